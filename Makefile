@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(CURDIR)/$(VENV)/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.product
+	@sh docs/examples/demo.sh
+
+test: $(VENV)/.tools
+	"$(BIN)/pytest"
+
+lint: $(VENV)/.tools
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" --strict src
+	"$(BIN)/lint-imports"
+
+bench: $(VENV)/.product
+	"$(BIN)/python" -m benchmarks.verdicts
+	"$(BIN)/python" -m benchmarks.large_runs
+
+$(VENV)/.product: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	"$(BIN)/python" -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.tools: $(VENV)/.product
+	"$(BIN)/python" -m pip install --quiet --editable ".[dev]"
+	@touch $@

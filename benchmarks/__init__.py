@@ -1,0 +1,1 @@
+"""Measurements of verdict quality, speed and memory. `make bench` runs them."""

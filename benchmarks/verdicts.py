@@ -1,0 +1,106 @@
+"""How often verdicts are wrong, on simulated suites. Exits 1 if a target is missed.
+
+Run as: python -m benchmarks.verdicts [--trials N]
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import get_args
+
+import numpy as np
+
+from benchmarks.scenarios import SCENARIOS
+from benchmarks.simulation import USUAL_RULES, Scale, Suite, judge
+
+REPEATS = (1, 2, 3, 5)
+BREAKS = {
+    "15 cases broken": Suite(broken=15),
+    "15 broken and 25 fixed": Suite(broken=15, fixed=25),
+    "a suite of 30 cases, 4 broken": Suite(cases=30, broken=4),
+}
+SUITES = {
+    "nothing changed": Suite(),
+    "nothing changed, whole runs shift": Suite(shift=0.1),
+    **BREAKS,
+}
+
+
+def blocks(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
+    sides = suite.draw(np.random.default_rng(seed), repeats, repeats)
+    return [*(rule(*sides) for rule in USUAL_RULES.values()), judge(*sides).blocking]
+
+
+def is_not_a_tie(suite: Suite, repeats: int, seed: int) -> bool:
+    return judge(*suite.draw(np.random.default_rng(seed), repeats, repeats)).verdict != "tie"
+
+
+def is_misjudged(scenario: str, seed: int) -> bool:
+    return SCENARIOS[scenario][0](np.random.default_rng(seed))
+
+
+class Benchmark:
+    def __init__(self, pool: ProcessPoolExecutor, trials: int) -> None:
+        self._pool = pool
+        self._seeds = range(trials)
+        self.missed: list[str] = []
+
+    def blocking_table(self) -> Iterator[list[str]]:
+        yield ["share that block", "repeats", *USUAL_RULES, "scopestore"]
+        for name, suite in SUITES.items():
+            for repeats in REPEATS:
+                shares = self._shares(partial(blocks, suite, repeats))
+                if name in BREAKS and repeats == 3 and shares[-1] < 0.95:
+                    self.missed.append(name)
+                yield [name, str(repeats), *map(percent, shares)]
+
+    def false_alarm_table(self) -> Iterator[list[str]]:
+        yield ["not a tie, with nothing changed", *(f"{n} repeat{'s' * (n > 1)}" for n in REPEATS)]
+        for scale in get_args(Scale):
+            for cases in (30, 500):
+                suite, name = Suite(cases, scale), f"{scale}, {cases} cases"
+                shares = [self._shares(partial(is_not_a_tie, suite, n))[0] for n in REPEATS]
+                if max(shares) > 0.05:
+                    self.missed.append(name)
+                yield [name, *map(percent, shares)]
+
+    def scenario_table(self) -> Iterator[list[str]]:
+        yield ["scenario", "misjudged means", "share misjudged"]
+        for name, (_, meaning, acceptable) in SCENARIOS.items():
+            (share,) = self._shares(partial(is_misjudged, name))
+            if share > acceptable:
+                self.missed.append(name)
+            yield [name, meaning, percent(share)]
+
+    def _shares(self, trial: Callable[[int], object]) -> list[float]:
+        results = np.array(list(self._pool.map(trial, self._seeds, chunksize=25)), dtype=float)
+        return np.atleast_1d(results.mean(axis=0)).tolist()
+
+
+def percent(share: float) -> str:
+    return "n/a" if np.isnan(share) else f"{share:.1%}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=1000)
+    with ProcessPoolExecutor() as pool:
+        benchmark = Benchmark(pool, parser.parse_args().trials)
+        for table in (
+            benchmark.blocking_table,
+            benchmark.false_alarm_table,
+            benchmark.scenario_table,
+        ):
+            for number, row in enumerate(table()):
+                print(
+                    f"| {' | '.join(row)} |" + f"\n{'|---' * len(row)}|" * (number == 0), flush=True
+                )
+            print()
+    if benchmark.missed:
+        sys.exit(f"Targets missed: {'; '.join(benchmark.missed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from scopestore.cli import main
+
+main()

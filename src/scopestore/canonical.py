@@ -1,0 +1,177 @@
+"""JSON value -> RFC 8785 bytes -> id.
+
+orjson does the writing, but its output is not the RFC's for every value. So a walk first replaces
+whatever orjson would write another way, and copies only the containers on the way to those.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import orjson
+from blake3 import blake3
+
+from scopestore.errors import InvalidInput, InvalidValue, quoted
+
+ID_PREFIX = "blake3:"
+ID_PATTERN = re.compile(rf"{ID_PREFIX}[0-9a-f]{{64}}")
+MAX_BYTES = 256 * 2**20
+MAX_DEPTH = 200
+
+
+class RepeatedKey:
+    """What a parser leaves under a key that it met twice, so that the refusal has a path."""
+
+
+def canonical_bytes(value: object) -> bytes:
+    """The RFC 8785 form of a JSON value; integers within 64 bits keep their exact digits."""
+    data = _write(_prepare(value, depth=1))
+    if len(data) > MAX_BYTES:
+        raise InvalidInput(
+            f"the record takes {len(data) / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB",
+            hint="Split it, or leave out its longest text.",
+        )
+    return data
+
+
+def id_of(data: bytes) -> str:
+    return ID_PREFIX + blake3(data).hexdigest()
+
+
+def short_id(record_id: str) -> str:
+    """A prefix that is short enough to read and long enough to use as a ref."""
+    return record_id.removeprefix(ID_PREFIX)[:10]
+
+
+def too_deep() -> InvalidValue:
+    return InvalidValue(
+        f"nested more than {MAX_DEPTH} levels deep", hint="Flatten it, or store it as text."
+    )
+
+
+def _write(prepared: object) -> bytes:
+    return orjson.dumps(prepared, option=orjson.OPT_SORT_KEYS)
+
+
+def _prepare(value: Any, depth: int) -> object:
+    kind = type(value)
+    if kind is str:
+        return value if value.isascii() else _whole_text(value)
+    if kind is float:
+        return _prepare_float(value)
+    if kind is dict:
+        return _prepare_object(value, depth)
+    if kind is int:
+        return value if -(2**63) <= value < 2**64 else _prepare_long_integer(value)
+    if kind is list:
+        return _prepare_array(value, depth)
+    if value is None or kind is bool:
+        return value
+    return _prepare(_plain(value), depth)
+
+
+def _prepare_object(members: dict[str, object], depth: int) -> object:
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    prepared = members
+    plain_keys = True
+    for key, member in members.items():
+        if type(key) is not str or not key.isascii():
+            plain_keys = False
+        if type(member) is str and member.isascii():
+            continue
+        try:
+            replacement = _prepare(member, depth + 1)
+        except InvalidValue as error:
+            raise error.inside(key) from None
+        if replacement is not member:
+            if prepared is members:
+                prepared = members.copy()
+            prepared[key] = replacement
+    return prepared if plain_keys else _in_utf16_order(prepared)
+
+
+def _in_utf16_order(members: dict[str, object]) -> orjson.Fragment:
+    """The RFC sorts keys by UTF-16 unit, and orjson by code point."""
+    for key in members:
+        if not isinstance(key, str):
+            raise InvalidValue(f"the key {quoted(key)} is not text", hint="JSON keys are strings.")
+        _whole_text(key)
+    keys = sorted(members, key=lambda key: key.encode("utf-16-be"))
+    pairs = (_write(str.__str__(key)) + b":" + _write(members[key]) for key in keys)
+    return orjson.Fragment(b"{" + b",".join(pairs) + b"}")
+
+
+def _prepare_array(items: list[object], depth: int) -> list[object]:
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    prepared = items
+    for position, item in enumerate(items):
+        try:
+            replacement = _prepare(item, depth + 1)
+        except InvalidValue as error:
+            raise error.inside(position) from None
+        if replacement is not item:
+            if prepared is items:
+                prepared = items.copy()
+            prepared[position] = replacement
+    return prepared
+
+
+def _prepare_float(number: float) -> object:
+    if number.is_integer():
+        if abs(number) < 2**53:
+            return int(number)
+    elif 1e-4 <= abs(number) < 1e15:
+        return number  # Every orjson release writes these as plain shortest digits.
+    if not math.isfinite(number):
+        raise InvalidValue(
+            f"{'NaN' if math.isnan(number) else 'infinity'} is not a JSON number",
+            hint="Leave an unknown value out, or write null.",
+        )
+    return orjson.Fragment(_ecmascript_text(number))
+
+
+def _ecmascript_text(number: float) -> str:
+    shortest = Decimal(repr(number).removesuffix(".0"))
+    return format(shortest, "f" if 1e-6 <= abs(number) < 1e21 else "e")
+
+
+def _prepare_long_integer(number: int) -> orjson.Fragment:
+    if abs(number) < 10**21 and _ecmascript_text(float(number)) == str(number):
+        return orjson.Fragment(str(number))
+    raise InvalidValue("an integer beyond 64 bits would lose digits", hint="Write it as a string.")
+
+
+def _whole_text(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InvalidValue(
+            f"the text holds a lone surrogate, U+{ord(text[error.start]):04X}",
+            hint="It was probably cut in the middle of a character. Remove or replace it.",
+        ) from None
+    return text
+
+
+def _plain(value: object) -> object:
+    """The built-in value behind a subclass, such as an enum member or a numpy float."""
+    match value:
+        case str():
+            return str.__str__(value)
+        case int():
+            return int(value)
+        case float():
+            return float(value)
+        case Mapping():
+            return dict(value)
+        case list() | tuple():
+            return list(value)
+        case RepeatedKey():
+            raise InvalidValue("the key appears twice", hint="Keep one of its values.")
+    raise InvalidValue(
+        f"a value of type {type(value).__name__} is not JSON",
+        hint="Convert it to a string, number, boolean, list or dict.",
+    )

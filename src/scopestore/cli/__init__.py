@@ -1,0 +1,49 @@
+"""The command line. A command parses, makes one call and renders.
+
+Commands import the library inside their bodies, so that `--help` loads none of it.
+"""
+
+import gc
+import io
+import sys
+
+import click
+
+from scopestore.cli import baseline, compare, get, import_, list_, put, schema, show, verify
+from scopestore.cli.options import store_option
+from scopestore.cli.output import reported_errors
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="scopestore", message="%(package)s %(version)s")
+@store_option
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Keep evaluation results, name baselines, and tell real change from noise.
+
+    \b
+    Example:
+      scopestore compare before.csv after.csv
+      scopestore import before.csv --baseline main
+      scopestore compare main after.csv --fail-on-regression
+    """
+    context.with_resource(reported_errors())
+
+
+cli.add_command(baseline.baseline)
+cli.add_command(compare.compare)
+cli.add_command(get.get)
+cli.add_command(import_.import_)
+cli.add_command(list_.list_)
+cli.add_command(put.put)
+cli.add_command(schema.schema)
+cli.add_command(show.show)
+cli.add_command(verify.verify)
+
+
+def main() -> None:
+    # Records hold no cycles, and collecting often while building large runs doubles the time.
+    gc.set_threshold(1_000_000, 50, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    cli(prog_name="scopestore")

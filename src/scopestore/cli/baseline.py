@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import format_option, move_options, pass_store
+from scopestore.cli.output import emit, emit_json, note, note_move, page
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.group()
+def baseline() -> None:
+    """Point names at records, and see where they have pointed."""
+
+
+@baseline.command("set")
+@click.argument("name")
+@click.argument("ref")
+@move_options
+@pass_store
+def set_(store: Store, name: str, ref: str, **move: Any) -> None:
+    """Point a baseline at a stored record.
+
+    Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
+    """
+    target = store.resolve(ref)
+    note_move(store.set_baseline(name, target, **move), target)
+
+
+@baseline.command("list")
+@format_option()
+@pass_store
+def list_(store: Store, output: str) -> None:
+    """List the baselines and where each points.
+
+    Example: scopestore baseline list
+    """
+    from scopestore.reports.history import baselines_text, moves_json
+
+    moves = store.baselines().values()
+    if output == "json":
+        emit_json(moves_json(moves))
+    elif moves:
+        emit(baselines_text(moves, page()))
+    else:
+        note("There are no baselines. Create one with: scopestore import RESULTS --baseline main")
+
+
+@baseline.command()
+@click.argument("name")
+@format_option()
+@pass_store
+def log(store: Store, name: str, output: str) -> None:
+    """Show where a baseline has pointed, newest first.
+
+    Example: scopestore baseline log main
+    """
+    from scopestore.reports.history import log_text, moves_json
+
+    moves = store.baseline_history(name)
+    if output == "json":
+        emit_json(moves_json(moves))
+    else:
+        emit(log_text(moves, page()))

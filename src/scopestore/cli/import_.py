@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import pass_store, promotion_options, reading_options
+from scopestore.cli.output import emit, note_move, progress
+
+if TYPE_CHECKING:
+    from scopestore.importers.options import Options
+    from scopestore.store import Store
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@promotion_options
+@pass_store
+@reading_options
+def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any) -> None:
+    """Store results as a run or a repeat set, and print its id.
+
+    A repeat column, several files, a folder or a quoted glob make a repeat set.
+
+    Example: scopestore import before.csv --baseline main
+    """
+    from scopestore.reports.columns import import_note
+    from scopestore.reports.page import Page
+    from scopestore.workflows.importing import import_evidence
+    from scopestore.workflows.promotion import Promotion
+
+    with progress() as step:
+        outcome = import_evidence(store, paths, options, Promotion(**move), step)
+    emit(outcome.evidence.id)
+    click.echo(import_note(outcome.evidence, Page()), err=True)
+    note_move(outcome.stored.move, outcome.evidence.id)

@@ -1,0 +1,140 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.output import note
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+_STORE_KEY = "scopestore.store"
+
+
+class Pair(click.ParamType[tuple[str, Any]]):
+    """`KEY=VALUE`."""
+
+    name = "pair"
+
+    def __init__(self, value_type: click.ParamType[Any] = click.STRING) -> None:
+        self._value_type = value_type
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[str, Any]:
+        key, equals, text = value.partition("=")
+        if not key or not equals:
+            self.fail(
+                f"{value!r} is not of the form {param.metavar if param else 'A=B'}", param, ctx
+            )
+        return key, self._value_type.convert(text, param, ctx)
+
+
+def _stacked(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+def _remember_store(context: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is not None:
+        context.meta[_STORE_KEY] = path
+
+
+store_option: Decorator = click.option(
+    "--store",
+    metavar="FOLDER",
+    expose_value=False,
+    callback=_remember_store,
+    help="The store's folder. Default: SCOPESTORE, or the nearest .scopestore.",
+)
+
+
+def pass_store(command: Command) -> Command:
+    """Take `--store` here too, and pass the store as the first argument."""
+
+    @functools.wraps(command)
+    def with_store(**arguments: Any) -> None:
+        from scopestore.store import Store
+
+        with Store(click.get_current_context().meta.get(_STORE_KEY)) as store:
+            command(store, **arguments)
+            if store.created:
+                note(f"Created a store in {store.path}")
+
+    return store_option(with_store)
+
+
+def format_option(*others: str) -> Decorator:
+    choices = click.Choice(["text", "json", *others])
+    return click.option("--format", "output", type=choices, default="text", help="Default: text.")
+
+
+full_option: Decorator = click.option("--full", is_flag=True, help="In text, leave nothing out.")
+
+move_options = _stacked(
+    click.option("--reason", metavar="TEXT", help="Why the baseline moves."),
+    click.option("--expect", metavar="REF", help="Exit 5 unless the baseline now stands at REF."),
+    click.option("--if-absent", is_flag=True, help="Leave a baseline that exists where it is."),
+)
+
+promotion_options = _stacked(
+    click.option("--baseline", "name", metavar="NAME", help="Point this baseline at the result."),
+    move_options,
+)
+
+
+def _pairs(flag: str, name: str, metavar: str, help: str, kind: Any = click.STRING) -> Decorator:
+    return click.option(flag, name, type=Pair(kind), multiple=True, metavar=metavar, help=help)
+
+
+_reading_options = _stacked(
+    _pairs("--set", "identity", "KEY=VALUE", "Add identity, such as config.model=small-2."),
+    _pairs(
+        "--column",
+        "columns",
+        "NAME=ROLE",
+        "Read a column as id, repeat, score, slice, latency_ms, latency_s, cost, input_tokens, "
+        "output_tokens, cached_tokens, total_tokens, outcome, error, identity, detail or ignore.",
+    ),
+    _pairs(
+        "--better",
+        "better",
+        "SCORE=WAY",
+        "Which way is better: higher, lower or unknown.",
+        click.Choice(["higher", "lower", "unknown"]),
+    ),
+    click.option("--primary", multiple=True, metavar="SCORE", help="Judge cases by this score."),
+    _pairs("--tolerance", "tolerance", "SCORE=N", "Values this close are equal.", click.FLOAT),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option(
+        "--from",
+        "format",
+        type=click.Choice(["csv", "tsv", "json", "jsonl"]),
+        help="The file format, where its name misleads.",
+    ),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Gather the options about reading results, and pass them as `options`."""
+
+    @functools.wraps(command)
+    def with_options(*store: "Store", **arguments: Any) -> None:
+        from scopestore.importers.identity import typed
+        from scopestore.importers.options import Options
+
+        options = Options(
+            identity={key: typed(text) for key, text in arguments.pop("identity")},
+            columns=dict(arguments.pop("columns")),
+            better=dict(arguments.pop("better")),
+            tolerance=dict(arguments.pop("tolerance")),
+            **{name: arguments.pop(name) for name in ("format", "decimal", "primary")},
+        )
+        command(*store, options=options, **arguments)
+
+    return _reading_options(with_options)

@@ -1,0 +1,93 @@
+"""Data goes to standard output; notes, progress and errors go to standard error."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.errors import ScopestoreError, StorageError
+
+if TYPE_CHECKING:
+    from scopestore.records.history import BaselineMove
+    from scopestore.reports.page import Page
+
+_WIDEST = 110
+
+
+def page() -> "Page":
+    """As wide as the terminal and coloured, unless NO_COLOR is set. A pipe gets 80 columns."""
+    from scopestore.reports.page import Page
+
+    if not sys.stdout.isatty():
+        return Page()
+    color = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Page(min(shutil.get_terminal_size().columns, _WIDEST), color)
+
+
+def emit(text: str) -> None:
+    if text:
+        click.echo(text)
+
+
+def emit_json(value: Any) -> None:
+    from scopestore.reports.text import json_text
+
+    emit(json_text(value))
+
+
+def note(text: str) -> None:
+    from scopestore.reports.text import printable
+
+    click.echo(printable(text), err=True)
+
+
+def note_move(move: "BaselineMove | None", wanted: str) -> None:
+    from scopestore.canonical import short_id
+
+    if move:
+        verb = "points" if move.target == wanted else "already exists, and stays"
+        note(f"Baseline {move.name} {verb} at {short_id(move.target)}.")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Show each step of long work, with the time so far, where standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    from scopestore.reports.text import printable
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda step: bar.update(task, description=printable(step))
+
+
+@contextmanager
+def reported_errors() -> Iterator[None]:
+    """The one handler: an error becomes its message and its exit code."""
+    try:
+        try:
+            yield
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader has gone.
+        except OSError as error:
+            place = str(error.filename or "")
+            hint = "Check the path, its permissions and the free space."
+            raise StorageError(error.strerror or str(error), where=place, hint=hint) from error
+    except ScopestoreError as error:
+        note(f"error: {error.problem}")
+        if error.hint:
+            note(f"  {error.hint}")
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import Pair, pass_store, promotion_options
+from scopestore.cli.output import emit, note_move, progress
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--link", "links", type=Pair(), multiple=True, metavar="REL=REF", help="Link to a record."
+)
+@promotion_options
+@pass_store
+def put(
+    store: Store, files: tuple[str, ...], links: tuple[tuple[str, str], ...], **move: Any
+) -> None:
+    """Store JSON, JSON Lines or YAML, and print one id a line.
+
+    A file of - is standard input. What is not a record is wrapped in a document.
+
+    Example: scopestore put notes.yaml --link about=main
+    """
+    from scopestore.workflows.promotion import Promotion
+    from scopestore.workflows.putting import put_files
+
+    with progress() as step:
+        stored = put_files(store, files, links, Promotion(**move), step)
+    emit("\n".join(stored.ids))
+    note_move(stored.move, stored.ids[0])

@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from scopestore.cli.options import format_option, full_option, pass_store, reading_options
+from scopestore.cli.output import emit, emit_json, page, progress
+
+if TYPE_CHECKING:
+    from scopestore.importers.options import Options
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("ref")
+@format_option()
+@full_option
+@pass_store
+@reading_options
+def show(store: Store, ref: str, options: Options, output: str, full: bool) -> None:
+    """Describe a record, or how a results file would be read.
+
+    Example: scopestore show main
+    """
+    from scopestore.reports.record import record_json, record_text
+    from scopestore.workflows import showing
+
+    with progress() as step:
+        shown = showing.show(store, ref, options, step)
+    if output == "json":
+        emit_json(record_json(shown))
+    else:
+        emit(record_text(shown, page(), full))

@@ -1,0 +1,138 @@
+"""What happened to single cases, so that gains cannot hide losses."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+import attrs
+import numpy as np
+
+from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Finding
+from scopestore.comparison.runs.pairing import Measure, Pairing
+from scopestore.measures import grid
+from scopestore.measures.figures import rounded
+from scopestore.measures.grid import Mask
+from scopestore.measures.holm import holm_levels
+from scopestore.measures.split_test import below, largest_other_split, split_test
+from scopestore.records.comparison import CaseDrop, CaseLists, CaseTest
+
+_WORST_CASES = 50
+
+
+@attrs.frozen
+class DeadRepeat:
+    """A challenger repeat that passes nothing, where each baseline repeat passes several cases."""
+
+    measure: Measure
+    baseline_passes: int
+
+
+def case_lists(pairing: Pairing) -> CaseLists:
+    """Failed, flaky, regressed or improved: each case falls in the first list that fits."""
+
+    def any_of(masks: Iterable[Mask]) -> Mask:
+        return reduce(np.logical_or, masks, np.zeros(len(pairing.row_of), dtype=bool))
+
+    old, new, primary = pairing.baseline, pairing.challenger, pairing.primary
+    failed_before, failed_now = grid.highest(old.failed) == 1, grid.highest(new.failed) == 1
+    failed = failed_before | failed_now
+    mixed = (grid.spread(side) > 0 for score in primary if score.pass_fail for side in score.merits)
+    flaky = any_of(mixed) & ~failed
+    regressed = any_of(map(_regressed, primary)) & ~failed & ~flaky
+    rises = (below(*score.merits, score.tolerance) for score in primary)
+    improved = any_of(rises) & ~failed & ~flaky & ~regressed
+    lost = (
+        grid.known(score.baseline) & ~grid.known(score.challenger) for score in pairing.essential
+    )
+    return CaseLists(
+        regressed=pairing.ids(regressed),
+        improved=pairing.ids(improved),
+        flaky=pairing.ids(flaky),
+        failed=pairing.ids(failed),
+        newly_failed=pairing.ids(failed_now & ~failed_before & old.present),
+        unscored=pairing.ids(any_of(lost) & new.present & ~failed_now),
+        added=pairing.ids(new.present & ~old.present),
+        removed=pairing.ids(old.present & ~new.present),
+    )
+
+
+def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
+    """The regressed cases that dropped furthest, for their score's scale."""
+    if not regressed:
+        return []
+    rows = np.array([pairing.row_of[case_id] for case_id in regressed])
+    scores = pairing.primary
+    before = np.array([grid.means(score.baseline[rows]) for score in scores])
+    after = np.array([grid.means(score.challenger[rows]) for score in scores])
+    scales = [[grid.largest_magnitude(s.baseline, s.challenger) or 1.0] for s in scores]
+    drops = np.where([_regressed(s)[rows] for s in scores], np.abs(after - before) / scales, 0.0)
+    worst = np.argsort(-drops.max(axis=0).round(12), kind="stable")[:_WORST_CASES]
+    return [
+        CaseDrop(
+            id=regressed[case],
+            name=scores[score].name,
+            baseline=rounded(float(before[score, case])),
+            challenger=rounded(float(after[score, case])),
+        )
+        for case, score in zip(worst, drops.argmax(axis=0)[worst], strict=True)
+    ]
+
+
+def case_tests(pairing: Pairing, suite: Sequence[Finding]) -> list[CaseTest]:
+    """On each primary score, whether its regressed cases are a real loss."""
+    findings = [finding for finding in suite if finding.measure.primary]
+    if pairing.deterministic:
+        tallies = {found.measure.name: int(_regressed(found.measure).sum()) for found in findings}
+        return [CaseTest(name=name, regressed=n, real=n > 0) for name, n in tallies.items()]
+    if sum(pairing.failures.repeats) < 3:
+        return []
+    tests = [split_test(*found.measure.merits, found.measure.tolerance) for found in findings]
+    levels = holm_levels(
+        [test.p if test.expected else None for test in tests], FALSE_ALARMS * CASE_SHARE
+    )
+    return [
+        CaseTest(
+            name=found.measure.name,
+            regressed=test.regressed,
+            expected=rounded(test.expected),
+            p=rounded(test.p),
+            real=test.p <= level and _stands_out_from_shifts(found, test.regressed),
+        )
+        for found, test, level in zip(findings, tests, levels, strict=True)
+    ]
+
+
+def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
+    """Losses that a small suite, or one dead run among good ones, would hide from the tests."""
+    found = (_dead_repeat(score, pairing.failures) for score in pairing.primary)
+    return [dead for dead in found if dead]
+
+
+def _regressed(score: Measure) -> Mask:
+    old, new = score.merits
+    return below(new, old, score.tolerance)
+
+
+def _stands_out_from_shifts(finding: Finding, regressed: int) -> bool:
+    """When whole runs shift, the cases move together, and any split of the runs looks telling."""
+    if finding.test.run_variance <= finding.test.case_variance:
+        return True
+    return regressed > 2 * largest_other_split(*finding.measure.merits, finding.measure.tolerance)
+
+
+def _dead_repeat(score: Measure, failures: Measure) -> DeadRepeat | None:
+    old, new = score.merits
+    # On a graded score, a pass is anything above the worst value seen, if the values vary.
+    values = np.hstack([old, new])
+    floor = np.fmin.reduce(values, axis=None)
+    if score.pass_fail:
+        floor = 0.0
+    elif np.fmax.reduce(values, axis=None) - floor <= score.tolerance:
+        floor = -np.inf
+    passed_before = (old > floor + score.tolerance) & (failures.baseline != 1)
+    for repeat, errors in zip(new.T, failures.challenger.T == 1, strict=True):
+        if not ((repeat > floor + score.tolerance) & ~errors).any():
+            attempted = errors | ~np.isnan(repeat)
+            passes = int(passed_before[attempted].sum(axis=0).min())
+            if passes >= new.shape[1] + 2:
+                return DeadRepeat(score, passes)
+    return None

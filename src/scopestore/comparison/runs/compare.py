@@ -1,0 +1,98 @@
+"""Two sets of runs -> a comparison record."""
+
+import attrs
+
+from scopestore.comparison.runs import cases, coverage, differences, identity, wording
+from scopestore.comparison.runs.pairing import Pairing, pair
+from scopestore.comparison.runs.slicing import slice_cases
+from scopestore.comparison.runs.verdict import Grounds
+from scopestore.measures.grid import Grid
+from scopestore.records.comparison import Comparison, MetricResult, Settings, Side
+from scopestore.records.evidence import Evidence
+
+# Raise this whenever the same inputs and settings could give another verdict.
+METHOD = "runs/1"
+
+
+def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> Comparison:
+    identity.refuse_unlike(baseline, challenger)
+    pairing = pair(baseline, challenger, settings)
+    slicing = slice_cases(pairing)
+    suite = differences.suite_findings(pairing)
+    grounds = Grounds(
+        pairing=pairing,
+        suite=suite,
+        slices=differences.slice_findings(suite, slicing.slices),
+        case_tests=cases.case_tests(pairing, suite),
+        dead_repeats=cases.dead_repeats(pairing),
+        cases=cases.case_lists(pairing),
+        gaps=coverage.gaps(pairing),
+    )
+    changed = identity.changed_dimensions(baseline, challenger)
+    old_repeats, new_repeats = pairing.failures.repeats
+    return Comparison(
+        links={"baseline": [baseline.id], "challenger": [challenger.id]},
+        method=METHOD,
+        settings=settings,
+        verdict=grounds.verdict,
+        blocking=grounds.blocking,
+        incomplete=bool(grounds.gaps),
+        reasons=wording.reasons(grounds),
+        warnings=[
+            *identity.identity_warnings(baseline, challenger, changed, grounds.cases),
+            *coverage.uneven_repeats(pairing),
+            *wording.method_warnings(pairing, slicing.disputed, settings),
+        ],
+        notes=list(wording.notes(pairing)),
+        dimensions_changed=[dimension.name for dimension in changed],
+        dimensions=changed,
+        deterministic=pairing.deterministic,
+        baseline=_side(baseline, pairing.baseline, old_repeats),
+        challenger=_side(challenger, pairing.challenger, new_repeats),
+        metrics=[*_judged_results(grounds), *_resource_results(pairing)],
+        slices=[differences.slice_result(finding) for finding in grounds.slices],
+        case_tests=grounds.case_tests,
+        cases=grounds.cases,
+        worst_cases=cases.worst_cases(pairing, grounds.cases.regressed),
+    )
+
+
+def _side(evidence: Evidence, grid: Grid, counted_repeats: int) -> Side:
+    commits = {run.code.commit if run.code else None for run in evidence.runs}
+    return Side(
+        cases=int(grid.present.sum()),
+        repeats=len(evidence.runs),
+        counted_repeats=counted_repeats,
+        provenance=evidence.runs[0].traits()["provenance"],
+        commit=commits.pop() if len(commits) == 1 else None,
+        columns=evidence.columns or None,
+    )
+
+
+def _judged_results(grounds: Grounds) -> list[MetricResult]:
+    found = {finding.measure: finding for finding in grounds.suite}
+    dead = [repeat.measure for repeat in grounds.dead_repeats]
+    results = []
+    for measure in dict.fromkeys([*grounds.pairing.scores, *found]):
+        result = differences.metric_result(measure, found.get(measure))
+        if measure in dead and result.change != "better":
+            result = attrs.evolve(result, change="worse")
+        results.append(result)
+    return results
+
+
+def _resource_results(pairing: Pairing) -> list[MetricResult]:
+    runs = (*pairing.baseline.runs, *pairing.challenger.runs)
+    currencies = sorted({run.cost_unit for run in runs if run.cost_unit})
+    results = []
+    for finding in differences.resource_findings(pairing):
+        measure = finding.measure
+        is_cost = measure.name == "cost"
+        unit = " and ".join(currencies) if is_cost and currencies else None
+        result = differences.metric_result(measure, finding, unit)
+        # With one repeat, a slow machine cannot be told from a slow system.
+        lone_timing = measure.name == "latency_ms" and min(measure.repeats) == 1
+        if lone_timing or (is_cost and len(currencies) > 1):
+            result = attrs.evolve(result, change="unknown", p=None, noise=None)
+        results.append(result)
+    return results

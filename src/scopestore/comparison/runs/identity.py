@@ -1,0 +1,55 @@
+"""What the two sides are: whether they can be compared, and what changed between them."""
+
+from scopestore.errors import NotComparable
+from scopestore.measures.figures import counted
+from scopestore.records.comparison import CaseLists, DimensionChange
+from scopestore.records.evidence import Evidence, differing_keys
+
+
+def refuse_unlike(baseline: Evidence, challenger: Evidence) -> None:
+    old, new = baseline.runs[0].traits(), challenger.runs[0].traits()
+    for trait in differing_keys(old, new):
+        raise NotComparable(
+            f"the baseline's {trait} is {old[trait]}, and the challenger's is {new[trait]}",
+            hint=f"Only runs of the same {trait} can be compared.",
+        )
+
+
+def changed_dimensions(baseline: Evidence, challenger: Evidence) -> list[DimensionChange]:
+    old, new = baseline.runs[0].dimensions(), challenger.runs[0].dimensions()
+    return [
+        DimensionChange(name=name, baseline=old.get(name), challenger=new.get(name))
+        for name in differing_keys(old, new)
+    ]
+
+
+def identity_warnings(
+    baseline: Evidence, challenger: Evidence, changed: list[DimensionChange], cases: CaseLists
+) -> list[str]:
+    warnings = []
+    if len(changed) > 1:
+        warnings.append(f"{len(changed)} dimensions changed, so the effect has no single cause.")
+    if reason := _staleness(baseline, challenger, cases):
+        warnings.append(f"The baseline may be stale: {reason} since it was recorded.")
+    for name, side in (("baseline", baseline), ("challenger", challenger)):
+        if any(run.code and run.code.dirty for run in side.runs):
+            warnings.append(
+                f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
+            )
+    if any(run.partial for run in baseline.runs):
+        warnings.append("The baseline is marked as partial.")
+    return warnings
+
+
+def _staleness(baseline: Evidence, challenger: Evidence, cases: CaseLists) -> str | None:
+    old, new = baseline.runs[0], challenger.runs[0]
+    old_data, new_data = (run.dimensions().get("dataset", {}) for run in (old, new))
+    if any(old_data[field] != new_data[field] for field in old_data.keys() & new_data.keys()):
+        return "the dataset has changed"
+    if cases.added or cases.removed:
+        return (
+            f"the case set has changed ({counted(len(cases.added), 'case')} added, "
+            f"{len(cases.removed):,} removed)"
+        )
+    old_set, new_set = old.linked("case-set"), new.linked("case-set")
+    return "the case set has changed" if old_set and new_set and old_set != new_set else None

@@ -1,0 +1,190 @@
+"""Both sides' values, case by case, with the rule that each measure is judged by."""
+
+import attrs
+import numpy as np
+
+from scopestore.errors import InvalidInput, NotComparable, quoted, suggestion
+from scopestore.measures import grid
+from scopestore.measures.grid import Grid, Mask, Matrix
+from scopestore.measures.repeats import Independence, independence
+from scopestore.records.comparison import Role, Settings
+from scopestore.records.evidence import Evidence
+from scopestore.records.runs import Direction, Metric
+
+FAILURE_RATE = "failure_rate"
+
+_DEFAULT_TOLERANCE = 1e-6  # Of a score's largest magnitude.
+
+
+@attrs.frozen(eq=False)
+class Measure:
+    """A score, the failure rate or a resource, on both sides."""
+
+    name: str
+    role: Role
+    better: Direction
+    baseline: Matrix
+    challenger: Matrix
+    pass_fail: bool
+    tolerance: float
+    least_effect: float = 0.0  # A tolerance that the user set holds for the means too.
+    primary: bool = False
+    exact: bool = False  # There is no noise, so every difference is real.
+
+    @property
+    def merits(self) -> tuple[Matrix, Matrix]:
+        """Both sides turned so that higher is better; pass/fail stays 1 for a pass."""
+        if self.better != "lower":
+            return self.baseline, self.challenger
+        return self.pass_fail - self.baseline, self.pass_fail - self.challenger
+
+    @property
+    def repeats(self) -> tuple[int, int]:
+        return self.baseline.shape[1], self.challenger.shape[1]
+
+
+@attrs.frozen(eq=False)
+class Pairing:
+    """Everything that the tests work on. Repeats that are copies are already merged."""
+
+    row_of: dict[str, int]
+    baseline: Grid
+    challenger: Grid
+    scores: list[Measure]
+    failures: Measure
+    resources: list[Measure]
+    claimed_deterministic: bool
+
+    @property
+    def deterministic(self) -> bool:
+        return self.failures.exact
+
+    @property
+    def primary(self) -> list[Measure]:
+        return [score for score in self.scores if score.primary]
+
+    @property
+    def essential(self) -> list[Measure]:
+        """The scores that the challenger must not lack."""
+        return self.primary or self.scores
+
+    def ids(self, cases: Mask) -> list[str]:
+        every_id = list(self.row_of) if cases.any() else []
+        return [every_id[row] for row in np.flatnonzero(cases).tolist()]
+
+
+def pair(baseline: Evidence, challenger: Evidence, settings: Settings) -> Pairing:
+    runs = [*baseline.runs, *challenger.runs]
+    row_of = grid.rows_for(runs)
+    old, new = Grid(baseline.runs, row_of), Grid(challenger.runs, row_of)
+    _refuse_without_overlap(old, new)
+    scores = _scores(old, new, baseline.metrics, challenger.metrics, settings.metrics or {})
+    failures = _measure(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
+
+    claimed = settings.deterministic
+    if claimed is None:
+        claimed = all(run.deterministic for run in runs)
+    # A number of unknown direction may be a timing, which varies even when results are cached.
+    judged = [score for score in scores if score.better != "unknown"] or scores
+    together = _independence([failures, *judged])
+    deterministic = claimed and all(side.all_agree for side in together)
+
+    def settle(measure: Measure) -> Measure:
+        sides = together if measure is failures or measure in judged else _independence([measure])
+        steady = all(side.all_agree for side in sides) and measure.name != "latency_ms"
+        return attrs.evolve(
+            measure,
+            baseline=sides[0].apply(measure.baseline),
+            challenger=sides[1].apply(measure.challenger),
+            exact=deterministic and steady,
+        )
+
+    used = ((name, old.resource(name), new.resource(name)) for name in grid.RESOURCES)
+    resources = [
+        settle(_measure(name, "resource", "lower", before, after))
+        for name, before, after in used
+        if grid.known(before).any() and grid.known(after).any()
+    ]
+    return Pairing(
+        row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed
+    )
+
+
+def _refuse_without_overlap(old: Grid, new: Grid) -> None:
+    if not (old.present & new.present).any():
+        first_ids = (
+            next((quoted(case.id) for run in side.runs for case in run.cases), "no case at all")
+            for side in (old, new)
+        )
+        raise NotComparable(
+            "the two sides have no case in common: the baseline starts with {}, "
+            "and the challenger with {}".format(*first_ids),
+            hint="Check that both ran the same cases, under the same ids.",
+        )
+    # A challenger whose every case errored has no scores, and that is a result.
+    nothing_answered = not (new.failed == 0).any()
+    if not set(old.score_names) & set(old.score_names if nothing_answered else new.score_names):
+        names = (", ".join(map(quoted, side.score_names[:5])) or "none" for side in (old, new))
+        raise NotComparable(
+            "the two sides have no score in common: the baseline has {}, "
+            "and the challenger has {}".format(*names),
+            hint="Give the score the same name on both sides.",
+        )
+
+
+def _scores(
+    old: Grid,
+    new: Grid,
+    old_rules: dict[str, Metric],
+    new_rules: dict[str, Metric],
+    overrides: dict[str, Metric],
+) -> list[Measure]:
+    """The baseline's scores, primary ones first. The caller's rules win, then the baseline's."""
+    for name in sorted(overrides.keys() - set(old.score_names)):
+        hint = suggestion(name, old.score_names)
+        raise InvalidInput(f"the baseline has no score {quoted(name)}", hint=hint)
+    sources = (overrides, old_rules, new_rules)
+    marked = ({n for n in old.score_names if rules.get(n, Metric()).primary} for rules in sources)
+    primary = next(filter(None, marked), set(old.score_names))
+
+    scores = []
+    for name in old.score_names:
+        rules = [source.get(name, Metric()) for source in sources]
+        better = _direction(name, *rules)
+        score = _measure(name, "score", better, old.score(name), new.score(name))
+        tolerance = next((rule.tolerance for rule in rules if rule.tolerance is not None), None)
+        if tolerance is not None:
+            score = attrs.evolve(score, tolerance=tolerance, least_effect=tolerance)
+        if rules[0].primary and better == "unknown":
+            raise InvalidInput(
+                f"{quoted(name)} cannot be primary while its direction is unknown",
+                hint="Add --better NAME=higher or NAME=lower.",
+            )
+        scores.append(attrs.evolve(score, primary=name in primary and better != "unknown"))
+    return sorted(scores, key=lambda score: (not score.primary, score.better == "unknown"))
+
+
+def _direction(name: str, override: Metric, old: Metric, new: Metric) -> Direction:
+    if override.better:
+        return override.better
+    stated = [rule.better for rule in (old, new) if rule.better]
+    if {"higher", "lower"} <= set(stated):
+        raise NotComparable(
+            f"the baseline says that {old.better} is better for {quoted(name)}, "
+            f"and the challenger says {new.better}",
+            hint="Settle it with --better NAME=higher or NAME=lower.",
+        )
+    return min(stated, key=lambda better: better == "unknown", default="higher")
+
+
+def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> Measure:
+    pass_fail = role != "resource" and grid.is_pass_fail(old, new)
+    tolerance = _DEFAULT_TOLERANCE * grid.largest_magnitude(old, new)
+    return Measure(name, role, better, old, new, pass_fail, tolerance)
+
+
+def _independence(measures: list[Measure]) -> tuple[Independence, Independence]:
+    return (
+        independence([(measure.baseline, measure.tolerance) for measure in measures]),
+        independence([(measure.challenger, measure.tolerance) for measure in measures]),
+    )

@@ -1,0 +1,52 @@
+"""From findings to a verdict."""
+
+import attrs
+
+from scopestore.comparison.runs.cases import DeadRepeat
+from scopestore.comparison.runs.differences import Finding
+from scopestore.comparison.runs.pairing import Pairing
+from scopestore.records.comparison import CaseLists, CaseTest, Change, Verdict
+
+
+@attrs.frozen
+class Grounds:
+    """All that the tests found. The verdict follows from this alone."""
+
+    pairing: Pairing
+    suite: list[Finding]
+    slices: list[Finding]
+    case_tests: list[CaseTest]
+    dead_repeats: list[DeadRepeat]
+    cases: CaseLists
+    gaps: list[str]
+
+    def findings(self, change: Change) -> list[Finding]:
+        return [finding for finding in (*self.suite, *self.slices) if finding.change == change]
+
+    @property
+    def new_errors(self) -> list[str]:
+        """Without noise, a case that now errors is a loss, even if another stopped erroring."""
+        return self.cases.newly_failed if self.pairing.deterministic else []
+
+    @property
+    def dropped(self) -> list[str]:
+        """Without noise, a case that went missing may be hiding a loss."""
+        return self.cases.removed + self.cases.unscored if self.pairing.deterministic else []
+
+    @property
+    def loses_overall(self) -> bool:
+        return bool(self.findings("worse") or self.dead_repeats)
+
+    @property
+    def blocking(self) -> bool:
+        loses_cases = any(test.real for test in self.case_tests) or bool(self.new_errors)
+        return self.loses_overall or loses_cases
+
+    @property
+    def verdict(self) -> Verdict:
+        gains = self.findings("better")
+        if self.loses_overall and not gains:
+            return "old-better"
+        if self.blocking or self.gaps or self.dropped or self.findings("unknown"):
+            return "needs-review"
+        return "new-better" if gains else "tie"

@@ -1,0 +1,175 @@
+"""A verdict's reasons and its caveats, in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from scopestore.comparison.runs.cases import DeadRepeat
+from scopestore.comparison.runs.differences import Finding
+from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.verdict import Grounds
+from scopestore.measures import grid
+from scopestore.measures.figures import counted
+from scopestore.records.comparison import CaseTest, Settings
+
+_NAMED = 3  # More findings of one kind than this are only counted.
+_THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
+
+
+def reasons(grounds: Grounds) -> list[str]:
+    """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
+    said = [
+        *map(_dead_repeat, grounds.dead_repeats[:1]),
+        *_changes(grounds.findings("worse"), "worse"),
+        *(_case_loss(test) for test in [t for t in grounds.case_tests if t.real][:_NAMED]),
+        *_doubts(grounds),
+        *_changes(grounds.findings("better"), "better"),
+    ]
+    lead = grounds.suite[0] if grounds.suite and grounds.suite[0].measure.role == "score" else None
+    if lead and not lead.real and not grounds.dead_repeats:
+        said.append(_no_change(lead))
+    if lead and grounds.verdict == "tie":
+        said += _more_data(lead)
+    return said
+
+
+def method_warnings(
+    pairing: Pairing, disputed: dict[str, int], settings: Settings
+) -> Iterator[str]:
+    if pairing.claimed_deterministic and not pairing.deterministic:
+        yield "The runs are said to be deterministic, but repeats disagree, so noise is assumed."
+    if not pairing.deterministic:
+        yield from _copies(pairing, suggest=settings.deterministic is None)
+    if not pairing.primary:
+        yield "No primary score has a known direction. Set one with --better NAME=higher or =lower."
+    one_sided = set(pairing.baseline.score_names) ^ set(pairing.challenger.score_names)
+    if one_sided:
+        yield f"Not compared, since only one side has it: {_listed(sorted(one_sided))}."
+    for name, cases in list(disputed.items())[:_NAMED]:
+        yield f"Runs disagree on the {name} of {counted(cases, 'case')}, left out of its slices."
+    for score in pairing.primary:
+        low, high = sorted(map(grid.largest_magnitude, (score.baseline, score.challenger)))
+        if 0 < low <= 1 and 20 * low < high <= 100 and high > 1:
+            yield f"{score.name} may be a fraction on one side and a percentage on the other."
+
+
+def notes(pairing: Pairing) -> Iterator[str]:
+    """The limits of what these runs can show."""
+    if pairing.deterministic:
+        yield "The runs are deterministic, so every difference is real."
+    elif max(pairing.failures.repeats) == 1:
+        yield (
+            "One run a side cannot see whole-run shifts, or tell a regressed case from a flaky one."
+        )
+    elif min(pairing.failures.repeats) < 3:
+        yield "Whole-run shifts take three repeats a side to judge well."
+
+
+def _copies(pairing: Pairing, suggest: bool) -> Iterator[str]:
+    sides = {"baseline": pairing.baseline, "challenger": pairing.challenger}
+    merged = [
+        f"the {name}'s {len(side.runs)} repeats count as {kept}"
+        for (name, side), kept in zip(sides.items(), pairing.failures.repeats, strict=True)
+        if kept < len(side.runs)
+    ]
+    if merged:
+        advice = " If the system has no noise, add --deterministic."
+        yield (
+            f"Repeats agree on every case, as if cached, so {' and '.join(merged)}."
+            + advice
+            * (suggest and not pairing.claimed_deterministic and 1 in pairing.failures.repeats)
+        )
+
+
+def _changes(findings: Sequence[Finding], word: str) -> Iterator[str]:
+    whole = [finding for finding in findings if not finding.slice]
+    parts = sorted((f for f in findings if f.slice), key=lambda finding: finding.test.p)
+    yield from (f"{_movement(finding)}." for finding in whole[:_NAMED])
+    if len(whole) > _NAMED:
+        yield f"{counted(len(whole) - _NAMED, 'more score')} got {word}."
+    # Slices that only follow their suite need no sentence each.
+    explained = [finding.measure for finding in whole]
+    parts = [finding for finding in parts if finding.measure not in explained]
+    yield from (f"{_movement(finding)}." for finding in parts[:_NAMED])
+    if len(parts) > _NAMED:
+        yield f"{counted(len(parts) - _NAMED, 'more slice')} got {word}."
+
+
+def _movement(finding: Finding) -> str:
+    notation, test = finding.notation, finding.test
+    name = "The failure rate" if finding.measure.role == "failure" else finding.measure.name
+    place = f" on {finding.slice.name}={finding.slice.value}" if finding.slice else ""
+    noise = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
+    return (
+        f"{name}{place} {'rose' if test.challenger > test.baseline else 'fell'} from "
+        f"{notation.value(test.baseline)} to {notation.value(test.challenger)} "
+        f"({notation.change(finding.difference)}{notation.points}{noise})"
+    )
+
+
+def _no_change(finding: Finding) -> str:
+    notation, test, name = finding.notation, finding.test, finding.measure.name
+    old, new = notation.value(test.baseline), notation.value(test.challenger)
+    moved = f"{name} went from {old} to {new}" if old != new else f"{name} stayed at {old}"
+    if not finding.noise:
+        return f"{moved}."
+    if finding.measure.pass_fail and finding.noise > 1:
+        return f"{moved}, and no difference can count on {counted(test.cases, 'case')}."
+    return f"{moved}, within the noise of {notation.noise(finding.noise)}{notation.points}."
+
+
+def _case_loss(test: CaseTest) -> str:
+    regressed = f"{counted(test.regressed, 'case')} regressed on {test.name}"
+    if test.expected is None:
+        return f"{regressed}."
+    return f"{regressed} in every repeat, where chance explains about {test.expected:,.1f}."
+
+
+def _dead_repeat(dead: DeadRepeat) -> str:
+    which = "A challenger repeat" if dead.measure.repeats[1] > 1 else "The challenger"
+    return (
+        f"{which} passes no case on {dead.measure.name}, where each baseline run passes at least "
+        f"{dead.baseline_passes:,}."
+    )
+
+
+def _doubts(grounds: Grounds) -> Iterator[str]:
+    if grounds.new_errors:
+        yield f"{counted(len(grounds.new_errors), 'case')} that ran before now ended in an error."
+    yield from (f"The evidence is incomplete: {gap}." for gap in grounds.gaps[:_NAMED])
+    if grounds.dropped and not grounds.gaps:
+        yield f"The challenger dropped or skipped {counted(len(grounds.dropped), 'case')}."
+    for finding in grounds.findings("unknown")[:_NAMED]:
+        yield f"{_movement(finding)}, and which way is better is unknown (see --better)."
+
+
+def _more_data(finding: Finding) -> Iterator[str]:
+    measure, test, notation = finding.measure, finding.test, finding.notation
+    scale = (
+        1.0 if measure.pass_fail else grid.largest_magnitude(measure.baseline, measure.challenger)
+    )
+    if finding.noise <= max(_THIN * scale, measure.least_effect):
+        return
+    if test.variance:
+        # A difference far inside the noise is no use as a target: it is likely zero.
+        target = max(abs(test.effect), math.sqrt(test.variance), measure.least_effect)
+        more_cases, more_repeats = test.growth_to_show(target, finding.level)
+    else:
+        target = min(finding.noise, 1.0) / 2
+        more_cases = more_repeats = finding.noise / target
+    repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in measure.repeats)))
+    ways = [f"{_about(repeats)} repeats a side"]
+    if more_cases:
+        ways.insert(0, f"{_about(max(more_cases * test.cases, test.cases + 1))} cases")
+    size = notation.change(target).removeprefix("+") + notation.points
+    yield f"To show a difference of {size} would take about {' or '.join(ways)}."
+
+
+def _about(number: float) -> str:
+    """Rounded up to two digits."""
+    step = 10 ** max(0, math.floor(math.log10(number)) - 1)
+    return f"{math.ceil(round(number / step, 6)) * step:,}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more

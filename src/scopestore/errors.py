@@ -1,0 +1,112 @@
+"""The errors that scopestore raises. Each says what, where and what next, and has an exit code."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar, Self
+
+
+class ScopestoreError(Exception):
+    """The base of every error that scopestore raises on purpose."""
+
+    exit_code: ClassVar[int]
+
+    def __init__(self, message: str, *, where: str = "", hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.where = where
+        self.hint = hint
+
+    @property
+    def problem(self) -> str:
+        """The place and what is wrong there, without the hint."""
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+    def __str__(self) -> str:
+        return f"{self.problem}\n{self.hint}" if self.hint else self.problem
+
+
+class NotFound(ScopestoreError):
+    """No such store, record, baseline or file."""
+
+    exit_code = 3
+
+
+class InvalidInput(ScopestoreError):
+    """A file, value or setting cannot be used as it is."""
+
+    exit_code = 4
+
+
+class NotComparable(InvalidInput):
+    """Both sides can be read, but comparing them would mean nothing."""
+
+
+class InvalidValue(InvalidInput):
+    """One value inside a JSON tree is wrong. Its path grows as the error leaves each level."""
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(message, where="$", hint=hint)
+
+    def inside(self, *steps: str | int) -> Self:
+        path = "".join(map(_path_step, steps)) + self.where.removeprefix("$")
+        self.where = "$" + (path if len(path) <= 120 else path[:119] + "…")
+        return self
+
+
+class Conflict(ScopestoreError):
+    """A baseline is not where the caller expected it."""
+
+    exit_code = 5
+
+
+class StorageError(ScopestoreError):
+    """The store is damaged, or reading or writing failed."""
+
+    exit_code = 6
+
+
+class ReadOnlyStore(StorageError):
+    """The store can be read but not written."""
+
+
+class BlockingRegression(ScopestoreError, AssertionError):
+    """The challenger has a real loss."""
+
+    exit_code = 11
+
+
+class IncompleteEvidence(ScopestoreError, AssertionError):
+    """The challenger lacks too many results to pass."""
+
+    exit_code = 12
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a file or line in front of the place of any bad input found in the block."""
+    try:
+        yield
+    except InvalidInput as error:
+        error.where = ", ".join(filter(None, (place, error.where)))
+        raise
+
+
+def quoted(value: object) -> str:
+    """A user's value as it may stand in a message: escaped, and short."""
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "…" + text[-1]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A hint that names the nearest known word, or lists them if none is near."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    if nearest := get_close_matches(word[:200], choices, n=1):
+        return f"Did you mean {quoted(nearest[0])}?"
+    listed = ", ".join(choices[:30]) + (", …" if len(choices) > 30 else "")
+    return f"Known here: {listed or 'none'}."
+
+
+def _path_step(step: str | int) -> str:
+    return f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{quoted(step)}]"

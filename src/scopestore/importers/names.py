@@ -1,0 +1,158 @@
+"""What the well-known names of columns and scores mean.
+
+Names are matched by their letters and digits alone, so `Task ID`, `task_id` and `TASKID` are one.
+"""
+
+import re
+from collections.abc import Collection
+
+from scopestore.records.runs import Direction
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# Best first. The weak ones count only where a table has no strong one.
+STRONG_IDS = _words("""
+    id caseid instanceid taskid sampleid exampleid questionid problemid testid testcaseid itemid
+    queryid qid promptid docid uid uuid""")
+WEAK_IDS = _words("""
+    case instance testcase test testname casename taskname task sample example problem item name
+    key file filename question query input prompt index idx row""")
+REPEATS = _words("""
+    repeat trial epoch repetition rep replicate attempt run seed iteration rollout round
+    repeatindex repeatid trialid trialindex trialnumber runid runindex runnumber sampleindex""")
+SLICES = _words("""
+    slice category subcategory group subset split fold difficulty level tier language lang locale
+    domain subject topic type kind tag tags label class segment bucket repo suite year""")
+ERRORS = _words("error errors err exception errormessage errormsg errortext errortype traceback")
+OUTCOMES = _words("outcome status state")
+
+# A column with one value for the whole run, and the field that takes it.
+IDENTITY = {
+    **dict.fromkeys(_words("model modelname modelid"), "config.model"),
+    **dict.fromkeys(_words("commit gitcommit gitsha commitsha"), "code.commit"),
+    "dataset": "dataset.id",
+    "datasetversion": "dataset.digest",
+    "split": "dataset.split",
+    "promptversion": "config.prompt_version",
+    "modelversion": "config.model_version",
+    "topp": "config.top_p",
+    "maxtokens": "config.max_tokens",
+    **{
+        name: f"config.{name}"
+        for name in _words("provider system variant version temperature checkpoint revision agent")
+    },
+}
+
+_RESOURCES = {
+    "input_tokens": _words("inputtokens prompttokens tokensin tokensinput intokens"),
+    "output_tokens": _words("outputtokens completiontokens tokensout tokensoutput outtokens"),
+    "cached_tokens": _words("cachedtokens cachereadtokens cachedinputtokens tokenscached"),
+    "total_tokens": _words("tokens totaltokens tokenstotal tokencount numtokens tokensused"),
+}
+_COST = re.compile(r"(?:total)?cost(?:in)?(usd|eur|gbp)?|(usd|eur|gbp)(?:cost)?")
+_LATENCY = re.compile(
+    r"(?:total)?(latency|duration|elapsed(?:time)?|(?:response|run|wall|execution)?time(?!s$))?"
+    r"(?:in)?(?:(ms|msec|millis|milliseconds)|(s|secs?|seconds))?"
+)
+
+_HIGHER = _words("""
+    accuracy acc reward resolved solved correct correctness pass passed passes success successful
+    succeeded win won f1 precision recall bleu rouge rougel rougelsum meteor chrf bertscore ndcg
+    mrr map auc auroc em exact exactmatch match iou dice faithfulness groundedness relevance
+    relevancy helpfulness coherence fluency similarity quality rating iscorrect ispass""")
+_LOWER = _words("""
+    loss wer cer ter perplexity ppl nll mse rmse mae mape brier ece error errors err fail failed
+    failure failures incorrect wrong toxicity toxic hallucination hallucinations hallucinated
+    violations regret""")
+_JUDGES = _words("judge llm eval grader final overall total")
+# Words that qualify a score without changing which way is better.
+_QUALIFIER = re.compile(
+    r"\d+|top\d*|at|k|l|score|rate|ratio|mean|avg|average|pct|percent|value|norm|normalized|"
+    r"strict|flexible|macro|micro|train|val|valid|validation|test|eval"
+)
+_NEGATIONS = _words("no not non neg negative anti inverse without")
+_COUNTS = _words("""
+    calls count steps turns retries attempts length len size tokens chars words cost latency time
+    duration ms seconds bytes memory""")
+_TEXT = _words("""
+    input output prompt response completion generation answer prediction predicted pred expected
+    actual target gold truth reference question query context text note notes comment comments
+    reason reasoning explanation rationale message messages description transcript trajectory
+    timestamp date datetime created updated url path index idx row""")
+
+
+def column_name(header: str) -> str:
+    """A header as records name it: in lower case, with `_` for spaces and without a `(%)`."""
+    bare = re.sub(r"[(\[]?%[)\]]?$", "", header.strip()) or header
+    return "_".join(bare.casefold().split())
+
+
+def key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def matching(name: str, known: Collection[str]) -> str | None:
+    """The known name that is this one, or else the only one that differs just in spelling."""
+    if name in known:
+        return name
+    alike = [other for other in known if column_name(other) == column_name(name)]
+    alike = alike or [other for other in known if key(other) == key(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def words(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID$|Id$)", " ", header)
+    return re.findall(r"[^\W_]+", spaced.casefold()) or [""]
+
+
+def direction(header: str) -> Direction:
+    """By the last word that is more than a qualifier: `val_loss`, `pass@1`, `toxicity_score`."""
+    parts = words(header)
+    if set(parts) & set(_NEGATIONS):
+        return "unknown"
+    head = next((word for word in reversed(parts) if not _QUALIFIER.fullmatch(word)), "")
+    for word in (key(header), head, head.rstrip("0123456789")):
+        if word in _LOWER:
+            return "lower"
+        if word in _HIGHER:
+            return "higher"
+    return "higher" if "score" in parts and head in ("", *_JUDGES) else "unknown"
+
+
+def is_count(header: str) -> bool:
+    """Whether a number is something used up, which is not a merit even if it is the only one."""
+    parts = words(header)
+    return parts[-1] in _COUNTS or parts[0] in ("n", "num")
+
+
+def is_text(header: str) -> bool:
+    """Whether a column holds content, even where its cells happen to be numbers."""
+    parts = words(header)
+    return parts[-1] in (*_TEXT, "") or (len(parts) > 1 and parts[-1] == "at")
+
+
+def is_reference(header: str) -> bool:
+    return words(header)[-1] == "id"
+
+
+def resource(header: str) -> tuple[str, str | None] | None:
+    """The role and unit of a latency, cost or token column."""
+    for name in (key(header), key(header.rpartition(".")[2])):
+        for role, names in _RESOURCES.items():
+            if name in names:
+                return role, None
+        if cost := _COST.fullmatch(name):
+            return "cost", (cost[1] or cost[2] or "").upper() or None
+        timing = _LATENCY.fullmatch(name)
+        if timing and (timing[1] or name in ("ms", "seconds")):
+            in_ms = timing[2] or (not timing[3] and timing[1] == "latency")
+            return "latency", "ms" if in_ms else "s"
+    return None
+
+
+def is_known(header: str) -> bool:
+    listed = key(header) in (*STRONG_IDS, *WEAK_IDS, *REPEATS, *SLICES, *ERRORS, *OUTCOMES)
+    return listed or direction(header) != "unknown" or resource(header) is not None

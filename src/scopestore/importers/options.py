@@ -1,0 +1,92 @@
+"""What a user can say about how results are read and judged."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Literal, get_args
+
+import attrs
+
+from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.importers.names import matching
+from scopestore.records.runs import Direction, Metric
+
+Format = Literal["csv", "tsv", "json", "jsonl"]
+ColumnRole = Literal[
+    "id",
+    "repeat",
+    "score",
+    "slice",
+    "latency",
+    "latency_ms",
+    "latency_s",
+    "cost",
+    "input_tokens",
+    "output_tokens",
+    "cached_tokens",
+    "total_tokens",
+    "outcome",
+    "error",
+    "identity",
+    "detail",
+    "ignore",
+]
+
+
+@attrs.frozen(kw_only=True)
+class Options:
+    """Overrides for what is otherwise worked out from the results themselves.
+
+    `columns` gives columns their roles. `better`, `primary` and `tolerance` say how scores are
+    judged. `identity` sets fields of a run by path, such as `config.model`.
+    """
+
+    format: Format | None = None
+    decimal: Literal[".", ","] | None = None
+    columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
+    better: Mapping[str, Direction] = attrs.field(factory=dict)
+    primary: Sequence[str] = ()
+    tolerance: Mapping[str, float] = attrs.field(factory=dict)
+    identity: Mapping[str, Any] = attrs.field(factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        for what, given, allowed in (
+            ("format", filter(None, [self.format]), get_args(Format)),
+            ("decimal mark", filter(None, [self.decimal]), (".", ",")),
+            ("column role", self.columns.values(), get_args(ColumnRole)),
+            ("direction", self.better.values(), get_args(Direction)),
+        ):
+            for word in given:
+                if word not in allowed:
+                    raise InvalidInput(
+                        f"{quoted(word)} is not a {what}", hint=suggestion(word, allowed)
+                    )
+        for name, tolerance in self.tolerance.items():
+            if not 0 <= tolerance < math.inf:
+                raise InvalidInput(
+                    f"the tolerance of {quoted(name)} is {tolerance}",
+                    hint="Give a number from 0 up.",
+                )
+
+    @property
+    def judged(self) -> list[str]:
+        """The scores that `better`, `primary` or `tolerance` name."""
+        return [*self.better, *self.primary, *self.tolerance]
+
+    def applied_to(self, rules: Mapping[str, Metric], scores: Collection[str]) -> dict[str, Metric]:
+        """`rules` with `better`, `primary` and `tolerance` laid over them."""
+        result = dict(rules)
+        if self.primary:
+            result = {name: attrs.evolve(rule, primary=None) for name, rule in result.items()}
+        changes: list[tuple[str, dict[str, Any]]] = [
+            *((name, {"better": better}) for name, better in self.better.items()),
+            *((name, {"primary": True}) for name in self.primary),
+            *((name, {"tolerance": value}) for name, value in self.tolerance.items()),
+        ]
+        for given, change in changes:
+            name = matching(given, scores)
+            if name is None:
+                raise InvalidInput(
+                    f"there is no score {quoted(given)}", hint=suggestion(given, scores)
+                )
+            result[name] = attrs.evolve(result.get(name, Metric()), **change)
+        return result

@@ -1,0 +1,181 @@
+"""A table and its layout -> a run, and the text of its cases, for each repeat."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Any
+
+import attrs
+
+from scopestore.errors import quoted
+from scopestore.importers import names
+from scopestore.importers.identity import typed, with_identity
+from scopestore.importers.options import Options
+from scopestore.importers.table import cells
+from scopestore.importers.table.figures import FigureReader, Figures
+from scopestore.importers.table.layout import AMOUNTS, Layout
+from scopestore.importers.table.roles import OUTCOME_WORDS
+from scopestore.importers.table.table import Column, Table
+from scopestore.records.runs import Case, CaseDetails, Outcome, Run, Source
+
+_NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok"}
+
+
+@attrs.frozen
+class Imported:
+    """A run, and the text that it is yet to be linked to."""
+
+    run: Run
+    details: CaseDetails | None = None
+    from_table: bool = False
+
+
+def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
+    figures = _figures(table, layout, options)
+    cases = _cases(table, layout, figures)
+    texts = list(_texts(layout))
+    readings = {
+        layout.names[column]: attrs.evolve(reading, unit=figures[column].unit)
+        if column in figures
+        else reading
+        for column, reading in layout.readings.items()
+    }
+    currency = next((figures[column].unit for column in layout.columns("cost")), None)
+
+    imported = []
+    for label, rows in layout.keys.repeats.items():
+        run = Run(
+            cases=[cases[row] for row in rows],
+            metrics=layout.metrics,
+            cost_unit=currency,
+            repeat=_repeat_label(label),
+            source=attrs.evolve(source, columns=readings),
+        )
+        text_by_id = {cases[row].id: text for row in rows if (text := texts[row])}
+        details = CaseDetails(cases=text_by_id) if text_by_id else None
+        run = with_identity(run, _identity(table, layout, rows))
+        imported.append(Imported(run, details, from_table=True))
+    return imported
+
+
+def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:
+    numeric = layout.columns("score", *AMOUNTS)
+    reader = FigureReader(table, numeric, options.decimal)
+    readings = ((column, layout.readings[column]) for column in numeric)
+    return {
+        column: reader.score(column, percent_before=reading.unit == "%")
+        if reading.role == "score"
+        else reader.amount(column, reading.unit)
+        for column, reading in readings
+    }
+
+
+def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[Case]:
+    rows = len(table.places)
+    amounts = {
+        layout.readings[column].role: figures[column].values for column in layout.columns(*AMOUNTS)
+    }
+    tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
+    scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
+    slices = {layout.names[column]: _labels(column) for column in layout.columns("slice")}
+    fields = zip(
+        layout.keys.ids,
+        _by_row(slices, rows),
+        _outcomes(table, layout, figures),
+        _by_row(scores, rows),
+        amounts.get("latency") or repeat(None),
+        amounts.get("cost") or repeat(None),
+        _by_row(tokens, rows, keep_unknown=True),
+        strict=False,
+    )
+    return [
+        Case(id=id, slices=sl, outcome=outcome, scores=sc, latency_ms=ms, cost=cost, tokens=used)
+        for id, sl, outcome, sc, ms, cost, used in fields
+    ]
+
+
+def _by_row(
+    columns: Mapping[str, Sequence[Any]], rows: int, *, keep_unknown: bool = False
+) -> Iterable[dict[str, Any] | None]:
+    """A dict for each row, or None where it knows nothing. A sum must keep its unknown parts."""
+    if not columns:
+        return repeat(None, rows)
+    headers = list(columns)
+
+    def sparse(row: tuple[Any, ...]) -> dict[str, Any] | None:
+        known = {name: value for name, value in zip(headers, row, strict=True) if value is not None}
+        return (dict.fromkeys(headers) | known if keep_unknown else known) if known else None
+
+    return (
+        sparse(row) if None in row else dict(zip(headers, row))  # noqa: B905 (a hot loop)
+        for row in zip(*columns.values(), strict=True)
+    )
+
+
+def _labels(column: Column) -> list[str | list[str] | None]:
+    return list(map({cell: _label(cell) for cell in column.values}.get, column.cells))
+
+
+def _label(cell: str) -> str | list[str]:
+    """A JSON list of text puts a case in several slices."""
+    try:
+        values = json.loads(cell) if cell.startswith('["') else None
+    except (ValueError, RecursionError):
+        values = None
+    return values if values and all(isinstance(value, str) for value in values) else cell
+
+
+def _outcomes(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[Outcome | None]:
+    by_cell: dict[Column, Mapping[str, Outcome | None]] = {}
+    for column in layout.columns("outcome"):
+        for cell in column.values:
+            if cell.casefold() not in OUTCOME_WORDS:
+                hint = "Write answered, abstained or failed, or add --column NAME=detail."
+                raise table.problem(column, cell, f"{quoted(cell)} is not an outcome", hint)
+        by_cell[column] = {cell: OUTCOME_WORDS[cell.casefold()] for cell in column.values}
+    for column in layout.columns("error"):
+        by_cell[column] = dict.fromkeys(_errors(column), "failed")
+    for column, found in figures.items():
+        if found.errored:
+            by_cell[column] = dict.fromkeys(found.errored, "failed")
+
+    outcomes: list[Outcome | None] = [None] * len(table.places)
+    for column, outcome_of in by_cell.items():
+        outcomes = [
+            outcome_of.get(c) or so_far for c, so_far in zip(column.cells, outcomes, strict=True)
+        ]
+    return outcomes
+
+
+def _errors(column: Column) -> set[str]:
+    return {cell for cell in column.values if cell.casefold() not in _NO_ERROR}
+
+
+def _texts(layout: Layout) -> Iterable[dict[str, Any] | None]:
+    texts = {layout.names[c]: [cell or None for cell in c.raw] for c in layout.columns("detail")}
+    for column in layout.columns("error"):
+        errors = _errors(column)
+        texts[layout.names[column]] = [cell if cell in errors else None for cell in column.cells]
+    return _by_row(texts, len(layout.keys.ids))
+
+
+def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, Any]:
+    identity = {}
+    for column in layout.columns("identity"):
+        values = list(filter(None, dict.fromkeys(column.cells[row] for row in rows)))
+        if len(values) > 1:
+            raise table.problem(
+                column,
+                values[1],
+                f"{quoted(values[1])} differs from {quoted(values[0])} within one run",
+                "Give each configuration its own file, or add --column NAME=slice.",
+            )
+        for value in values:
+            path = names.IDENTITY.get(column.key, f"config.{column.name.replace('.', '_')}")
+            identity[path] = typed(value)
+    return identity
+
+
+def _repeat_label(label: str | None) -> int | str | None:
+    number = typed(label) if label else None
+    return number if type(number) is int else label

@@ -1,0 +1,167 @@
+"""CSV and TSV text -> a table: finds the separator and the header, and skips what is not data."""
+
+import csv
+import io
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from scopestore.errors import InvalidInput
+from scopestore.importers import names
+from scopestore.importers.table import cells
+from scopestore.importers.table.table import Column, Table, check_size
+from scopestore.local.files import MAX_FILE_BYTES
+
+_DELIMITERS = "\t;,|"
+_SAMPLE_CHARACTERS = 2**18
+_SAMPLE_ROWS = 60
+_SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "sum", "average", "avg", "mean")
+
+
+class _Header(NamedTuple):
+    """A guess at the header. Of two guesses, the greater is the better."""
+
+    known_names: int
+    rows_as_wide: int
+    width: int
+    line: int
+    delimiter: str
+
+
+def table_from_text(text: str, *, tabs: bool = False) -> Table:
+    # The limit is process-wide, and too low for a model's output. It is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    sample = text[:_SAMPLE_CHARACTERS]
+    guesses = [_find_header(sample, delimiter) for delimiter in ("\t" if tabs else _DELIMITERS)]
+    header = max(filter(None, guesses), default=None)
+    if header is None:
+        raise InvalidInput(
+            "this is not a table with two or more columns" if text.strip() else "the file is empty",
+            hint="Results are CSV, TSV, JSON Lines or a JSON array, with a case id and a score "
+            "in each row.",
+        )
+    try:
+        return _read(text, header, quoted=True)
+    except InvalidInput as error:
+        if header.delimiter != "\t" or not isinstance(error.__cause__, csv.Error):
+            raise
+    return _read(text, header, quoted=False)  # Many writers of TSV give quotes no meaning.
+
+
+def _rows(
+    text: str, delimiter: str, *, from_line: int = 1, strict: bool = True, quoted: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line that it starts on."""
+    reader = csv.reader(
+        islice(io.StringIO(text, newline=""), from_line - 1, None),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
+    line = from_line
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                yield line, row
+            line = from_line + reader.line_num
+    except csv.Error as error:
+        raise InvalidInput(
+            "a quoted cell is not closed properly",
+            where=f"line {line}",
+            hint='Close the quote, and double any quote inside it: "say ""yes""".',
+        ) from error
+
+
+def _find_header(sample: str, delimiter: str) -> _Header | None:
+    rows = islice(_rows(sample, delimiter, strict=False), _SAMPLE_ROWS)
+    wide = {line: row for line, row in rows if len(_filled(row)) > 1}
+    if not wide:
+        return None
+    widths = Counter(map(len, wide.values()))
+    known = {
+        line: sum(map(names.is_known, _filled(row)))
+        for line, row in wide.items()
+        if not any(map(cells.is_figure, _filled(row)))
+    }
+    with_id = [line for line in known if any(map(_names_an_id, wide[line]))]
+    if with_id:
+        line = max(with_id, key=lambda line: (known[line], widths[len(wide[line])]))
+    else:  # The first row that is about as full as most.
+        width = widths.most_common(1)[0][0]
+        usual = Counter(len(_filled(row)) for row in wide.values()).most_common(1)[0][0]
+        full = (
+            n for n, row in wide.items() if len(row) == width and len(_filled(row)) >= usual - 1
+        )
+        line = next(full, min(wide))
+    width = len(wide[line])
+    return _Header(known.get(line, 0), widths[width], width, line, delimiter)
+
+
+def _names_an_id(cell: str) -> bool:
+    return names.key(cell) in names.STRONG_IDS + names.WEAK_IDS
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return list(filter(None, map(str.strip, row)))
+
+
+def _read(text: str, header: _Header, *, quoted: bool) -> Table:
+    source = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
+    headers = [cell.strip() for cell in next(source)[1]]
+    while not headers[-1]:
+        headers.pop()
+    if any(map(cells.is_figure, _filled(headers))) and not any(map(names.is_known, headers)):
+        raise InvalidInput(
+            "the first row holds results, not column names",
+            where=f"line {header.line}",
+            hint="Add a header row, such as: id,correct",
+        )
+    width = len(headers)
+    check_size(1, width)
+    lines, rows = [], []
+    for line, row in source:
+        if len(row) != width:
+            row = _fitted(row, width, line)
+        lines.append(line)
+        rows.append(row)
+    check_size(len(rows), width)
+    read = len(rows)
+    while len(rows) > 2 and _is_summary(rows):
+        del rows[-1], lines[-1]
+    columns = (Column(*pair) for pair in zip(headers, zip(*rows, strict=True), strict=False))
+    skipped = rows and (header.line > 1 or len(rows) < read)
+    return Table(
+        [column for column in columns if column.header or column.values],
+        lines,
+        header.delimiter,
+        f"lines {header.line}-{lines[-1]}" if skipped else None,
+    )
+
+
+def _fitted(row: list[str], width: int, line: int) -> list[str]:
+    if len(row) > width and not _filled(row[width:]):
+        return row[:width]
+    raise InvalidInput(
+        f"the row has {len(row)} cell{'s' * (len(row) != 1)}, and the header has {width}",
+        where=f"line {line}",
+        hint="Quote a cell that holds the separator, as with a decimal comma."
+        if len(row) > width
+        else "Give every row all its cells, or remove the line. The file may be cut short.",
+    )
+
+
+def _is_summary(rows: list[list[str]]) -> bool:
+    """Whether the last row is labelled as a total or mean, and its figures bear that out."""
+    if names.key(_filled(rows[-1])[0]) not in _SUMMARY_LABELS:
+        return False
+    for *above, last in zip(*rows, strict=True):
+        stated = cells.rough_value(last)
+        values = [value for value in map(cells.rough_value, above) if value is not None]
+        if stated is not None and values and stated not in values:
+            summaries = (sum(values), sum(values) / len(values))
+            if any(math.isclose(stated, s, rel_tol=0.02, abs_tol=0.005) for s in summaries):
+                return True
+    return False

@@ -1,0 +1,125 @@
+"""A column as figures: one decimal mark and one unit throughout, and no stray word."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import attrs
+
+from scopestore.errors import InvalidInput, quoted
+from scopestore.importers.table import cells
+from scopestore.importers.table.table import Column, Table
+
+_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
+_TO_MILLISECONDS = {"ms": 0, "s": 3}
+
+
+@attrs.frozen
+class Figures:
+    values: list[float | None]
+    unit: str | None
+    errored: frozenset[str]  # The cells that say that the case ended in an error.
+
+
+@attrs.frozen
+class FigureReader:
+    table: Table
+    numeric: Sequence[Column]  # Any of these may show which decimal mark the table uses.
+    decimal: str | None
+
+    def score(self, column: Column, *, percent_before: bool) -> Figures:
+        """Percentages become fractions. Bare numbers over 1 are too, if the baseline's were."""
+        words = {value: value.casefold() for value in column.values if not value[0].isdigit()}
+        known = {value: cells.WORDS[word] for value, word in words.items() if word in cells.WORDS}
+        statuses = {}
+        if len(words) == len(column.values) and not cells.TRUTHS.keys() & words.values():
+            statuses = {v: w for v, w in words.items() if w in cells.ERRORED | cells.SKIPPED}
+        numbers = self._numbers(column, but={*known, *statuses})
+        unit = self._one_unit(column, numbers)
+        if unit is None and numbers:
+            large = percent_before and any(n.times_ten_to(0) > 1 for n in numbers.values())
+            unit = "%" if large or column.header.rstrip(")]").endswith("%") else None
+        values = self._scaled(column, numbers, -2 if unit == "%" else 0) | known
+        errored = frozenset(value for value, word in statuses.items() if word in cells.ERRORED)
+        return Figures(list(map(values.get, column.cells)), unit, errored)
+
+    def amount(self, column: Column, unit: str | None) -> Figures:
+        """A latency in milliseconds, a cost or a count. A unit in the cells overrules `unit`."""
+        numbers = self._numbers(column, but=set())
+        if unit in _TO_MILLISECONDS and all(n.unit in _TO_MILLISECONDS for n in numbers.values()):
+            values = {v: n.times_ten_to(_TO_MILLISECONDS[n.unit or ""]) for v, n in numbers.items()}
+        else:
+            found = self._one_unit(column, numbers)
+            unit = cells.CURRENCIES.get(found or "", found) or unit
+            values = self._scaled(column, numbers, _TO_MILLISECONDS.get(unit or "", 0))
+        for cell, value in values.items():
+            if value < 0:
+                hint = "Leave the cell empty if its value is unknown."
+                raise self.table.problem(column, cell, f"{quoted(cell)} is negative", hint)
+        return Figures(list(map(values.get, column.cells)), unit, frozenset())
+
+    def _numbers(self, column: Column, but: set[str]) -> dict[str, cells.Number]:
+        decimal = self._decimal_mark(column)
+        numbers = {}
+        for cell in column.values:
+            if decimal == "." and _PLAIN.fullmatch(cell):
+                numbers[cell] = cells.Number(cell, 0, None)
+            elif found := cells.number(cell, decimal):
+                numbers[cell] = found
+            elif cell not in but and not cells.is_unknown(cell):
+                raise self._stray(column, cell, decimal)
+        return numbers
+
+    def _decimal_mark(self, column: Column) -> str:
+        if mark := self.decimal or _shown_mark(column):
+            return mark
+        doubtful = next(filter(cells.is_ambiguous, column.values), None)
+        if doubtful is None:
+            return "."
+        if mark := next(filter(None, map(_shown_mark, self.numeric)), None):
+            return mark
+        if "." in doubtful and self.table.delimiter != ";":
+            return "."
+        raise self.table.problem(
+            column,
+            doubtful,
+            f"{quoted(doubtful)} may have a decimal mark or a thousands separator",
+            "Name the decimal mark with --decimal , or --decimal .",
+        )
+
+    def _one_unit(self, column: Column, numbers: dict[str, cells.Number]) -> str | None:
+        if not any(found.unit for found in numbers.values()):
+            return None
+        (first, example), *others = (
+            item for item in numbers.items() if item[1].unit or item[1].times_ten_to(0)
+        )
+        for cell, found in others:
+            if found.unit != example.unit:
+                message = f"{quoted(cell)} is not in the same unit as {quoted(first)}"
+                raise self.table.problem(column, cell, message, "Write the whole column one way.")
+        return example.unit
+
+    def _scaled(
+        self, column: Column, numbers: dict[str, cells.Number], power: int
+    ) -> dict[str, float]:
+        values = {cell: found.times_ten_to(power) for cell, found in numbers.items()}
+        for cell, value in values.items():
+            if math.isinf(value):
+                raise self._stray(column, cell, ".")
+        return values
+
+    def _stray(self, column: Column, cell: str, decimal: str) -> InvalidInput:
+        if cells.number(cell, "," if decimal == "." else ".") and cells.decimal_mark(cell):
+            message = f"{quoted(cell)} does not use the column's decimal mark, {quoted(decimal)}"
+            return self.table.problem(column, cell, message, "Write the whole column one way.")
+        return self.table.problem(
+            column,
+            cell,
+            f"{quoted(cell)} is not a finite number",
+            "Correct it, or leave the cell empty for unknown. "
+            f"If the column is text, add --column {quoted(column.name + '=detail')}.",
+        )
+
+
+def _shown_mark(column: Column) -> str | None:
+    return next(filter(None, map(cells.decimal_mark, column.values)), None)

@@ -1,0 +1,82 @@
+"""What a column is for, judged by its name and its cells."""
+
+from itertools import islice
+
+from scopestore.importers import names
+from scopestore.importers.table import cells
+from scopestore.importers.table.keys import Keys
+from scopestore.importers.table.table import Column
+from scopestore.records.runs import ColumnReading, Outcome
+
+OUTCOME_WORDS: dict[str, Outcome | None] = {
+    **dict.fromkeys(cells.UNKNOWN | cells.SKIPPED),
+    **dict.fromkeys(("answered", "ok", "success", "succeeded", "completed", "done", "finished")),
+    **dict.fromkeys(("abstained", "abstain", "refused"), "abstained"),
+    **dict.fromkeys(("failed", "failure", *cells.ERRORED), "failed"),
+}
+
+_SAMPLE = 1_000
+_FEW_VALUES = 100
+_FEW_VALUES_IF_NAMED = 1_000
+_LONGEST_LABEL = 80
+
+
+def guess(column: Column, keys: Keys) -> ColumnReading | None:
+    """None for an empty column whose name says nothing."""
+    if column.key in names.IDENTITY and _one_value_a_repeat(column, keys):
+        return ColumnReading(role="identity")
+    if column.key in names.ERRORS and not _is_measured_error(column):
+        return ColumnReading(role="error")
+    if column.key in names.OUTCOMES and all(v.casefold() in OUTCOME_WORDS for v in column.values):
+        return ColumnReading(role="outcome")
+    share = _share_of_figures(column)
+    if (resource := names.resource(column.header)) and share != 0:
+        return ColumnReading(role=resource[0], unit=resource[1])
+    if names.direction(column.header) != "unknown" and share != 0:
+        return ColumnReading(role="score")
+    if share is None:
+        return None
+    if names.is_text(column.header) or column.key in names.REPEATS:
+        return ColumnReading(role="detail")
+    is_label = names.is_reference(column.header) or column.key in (*names.SLICES, *names.IDENTITY)
+    if share >= 0.5 and not is_label:
+        return ColumnReading(role="score")
+    return ColumnReading(role="slice" if _is_slice(column, keys) else "detail")
+
+
+def _share_of_figures(column: Column) -> float | None:
+    """Of the cells that hold anything, those that read as a score."""
+    statuses = cells.UNKNOWN | cells.SKIPPED | cells.ERRORED
+    sample = list(
+        islice((cell for cell in column.cells if cell.casefold() not in statuses), _SAMPLE)
+    )
+    if not sample:
+        return None
+    figures = {
+        cell for cell in set(sample) if cell.casefold() in cells.WORDS or cells.is_number(cell)
+    }
+    return sum(cell in figures for cell in sample) / len(sample)
+
+
+def _is_measured_error(column: Column) -> bool:
+    """A column called `error` may be a distance from the right answer, not a crash."""
+    values = map(cells.rough_value, column.values[:_SAMPLE])
+    return (_share_of_figures(column) or 0) >= 0.5 and any(v not in (None, 0, 1) for v in values)
+
+
+def _one_value_a_repeat(column: Column, keys: Keys) -> bool:
+    if not column.values:
+        return False
+    filled = ({column.cells[row] for row in rows} - {""} for rows in keys.repeats.values())
+    return all(len(values) == 1 for values in filled)
+
+
+def _is_slice(column: Column, keys: Keys) -> bool:
+    cases = max(map(len, keys.repeats.values()))
+    few = _FEW_VALUES_IF_NAMED if column.key in names.SLICES else min(_FEW_VALUES, cases / 2)
+    if len(column.values) > few or max(map(len, column.values)) > _LONGEST_LABEL:
+        return False
+    if len(keys.repeats) == 1:
+        return True
+    labels = {pair for pair in zip(keys.ids, column.cells, strict=True) if pair[1]}
+    return len(labels) == len({case_id for case_id, _ in labels})

@@ -1,0 +1,92 @@
+"""A dict per row, from JSON or from a program -> a table."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from scopestore.canonical import RepeatedKey, too_deep
+from scopestore.errors import InvalidInput, quoted
+from scopestore.importers import names
+from scopestore.importers.table.table import Column, Table, check_size
+
+# Objects that only group columns, so that `scores.correct` is the column `correct`.
+_GROUPS = ("scores", "metrics", "slices", "metadata")
+_MOST_LEVELS = 3
+
+
+def table_from_rows(rows: Sequence[Any], places: Sequence[str] | None = None) -> Table:
+    places = places or [f"row {number}" for number in range(1, len(rows) + 1)]
+    columns: dict[tuple[str, ...], list[str]] = {}
+    for position, row in enumerate(rows):
+        try:
+            _check_row(row, alone=len(rows) == 1)
+            for path, cell in _flatten(row, ()):
+                if path not in columns:
+                    check_size(len(rows), len(columns) + 1)
+                    columns[path] = [""] * len(rows)
+                columns[path][position] = cell
+        except RecursionError:
+            raise too_deep() from None
+        except InvalidInput as error:
+            error.where = places[position]
+            raise
+    # `"scores": null` in one row is no column beside the `scores.correct` of others.
+    parents = {path[:end] for path in columns for end in range(1, len(path))}
+    columns = {path: cells for path, cells in columns.items() if path not in parents or any(cells)}
+    return Table([Column(_header(path, columns), cells) for path, cells in columns.items()], places)
+
+
+def _check_row(row: Any, alone: bool) -> None:
+    if not isinstance(row, Mapping):
+        raise InvalidInput(
+            f"expected an object, found {quoted(row)}",
+            hint='Write each case as an object, such as {"id": "t-1", "correct": true}.',
+        )
+    for key, value in row.items() if alone else ():
+        holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
+        if holds_rows and not names.is_text(str(key)):
+            raise InvalidInput(
+                f"this is one object with rows under {quoted(key)}, not a list of rows",
+                hint='Give that list alone. A run record needs "schema": "scopestore.run/1".',
+            )
+
+
+def _flatten(
+    row: Mapping[Any, Any], parents: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    for key, value in row.items():
+        path = (*parents, str(key))
+        if type(value) is str:
+            yield path, value
+        elif isinstance(value, RepeatedKey):
+            raise InvalidInput(
+                f"the key {quoted(key)} appears twice", hint="Keep one of its values."
+            )
+        elif type(value) is dict and len(path) < _MOST_LEVELS and not names.is_text(path[-1]):
+            yield from _flatten(value, path)
+        else:
+            yield path, _cell(value)
+
+
+def _cell(value: Any) -> str:
+    if hasattr(value, "tolist"):  # A numpy value.
+        value = value.tolist()
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case float() if math.isnan(value):
+            return ""
+        case float() if value.is_integer() and abs(value) < 2**53:
+            return str(int(value))
+        case list() | tuple() | dict():
+            return json.dumps(value, ensure_ascii=False, default=str) if value else ""
+    return str(value)
+
+
+def _header(path: tuple[str, ...], paths: Mapping[tuple[str, ...], object]) -> str:
+    grouped = len(path) > 1 and path[0] in _GROUPS
+    shared = grouped and any(other != path and path[1:] in (other, other[1:]) for other in paths)
+    return ".".join(path[1:] if grouped and not shared else path)

@@ -1,0 +1,1 @@
+"""The user's machine: files, their formats, and who is at the keyboard."""

@@ -1,0 +1,65 @@
+"""Who is working, on which commit, and in which CI job."""
+
+import getpass
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from scopestore.records.runs import Code
+
+_GIT_TIMEOUT_SECONDS = 20
+
+
+def current_user() -> str | None:
+    """Git's user, or else the login name. It is a claim, not a signature."""
+    name, email = _git("config", "user.name"), _git("config", "user.email")
+    if name or email:
+        return f"{name} <{email}>" if name and email else name or email
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # Containers often run under an id that has no name.
+        return None
+
+
+def working_tree(ignoring: Iterable[str] = ()) -> Code | None:
+    """The commit checked out here. It is dirty if a tracked file differs, `ignoring` aside."""
+    head = _git("rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD")
+    if not head:
+        return None
+    root, commit, branch = head.rsplit("\n", 2)
+    status = _git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    dirty = None
+    if status is not None:
+        changed = {Path(root, entry[3:]).resolve() for entry in status.split("\0") if entry}
+        dirty = bool(changed - {Path(path).resolve() for path in ignoring})
+    return Code(commit=commit, branch=None if branch == "HEAD" else branch, dirty=dirty)
+
+
+def ci_job() -> str | None:
+    """The address of the running CI job."""
+    if run := os.environ.get("GITHUB_RUN_ID"):
+        server, repository = (
+            os.environ.get("GITHUB_SERVER_URL"),
+            os.environ.get("GITHUB_REPOSITORY"),
+        )
+        return f"{server}/{repository}/actions/runs/{run}" if server and repository else run
+    variables = ("CI_JOB_URL", "BUILDKITE_BUILD_URL", "CIRCLE_BUILD_URL", "BUILD_URL")
+    return next(filter(None, map(os.environ.get, variables)), None)
+
+
+def _git(*arguments: str) -> str | None:
+    """Git's answer, or None where there is no git, no repository or no such setting."""
+    try:
+        done = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_GIT_TIMEOUT_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.removesuffix("\n")

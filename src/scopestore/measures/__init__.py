@@ -1,0 +1,1 @@
+"""Pure arithmetic on results. docs/statistics.md explains each method."""

@@ -1,0 +1,61 @@
+"""Figures as records keep them, and as people read them."""
+
+import math
+from typing import Self, overload
+
+import attrs
+
+_STORED_DIGITS = 12
+_MOST_PLACES = 6
+
+
+@overload
+def rounded(value: float) -> float: ...
+@overload
+def rounded(value: float | None) -> float | None: ...
+def rounded(value: float | None) -> float | None:
+    """To 12 significant digits, so that machines which differ in the last bits agree on an id."""
+    return None if value is None else float(f"{value:.{_STORED_DIGITS}g}") + 0.0
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@attrs.frozen
+class Notation:
+    """How the figures of one measure are written: rates as percentages, all to the same places."""
+
+    percent: bool
+    places: int
+
+    @classmethod
+    def fitting(cls, *values: float | None, percent: bool, visible: float | None = None) -> Self:
+        """Three digits of the largest value, or as many more as it takes to see `visible`."""
+        places = 1 if percent else _places(max((abs(v) for v in values if v), default=1.0), 3)
+        if visible:
+            places = max(places, _places(abs(visible) * (100 if percent else 1), 1))
+        return cls(percent, places)
+
+    @property
+    def points(self) -> str:
+        return " points" if self.percent else ""
+
+    def value(self, value: float | None) -> str:
+        return "unknown" if value is None else self._text(value, "") + "%" * self.percent
+
+    def change(self, difference: float) -> str:
+        return self._text(difference, "+" if difference else "")
+
+    def noise(self, noise: float) -> str:
+        return "±" + self._text(noise, "")
+
+    def _text(self, value: float, sign: str) -> str:
+        value *= 100 if self.percent else 1
+        if value and (self.places > _MOST_PLACES or abs(value) >= 1e9):
+            return f"{value:{sign}.3g}"
+        return f"{value:{sign},.{min(self.places, _MOST_PLACES)}f}"
+
+
+def _places(magnitude: float, digits: int) -> int:
+    return max(0, digits - 1 - math.floor(math.log10(rounded(magnitude))))

@@ -1,0 +1,48 @@
+"""What repeats are worth: whether they are independent, and how often all of them pass."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from scopestore.measures.grid import Matrix, counts, means, spread
+
+# Where real repeats differ on this many cases, two are alike by chance under 1 time in 1,000.
+_TELLING_DIFFERENCES = 10
+
+
+@attrs.frozen
+class Independence:
+    """Which of one side's repeats count. Copies, as from a cache, would pass for evidence."""
+
+    all_agree: bool
+    kept: list[int]
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        return means(matrix)[:, None] if self.all_agree else matrix[:, self.kept]
+
+
+def independence(measures: Sequence[tuple[Matrix, float]]) -> Independence:
+    """Judge one side's repeats by several measures together, each with its tolerance."""
+    if not any((spread(matrix) > tolerance).any() for matrix, tolerance in measures):
+        return Independence(all_agree=True, kept=[0])
+    repeats = range(measures[0][0].shape[1])
+    first_with_values: dict[bytes, int] = {}
+    for repeat in repeats:
+        values = b"".join(matrix[:, repeat].tobytes() for matrix, _ in measures)
+        first_with_values.setdefault(values, repeat)
+    first, *others = distinct = list(first_with_values.values())
+    differ = np.any([np.abs(m[:, others] - m[:, [first]]) > limit for m, limit in measures], axis=0)
+    copies_are_telling = differ.sum(axis=0).min() >= _TELLING_DIFFERENCES
+    return Independence(all_agree=False, kept=distinct if copies_are_telling else list(repeats))
+
+
+def pass_hat_k(passes: Matrix, k: int) -> float:
+    """The chance that k repeats of a case all pass, averaged over cases with k repeats or more."""
+    enough = passes[counts(passes) >= k]
+    wins = np.nansum(enough, axis=1).astype(int)
+    tallies = Counter(zip(wins.tolist(), counts(enough).tolist(), strict=True))
+    chances = (math.comb(won, k) / math.comb(n, k) * cases for (won, n), cases in tallies.items())
+    return math.fsum(chances) / len(enough)

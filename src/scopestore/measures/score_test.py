@@ -1,0 +1,119 @@
+"""The score test: had nothing changed, a case's values could be shuffled between the sides."""
+
+import math
+
+import attrs
+import numpy as np
+from scipy import special
+
+from scopestore.measures.binomial import mcnemar_margin, mcnemar_p
+from scopestore.measures.grid import Matrix, Vector, counts, known, means, spread
+from scopestore.measures.run_shifts import Shift, estimate_shift, shift_weight
+
+_POWER = 0.8
+
+
+@attrs.frozen
+class ScoreTest:
+    """Two means over the cases that both sides scored, and the noise in their difference."""
+
+    cases: int
+    baseline: float
+    challenger: float
+    effect: float  # The mean difference, with each case's taken as zero within the tolerance.
+    interval: tuple[float, float] | None
+    case_variance: float
+    run_variance: float
+    shift: Shift
+    continuity: float
+    flips: tuple[int, int] | None  # Gained and lost, where the test is McNemar's.
+
+    @property
+    def variance(self) -> float:
+        return self.case_variance + self.run_variance
+
+    @property
+    def degrees(self) -> float:
+        """Satterthwaite's degrees of freedom. Only the run variance is an estimate."""
+        if self.run_variance <= self.variance * 1e-9:
+            return math.inf
+        return max(self.shift.degrees, 1) * (self.variance / self.run_variance) ** 2
+
+    @property
+    def p(self) -> float:
+        if self.flips:
+            return mcnemar_p(*self.flips)
+        if not self.variance:
+            return 1.0
+        statistic = max(0.0, abs(self.effect) - self.continuity) / math.sqrt(self.variance)
+        return 2 * float(special.stdtr(self.degrees, -statistic))
+
+    def noise(self, level: float) -> float:
+        """The smallest difference that is significant at a level."""
+        if self.flips:
+            return mcnemar_margin(sum(self.flips), level) / self.cases
+        critical = -float(special.stdtrit(self.degrees, level / 2))
+        return critical * math.sqrt(self.variance) + self.continuity
+
+    def growth_to_show(self, effect: float, level: float) -> tuple[float | None, float]:
+        """How many times the cases, or the repeats, would show an effect four times in five.
+
+        No number of cases will do, where whole-run shifts alone hide it.
+        """
+        allowed = (effect / float(special.ndtri(_POWER) - special.ndtri(level / 2))) ** 2
+        room = allowed - self.run_variance
+        return (self.case_variance / room if room > 0 else None), self.variance / allowed
+
+
+def score_test(
+    baseline: Matrix,
+    challenger: Matrix,
+    *,
+    tolerance: float = 0.0,
+    pass_fail: bool = False,
+    least_shift: Shift | None = None,
+) -> ScoreTest | None:
+    """Test one score, or return None if no case has it on both sides."""
+    paired = known(baseline) & known(challenger)
+    cases = int(paired.sum())
+    if not cases:
+        return None
+    old, new = baseline[paired], challenger[paired]
+    old_means, new_means = means(old), means(new)
+    differences = new_means - old_means
+    effects = np.where(np.abs(differences) > tolerance, differences, 0.0)
+
+    pooled = np.hstack([old, new])
+    ranges = np.where(spread(pooled) > tolerance, spread(pooled), 0.0)
+    squares = np.nansum((pooled - means(pooled)[:, None]) ** 2, axis=1)
+    variances = np.where(ranges > 0, squares / (counts(pooled) - 1), 0.0)
+    weights = 1 / counts(old) + 1 / counts(new)
+
+    shift = estimate_shift(old, new)
+    if least_shift and least_shift.variance > shift.variance:
+        shift = least_shift
+    # Few, lumpy values are far from normal, above all when one side has more repeats.
+    step = 1.0 if pass_fail else float(ranges[counts(old) != counts(new)].max(initial=0.0))
+    single = pass_fail and bool((weights == 2).all())
+    return ScoreTest(
+        cases=cases,
+        baseline=float(old_means.mean()),
+        challenger=float(new_means.mean()),
+        effect=float(effects.mean()),
+        interval=paired_interval(differences),
+        case_variance=float((variances * weights).sum()) / cases**2,
+        run_variance=shift.variance * (shift_weight(old) + shift_weight(new)),
+        shift=shift,
+        continuity=step * float(weights.mean()) / (2 * cases),
+        flips=(int((effects > 0).sum()), int((effects < 0).sum())) if single else None,
+    )
+
+
+def paired_interval(differences: Vector) -> tuple[float, float] | None:
+    """The 95% t interval across cases: what to expect on new cases like these."""
+    cases = len(differences)
+    if cases < 2:
+        return None
+    mean = float(differences.mean())
+    half = float(special.stdtrit(cases - 1, 0.975) * differences.std(ddof=1)) / math.sqrt(cases)
+    return mean - half, mean + half

@@ -1,0 +1,94 @@
+"""What all records share: a schema, links and an id."""
+
+from typing import Any, ClassVar
+
+import attrs
+
+from scopestore.canonical import ID_PATTERN, canonical_bytes, id_of
+from scopestore.errors import InvalidValue, quoted, suggestion
+from scopestore.records.converter import NOT_STORED, converter
+
+SCHEMA_PREFIX = "scopestore."
+
+Links = dict[str, list[str]]
+
+
+@attrs.frozen(kw_only=True)
+class Part:
+    """A JSON object with known fields. An optional field is None when unset, and left out."""
+
+    # Explicit nulls and a newer release's fields, kept so that writing it back keeps the id.
+    unread: dict[str, Any] | None = attrs.field(default=None, repr=False, metadata=NOT_STORED)
+
+    def check(self) -> None:
+        """Refuse what the field types alone allow but the format does not."""
+
+
+@attrs.frozen(kw_only=True)
+class Record(Part):
+    """Something that a store holds under the hash of its content."""
+
+    SCHEMA: ClassVar[str]
+    RELATIONS: ClassVar[tuple[str, ...] | None] = None  # None allows any.
+    REQUIRED_RELATIONS: ClassVar[tuple[str, ...]] = ()
+
+    links: Links | None = None
+
+    @property
+    def schema(self) -> str:
+        return self.SCHEMA
+
+    @property
+    def id(self) -> str:
+        """`blake3:` and the hash of the record's canonical bytes, computed on each use."""
+        return id_of(canonical_bytes(self.to_json()))
+
+    def to_json(self) -> dict[str, Any]:
+        """The record as plain dicts and lists."""
+        return {"schema": self.schema, **converter(strict=False).unstructure(self)}
+
+    def linked(self, relation: str) -> list[str]:
+        """The ids under one relation."""
+        return (self.links or {}).get(relation, [])
+
+    def check(self) -> None:
+        for relation in self.REQUIRED_RELATIONS:
+            if not self.linked(relation):
+                raise InvalidValue("this link is required").inside("links", relation)
+        for relation, targets in (self.links or {}).items():
+            for position, target in enumerate(targets):
+                if not ID_PATTERN.fullmatch(target):
+                    raise InvalidValue(
+                        f"{quoted(target)} is not an id",
+                        hint="Write blake3: and all 64 hex digits, or use --link REL=REF.",
+                    ).inside("links", relation, position)
+
+    def check_relations(self) -> None:
+        for relation in self.links or {}:
+            if self.RELATIONS is not None and relation not in self.RELATIONS:
+                raise InvalidValue(
+                    f"{self.schema} has no such relation", hint=suggestion(relation, self.RELATIONS)
+                ).inside("links", relation)
+
+
+@attrs.frozen(kw_only=True)
+class Document(Record):
+    """Any JSON that is not itself a record."""
+
+    SCHEMA = "scopestore.document/1"
+
+    content: Any
+
+
+@attrs.frozen(kw_only=True)
+class UnknownRecord(Record):
+    """A record that a newer release wrote. `to_json` gives it back whole."""
+
+    @property
+    def schema(self) -> str:
+        return str((self.unread or {})["schema"])
+
+
+def kind_of(schema: str) -> str:
+    """`run` for `scopestore.run/1`."""
+    return schema.removeprefix(SCHEMA_PREFIX).partition("/")[0]

@@ -1,0 +1,91 @@
+"""Between the three forms of a record: a typed object, a JSON value, and sealed bytes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import orjson
+
+from scopestore.canonical import canonical_bytes, id_of
+from scopestore.errors import InvalidValue, NotFound, quoted, suggestion
+from scopestore.records.base import SCHEMA_PREFIX, Document, Links, Record, UnknownRecord, kind_of
+from scopestore.records.comparison import Comparison
+from scopestore.records.converter import converter
+from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.runs import CaseDetails, RepeatSet, Run
+
+RECORD_TYPES: dict[str, type[Record]] = {
+    cls.SCHEMA: cls
+    for cls in (Document, Run, CaseDetails, RepeatSet, Comparison, Receipt, BaselineMove)
+}
+
+
+@attrs.frozen
+class Sealed:
+    """A record's canonical bytes and id, with what a store indexes."""
+
+    id: str
+    schema: str
+    links: Links
+    data: bytes = attrs.field(repr=False)
+
+
+def is_record(value: object) -> bool:
+    schema = value.get("schema") if isinstance(value, Mapping) else None
+    return isinstance(schema, str) and schema.startswith(SCHEMA_PREFIX)
+
+
+def as_record_json(value: Any) -> Mapping[str, Any]:
+    """A record's JSON form as it is, and any other value wrapped in a document."""
+    if isinstance(value, Record):
+        return value.to_json()
+    return value if is_record(value) else {"schema": Document.SCHEMA, "content": value}
+
+
+def seal(value: object) -> Sealed:
+    """Hash a value. Only a record that scopestore built itself may then skip `validate`."""
+    record = as_record_json(value)
+    data = canonical_bytes(record)
+    return Sealed(id_of(data), record["schema"], record.get("links") or {}, data)
+
+
+def validate(data: bytes, *, strict: bool = True) -> Record:
+    """Type canonical bytes, or say what is wrong. Strict also refuses what is merely unknown."""
+    fields = orjson.loads(data)
+    schema = fields["schema"]
+    if schema not in RECORD_TYPES:
+        if not strict:
+            return converter(strict=False).structure(fields, UnknownRecord)
+        hint = suggestion(schema, RECORD_TYPES)
+        raise InvalidValue(f"unknown schema {quoted(schema)}", hint=hint).inside("schema")
+    del fields["schema"]
+    try:
+        record = converter(strict=strict).structure(fields, RECORD_TYPES[schema])
+    except InvalidValue as error:
+        error.hint = error.hint or f"`scopestore schema {kind_of(schema)}` shows the format."
+        raise
+    if strict:
+        record.check_relations()
+    return record
+
+
+def decode(data: bytes) -> Record:
+    """Type stored bytes. What a newer release wrote is kept whole, even if it cannot be typed."""
+    try:
+        return validate(data, strict=False)
+    except InvalidValue:
+        return converter(strict=False).structure(orjson.loads(data), UnknownRecord)
+
+
+def record_type(name: str) -> type[Record]:
+    """The class for `run` or for `scopestore.run/1`."""
+    by_kind = {kind_of(schema): cls for schema, cls in RECORD_TYPES.items()}
+    if found := RECORD_TYPES.get(name) or by_kind.get(name):
+        return found
+    raise NotFound(f"no record type {quoted(name)}", hint=suggestion(kind_of(name), by_kind))
+
+
+def payload(data: bytes) -> Any:
+    """What was put: a document's content, or the JSON of any other record."""
+    record = orjson.loads(data)
+    return record["content"] if record["schema"] == Document.SCHEMA else record

@@ -1,0 +1,162 @@
+"""A verdict and its grounds."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import attrs
+
+from scopestore.errors import BlockingRegression, IncompleteEvidence
+from scopestore.records.base import Part, Record
+from scopestore.records.converter import NOT_STORED
+from scopestore.records.runs import ColumnReading, Direction, Metric
+
+Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
+Change = Literal["better", "worse", "none", "unknown"]
+Role = Literal["score", "failure", "resource"]
+
+
+@attrs.frozen(kw_only=True)
+class Settings(Part):
+    """What the caller overrode. With the two sides, it is all that a comparison depends on."""
+
+    deterministic: bool | None = None
+    metrics: dict[str, Metric] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Difference(Part):
+    """Two means over the cases that both sides scored, and whether they really differ."""
+
+    name: str
+    cases: int
+    baseline: float | None
+    challenger: float | None
+    change: Change
+    difference: float | None = None
+    p: float | None = None
+    noise: float | None = None
+    interval: list[float] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class MetricResult(Difference):
+    """A score, the failure rate, or a resource such as cost, over the whole suite."""
+
+    role: Role
+    better: Direction
+    primary: bool
+    pass_fail: bool
+    tolerance: float
+    unit: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class SliceResult(Difference):
+    """One score over the cases whose `slice` has `value`."""
+
+    slice: str
+    value: str
+
+
+@attrs.frozen(kw_only=True)
+class CaseTest(Part):
+    """Whether more cases regressed on a score than chance explains."""
+
+    name: str
+    regressed: int
+    real: bool
+    expected: float | None = None
+    p: float | None = None
+
+
+@attrs.frozen(kw_only=True)
+class CaseDrop(Part):
+    """One of the cases that regressed most."""
+
+    id: str
+    name: str
+    baseline: float
+    challenger: float
+
+
+@attrs.frozen(kw_only=True)
+class CaseLists(Part):
+    """Case ids by what happened to them. `newly_failed` is the part of `failed` that is new."""
+
+    regressed: list[str]
+    improved: list[str]
+    flaky: list[str]
+    failed: list[str]
+    newly_failed: list[str]
+    unscored: list[str]
+    added: list[str]
+    removed: list[str]
+
+
+@attrs.frozen(kw_only=True)
+class DimensionChange(Part):
+    """One dimension's value on each side; null where that side does not give it."""
+
+    name: str
+    baseline: Any
+    challenger: Any
+
+
+@attrs.frozen(kw_only=True)
+class Side(Part):
+    """The baseline or the challenger in brief. Repeats that agree are not `counted_repeats`."""
+
+    cases: int
+    repeats: int
+    counted_repeats: int
+    provenance: str
+    commit: str | None = None
+    columns: dict[str, ColumnReading] | None = None
+
+
+@attrs.frozen
+class Context:
+    """Where and when a comparison was asked for: shown in reports, but no part of its id."""
+
+    baseline_label: str = ""
+    challenger_label: str = ""
+    baseline_since: datetime | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Comparison(Record):
+    """Whether a challenger beats a baseline, where it is worse, and whether that is noise."""
+
+    SCHEMA = "scopestore.comparison/1"
+    RELATIONS = ("baseline", "challenger", "profile", "seed")
+    REQUIRED_RELATIONS = ("baseline", "challenger")
+
+    method: str
+    verdict: Verdict
+    blocking: bool
+    incomplete: bool
+    reasons: list[str]
+    warnings: list[str]
+    notes: list[str]
+    dimensions_changed: list[str]
+    dimensions: list[DimensionChange]
+    settings: Settings
+    deterministic: bool
+    baseline: Side
+    challenger: Side
+    metrics: list[MetricResult]
+    slices: list[SliceResult]
+    case_tests: list[CaseTest]
+    cases: CaseLists
+    worst_cases: list[CaseDrop]
+    context: Context = attrs.field(default=Context(), eq=False, repr=False, metadata=NOT_STORED)
+
+    def assert_ok(self) -> None:
+        """Raise an AssertionError where `--fail-on-regression` would fail."""
+        __tracebackhide__ = True  # pytest then points at the caller's line.
+        reasons = " ".join(self.reasons)
+        if self.blocking:
+            raise BlockingRegression(f"Blocking regression. {reasons}")
+        if self.incomplete:
+            raise IncompleteEvidence(f"Incomplete evidence. {reasons}")

@@ -1,0 +1,168 @@
+"""Typed records to and from JSON values. Nothing is coerced, and nothing is dropped."""
+
+from collections.abc import Callable
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import attrs
+from cattrs import ClassValidationError, Converter, override
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
+
+from scopestore.errors import InvalidValue, quoted, suggestion
+
+Hook = Callable[[Any, Any], Any]
+
+# Field metadata for what an object carries in memory and never in its JSON form.
+NOT_STORED = {"stored": False}
+
+_JSON_NAMES = {
+    str: "text",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "an object",
+    NoneType: "null",
+}
+
+
+def stored_fields(cls: type[attrs.AttrsInstance]) -> list["attrs.Attribute[Any]"]:
+    return [field for field in attrs.fields(cls) if field.metadata.get("stored", True)]
+
+
+def is_union(annotation: Any) -> bool:
+    return get_origin(annotation) in (Union, UnionType)
+
+
+@cache
+def converter(*, strict: bool) -> Converter:
+    """The converter for what users write (strict), or for what any release may have stored."""
+    result = Converter()
+    for scalar in (str, bool, int, float):  # The built-in hooks for these come before any factory.
+        result.register_structure_hook(scalar, _value_hook(scalar, result))
+    result.register_structure_hook_factory(_is_container_or_scalar, _value_hook)
+    result.register_structure_hook_factory(attrs.has, lambda cls: _part_hook(cls, result, strict))
+    result.register_unstructure_hook_factory(_holds_no_part, lambda _: _unchanged)
+    result.register_unstructure_hook_factory(attrs.has, _part_writer)
+    return result
+
+
+def _is_container_or_scalar(annotation: Any) -> bool:
+    return annotation is not Any and not attrs.has(annotation)
+
+
+def _holds_no_part(annotation: Any) -> bool:
+    return not attrs.has(annotation) and all(map(_holds_no_part, get_args(annotation)))
+
+
+def _unchanged(value: Any, _: Any = None) -> Any:
+    return value
+
+
+def _value_hook(annotation: Any, conv: Converter) -> Hook:
+    """Choose by a value's JSON type, where cattrs would turn "false" into True."""
+    options = get_args(annotation) if is_union(annotation) else (annotation,)
+    hooks: dict[type, Hook] = {}
+    for option in options:
+        origin = get_origin(option)
+        if origin is Literal:
+            hooks[str] = _choice_hook(get_args(option))
+        elif origin in (list, dict):
+            hooks[origin] = _members_hook(conv.get_structure_hook(get_args(option)[-1]))
+        elif attrs.has(option):
+            hooks[dict] = conv.get_structure_hook(option)
+        else:
+            hooks[option] = _unchanged
+    expected = " or ".join(_JSON_NAMES[kind] for kind in hooks if kind is not NoneType)
+    if float in hooks:
+        hooks[int] = _unchanged
+    elif int in hooks:
+        hooks[float] = lambda value, _: value if value.is_integer() else _refuse(value, expected)
+
+    def structure(value: Any, _: Any) -> Any:
+        hook = hooks.get(type(value))
+        if hook is _unchanged:
+            return value
+        return hook(value, Any) if hook else _refuse(value, expected)
+
+    return structure
+
+
+def _refuse(value: Any, expected: str) -> None:
+    found = _JSON_NAMES[type(value)] if type(value) in (list, dict, NoneType) else quoted(value)
+    raise InvalidValue(f"expected {expected}, found {found}")
+
+
+def _choice_hook(choices: tuple[str, ...]) -> Hook:
+    def structure(value: str, _: Any) -> str:
+        if value not in choices:
+            raise InvalidValue(f"{quoted(value)} is not allowed", hint=suggestion(value, choices))
+        return value
+
+    return structure
+
+
+def _members_hook(structure_member: Hook) -> Hook:
+    def structure(members: Any, _: Any) -> Any:
+        result = members.copy()
+        try:
+            for step, member in enumerate(members) if type(members) is list else members.items():
+                result[step] = structure_member(member, Any)
+        except InvalidValue as error:
+            raise error.inside(step) from None
+        return result
+
+    return structure
+
+
+def _part_hook(cls: type[Any], conv: Converter, strict: bool) -> Hook:
+    """Read a `Part`. Nulls, and unless strict unknown fields, go to its `unread`."""
+    known = {field.name for field in stored_fields(cls)}
+    optional = {field.name for field in stored_fields(cls) if field.default is None}
+    structure_fields = make_dict_structure_fn(cls, conv, **_omissions(cls))
+
+    def structure(value: Any, _: Any) -> Any:
+        if type(value) is not dict:
+            _refuse(value, "an object")
+        unknown = [] if value.keys() <= known else [key for key in value if key not in known]
+        if unknown and strict:
+            hint = suggestion(unknown[0], known)
+            raise InvalidValue("unknown field", hint=hint).inside(unknown[0])
+        try:
+            part = structure_fields(value, cls)
+        except ClassValidationError as group:
+            raise _first_problem(group) from None
+        part.check()
+        if unknown or None in value.values():
+            nulls = [key for key in value if key in optional and value[key] is None]
+            return attrs.evolve(part, unread={key: value[key] for key in unknown + nulls} or None)
+        return part
+
+    return structure
+
+
+def _first_problem(group: ClassValidationError) -> InvalidValue:
+    error, note = group.group_exceptions()[0][0]
+    if isinstance(error, KeyError):
+        error = InvalidValue("this field is required")
+    if not isinstance(error, InvalidValue):
+        raise error
+    return error.inside(note.name)
+
+
+def _part_writer(cls: type[Any], conv: Converter) -> Callable[[Any], dict[str, Any]]:
+    write_fields = make_dict_unstructure_fn(
+        cls, conv, _cattrs_omit_if_default=True, **_omissions(cls)
+    )
+
+    def unstructure(part: Any) -> dict[str, Any]:
+        fields: dict[str, Any] = write_fields(part)
+        return {**part.unread, **fields} if part.unread else fields
+
+    return unstructure
+
+
+def _omissions(cls: type[Any]) -> dict[str, Any]:
+    stored = stored_fields(cls)
+    return {field.name: override(omit=True) for field in attrs.fields(cls) if field not in stored}

@@ -1,0 +1,69 @@
+"""The JSON Schema of a record type, derived from its class."""
+
+import inspect
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+import attrs
+
+from scopestore.canonical import ID_PATTERN
+from scopestore.records.base import Record
+from scopestore.records.converter import is_union, stored_fields
+
+Schema = dict[str, Any]
+
+_SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
+
+
+def json_schema(cls: type[Record]) -> Schema:
+    schema = _object_schema(cls)
+    schema["properties"] = {
+        "schema": {"const": cls.SCHEMA},
+        **schema["properties"],
+        "links": _links_schema(cls),
+    }
+    schema["required"] += ["schema", "links"] if cls.REQUIRED_RELATIONS else ["schema"]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": cls.SCHEMA,
+        **schema,
+    }
+
+
+def _links_schema(cls: type[Record]) -> Schema:
+    ids = {"type": "array", "items": {"type": "string", "pattern": f"^{ID_PATTERN.pattern}$"}}
+    schema: Schema = {"type": ["object", "null"], "additionalProperties": ids}
+    if cls.RELATIONS is not None:
+        schema["properties"] = dict.fromkeys(cls.RELATIONS, ids)
+        schema["additionalProperties"] = False
+    if cls.REQUIRED_RELATIONS:
+        schema |= {"type": "object", "required": list(cls.REQUIRED_RELATIONS)}
+    return schema
+
+
+def _object_schema(cls: type[Any]) -> Schema:
+    fields = stored_fields(cls)
+    return {
+        "description": inspect.getdoc(cls),
+        "type": "object",
+        "properties": {field.name: _schema(field.type) for field in fields},
+        "required": [field.name for field in fields if field.default is attrs.NOTHING],
+        "additionalProperties": False,
+    }
+
+
+def _schema(annotation: Any) -> Schema:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is Any:
+        return {}
+    if attrs.has(annotation):
+        return _object_schema(annotation)
+    if is_union(annotation):
+        return {"anyOf": [_schema(option) for option in arguments]}
+    if origin is Literal:
+        return {"enum": list(arguments)}
+    if origin is list:
+        return {"type": "array", "items": _schema(arguments[0])}
+    if origin is dict:
+        return {"type": "object", "additionalProperties": _schema(arguments[1])}
+    return {"type": _SCALARS[annotation]}

@@ -1,0 +1,204 @@
+"""Runs, the text of their cases, and sets of repeats."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Literal
+
+import attrs
+
+from scopestore.errors import InvalidValue, quoted
+from scopestore.records.base import Part, Record
+
+if TYPE_CHECKING:
+    from scopestore.importers.options import Options
+
+Direction = Literal["higher", "lower", "unknown"]
+Outcome = Literal["answered", "abstained", "failed"]
+
+
+@attrs.frozen(kw_only=True)
+class Case(Part):
+    """One case's result. `failed` means an error, not a wrong answer."""
+
+    id: str
+    slices: dict[str, str | list[str]] | None = None
+    outcome: Outcome | None = None
+    scores: dict[str, float | bool | None] | None = None
+    latency_ms: float | None = None
+    cost: float | None = None
+    tokens: float | dict[str, float | None] | None = None
+    counts: dict[str, float | None] | None = None
+    estimated: list[str] | None = None
+    input_digest: str | None = None
+    retrieval: dict[str, Any] | None = None
+
+    @property
+    def total_tokens(self) -> float | None:
+        """The stated total, or else input and output together. Cached tokens are part of input."""
+        if not isinstance(self.tokens, dict):
+            return self.tokens
+        if "total" in self.tokens:
+            return self.tokens["total"]
+        parts = [self.tokens[part] for part in ("input", "output") if part in self.tokens]
+        return None if not parts or None in parts else sum(filter(None, parts))
+
+    def check(self) -> None:
+        if not self.id:
+            raise InvalidValue("a case id cannot be empty").inside("id")
+        _refuse_negative("latency_ms", self.latency_ms)
+        _refuse_negative("cost", self.cost)
+
+
+@attrs.frozen(kw_only=True)
+class Metric(Part):
+    """How to judge one score."""
+
+    better: Direction | None = None
+    primary: bool | None = None
+    tolerance: float | None = None
+
+    def check(self) -> None:
+        _refuse_negative("tolerance", self.tolerance)
+
+
+@attrs.frozen(kw_only=True)
+class Host(Part):
+    """The system that produced a run. `run` is its own name for this execution."""
+
+    system: str | None = None
+    flow: str | None = None
+    version: str | None = None
+    run: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Dataset(Part):
+    """The data that the cases came from."""
+
+    id: str | None = None
+    digest: str | None = None
+    split: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Code(Part):
+    """The state of a git working tree."""
+
+    commit: str | None = None
+    branch: str | None = None
+    dirty: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ColumnReading(Part):
+    """What one column of a table was taken to be."""
+
+    role: str
+    unit: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Source(Part):
+    """The file that a run was imported from. Its name is in the receipt."""
+
+    format: str | None = None
+    digest: str | None = None
+    part: str | None = None
+    columns: dict[str, ColumnReading] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Run(Record):
+    """One execution of an evaluation: its identity, and a row per case."""
+
+    SCHEMA = "scopestore.run/1"
+    RELATIONS = ("case-set", "details")
+
+    cases: list[Case] = attrs.field(repr=lambda cases: f"<{len(cases)} cases>")
+    kind: Literal["evaluation", "retrieval", "task"] | None = None
+    provenance: Literal["host-asserted", "measured"] | None = None
+    host: Host | None = None
+    dataset: Dataset | None = None
+    config: dict[str, Any] | None = None
+    code: Code | None = None
+    deterministic: bool | None = None
+    partial: bool | None = None
+    metrics: dict[str, Metric] | None = None
+    cost_unit: str | None = None
+    repeat: int | str | None = None
+    recorded_at: str | None = None
+    source: Source | None = None
+    reported: dict[str, Any] | None = None
+
+    @staticmethod
+    def from_rows(rows: Iterable[Mapping[str, Any]], options: "Options | None" = None) -> "Run":
+        """Build one run from a dict per case, reading the keys as a table's columns are read.
+
+        Free text is left out, since it belongs in a record of its own.
+        """
+        from scopestore.importers.table import run_from_rows
+
+        return run_from_rows(rows, options)
+
+    def score_names(self) -> set[str]:
+        """The scores that the run declares, or that any case has."""
+        scores = (case.scores for case in self.cases if case.scores)
+        return set(chain(self.metrics or (), chain.from_iterable(scores)))
+
+    def dimensions(self) -> dict[str, Any]:
+        """What makes this a configuration: the host without its run, the dataset, the config."""
+        host = _set_fields(self.host)
+        host.pop("run", None)
+        named = {"host": host or None, "dataset": _set_fields(self.dataset) or None}
+        named |= {f"config.{key}": value for key, value in (self.config or {}).items()}
+        return {name: value for name, value in named.items() if value is not None}
+
+    def traits(self) -> dict[str, str]:
+        """What two runs must share before they are pooled or compared, with defaults filled in."""
+        return {"kind": self.kind or "evaluation", "provenance": self.provenance or "host-asserted"}
+
+    def check(self) -> None:
+        super().check()
+        seen: set[str] = set()
+        for position, case in enumerate(self.cases):
+            if case.id in seen:
+                raise InvalidValue(
+                    f"case {quoted(case.id)} appears twice",
+                    hint="Give each case its own id, and each repeat its own run.",
+                ).inside("cases", position, "id")
+            seen.add(case.id)
+
+
+@attrs.frozen(kw_only=True)
+class CaseDetails(Record):
+    """Inputs, outputs and error text by case id, kept apart so that comparing never loads them."""
+
+    SCHEMA = "scopestore.case-details/1"
+    RELATIONS = ()
+
+    cases: dict[str, dict[str, Any]]
+
+
+@attrs.frozen(kw_only=True)
+class RepeatSet(Record):
+    """Repeats of one configuration, linked under `run`."""
+
+    SCHEMA = "scopestore.repeat-set/1"
+    RELATIONS = REQUIRED_RELATIONS = ("run",)
+
+    def check(self) -> None:
+        super().check()
+        if len(set(self.linked("run"))) < len(self.linked("run")):
+            raise InvalidValue(
+                "one run is listed twice", hint="A run counts once. List each repeat's own id."
+            ).inside("links", "run")
+
+
+def _set_fields(part: Part | None) -> dict[str, Any]:
+    fields = attrs.asdict(part) if part else {}
+    return {name: value for name, value in fields.items() if value is not None and name != "unread"}
+
+
+def _refuse_negative(field: str, value: float | None) -> None:
+    if value is not None and value < 0:
+        raise InvalidValue(f"{value} is negative", hint="Leave out what is unknown.").inside(field)

@@ -1,0 +1,96 @@
+"""A comparison on one screen."""
+
+from collections.abc import Sequence
+
+from scopestore.measures.figures import counted
+from scopestore.reports.comparison.view import CaseGroup, Line, View
+from scopestore.reports.page import Page, Row
+from scopestore.reports.text import clipped
+
+_VERDICT_STYLES = {"new-better": "green", "old-better": "red", "needs-review": "yellow", "tie": ""}
+_WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow"}
+_LABEL_WIDTH = 9
+_MOST_METRICS, _MOST_SLICES, _QUIET_SLICES = 10, 6, 3
+
+
+def terminal_report(view: View, page: Page, full: bool) -> str:
+    result = view.comparison
+    page.line(view.headline, f"bold {_VERDICT_STYLES[result.verdict]}")
+    for reason in result.reasons:
+        page.paragraph(reason, label="  ")
+    page.gap()
+    _metrics(page, view.metrics, full)
+    _slices(page, view.slices, full)
+    page.gap()
+    page.paragraph(view.tally, label="Cases".ljust(_LABEL_WIDTH))
+    for group in view.case_groups:
+        if full or group.concerning:
+            _cases(page, group, full)
+    for warning in view.warnings:
+        page.paragraph(warning, "yellow", label="Warning".ljust(_LABEL_WIDTH))
+    page.gap()
+    for label, fact in view.facts():
+        page.paragraph(fact, "dim", label=label.ljust(_LABEL_WIDTH))
+    return str(page)
+
+
+def bar(line: Line) -> str:
+    """The difference as a dot: zero in the middle, the shaded noise around it, real outside."""
+    if line.lean is None:
+        return ""
+    cells = list("  ░░│░░  " if line.has_noise else "    │    ")
+    size = abs(line.lean)
+    steps = round(size * 2) if size < 1 else 3 if size < 2 else 4
+    cells[4 + (steps if line.lean > 0 else -steps)] = "●"
+    return "".join(cells)
+
+
+def _metrics(page: Page, lines: Sequence[Line], full: bool) -> None:
+    shown = list(lines)
+    if not full and len(lines) > _MOST_METRICS:
+        notable = sorted(lines, key=lambda line: (line.word != "worse", not line.word))
+        shown = [line for line in lines if line in notable[:_MOST_METRICS]]
+    header = ("", "cases", "old", "new", "change", "noise", "95% interval", "-   0   +", "")
+    rows = [_row(line, line.interval) for line in shown]
+    page.table([Row(header, "dim"), *rows], "<>>>>>><<")
+    if len(shown) < len(lines):
+        page.line(f"and {len(lines) - len(shown):,} more (--full)", "dim")
+
+
+def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
+    if not lines:
+        return
+    real = sum(bool(line.word) for line in lines)
+    shown = lines if full else lines[: min(max(real, _QUIET_SLICES), _MOST_SLICES)]
+    title = counted(len(lines), "slice")
+    if len(shown) < len(lines):
+        title = f"{len(shown)} of {title}, worst first"
+    page.gap()
+    header = (title, "cases", "old", "new", "change", "noise", "", "", "")
+    page.table([Row(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")
+
+
+def _row(line: Line, interval: str) -> Row:
+    figures = (line.cases, line.old, line.new, line.change, line.noise, interval)
+    return Row((line.label, *figures, bar(line), line.word), _WORD_STYLES.get(line.word, ""))
+
+
+def _cases(page: Page, group: CaseGroup, full: bool) -> None:
+    def entry(case: str) -> str:
+        name = case if full else clipped(case, 60)
+        return f"{name} ({group.moves[case]})" if case in group.moves else name
+
+    if full:
+        page.line(f"  {group.title}:")
+        for case in group.ids:
+            page.line(f"    {entry(case)}")
+        return
+    label = f"  {group.title}: "
+    room = 2 * (page.width - len(label)) - 45
+    entries = [entry(group.ids[0])]
+    for case in group.ids[1:]:
+        if len(", ".join([*entries, entry(case)])) > room:
+            break
+        entries.append(entry(case))
+    more = len(group.ids) - len(entries)
+    page.paragraph(", ".join(entries) + f" and {more:,} more (--full)" * bool(more), label=label)

@@ -1,0 +1,182 @@
+"""What every report of a comparison says, before any of it is laid out."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.measures.figures import Notation, counted
+from scopestore.records.comparison import Comparison, Difference, MetricResult, Side
+from scopestore.reports.columns import describe_columns
+from scopestore.reports.text import age, brief, clipped
+
+VERDICTS = {
+    "new-better": "New is better",
+    "old-better": "Old is better",
+    "tie": "Tie",
+    "needs-review": "Needs review",
+}
+
+
+@attrs.frozen
+class Line:
+    """One row of figures. `lean` is the change in units of noise, positive where the mean rose."""
+
+    label: str
+    cases: str
+    old: str
+    new: str
+    change: str
+    noise: str
+    interval: str
+    word: str
+    lean: float | None
+    has_noise: bool
+
+
+@attrs.frozen
+class CaseGroup:
+    title: str
+    ids: list[str]
+    concerning: bool  # Whether a short report names its cases.
+    moves: dict[str, str] = attrs.field(factory=dict)  # By id: what it scored before and after.
+
+
+@attrs.frozen
+class View:
+    comparison: Comparison
+
+    @property
+    def headline(self) -> str:
+        result = self.comparison
+        flags = ["blocking"] * result.blocking + ["incomplete"] * result.incomplete
+        return VERDICTS[result.verdict] + (f" ({', '.join(flags)})" if flags else "")
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.comparison.warnings, *self.comparison.context.warnings]
+
+    @cached_property
+    def metrics(self) -> list[Line]:
+        return [self._line(_label(metric), metric, metric) for metric in self.comparison.metrics]
+
+    @cached_property
+    def slices(self) -> list[Line]:
+        """Real losses, then real gains, then the rest from the worst for its noise."""
+        several = len({part.name for part in self.comparison.slices}) > 1
+        ranked = []
+        for part in self.comparison.slices:
+            score = self._scores[part.name]
+            label = f"{part.slice}={part.value}" + f": {part.name}" * several
+            line = self._line(label, part, score)
+            merit = (line.lean or 0) * (-1 if score.better == "lower" else 1)
+            size = -abs(part.difference or 0)
+            ranked.append(((["worse", "better", "none"].index(part.change), merit, size), line))
+        return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
+
+    @property
+    def case_groups(self) -> list[CaseGroup]:
+        cases = self.comparison.cases
+        worst = [drop.id for drop in self.comparison.worst_cases]
+        new_errors = set(cases.newly_failed)
+        groups = [
+            CaseGroup(
+                "regressed", list(dict.fromkeys(worst + cases.regressed)), True, self._drops()
+            ),
+            CaseGroup("newly errored", cases.newly_failed, True),
+            CaseGroup("errored", [case for case in cases.failed if case not in new_errors], True),
+            CaseGroup("missing", cases.removed, True),
+            CaseGroup("unscored", cases.unscored, True),
+            CaseGroup("improved", cases.improved, False),
+            CaseGroup("flaky", cases.flaky, False),
+            CaseGroup("added", cases.added, False),
+        ]
+        return [group for group in groups if group.ids]
+
+    @property
+    def tally(self) -> str:
+        counts = (f"{len(group.ids):,} {group.title}" for group in self.case_groups)
+        return ", ".join(counts) or "none regressed or improved"
+
+    def facts(self) -> Iterator[tuple[str, str]]:
+        """What was compared, under a label each."""
+        result, context = self.comparison, self.comparison.context
+        since = [age(context.baseline_since)] if context.baseline_since else []
+        yield "Old", self._side("baseline", result.baseline, context.baseline_label, *since)
+        yield "New", self._side("challenger", result.challenger, context.challenger_label)
+        changes = [
+            f"{changed.name}: {clipped(brief(changed.baseline), 60)} → "
+            + clipped(brief(changed.challenger), 60)
+            for changed in result.dimensions
+        ]
+        if changes:
+            yield "Changed", "; ".join(changes)
+        better = {name: score.better for name, score in self._scores.items()}
+        if columns := {**(result.challenger.columns or {}), **(result.baseline.columns or {})}:
+            yield "Columns", describe_columns(columns, better)
+        for note in result.notes:
+            yield "Note", note
+
+    @cached_property
+    def _scores(self) -> dict[str, MetricResult]:
+        return {metric.name: metric for metric in self.comparison.metrics if metric.role == "score"}
+
+    def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
+        record = short_id(self.comparison.linked(relation)[0])
+        size = counted(side.cases, "case") + f" x {side.repeats} repeats" * (side.repeats > 1)
+        commit = [f"commit {side.commit[:10]}"] if side.commit else []
+        name = f"{clipped(label, 60)} ({record})" if label else record
+        return ", ".join([name, size, side.provenance, *commit, *more])
+
+    def _drops(self) -> dict[str, str]:
+        several = sum(score.primary for score in self._scores.values()) > 1
+        moves = {}
+        for drop in self.comparison.worst_cases:
+            if not self._scores[drop.name].pass_fail:
+                change = drop.challenger - drop.baseline
+                notation = Notation.fitting(
+                    drop.baseline, drop.challenger, percent=False, visible=change
+                )
+                figures = f"{notation.value(drop.baseline)} → {notation.value(drop.challenger)}"
+                moves[drop.id] = f"{clipped(drop.name, 30)} " * several + figures
+            elif several:
+                moves[drop.id] = clipped(drop.name, 30)
+        return moves
+
+    def _line(self, label: str, result: Difference, metric: MetricResult) -> Line:
+        real = result.change != "none" and result.noise is not None
+        notation = Notation.fitting(
+            result.baseline,
+            result.challenger,
+            percent=metric.pass_fail,
+            visible=result.difference if real else result.noise,
+        )
+        lean = None
+        if result.difference is not None and result.noise is not None:
+            size = abs(result.difference) / result.noise if result.noise else 2.0 * real
+            # The mark must agree with the verdict, whatever the tolerance did to the test.
+            size = max(size, 1.0) if real else min(size, 0.99)
+            lean = size if result.difference > 0 else -size * (result.difference < 0)
+        interval = result.interval or []
+        if metric.pass_fail:  # On a few cases, the t interval runs past what a rate can do.
+            interval = [min(max(end, -1.0), 1.0) for end in interval]
+        beyond_reach = metric.pass_fail and (result.noise or 0) > 1
+        return Line(
+            label=label,
+            cases=f"{result.cases:,}",
+            old=notation.value(result.baseline),
+            new=notation.value(result.challenger),
+            change="" if result.difference is None else notation.change(result.difference),
+            noise=">100" if beyond_reach else notation.noise(result.noise) if result.noise else "",
+            interval="..".join(map(notation.change, interval)),
+            word={"none": "", "unknown": "changed" if real else ""}.get(
+                result.change, result.change
+            ),
+            lean=lean,
+            has_noise=bool(result.noise),
+        )
+
+
+def _label(metric: MetricResult) -> str:
+    return f"{metric.name} ({metric.unit})" if metric.unit else metric.name

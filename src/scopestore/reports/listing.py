@@ -1,0 +1,54 @@
+"""Many records, each with enough to recognise it by."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from scopestore.canonical import short_id
+from scopestore.measures.figures import counted
+from scopestore.records.base import Document, kind_of
+from scopestore.records.comparison import Comparison
+from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.runs import CaseDetails
+from scopestore.reports.page import Page
+from scopestore.reports.record import mean_text, record_json
+from scopestore.reports.text import brief, clipped, local_time
+from scopestore.workflows.showing import Shown
+
+
+def listing_json(records: Iterable[Shown]) -> list[dict[str, Any]]:
+    return [record_json(shown, with_record=False) | {"about": _about(shown)} for shown in records]
+
+
+def listing_text(records: Iterable[Shown], page: Page) -> str:
+    for shown in records:
+        time = local_time(shown.stored_at) if shown.stored_at else ""
+        names = "".join(f"[{name}] " for name in shown.baselines)
+        label = f"{short_id(shown.id)}  {time}  {kind_of(shown.schema):<10}  "
+        page.paragraph(names + _about(shown), label=label)
+    return str(page)
+
+
+def _about(shown: Shown) -> str:
+    if shown.evidence and shown.summary:
+        summary, files = shown.summary, (shown.receipt and shown.receipt.files) or []
+        dimensions = shown.evidence.runs[0].dimensions()
+        parts = [
+            *(clipped(name, 36) + f" +{len(files) - 1}" * (len(files) > 1) for name in files[:1]),
+            *(f"{clipped(score.name, 30)} {mean_text(score)}" for score in summary.scores[:1]),
+            counted(summary.cases, "case") + f" x {summary.repeats}" * (summary.repeats > 1),
+            clipped(brief({k.removeprefix("config."): v for k, v in dimensions.items()}), 76),
+        ]
+        return ", ".join(filter(None, parts))
+    match shown.record:
+        case Comparison() as result:
+            old, new = (short_id(result.linked(side)[0]) for side in ("baseline", "challenger"))
+            return f"{result.verdict}: {old} → {new}"
+        case BaselineMove() as move:
+            return f"{move.name} → {short_id(move.target)}"
+        case Receipt() as receipt:
+            return f"{receipt.action} of {short_id(receipt.linked('subject')[0])}"
+        case CaseDetails() as details:
+            return f"text of {counted(len(details.cases), 'case')}"
+        case Document(content=content) if content not in (None, {}, ""):
+            return clipped(brief(content), 76)
+    return "-"

@@ -1,0 +1,68 @@
+"""Laying out text for a terminal. Everything that goes through here is made printable."""
+
+import textwrap
+from collections.abc import Sequence
+
+import attrs
+from rich.cells import cell_len, chop_cells
+from rich.style import Style
+
+from scopestore.reports.text import clipped, printable
+
+_NARROWEST_COLUMN = 12
+
+
+@attrs.frozen
+class Row:
+    cells: Sequence[str]
+    style: str = ""
+
+
+@attrs.define
+class Page:
+    width: int = 80
+    color: bool = False
+    _lines: list[str] = attrs.field(factory=list, init=False)
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines).rstrip()
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append("")
+
+    def line(self, text: str, style: str = "") -> None:
+        """One line, however long: an id must stay whole to be copied."""
+        self._lines.append(self._styled(printable(text), style))
+
+    def paragraph(self, text: str, style: str = "", *, label: str = "") -> None:
+        """Wrapped text that hangs under its label."""
+        room = max(self.width - len(label), _NARROWEST_COLUMN)
+        lines = textwrap.wrap(printable(text), room, break_on_hyphens=False)
+        for number, line in enumerate(part for long in lines for part in chop_cells(long, room)):
+            self._lines.append(self._styled((" " * len(label) if number else label) + line, style))
+
+    def table(self, rows: Sequence[Row], align: str, *, flexible: int = 0) -> None:
+        """`align` has < or > for each column. The `flexible` one is cut if the page is narrow."""
+        cells = [list(map(printable, row.cells)) for row in rows]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        gaps = sum(map(bool, widths)) - 1
+        others = sum(widths) - widths[flexible]
+        roomy = others + 2 * gaps + min(widths[flexible], 2 * _NARROWEST_COLUMN) <= self.width
+        gap = "  " if roomy else " "
+        room = max(self.width - others - len(gap) * gaps, _NARROWEST_COLUMN)
+        widths[flexible] = min(widths[flexible], room)
+        for row, texts in zip(rows, cells, strict=True):
+            fitted = (_fit(*cell) for cell in zip(texts, widths, align, strict=True) if cell[1])
+            self._lines.append(self._styled(gap.join(fitted).rstrip(), row.style))
+
+    def _styled(self, text: str, style: str) -> str:
+        return Style.parse(style).render(text) if self.color and style else text
+
+
+def _fit(text: str, width: int, align: str) -> str:
+    length = width
+    while cell_len(cut := clipped(text, length)) > width:
+        length -= 1
+    padding = " " * (width - cell_len(cut))
+    return cut + padding if align == "<" else padding + cut

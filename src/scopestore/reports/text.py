@@ -1,0 +1,59 @@
+"""Users' text as it may stand in a report, and the phrases that reports share."""
+
+import unicodedata
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from scopestore.measures.figures import counted
+
+_JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji are spelt with them.
+_AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would obey instead of showing, line breaks included."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(character)[1:-1]
+        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        and character not in _JOINERS
+        else character
+        for character in text
+    )
+
+
+def clipped(text: str, length: int) -> str:
+    """Cut in the middle, since long ids tend to differ at their ends."""
+    if len(text) <= length:
+        return text
+    tail = length // 2
+    return f"{text[: length - tail - 1]}…{text[len(text) - tail :]}"
+
+
+def brief(value: Any) -> str:
+    """A JSON value on one line."""
+    if value is None:
+        return "not given"
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={brief(member)}" for key, member in value.items())
+    return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+def json_text(value: Any) -> str:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+
+
+def age(time: datetime) -> str:
+    seconds = (datetime.now(UTC) - time).total_seconds()
+    for unit, length in _AGES:
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} old"
+    return "under a minute old"
+
+
+def local_time(time: datetime) -> str:
+    return time.astimezone().strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,40 @@
+"""What a store holds, without reading the bodies."""
+
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+
+import attrs
+
+from scopestore.store import objects
+from scopestore.store.database import BATCH_ROWS, Database
+
+
+@attrs.frozen
+class Entry:
+    """A record's place in one store. The time is the store's own, and no part of the id."""
+
+    id: str
+    schema: str
+    stored_at: datetime
+
+
+def entry(database: Database, record_id: str) -> Entry:
+    sql = "SELECT hash, schema, stored_ms FROM records WHERE hash = ?"
+    return _entry(*database.query(sql, [objects.hash_of(record_id)])[0])
+
+
+def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry]:
+    """Newest first; of any schema if none is named."""
+    of_schema = f"AND schema IN ({', '.join('?' * len(schemas))})" if schemas else ""
+    sql = (
+        f"SELECT n, hash, schema, stored_ms FROM records WHERE n < ? {of_schema}"
+        f" ORDER BY n DESC LIMIT {BATCH_ROWS}"
+    )
+    before = 2**63 - 1
+    while rows := database.query(sql, [before, *schemas]):
+        yield from (_entry(*row[1:]) for row in rows)
+        before = rows[-1][0]
+
+
+def _entry(digest: bytes, schema: str, stored_ms: int) -> Entry:
+    return Entry(objects.id_from(digest), schema, datetime.fromtimestamp(stored_ms / 1000, UTC))

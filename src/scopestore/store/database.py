@@ -1,0 +1,202 @@
+"""The SQLite file: finding it, creating it, and transactions on it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scopestore.errors import ReadOnlyStore, StorageError
+
+FOLDER_NAME = ".scopestore"
+FILE_NAME = "store.sqlite"
+FORMAT_VERSION = 1
+BATCH_ROWS = 256  # Long reads go in batches, so that they never hold writers up.
+
+_APPLICATION_ID = int.from_bytes(b"scop")
+_BUSY_TIMEOUT_SECONDS = 30
+_TABLES = (
+    """CREATE TABLE records (
+        n INTEGER PRIMARY KEY,
+        hash BLOB NOT NULL UNIQUE,
+        schema TEXT NOT NULL,
+        stored_ms INTEGER NOT NULL,
+        body BLOB)""",
+    "CREATE INDEX records_by_schema ON records (schema)",
+    """CREATE TABLE edges (
+        source INTEGER NOT NULL,
+        relation TEXT NOT NULL,
+        target INTEGER NOT NULL,
+        PRIMARY KEY (source, relation, target)) WITHOUT ROWID""",
+    "CREATE INDEX edges_by_target ON edges (target, relation)",
+    "CREATE TABLE baselines (name TEXT PRIMARY KEY, move BLOB NOT NULL) WITHOUT ROWID",
+)
+
+# A connection that crossed a fork must be neither used nor closed, so it is parked here.
+_inherited: list[sqlite3.Connection] = []
+
+
+def default_folder() -> Path:
+    """The folder that SCOPESTORE names, else the nearest store above, else a new one here."""
+    if named := os.environ.get("SCOPESTORE"):
+        return Path(named)
+    here = Path.cwd()
+    candidates = (folder / FOLDER_NAME for folder in (here, *here.parents))
+    return next((folder for folder in candidates if folder.is_dir()), here / FOLDER_NAME)
+
+
+class Database:
+    """One connection per process, opened on first use and shared by threads in turn."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.file = folder / FILE_NAME
+        self.created = False
+        self._connection: sqlite3.Connection | None = None
+        self._has_tables = False
+        self._lock = threading.RLock()
+        self._process = os.getpid()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """All rows of a query. A store that does not exist has none, and is not created."""
+        with self._access():
+            if self._connection is None and not self.file.exists():
+                return []
+            connection = self._open()
+            self._has_tables = self._has_tables or self._is_set_up(connection)
+            return connection.execute(sql, parameters).fetchall() if self._has_tables else []
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Write all or nothing. Inside another transaction, that one commits."""
+        with self._access():
+            if not self._has_tables:
+                self._set_up()
+            connection = self._open()
+            with _savepoint(connection) if connection.in_transaction else _immediate(connection):
+                yield connection
+
+    def close(self) -> None:
+        with self._access():
+            if self._connection is not None:
+                self._connection.close()
+            self._connection, self._has_tables = None, False
+
+    @contextmanager
+    def _access(self) -> Iterator[None]:
+        if self._process != os.getpid():
+            if self._connection is not None:
+                _inherited.append(self._connection)
+            self._connection, self._lock, self._process = None, threading.RLock(), os.getpid()
+        with self._lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise self._explain(error) from error
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            connection = sqlite3.connect(
+                self.file,
+                timeout=_BUSY_TIMEOUT_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            try:
+                # Deleting the journal is the commit. Only EXTRA waits for that to reach the disk.
+                connection.execute("PRAGMA synchronous = EXTRA")
+                connection.execute("PRAGMA fullfsync = ON")
+            except sqlite3.Error:
+                connection.close()
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _is_set_up(self, connection: sqlite3.Connection) -> bool:
+        application, version, tables = connection.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if tables and application != _APPLICATION_ID:
+            raise self._error("this is not a scopestore file", "Name another folder with --store.")
+        if version > FORMAT_VERSION:
+            raise self._error(
+                f"the store has format {version}, and this release reads format {FORMAT_VERSION}",
+                "Upgrade scopestore. The store was not touched.",
+            )
+        return bool(tables)
+
+    def _set_up(self) -> None:
+        self._make_folder()
+        with _immediate(connection := self._open()):
+            if not self._is_set_up(connection):
+                for statement in _TABLES:
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                self.created = True
+        self._has_tables = True
+
+    def _make_folder(self) -> None:
+        missing = [folder for folder in (self.folder, *self.folder.parents) if not folder.is_dir()]
+        if not missing:
+            return
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".gitignore").write_text("*\n")
+            for folder in missing:
+                _sync_folder(folder.parent)
+        except OSError as error:
+            raise StorageError(
+                f"cannot create the store: {error.strerror}",
+                where=str(self.folder),
+                hint="Name a folder that you can write to, with --store.",
+            ) from error
+
+    def _explain(self, error: sqlite3.Error) -> StorageError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_READONLY:
+            hint = "Make it writable, or name another folder with --store."
+            return ReadOnlyStore("the store is read-only", where=str(self.file), hint=hint)
+        hints = {
+            sqlite3.SQLITE_BUSY: f"It was held for {_BUSY_TIMEOUT_SECONDS} s. Try again.",
+            sqlite3.SQLITE_FULL: "Free some space and try again. Nothing was written.",
+            sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
+        }
+        fallback = "Check the disk, then run `scopestore verify` or restore the file from a copy."
+        return self._error(str(error), hints.get(code, fallback))
+
+    def _error(self, message: str, hint: str) -> StorageError:
+        return StorageError(message, where=str(self.file), hint=hint)
+
+
+@contextmanager
+def _immediate(connection: sqlite3.Connection) -> Iterator[None]:
+    # A deferred transaction that reads first can fail at once, whatever the busy timeout.
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+@contextmanager
+def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("SAVEPOINT inner")
+    try:
+        yield
+    except BaseException:
+        if connection.in_transaction:  # SQLite rolls everything back after some errors.
+            connection.execute("ROLLBACK TO inner")
+            connection.execute("RELEASE inner")
+        raise
+    connection.execute("RELEASE inner")
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,70 @@
+"""What a ref stands for: a name, `name~2`, an id, or a unique prefix of one."""
+
+import re
+from itertools import islice
+
+from scopestore.canonical import ID_PREFIX
+from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
+from scopestore.records.history import BaselineMove
+from scopestore.store import baselines, objects
+from scopestore.store.database import Database
+
+_PREFIX = re.compile(rf"(?:{ID_PREFIX})?([0-9a-f]{{6,64}})", re.IGNORECASE)
+_STEPS_BACK = re.compile(r"(.+)~([0-9]{0,9})")
+
+
+def resolve(database: Database, ref: str) -> str:
+    if prefix := _PREFIX.fullmatch(ref):
+        return _by_prefix(database, prefix[1])
+    return move_at(database, ref).target
+
+
+def is_named(ref: str) -> bool:
+    return not _PREFIX.fullmatch(ref)
+
+
+def move_at(database: Database, ref: str) -> BaselineMove:
+    """The move behind `name` or `name~N`."""
+    back = _STEPS_BACK.fullmatch(ref)
+    name, steps = (back[1], int(back[2] or 1)) if back else (ref, 0)
+    if found := next(islice(baselines.history(database, name), steps, None), None):
+        return found
+    if baselines.head(database, name):
+        raise NotFound(
+            f"the history of {quoted(name)} does not reach back to {ref}",
+            hint=f"See `scopestore baseline log {name}`.",
+        )
+    raise no_such_baseline(database, name)
+
+
+def no_such_baseline(database: Database, name: str) -> NotFound:
+    if not baselines.is_name(name):
+        return NotFound(
+            f"{quoted(name)} is neither a baseline nor an id",
+            hint="A ref is a name, name~2, an id, or 6 or more of an id's hex digits.",
+        )
+    hint = f"Create it with: scopestore import RESULTS --baseline {name}"
+    if known := baselines.names(database):
+        hint = f"{suggestion(name, known)} {hint}"
+    return NotFound(f"no baseline named {quoted(name)} {_place(database)}", hint=hint)
+
+
+def _by_prefix(database: Database, digits: str) -> str:
+    bounds = [bytes.fromhex(digits.ljust(64, filler)) for filler in "0f"]
+    rows = database.query("SELECT hash FROM records WHERE hash BETWEEN ? AND ? LIMIT 2", bounds)
+    ids = [objects.id_from(digest) for (digest,) in rows]
+    if not ids:
+        raise NotFound(
+            f"no record {digits} {_place(database)}", hint="`scopestore list` shows what is stored."
+        )
+    if len(ids) > 1:
+        raise InvalidInput(
+            f"{digits} is ambiguous: it starts both {ids[0]} and {ids[1]}", hint="Give more digits."
+        )
+    return ids[0]
+
+
+def _place(database: Database) -> str:
+    if database.file.exists():
+        return f"in {database.folder}"
+    return f"(there is no store at {database.folder})"

@@ -1,0 +1,177 @@
+"""The store, as a program sees it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from scopestore.errors import InvalidInput, NotFound, located
+from scopestore.local.identity import current_user
+from scopestore.local.progress import Progress, no_progress
+from scopestore.records.base import Record
+from scopestore.records.codec import Sealed, decode, record_type, seal, validate
+from scopestore.records.history import BaselineMove
+from scopestore.store import baselines, catalogue, lineage, objects, refs, verify
+from scopestore.store.catalogue import Entry
+from scopestore.store.database import Database, default_folder
+from scopestore.store.verify import Verification
+
+
+class Store:
+    """Immutable records by id, and baselines by name, in one folder.
+
+    With no path it is the folder that SCOPESTORE names, or else the nearest `.scopestore` at or
+    above the working directory. The first write creates it; a read never does. Threads and
+    processes may share it. A `ref` is a name, `name~2`, an id, or a unique prefix of an id.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        folder = default_folder() if path is None else Path(path)
+        self._database = Database(folder.expanduser().absolute())
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the file. The store opens it again if it is used later."""
+        self._database.close()
+
+    @property
+    def path(self) -> Path:
+        return self._database.folder
+
+    @property
+    def exists(self) -> bool:
+        return self._database.file.exists()
+
+    @property
+    def created(self) -> bool:
+        """Whether a write through this object created the store."""
+        return self._database.created
+
+    def put(self, value: object) -> str:
+        """Store a record, or any other JSON as a document, and return its id."""
+        return self.put_many([value])[0]
+
+    def put_many(self, values: Iterable[object]) -> list[str]:
+        """Store all of the values or none, and return their ids in order."""
+        pending = list(values)
+        sealed = []
+        for position, value in enumerate(pending):
+            with located(f"values[{position}]" if len(pending) > 1 else ""):
+                sealed.append(self.check(value))
+        if sealed:
+            objects.write(self._database, sealed)
+        return [record.id for record in sealed]
+
+    def check(self, value: object) -> Sealed:
+        """Validate a value as `put` does. `put` takes the result without checking it again."""
+        if isinstance(value, Sealed):
+            return value
+        sealed = seal(value)
+        try:
+            validate(sealed.data, strict=not isinstance(value, Record))
+        except InvalidInput:
+            # What a newer release stored here may be put again as it is.
+            if not objects.holds(self._database, sealed.id):
+                raise
+        return sealed
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the writes in a block all or nothing. Other writers wait meanwhile."""
+        with self._database.transaction():
+            yield
+
+    def get(self, ref: str) -> Record:
+        """The typed record, checked against its hash."""
+        return decode(self.get_raw(ref))
+
+    def get_raw(self, ref: str) -> bytes:
+        """The canonical bytes that the id is the hash of."""
+        return objects.read(self._database, self.resolve(ref))
+
+    def resolve(self, ref: str) -> str:
+        """The id that a ref stands for. Raises NotFound if there is none."""
+        return refs.resolve(self._database, ref)
+
+    def __contains__(self, ref: str) -> bool:
+        try:
+            self.resolve(ref)
+        except NotFound:
+            return False
+        return True
+
+    def entry(self, ref: str) -> Entry:
+        """A record's id and schema, and when this store first held it."""
+        return catalogue.entry(self._database, self.resolve(ref))
+
+    def entries(self, *schemas: str) -> Iterator[Entry]:
+        """The entries of all records, or of the schemas named (`run` will do), newest first."""
+        return catalogue.entries(self._database, [record_type(name).SCHEMA for name in schemas])
+
+    def ancestors(self, ref: str) -> Iterator[str]:
+        """The ids that a record links to, directly or not, nearest first."""
+        return lineage.walk(self._database, self.resolve(ref), "ancestors")
+
+    def descendants(self, ref: str) -> Iterator[str]:
+        """The ids that link to a record, directly or not, nearest first."""
+        return lineage.walk(self._database, self.resolve(ref), "descendants")
+
+    def backlinks(self, ref: str, relation: str) -> list[str]:
+        """The ids that link straight to a record under one relation, oldest first."""
+        return lineage.neighbours(self._database, self.resolve(ref), "descendants", relation)
+
+    def set_baseline(
+        self,
+        name: str,
+        ref: str,
+        *,
+        reason: str | None = None,
+        expect: str | None = None,
+        if_absent: bool = False,
+    ) -> BaselineMove:
+        """Point a name at a record, and return the move that the name then stands at.
+
+        With `expect`, raise Conflict unless the name stands at that record or move. With
+        `if_absent`, leave a name that exists where it is.
+        """
+        baselines.check_name(name)
+        return baselines.move(
+            self._database,
+            name,
+            self.resolve(ref),
+            by=current_user(),
+            reason=reason,
+            expected=None if expect is None else self.resolve(expect),
+            if_absent=if_absent,
+        )
+
+    def baselines(self) -> dict[str, BaselineMove]:
+        """Each name with its latest move."""
+        return {
+            name: refs.move_at(self._database, name) for name in baselines.names(self._database)
+        }
+
+    def baseline_move(self, ref: str) -> BaselineMove | None:
+        """The move behind `name` or `name~2`; None for an id or a prefix."""
+        return refs.move_at(self._database, ref) if refs.is_named(ref) else None
+
+    def baseline_history(self, name: str) -> Iterator[BaselineMove]:
+        """The moves of a name, newest first."""
+        if not baselines.head(self._database, name):
+            raise refs.no_such_baseline(self._database, name)
+        return baselines.history(self._database, name)
+
+    def verify(self, progress: Progress = no_progress) -> Verification:
+        """Hash every record again, and check links, indexes and baseline histories."""
+        if not self.exists:
+            raise NotFound(f"there is no store at {self.path}", hint="Name one with --store.")
+        return verify.verify(self._database, progress)

@@ -1,0 +1,60 @@
+"""`import`: results -> a run or a repeat set in a store."""
+
+import attrs
+
+from scopestore.importers.options import Options
+from scopestore.local.identity import working_tree
+from scopestore.local.progress import Progress, no_progress
+from scopestore.records.codec import Sealed, seal
+from scopestore.records.evidence import Evidence
+from scopestore.records.runs import Code
+from scopestore.store import Store
+from scopestore.workflows.inputs import Input, Loader, Source
+from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
+from scopestore.workflows.receipts import receipt
+
+
+@attrs.frozen
+class ImportOutcome:
+    evidence: Evidence
+    stored: Stored
+
+
+def import_results(
+    results: Source,
+    *,
+    store: Store,
+    options: Options | None = None,
+    baseline: str | None = None,
+    reason: str | None = None,
+    expect: str | None = None,
+    if_absent: bool = False,
+) -> str:
+    """Store files, runs or rows as a run or a repeat set, and return its id.
+
+    With `baseline`, that name moves to it in the same transaction, as by `Store.set_baseline`.
+    """
+    promotion = Promotion(baseline, reason, expect, if_absent)
+    return import_evidence(store, results, options or Options(), promotion).evidence.id
+
+
+def import_evidence(
+    store: Store,
+    results: Source,
+    options: Options,
+    promotion: Promotion,
+    progress: Progress = no_progress,
+) -> ImportOutcome:
+    read = Loader(store, options, progress).read(results)
+    progress("Storing")
+    records = records_of(read, working_tree(ignoring=read.files))
+    return ImportOutcome(
+        read.evidence, store_and_promote(store, records, [read.evidence.id], promotion)
+    )
+
+
+def records_of(read: Input, code: Code | None) -> list[Sealed]:
+    """What was just read, with its receipt; nothing for what came from the store."""
+    if not read.is_new:
+        return []
+    return [*read.evidence.unstored, seal(receipt("import", read.evidence.id, code, read.files))]

@@ -1,0 +1,128 @@
+"""Whatever a caller gives as evidence -> its runs, and where they came from."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from scopestore.canonical import canonical_bytes, short_id
+from scopestore.errors import InvalidInput, NotComparable, NotFound, quoted
+from scopestore.importers import results
+from scopestore.importers.options import Options
+from scopestore.importers.table import Precedent
+from scopestore.local import files
+from scopestore.local.progress import Progress, no_progress
+from scopestore.records.base import Record, UnknownRecord, kind_of
+from scopestore.records.codec import is_record, seal, validate
+from scopestore.records.evidence import Evidence
+from scopestore.records.history import BaselineMove
+from scopestore.records.runs import RepeatSet, Run
+from scopestore.store import Store
+
+_Single = str | os.PathLike[str] | Record | Mapping[str, Any]
+Source = _Single | Sequence[_Single]
+
+
+@attrs.frozen
+class Input:
+    evidence: Evidence
+    label: str = ""  # What the caller called it.
+    files: Sequence[str] = ()
+    move: BaselineMove | None = None  # The move that a name stood at.
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.evidence.unstored)
+
+
+@attrs.frozen
+class Loader:
+    """Finds evidence in a store, in files or in memory."""
+
+    store: Store | None
+    options: Options
+    progress: Progress = no_progress
+
+    def load(self, source: Source, like: Evidence | None = None) -> Input:
+        """A string is a ref or a path. Tables are read as those of `like` were."""
+        if isinstance(source, str) and not self.is_path(source):
+            return self._stored(source)
+        return self.read(source, like)
+
+    def read(self, source: Source, like: Evidence | None = None) -> Input:
+        """As `load`, but a string is always a path."""
+        items: list[Any] = [source]
+        if not isinstance(source, str | os.PathLike | Record | Mapping):
+            items = list(source)
+        if not items:
+            raise InvalidInput("there are no results", hint="Give paths, runs or rows.")
+        precedent = Precedent.of(like.runs[0]) if like else None
+        if all(isinstance(item, str | os.PathLike) for item in items):
+            paths = list(map(os.fspath, items))
+            names = results.find_files(paths)
+            evidence = results.read_files(names, self.options, precedent, self.progress)
+            return Input(evidence, ", ".join(paths), names)
+        if repeat_set := _as_repeat_set(source):
+            sealed = seal(repeat_set)
+            evidence = stored_evidence(self._store_for(sealed.id), sealed.id, repeat_set)
+            return Input(attrs.evolve(evidence, unstored=[sealed]))
+        if all(isinstance(item, Record) or is_record(item) for item in items):
+            return Input(results.read_runs(items, self.options))
+        return Input(results.read_rows(items, self.options, precedent))
+
+    def is_path(self, word: str) -> bool:
+        on_disk = word == files.STDIN or files.exists(word) or files.is_glob(word)
+        in_store = self.store is not None and word in self.store
+        if on_disk and in_store:
+            raise InvalidInput(
+                f"{quoted(word)} is both a ref in the store and a file or folder",
+                hint=f"Write ./{word} for the one on disk, or {word}~0 for the baseline.",
+            )
+        looks_like_a_path = word.startswith(("./", "../", "/")) or (
+            Path(word).suffix.lower() in results.RESULT_SUFFIXES
+        )
+        return on_disk or (looks_like_a_path and not in_store)
+
+    def _stored(self, ref: str) -> Input:
+        store = self._store_for(ref)
+        move = store.baseline_move(ref)
+        record_id = move.target if move else store.resolve(ref)
+        self.progress(f"Loading {ref}")
+        evidence = stored_evidence(store, record_id, store.get(record_id))
+        return Input(evidence, ref if move else "", move=move)
+
+    def _store_for(self, ref: str) -> Store:
+        if self.store is None:
+            raise NotFound(
+                f"{quoted(ref)} is not a file, and there is no store to look it up in",
+                hint="Check the path, or pass store=scopestore.Store().",
+            )
+        return self.store
+
+
+def stored_evidence(store: Store, record_id: str, record: Record) -> Evidence:
+    """A run, or a repeat set with its runs."""
+    if isinstance(record, RepeatSet):
+        return Evidence(record_id, [_as_run(run, store.get(run)) for run in record.linked("run")])
+    return Evidence(record_id, [_as_run(record_id, record)])
+
+
+def _as_repeat_set(value: object) -> RepeatSet | None:
+    if isinstance(value, Mapping) and value.get("schema") == RepeatSet.SCHEMA:
+        value = validate(canonical_bytes(value))
+    return value if isinstance(value, RepeatSet) else None
+
+
+def _as_run(record_id: str, record: Record) -> Run:
+    if isinstance(record, Run):
+        return record
+    if isinstance(record, UnknownRecord):
+        raise NotComparable(
+            f"{short_id(record_id)} was written by a newer release", hint="Upgrade scopestore."
+        )
+    raise NotComparable(
+        f"{short_id(record_id)} is a {kind_of(record.schema)} record, not a run",
+        hint="Runs and repeat sets can be compared. `scopestore import` makes them from tables.",
+    )

@@ -1,0 +1,62 @@
+"""Storing records and pointing a name at one of them, all or nothing."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from scopestore.errors import InvalidInput
+from scopestore.records.codec import Sealed
+from scopestore.records.history import BaselineMove
+from scopestore.store import Store
+from scopestore.store.baselines import check_name
+
+
+@attrs.frozen
+class Promotion:
+    """What `--baseline NAME` and its options ask for. With no name, nothing moves."""
+
+    name: str | None = None
+    reason: str | None = None
+    expect: str | None = None
+    if_absent: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if self.name is not None:
+            check_name(self.name)
+        elif self.reason is not None or self.expect is not None or self.if_absent:
+            raise InvalidInput(
+                "--reason, --expect and --if-absent are about a baseline",
+                hint="Name it with --baseline NAME.",
+            )
+
+
+@attrs.frozen
+class Stored:
+    """The ids to tell the user, and the move that the baseline now stands at."""
+
+    ids: list[str]
+    move: BaselineMove | None
+
+
+def store_and_promote(
+    store: Store, records: Sequence[Sealed], ids: list[str], promotion: Promotion
+) -> Stored:
+    if promotion.name is None:
+        store.put_many(records)
+        return Stored(ids, None)
+    if len(ids) != 1:
+        raise InvalidInput(
+            f"a baseline points at one record, and there are {len(ids)}",
+            hint="For repeats of a run, use `scopestore import`.",
+        )
+    expect = None if promotion.expect is None else store.resolve(promotion.expect)
+    with store.transaction():
+        store.put_many(records)
+        move = store.set_baseline(
+            promotion.name,
+            ids[0],
+            reason=promotion.reason,
+            expect=expect,
+            if_absent=promotion.if_absent,
+        )
+    return Stored(ids, move)

@@ -1,0 +1,60 @@
+"""`show`: one record, or a results file, with what the store knows about it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import attrs
+
+from scopestore.errors import InvalidInput
+from scopestore.importers.options import Options
+from scopestore.local.progress import Progress
+from scopestore.measures.summary import Summary, summarise
+from scopestore.records.base import Record
+from scopestore.records.evidence import Evidence
+from scopestore.records.history import Receipt
+from scopestore.store import Store
+from scopestore.store.catalogue import Entry
+from scopestore.workflows.inputs import Loader, stored_evidence
+from scopestore.workflows.receipts import receipts_of
+
+
+@attrs.frozen
+class Shown:
+    """`record` is set for anything but runs; for those, `evidence` and `summary` are."""
+
+    id: str
+    schema: str
+    stored_at: datetime | None = None
+    baselines: Sequence[str] = ()
+    receipt: Receipt | None = None
+    record: Record | None = None
+    evidence: Evidence | None = None
+    summary: Summary | None = None
+
+
+def show(store: Store, ref: str, options: Options, progress: Progress) -> Shown:
+    loader = Loader(store, options, progress)
+    if loader.is_path(ref):
+        evidence = loader.read(ref).evidence
+        schema = evidence.unstored[-1].schema
+        return Shown(evidence.id, schema, evidence=evidence, summary=summarise(evidence))
+    entry = store.entry(ref)
+    return describe(store, entry, store.get(entry.id), names_by_target(store))
+
+
+def describe(store: Store, entry: Entry, record: Record, names: Mapping[str, list[str]]) -> Shown:
+    receipt = next(receipts_of(store, entry.id), None)
+    shown = Shown(entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt)
+    # A repeat set that was put by hand may not hold together, and can still be looked at.
+    with suppress(InvalidInput):
+        evidence = stored_evidence(store, entry.id, record)
+        return attrs.evolve(shown, evidence=evidence, summary=summarise(evidence))
+    return attrs.evolve(shown, record=record)
+
+
+def names_by_target(store: Store) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name, move in store.baselines().items():
+        names.setdefault(move.target, []).append(name)
+    return names
