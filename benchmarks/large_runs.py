@@ -61,9 +61,8 @@ def main() -> None:
                 shutil.rmtree(folder / "store")
         for command, results in zip(commands, zip(*rounds, strict=True), strict=True):
             seconds, megabytes = zip(*results, strict=True)
-            print(
-                f"| {shape} | `{command}` | {statistics.median(seconds):.1f} | {max(megabytes):.0f} |"
-            )
+            figures = f"{statistics.median(seconds):.1f} | {max(megabytes):.0f}"
+            print(f"| {shape} | `{command}` | {figures} |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Simulated suites whose truth is known, judged by the product and by the usual rules."""
 
+import math
 from collections.abc import Callable
 from typing import Literal
 
@@ -7,9 +8,10 @@ import attrs
 import numpy as np
 from scipy import stats
 
-from scopestore import Case, Comparison, Run
+from scopestore import Comparison, Run
 from scopestore.comparison.runs import compare_runs
 from scopestore.measures.grid import Matrix
+from scopestore.records.cases import Cases
 from scopestore.records.comparison import Settings
 from scopestore.records.evidence import Evidence
 
@@ -64,16 +66,12 @@ def evidence(scores: Matrix, latencies: Matrix | None = None, **fields: object) 
     runs = []
     for repeat, column in enumerate(scores.T.tolist()):
         cases = [
-            Case(
-                id=f"case-{row:05}",
-                slices={"part": str(row % SLICES)},
-                scores={"score": value} if value == value else None,
-                outcome=None if value == value else "failed",
-                latency_ms=None if latencies is None else float(latencies[row, repeat]),
-            )
+            {"id": f"case-{row:05}", "slices": {"part": str(row % SLICES)}}
+            | ({"outcome": "failed"} if math.isnan(value) else {"scores": {"score": value}})
+            | ({} if latencies is None else {"latency_ms": float(latencies[row, repeat])})
             for row, value in enumerate(column)
         ]
-        runs.append(Run(cases=cases, repeat=repeat, **fields))
+        runs.append(Run(cases=Cases(cases), repeat=repeat, **fields))
     return Evidence("blake3:" + "0" * 64, runs)  # Hashing would only slow the simulation down.
 
 

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     )
     from scopestore.importers.options import Options
     from scopestore.records.base import Document, Record, UnknownRecord
+    from scopestore.records.cases import Case
     from scopestore.records.comparison import Comparison
     from scopestore.records.history import BaselineMove, Receipt
-    from scopestore.records.runs import Case, CaseDetails, RepeatSet, Run
+    from scopestore.records.runs import CaseDetails, RepeatSet, Run
     from scopestore.reports.comparison import render
     from scopestore.store import Store
     from scopestore.workflows.comparing import compare

@@ -20,6 +20,8 @@ ID_PATTERN = re.compile(rf"{ID_PREFIX}[0-9a-f]{{64}}")
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 200
 
+_INTEGER_START, _INTEGER_END = -(2**63), 2**64
+
 
 class RepeatedKey:
     """What a parser leaves under a key that it met twice, so that the refusal has a path."""
@@ -64,7 +66,7 @@ def _prepare(value: Any, depth: int) -> object:
     if kind is dict:
         return _prepare_object(value, depth)
     if kind is int:
-        return value if -(2**63) <= value < 2**64 else _prepare_long_integer(value)
+        return value if _INTEGER_START <= value < _INTEGER_END else _prepare_long_integer(value)
     if kind is list:
         return _prepare_array(value, depth)
     if value is None or kind is bool:
@@ -72,7 +74,7 @@ def _prepare(value: Any, depth: int) -> object:
     return _prepare(_plain(value), depth)
 
 
-def _prepare_object(members: dict[str, object], depth: int) -> object:
+def _prepare_object(members: dict[str, Any], depth: int) -> object:
     if depth > MAX_DEPTH:
         raise too_deep()
     prepared = members
@@ -80,10 +82,18 @@ def _prepare_object(members: dict[str, object], depth: int) -> object:
     for key, member in members.items():
         if type(key) is not str or not key.isascii():
             plain_keys = False
-        if type(member) is str and member.isascii():
+        # The common values are settled here, since a call for each would double the time.
+        kind = type(member)
+        if kind is str:
+            if member.isascii():
+                continue
+        elif kind is float:
+            if 1e-4 <= member < 1e15 and not member.is_integer():
+                continue
+        elif kind is int and 0 <= member < _INTEGER_END:
             continue
         try:
-            replacement = _prepare(member, depth + 1)
+            replacement = (_prepare_object if kind is dict else _prepare)(member, depth + 1)
         except InvalidValue as error:
             raise error.inside(key) from None
         if replacement is not member:

@@ -42,8 +42,11 @@ cli.add_command(verify.verify)
 
 
 def main() -> None:
-    # Records hold no cycles, and collecting often while building large runs doubles the time.
-    gc.set_threshold(1_000_000, 50, 100)
+    # Records hold no cycles, and looking for them while a large run is built doubles the time.
+    gc.disable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="scopestore")
+    try:
+        cli(prog_name="scopestore")
+    finally:
+        gc.freeze()  # Spares the search for cycles at exit too.

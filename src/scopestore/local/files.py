@@ -92,16 +92,18 @@ def _read(stream: BinaryIO, name: str) -> TextFile:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise _not_utf8(name, data, error.start) from None
+        raise _not_text(name, data, error.start, "the file is not UTF-8 text") from None
     if b"\0" in data:
-        raise _not_utf8(name, data, data.index(b"\0"))
+        raise _not_text(
+            name, data, data.index(b"\0"), "a NUL byte shows that this is not UTF-8 text"
+        )
     return TextFile(name, text, id_of(data))
 
 
-def _not_utf8(name: str, data: bytes, offset: int) -> InvalidInput:
+def _not_text(name: str, data: bytes, offset: int, message: str) -> InvalidInput:
     line = data.count(b"\n", 0, offset) + 1
     return InvalidInput(
-        "the file is not UTF-8 text",
+        message,
         where=f"{name}, line {line}",
         hint='Save it with the UTF-8 encoding (in a spreadsheet: "CSV UTF-8").',
     )

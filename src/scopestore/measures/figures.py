@@ -1,6 +1,7 @@
 """Figures as records keep them, and as people read them."""
 
 import math
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Self, overload
 
 import attrs
@@ -51,10 +52,12 @@ class Notation:
         return "±" + self._text(noise, "")
 
     def _text(self, value: float, sign: str) -> str:
-        value *= 100 if self.percent else 1
+        value = rounded(value * (100 if self.percent else 1))
         if value and (self.places > _MOST_PLACES or abs(value) >= 1e9):
             return f"{value:{sign}.3g}"
-        return f"{value:{sign},.{min(self.places, _MOST_PLACES)}f}"
+        # As people round: 58.75 is 58.8 and 56.25 is 56.3, whatever their binary forms are.
+        step = Decimal(1).scaleb(-min(self.places, _MOST_PLACES))
+        return f"{Decimal(repr(value)).quantize(step, ROUND_HALF_UP):{sign},f}"
 
 
 def _places(magnitude: float, digits: int) -> int:

@@ -1,12 +1,15 @@
 """Runs as matrices: a row per case, a column per repeat, and NaN for unknown."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scopestore.errors import InvalidInput, quoted
-from scopestore.records.runs import Case, Run
+from scopestore.records.cases import Cases
+from scopestore.records.runs import Run
 
 Matrix = NDArray[np.float64]
 Vector = NDArray[np.float64]
@@ -17,11 +20,7 @@ MAX_MAGNITUDE = 1e50  # Variances of variances must stay finite.
 MAX_CELLS = 50_000_000
 
 # What a case used up, as opposed to how well it did.
-RESOURCES: dict[str, Callable[[Case], float | None]] = {
-    "latency_ms": lambda case: None if case.outcome == "failed" else case.latency_ms,
-    "cost": lambda case: case.cost,
-    "tokens": lambda case: case.total_tokens,
-}
+RESOURCES = ("latency_ms", "cost", "tokens")
 
 
 class Grid:
@@ -38,9 +37,11 @@ class Grid:
                 hint="Check that the repeats hold the same cases, or ignore some columns.",
             )
         self._rows = [
-            np.array([row_of[case.id] for case in run.cases], dtype=np.intp) for run in runs
+            np.array(list(map(row_of.get, run.cases.column("id"))), dtype=np.intp) for run in runs
         ]
-        self.failed = self._matrix("outcome", lambda case: case.outcome == "failed")
+        self.failed = self._matrix(
+            "outcome", lambda cases: [outcome == "failed" for outcome in cases.column("outcome")]
+        )
 
     @property
     def present(self) -> Mask:
@@ -48,15 +49,18 @@ class Grid:
         return known(self.failed)
 
     def score(self, name: str) -> Matrix:
-        return self._matrix(name, lambda case: case.scores.get(name) if case.scores else None)
+        return self._matrix(name, lambda cases: cases.scores(name))
 
     def resource(self, name: str) -> Matrix:
-        return self._matrix(name, RESOURCES[name])
+        """A failed case has no latency, but what it cost counts."""
+        read = Cases.total_tokens if name == "tokens" else lambda cases: cases.column(name)
+        matrix = self._matrix(name, read)
+        return np.where(self.failed == 1, np.nan, matrix) if name == "latency_ms" else matrix
 
-    def _matrix(self, name: str, value_of: Callable[[Case], float | None]) -> Matrix:
+    def _matrix(self, name: str, read: Callable[[Cases], Sequence[float | None]]) -> Matrix:
         matrix = np.full(self._shape, np.nan)
         for column, (run, rows) in enumerate(zip(self.runs, self._rows, strict=True)):
-            values = list(map(value_of, run.cases))
+            values = read(run.cases)
             if values.count(None) < len(values):
                 matrix[rows, column] = np.array(values, dtype=np.float64)
         if largest_magnitude(matrix) > MAX_MAGNITUDE:
@@ -69,8 +73,8 @@ class Grid:
 
 def rows_for(runs: Iterable[Run]) -> dict[str, int]:
     """A row for each case, by sorted id, so that no figure depends on the order of a file."""
-    ids = sorted({case.id: None for run in runs for case in run.cases})
-    return {case_id: row for row, case_id in enumerate(ids)}
+    ids = sorted(dict.fromkeys(chain.from_iterable(run.cases.column("id") for run in runs)))
+    return dict(zip(ids, range(len(ids)), strict=True))
 
 
 def counts(matrix: Matrix) -> Counts:
@@ -85,18 +89,18 @@ def known(matrix: Matrix) -> Mask:
 
 def means(matrix: Matrix) -> Vector:
     """Each case's mean over its repeats."""
-    total = np.nansum(matrix, axis=1)
-    return np.where(known(matrix), total / np.maximum(counts(matrix), 1), np.nan)
+    with np.errstate(invalid="ignore"):  # A case with no value gives NaN.
+        result: Vector = np.nansum(matrix, axis=1) / counts(matrix)
+    return result
 
 
 def lowest(matrix: Matrix) -> Vector:
-    result: Vector = np.fmin.reduce(matrix, axis=1)
+    result: Vector = reduce(np.fmin, matrix.T)  # Far quicker than along a short axis.
     return result
 
 
 def highest(matrix: Matrix) -> Vector:
-    result: Vector = np.fmax.reduce(matrix, axis=1)
-    return result
+    return -lowest(-matrix)
 
 
 def spread(matrix: Matrix) -> Vector:

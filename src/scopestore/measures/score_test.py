@@ -80,20 +80,21 @@ def score_test(
         return None
     old, new = baseline[paired], challenger[paired]
     old_means, new_means = means(old), means(new)
+    old_repeats, new_repeats = counts(old), counts(new)
     differences = new_means - old_means
     effects = np.where(np.abs(differences) > tolerance, differences, 0.0)
 
     pooled = np.hstack([old, new])
-    ranges = np.where(spread(pooled) > tolerance, spread(pooled), 0.0)
+    ranges = spread(pooled)
     squares = np.nansum((pooled - means(pooled)[:, None]) ** 2, axis=1)
-    variances = np.where(ranges > 0, squares / (counts(pooled) - 1), 0.0)
-    weights = 1 / counts(old) + 1 / counts(new)
+    variances = np.where(ranges > tolerance, squares / (old_repeats + new_repeats - 1), 0.0)
+    weights = 1 / old_repeats + 1 / new_repeats
 
     shift = estimate_shift(old, new)
     if least_shift and least_shift.variance > shift.variance:
         shift = least_shift
     # Few, lumpy values are far from normal, above all when one side has more repeats.
-    step = 1.0 if pass_fail else float(ranges[counts(old) != counts(new)].max(initial=0.0))
+    step = 1.0 if pass_fail else float(ranges[old_repeats != new_repeats].max(initial=0.0))
     single = pass_fail and bool((weights == 2).all())
     return ScoreTest(
         cases=cases,
@@ -102,7 +103,7 @@ def score_test(
         effect=float(effects.mean()),
         interval=paired_interval(differences),
         case_variance=float((variances * weights).sum()) / cases**2,
-        run_variance=shift.variance * (shift_weight(old) + shift_weight(new)),
+        run_variance=shift.variance and shift.variance * (shift_weight(old) + shift_weight(new)),
         shift=shift,
         continuity=step * float(weights.mean()) / (2 * cases),
         flips=(int((effects > 0).sum()), int((effects < 0).sum())) if single else None,

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import attrs
+import orjson
 
 from scopestore.canonical import ID_PATTERN, canonical_bytes, id_of
 from scopestore.errors import InvalidValue, quoted, suggestion
@@ -41,11 +42,12 @@ class Record(Part):
     @property
     def id(self) -> str:
         """`blake3:` and the hash of the record's canonical bytes, computed on each use."""
-        return id_of(canonical_bytes(self.to_json()))
+        return id_of(canonical_bytes(json_view(self)))
 
     def to_json(self) -> dict[str, Any]:
-        """The record as plain dicts and lists."""
-        return {"schema": self.schema, **converter(strict=False).unstructure(self)}
+        """A copy of the record as plain dicts and lists."""
+        copy: dict[str, Any] = orjson.loads(canonical_bytes(json_view(self)))
+        return copy
 
     def linked(self, relation: str) -> list[str]:
         """The ids under one relation."""
@@ -87,6 +89,16 @@ class UnknownRecord(Record):
     @property
     def schema(self) -> str:
         return str((self.unread or {})["schema"])
+
+
+def json_view(record: Record) -> dict[str, Any]:
+    """A record's JSON form, sharing its lists and dicts: only for reading."""
+    return {"schema": record.schema, **converter(strict=False).unstructure(record)}
+
+
+def refuse_negative(field: str, value: float | None) -> None:
+    if value is not None and value < 0:
+        raise InvalidValue(f"{value} is negative", hint="Leave out what is unknown.").inside(field)
 
 
 def kind_of(schema: str) -> str:

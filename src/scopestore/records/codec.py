@@ -1,14 +1,23 @@
 """Between the three forms of a record: a typed object, a JSON value, and sealed bytes."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import orjson
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidValue, NotFound, quoted, suggestion
-from scopestore.records.base import SCHEMA_PREFIX, Document, Links, Record, UnknownRecord, kind_of
+from scopestore.records.base import (
+    SCHEMA_PREFIX,
+    Document,
+    Links,
+    Record,
+    UnknownRecord,
+    json_view,
+    kind_of,
+)
+from scopestore.records.cases import Cases
 from scopestore.records.comparison import Comparison
 from scopestore.records.converter import converter
 from scopestore.records.history import BaselineMove, Receipt
@@ -38,32 +47,25 @@ def is_record(value: object) -> bool:
 def as_record_json(value: Any) -> Mapping[str, Any]:
     """A record's JSON form as it is, and any other value wrapped in a document."""
     if isinstance(value, Record):
-        return value.to_json()
+        return json_view(value)
     return value if is_record(value) else {"schema": Document.SCHEMA, "content": value}
 
 
 def seal(value: object) -> Sealed:
     """Hash a value. Only a record that scopestore built itself may then skip `validate`."""
     record = as_record_json(value)
-    data = canonical_bytes(record)
+    try:
+        data = canonical_bytes(record)
+    except InvalidValue as error:
+        if record is not value and not isinstance(value, Record):  # The path in what was given.
+            error.where = error.where.replace("$.content", "$", 1)
+        raise
     return Sealed(id_of(data), record["schema"], record.get("links") or {}, data)
 
 
 def validate(data: bytes, *, strict: bool = True) -> Record:
     """Type canonical bytes, or say what is wrong. Strict also refuses what is merely unknown."""
-    fields = orjson.loads(data)
-    schema = fields["schema"]
-    if schema not in RECORD_TYPES:
-        if not strict:
-            return converter(strict=False).structure(fields, UnknownRecord)
-        hint = suggestion(schema, RECORD_TYPES)
-        raise InvalidValue(f"unknown schema {quoted(schema)}", hint=hint).inside("schema")
-    del fields["schema"]
-    try:
-        record = converter(strict=strict).structure(fields, RECORD_TYPES[schema])
-    except InvalidValue as error:
-        error.hint = error.hint or f"`scopestore schema {kind_of(schema)}` shows the format."
-        raise
+    record = _typed(orjson.loads(data), strict)
     if strict:
         record.check_relations()
     return record
@@ -71,10 +73,29 @@ def validate(data: bytes, *, strict: bool = True) -> Record:
 
 def decode(data: bytes) -> Record:
     """Type stored bytes. What a newer release wrote is kept whole, even if it cannot be typed."""
+    fields = orjson.loads(data)
     try:
-        return validate(data, strict=False)
+        if fields["schema"] == Run.SCHEMA:  # Its cases were checked when it was put.
+            header = _typed(fields | {"cases": []}, strict=False)
+            return attrs.evolve(cast(Run, header), cases=Cases(fields["cases"]))
+        return _typed(fields, strict=False)
     except InvalidValue:
-        return converter(strict=False).structure(orjson.loads(data), UnknownRecord)
+        return converter(strict=False).structure(fields, UnknownRecord)
+
+
+def _typed(fields: dict[str, Any], strict: bool) -> Record:
+    schema = fields["schema"]
+    if schema not in RECORD_TYPES:
+        if not strict:
+            return converter(strict=False).structure(fields, UnknownRecord)
+        hint = suggestion(schema, RECORD_TYPES)
+        raise InvalidValue(f"unknown schema {quoted(schema)}", hint=hint).inside("schema")
+    own = {key: value for key, value in fields.items() if key != "schema"}
+    try:
+        return converter(strict=strict).structure(own, RECORD_TYPES[schema])
+    except InvalidValue as error:
+        error.hint = error.hint or f"`scopestore schema {kind_of(schema)}` shows the format."
+        raise
 
 
 def record_type(name: str) -> type[Record]:

@@ -1,9 +1,9 @@
 """Typed records to and from JSON values. Nothing is coerced, and nothing is dropped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from types import GenericAlias, NoneType, UnionType
+from typing import Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin, overload
 
 import attrs
 from cattrs import ClassValidationError, Converter, override
@@ -11,6 +11,7 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from scopestore.errors import InvalidValue, quoted, suggestion
 
+T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
 
 # Field metadata for what an object carries in memory and never in its JSON form.
@@ -25,6 +26,52 @@ _JSON_NAMES = {
     dict: "an object",
     NoneType: "null",
 }
+
+
+class Rows(Sequence[T]):
+    """A long list of parts, kept in its JSON form. Each is typed only when it is asked for.
+
+    Making an object of every case would take most of the time of a large comparison.
+    """
+
+    ROW: ClassVar[type[Any]]
+
+    def __init__(self, json: list[dict[str, Any]]) -> None:
+        self.json = json
+
+    @classmethod
+    def of(cls, parts: Iterable[T]) -> Self:
+        return cls(list(map(converter(strict=False).unstructure, parts)))
+
+    def column(self, field: str) -> list[Any]:
+        """One field of every row; None where it is unset."""
+        return [row.get(field) for row in self.json]
+
+    def check(self) -> None:
+        """Refuse rows that do not go together."""
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> T | Self:
+        if isinstance(index, slice):
+            return type(self)(self.json[index])
+        part: T = converter(strict=False).structure(self.json[index], self.ROW)
+        return part
+
+    def __len__(self) -> int:
+        return len(self.json)
+
+    def __eq__(self, other: object) -> bool:
+        return self.json == other.json if isinstance(other, Rows) else list(self) == other
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} {type(self).__name__.lower()}>"
+
+
+def is_rows(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Rows)
 
 
 def stored_fields(cls: type[attrs.AttrsInstance]) -> list["attrs.Attribute[Any]"]:
@@ -45,6 +92,8 @@ def converter(*, strict: bool) -> Converter:
     result.register_structure_hook_factory(attrs.has, lambda cls: _part_hook(cls, result, strict))
     result.register_unstructure_hook_factory(_holds_no_part, lambda _: _unchanged)
     result.register_unstructure_hook_factory(attrs.has, _part_writer)
+    result.register_structure_hook_factory(is_rows, _rows_hook)
+    result.register_unstructure_hook_func(is_rows, lambda rows: rows.json)
     return result
 
 
@@ -112,6 +161,18 @@ def _members_hook(structure_member: Hook) -> Hook:
         except InvalidValue as error:
             raise error.inside(step) from None
         return result
+
+    return structure
+
+
+def _rows_hook(cls: Any, conv: Converter) -> Hook:
+    check_each = conv.get_structure_hook(GenericAlias(list, cls.ROW))
+
+    def structure(value: Any, _: Any) -> Any:
+        check_each(value, Any)
+        rows = cls(value)
+        rows.check()
+        return rows
 
     return structure
 

@@ -8,7 +8,7 @@ import attrs
 
 from scopestore.canonical import ID_PATTERN
 from scopestore.records.base import Record
-from scopestore.records.converter import is_union, stored_fields
+from scopestore.records.converter import is_rows, is_union, stored_fields
 
 Schema = dict[str, Any]
 
@@ -58,6 +58,8 @@ def _schema(annotation: Any) -> Schema:
         return {}
     if attrs.has(annotation):
         return _object_schema(annotation)
+    if is_rows(annotation):
+        return {"type": "array", "items": _object_schema(annotation.ROW)}
     if is_union(annotation):
         return {"anyOf": [_schema(option) for option in arguments]}
     if origin is Literal:

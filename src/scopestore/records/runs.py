@@ -1,52 +1,18 @@
 """Runs, the text of their cases, and sets of repeats."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from scopestore.errors import InvalidValue, quoted
-from scopestore.records.base import Part, Record
+from scopestore.errors import InvalidValue
+from scopestore.records.base import Part, Record, refuse_negative
+from scopestore.records.cases import Case, Cases
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
 
 Direction = Literal["higher", "lower", "unknown"]
-Outcome = Literal["answered", "abstained", "failed"]
-
-
-@attrs.frozen(kw_only=True)
-class Case(Part):
-    """One case's result. `failed` means an error, not a wrong answer."""
-
-    id: str
-    slices: dict[str, str | list[str]] | None = None
-    outcome: Outcome | None = None
-    scores: dict[str, float | bool | None] | None = None
-    latency_ms: float | None = None
-    cost: float | None = None
-    tokens: float | dict[str, float | None] | None = None
-    counts: dict[str, float | None] | None = None
-    estimated: list[str] | None = None
-    input_digest: str | None = None
-    retrieval: dict[str, Any] | None = None
-
-    @property
-    def total_tokens(self) -> float | None:
-        """The stated total, or else input and output together. Cached tokens are part of input."""
-        if not isinstance(self.tokens, dict):
-            return self.tokens
-        if "total" in self.tokens:
-            return self.tokens["total"]
-        parts = [self.tokens[part] for part in ("input", "output") if part in self.tokens]
-        return None if not parts or None in parts else sum(filter(None, parts))
-
-    def check(self) -> None:
-        if not self.id:
-            raise InvalidValue("a case id cannot be empty").inside("id")
-        _refuse_negative("latency_ms", self.latency_ms)
-        _refuse_negative("cost", self.cost)
 
 
 @attrs.frozen(kw_only=True)
@@ -58,7 +24,7 @@ class Metric(Part):
     tolerance: float | None = None
 
     def check(self) -> None:
-        _refuse_negative("tolerance", self.tolerance)
+        refuse_negative("tolerance", self.tolerance)
 
 
 @attrs.frozen(kw_only=True)
@@ -107,6 +73,10 @@ class Source(Part):
     columns: dict[str, ColumnReading] | None = None
 
 
+def _as_cases(cases: Iterable[Case]) -> Cases:
+    return cases if isinstance(cases, Cases) else Cases.of(cases)
+
+
 @attrs.frozen(kw_only=True)
 class Run(Record):
     """One execution of an evaluation: its identity, and a row per case."""
@@ -114,7 +84,7 @@ class Run(Record):
     SCHEMA = "scopestore.run/1"
     RELATIONS = ("case-set", "details")
 
-    cases: list[Case] = attrs.field(repr=lambda cases: f"<{len(cases)} cases>")
+    cases: Cases = attrs.field(converter=_as_cases)
     kind: Literal["evaluation", "retrieval", "task"] | None = None
     provenance: Literal["host-asserted", "measured"] | None = None
     host: Host | None = None
@@ -142,8 +112,7 @@ class Run(Record):
 
     def score_names(self) -> set[str]:
         """The scores that the run declares, or that any case has."""
-        scores = (case.scores for case in self.cases if case.scores)
-        return set(chain(self.metrics or (), chain.from_iterable(scores)))
+        return self.cases.score_names().union(self.metrics or ())
 
     def dimensions(self) -> dict[str, Any]:
         """What makes this a configuration: the host without its run, the dataset, the config."""
@@ -156,17 +125,6 @@ class Run(Record):
     def traits(self) -> dict[str, str]:
         """What two runs must share before they are pooled or compared, with defaults filled in."""
         return {"kind": self.kind or "evaluation", "provenance": self.provenance or "host-asserted"}
-
-    def check(self) -> None:
-        super().check()
-        seen: set[str] = set()
-        for position, case in enumerate(self.cases):
-            if case.id in seen:
-                raise InvalidValue(
-                    f"case {quoted(case.id)} appears twice",
-                    hint="Give each case its own id, and each repeat its own run.",
-                ).inside("cases", position, "id")
-            seen.add(case.id)
 
 
 @attrs.frozen(kw_only=True)
@@ -197,8 +155,3 @@ class RepeatSet(Record):
 def _set_fields(part: Part | None) -> dict[str, Any]:
     fields = attrs.asdict(part) if part else {}
     return {name: value for name, value in fields.items() if value is not None and name != "unread"}
-
-
-def _refuse_negative(field: str, value: float | None) -> None:
-    if value is not None and value < 0:
-        raise InvalidValue(f"{value} is negative", hint="Leave out what is unknown.").inside(field)

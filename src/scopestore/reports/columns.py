@@ -51,7 +51,7 @@ def directions(evidence: Evidence) -> dict[str, Direction]:
 
 def import_note(evidence: Evidence, page: Page) -> str:
     """What an import took in, and how."""
-    cases = len({case.id for run in evidence.runs for case in run.cases})
+    cases = len({case for run in evidence.runs for case in run.cases.column("id")})
     source = evidence.runs[0].source
     part = f" from {source.part}" if source and source.part else ""
     page.paragraph(f"Read {counted(cases, 'case')}, {counted(len(evidence.runs), 'repeat')}{part}.")

@@ -20,7 +20,7 @@ def moves_json(moves: Iterable[BaselineMove]) -> list[dict[str, Any]]:
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
     rows = [Row((m.name, short_id(m.target), local_time(m.time), m.reason or "")) for m in moves]
     if rows:
-        page.table(rows, "<<<<", flexible=3)
+        page.table(rows, "<<<<", flexible=3, headed=False)
     return str(page)
 
 

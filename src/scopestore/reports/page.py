@@ -42,10 +42,15 @@ class Page:
         for number, line in enumerate(part for long in lines for part in chop_cells(long, room)):
             self._lines.append(self._styled((" " * len(label) if number else label) + line, style))
 
-    def table(self, rows: Sequence[Row], align: str, *, flexible: int = 0) -> None:
+    def table(
+        self, rows: Sequence[Row], align: str, *, flexible: int = 0, headed: bool = True
+    ) -> None:
         """`align` has < or > for each column. The `flexible` one is cut if the page is narrow."""
         cells = [list(map(printable, row.cells)) for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        for column in range(len(widths)):  # A heading over nothing is left out.
+            if headed and not any(texts[column] for texts in cells[1:]):
+                widths[column] = 0
         gaps = sum(map(bool, widths)) - 1
         others = sum(widths) - widths[flexible]
         roomy = others + 2 * gaps + min(widths[flexible], 2 * _NARROWEST_COLUMN) <= self.width

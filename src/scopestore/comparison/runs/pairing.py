@@ -1,5 +1,7 @@
 """Both sides' values, case by case, with the rule that each measure is judged by."""
 
+from collections.abc import Iterator
+
 import attrs
 import numpy as np
 
@@ -99,12 +101,7 @@ def pair(baseline: Evidence, challenger: Evidence, settings: Settings) -> Pairin
             exact=deterministic and steady,
         )
 
-    used = ((name, old.resource(name), new.resource(name)) for name in grid.RESOURCES)
-    resources = [
-        settle(_measure(name, "resource", "lower", before, after))
-        for name, before, after in used
-        if grid.known(before).any() and grid.known(after).any()
-    ]
+    resources = [settle(resource) for resource in _resources(old, new)]
     return Pairing(
         row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed
     )
@@ -162,6 +159,12 @@ def _scores(
             )
         scores.append(attrs.evolve(score, primary=name in primary and better != "unknown"))
     return sorted(scores, key=lambda score: (not score.primary, score.better == "unknown"))
+
+
+def _resources(old: Grid, new: Grid) -> Iterator[Measure]:
+    for name in grid.RESOURCES:
+        if grid.known(before := old.resource(name)).any():
+            yield _measure(name, "resource", "lower", before, new.resource(name))
 
 
 def _direction(name: str, override: Metric, old: Metric, new: Metric) -> Direction:

@@ -1,13 +1,14 @@
 """Which cases make up each slice."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from scopestore.comparison.runs.pairing import Pairing
+
+Labels = dict[str, str | list[str]]
 
 
 @attrs.frozen(eq=False)
@@ -29,31 +30,30 @@ def slice_cases(pairing: Pairing) -> Slicing:
     A label that differs between runs may be a result. Grouping by one side's results would show
     that side's luck wearing off as a real change.
     """
-    labels: dict[str, dict[str, str | list[str]]] = defaultdict(dict)
-    disputed: set[tuple[str, str]] = set()
+    agreed: dict[str, Labels] = {}
+    disputed: dict[str, set[str]] = defaultdict(set)
     for run in (*pairing.baseline.runs, *pairing.challenger.runs):
-        for case in run.cases:
-            for name, label in case.slices.items() if case.slices else ():
-                earlier = labels[name].setdefault(case.id, label)
-                if earlier != label and set(_values(earlier)) != set(_values(label)):
-                    labels[name][case.id] = sorted(set(_values(earlier)) & set(_values(label)))
-                    disputed.add((name, case.id))
+        for case, labels in zip(run.cases.column("id"), run.cases.column("slices"), strict=True):
+            if labels and (earlier := agreed.setdefault(case, labels)) != labels:
+                merged = agreed[case] = labels | earlier
+                for name, label in labels.items():
+                    if _values(merged[name]) != _values(label):
+                        merged[name] = sorted(_values(merged[name]) & _values(label))
+                        disputed[name].add(case)
 
+    members = defaultdict(list)
+    for case_id, row in pairing.row_of.items():
+        for name, label in agreed[case_id].items() if case_id in agreed else ():
+            for value in (label,) if isinstance(label, str) else set(label):
+                members[name, value].append(row)
     paired = pairing.baseline.present & pairing.challenger.present
     total = paired.sum()
-    slices = []
-    for name, label_of in sorted(labels.items()):
-        members = defaultdict(list)
-        for case_id, label in label_of.items():
-            for value in _values(label):
-                members[value].append(pairing.row_of[case_id])
-        for value, listed in sorted(members.items()):
-            rows = np.sort(listed)
-            rows = rows[paired[rows]]
-            if 0 < len(rows) < total:
-                slices.append(Slice(name, value, rows))
-    return Slicing(slices, dict(sorted(Counter(name for name, _ in disputed).items())))
+    slices = (Slice(*key, np.array(rows)[paired[rows]]) for key, rows in sorted(members.items()))
+    return Slicing(
+        [part for part in slices if 0 < len(part.rows) < total],
+        {name: len(cases) for name, cases in sorted(disputed.items())},
+    )
 
 
-def _values(label: str | list[str]) -> Iterable[str]:
-    return (label,) if isinstance(label, str) else set(label)
+def _values(label: str | list[str]) -> set[str]:
+    return {label} if isinstance(label, str) else set(label)

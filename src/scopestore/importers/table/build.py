@@ -1,8 +1,7 @@
 """A table and its layout -> a run, and the text of its cases, for each repeat."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -16,7 +15,8 @@ from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
 from scopestore.importers.table.roles import OUTCOME_WORDS
 from scopestore.importers.table.table import Column, Table
-from scopestore.records.runs import Case, CaseDetails, Outcome, Run, Source
+from scopestore.records.cases import Cases, Outcome
+from scopestore.records.runs import CaseDetails, Run, Source
 
 _NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok"}
 
@@ -33,7 +33,7 @@ class Imported:
 def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
     figures = _figures(table, layout, options)
     cases = _cases(table, layout, figures)
-    texts = list(_texts(layout))
+    texts = _texts(layout)
     readings = {
         layout.names[column]: attrs.evolve(reading, unit=figures[column].unit)
         if column in figures
@@ -45,13 +45,13 @@ def build_runs(table: Table, layout: Layout, options: Options, source: Source) -
     imported = []
     for label, rows in layout.keys.repeats.items():
         run = Run(
-            cases=[cases[row] for row in rows],
+            cases=Cases([cases[row] for row in rows]),
             metrics=layout.metrics,
             cost_unit=currency,
             repeat=_repeat_label(label),
             source=attrs.evolve(source, columns=readings),
         )
-        text_by_id = {cases[row].id: text for row in rows if (text := texts[row])}
+        text_by_id = {layout.keys.ids[row]: text for row in rows if texts and (text := texts[row])}
         details = CaseDetails(cases=text_by_id) if text_by_id else None
         run = with_identity(run, _identity(table, layout, rows))
         imported.append(Imported(run, details, from_table=True))
@@ -70,7 +70,7 @@ def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Fig
     }
 
 
-def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[Case]:
+def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[dict[str, Any]]:
     rows = len(table.places)
     amounts = {
         layout.readings[column].role: figures[column].values for column in layout.columns(*AMOUNTS)
@@ -78,38 +78,32 @@ def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list
     tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
     scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
     slices = {layout.names[column]: _labels(column) for column in layout.columns("slice")}
-    fields = zip(
-        layout.keys.ids,
-        _by_row(slices, rows),
-        _outcomes(table, layout, figures),
-        _by_row(scores, rows),
-        amounts.get("latency") or repeat(None),
-        amounts.get("cost") or repeat(None),
-        _by_row(tokens, rows, keep_unknown=True),
-        strict=False,
-    )
-    return [
-        Case(id=id, slices=sl, outcome=outcome, scores=sc, latency_ms=ms, cost=cost, tokens=used)
-        for id, sl, outcome, sc, ms, cost, used in fields
-    ]
+    fields = {
+        "id": layout.keys.ids,
+        "slices": _by_row(slices, rows),
+        "outcome": _outcomes(table, layout, figures),
+        "scores": _by_row(scores, rows),
+        "latency_ms": amounts.get("latency", ()),
+        "cost": amounts.get("cost", ()),
+        # A sum must know that one of its parts is unknown.
+        "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens, rows)],
+    }
+    return _rows_of(fields, rows)
 
 
-def _by_row(
-    columns: Mapping[str, Sequence[Any]], rows: int, *, keep_unknown: bool = False
-) -> Iterable[dict[str, Any] | None]:
-    """A dict for each row, or None where it knows nothing. A sum must keep its unknown parts."""
-    if not columns:
-        return repeat(None, rows)
-    headers = list(columns)
+def _rows_of(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any]]:
+    """A dict for each row, of the values that are known."""
+    found: list[dict[str, Any]] = [{} for _ in range(rows)]
+    for name, values in columns.items():
+        for members, value in zip(found, values, strict=False):
+            if value is not None:
+                members[name] = value
+    return found
 
-    def sparse(row: tuple[Any, ...]) -> dict[str, Any] | None:
-        known = {name: value for name, value in zip(headers, row, strict=True) if value is not None}
-        return (dict.fromkeys(headers) | known if keep_unknown else known) if known else None
 
-    return (
-        sparse(row) if None in row else dict(zip(headers, row))  # noqa: B905 (a hot loop)
-        for row in zip(*columns.values(), strict=True)
-    )
+def _by_row(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any] | None]:
+    """As `_rows_of`, with None for a row that knows nothing; and no rows for no columns."""
+    return [members or None for members in _rows_of(columns, rows)] if columns else []
 
 
 def _labels(column: Column) -> list[str | list[str] | None]:
@@ -151,7 +145,7 @@ def _errors(column: Column) -> set[str]:
     return {cell for cell in column.values if cell.casefold() not in _NO_ERROR}
 
 
-def _texts(layout: Layout) -> Iterable[dict[str, Any] | None]:
+def _texts(layout: Layout) -> list[dict[str, Any] | None]:
     texts = {layout.names[c]: [cell or None for cell in c.raw] for c in layout.columns("detail")}
     for column in layout.columns("error"):
         errors = _errors(column)

@@ -64,7 +64,7 @@ def _rows(
     line = from_line
     try:
         for row in reader:
-            if any(map(str.strip, row)):
+            if row and (row[0].strip() or any(map(str.strip, row))):
                 yield line, row
             line = from_line + reader.line_num
     except csv.Error as error:

@@ -10,7 +10,7 @@ from scopestore.errors import InvalidInput, quoted
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
 
-_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
+_NOT_PLAIN = re.compile(r"[^0-9.\n]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
 
 
@@ -18,7 +18,7 @@ _TO_MILLISECONDS = {"ms": 0, "s": 3}
 class Figures:
     values: list[float | None]
     unit: str | None
-    errored: frozenset[str]  # The cells that say that the case ended in an error.
+    errored: frozenset[str] = frozenset()  # The cells that say that a case ended in an error.
 
 
 @attrs.frozen
@@ -29,6 +29,9 @@ class FigureReader:
 
     def score(self, column: Column, *, percent_before: bool) -> Figures:
         """Percentages become fractions. Bare numbers over 1 are too, if the baseline's were."""
+        in_percent = column.header.rstrip(")]").endswith("%")
+        if not (percent_before or in_percent) and (plain := self._plain(column, 0)):
+            return Figures(plain, None)
         words = {value: value.casefold() for value in column.values if not value[0].isdigit()}
         known = {value: cells.WORDS[word] for value, word in words.items() if word in cells.WORDS}
         statuses = {}
@@ -38,13 +41,15 @@ class FigureReader:
         unit = self._one_unit(column, numbers)
         if unit is None and numbers:
             large = percent_before and any(n.times_ten_to(0) > 1 for n in numbers.values())
-            unit = "%" if large or column.header.rstrip(")]").endswith("%") else None
+            unit = "%" if large or in_percent else None
         values = self._scaled(column, numbers, -2 if unit == "%" else 0) | known
         errored = frozenset(value for value, word in statuses.items() if word in cells.ERRORED)
         return Figures(list(map(values.get, column.cells)), unit, errored)
 
     def amount(self, column: Column, unit: str | None) -> Figures:
         """A latency in milliseconds, a cost or a count. A unit in the cells overrules `unit`."""
+        if plain := self._plain(column, _TO_MILLISECONDS.get(unit or "", 0)):
+            return Figures(plain, unit)
         numbers = self._numbers(column, but=set())
         if unit in _TO_MILLISECONDS and all(n.unit in _TO_MILLISECONDS for n in numbers.values()):
             values = {v: n.times_ten_to(_TO_MILLISECONDS[n.unit or ""]) for v, n in numbers.items()}
@@ -56,15 +61,27 @@ class FigureReader:
             if value < 0:
                 hint = "Leave the cell empty if its value is unknown."
                 raise self.table.problem(column, cell, f"{quoted(cell)} is negative", hint)
-        return Figures(list(map(values.get, column.cells)), unit, frozenset())
+        return Figures(list(map(values.get, column.cells)), unit)
+
+    def _plain(self, column: Column, power: int) -> list[float | None] | None:
+        """The usual column, of nothing but digits and points, read at once."""
+        text = "\n".join(column.cells)
+        if _NOT_PLAIN.search(text) or ("." in text and self._decimal_mark(column) != "."):
+            return None
+        try:
+            if "." not in text and not power and max(map(len, column.cells)) < 16:
+                return [int(cell) if cell else None for cell in column.cells]
+            exponent = f"e{power}" if power else ""
+            values = [float(cell + exponent) if cell else None for cell in column.cells]
+        except ValueError:
+            return None
+        return None if math.inf in values else values
 
     def _numbers(self, column: Column, but: set[str]) -> dict[str, cells.Number]:
         decimal = self._decimal_mark(column)
         numbers = {}
         for cell in column.values:
-            if decimal == "." and _PLAIN.fullmatch(cell):
-                numbers[cell] = cells.Number(cell, 0, None)
-            elif found := cells.number(cell, decimal):
+            if found := cells.number(cell, decimal):
                 numbers[cell] = found
             elif cell not in but and not cells.is_unknown(cell):
                 raise self._stray(column, cell, decimal)
@@ -122,4 +139,4 @@ class FigureReader:
 
 
 def _shown_mark(column: Column) -> str | None:
-    return next(filter(None, map(cells.decimal_mark, column.values)), None)
+    return next(filter(None, map(cells.decimal_mark, column.cells)), None)

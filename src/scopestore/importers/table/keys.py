@@ -64,7 +64,7 @@ def _id_candidates(free: list[Column], chosen: Roles, inherited: Roles) -> list[
         return [given]
     if given := [column for column in _with_role(inherited, "id") if column in free]:
         return [given]
-    free = [column for column in free if column.values and column.key not in names.IDENTITY]
+    free = [column for column in free if any(column.raw) and column.key not in names.IDENTITY]
     found = _named(free, names.STRONG_IDS) or [
         *(column for column in free if names.is_reference(column.header)),
         *_named(free, names.WEAK_IDS),
@@ -106,7 +106,7 @@ def _group(ids: Sequence[str], repeat: Column | None) -> dict[str | None, Sequen
         rows[label].append(row)
     if len(rows) > MAX_REPEATS:
         raise InvalidInput(
-            f"column {quoted(repeat.header)} makes over {MAX_REPEATS:,} repeats, which is the limit",
+            f"column {quoted(repeat.header)} makes more than {MAX_REPEATS:,} repeats",
             hint="Check which column names the cases, and name it with --column NAME=id.",
         )
     return {label: rows[label] for label in sorted(rows, key=natural_order)}

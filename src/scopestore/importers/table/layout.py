@@ -1,6 +1,7 @@
 """How each column is read: as the user says, else as the baseline's was, else by a guess."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Self
 
 import attrs
@@ -128,7 +129,9 @@ def _direction(column: Column, alone: bool) -> Direction:
 
 
 def _has_verdicts(column: Column) -> bool:
-    return any(value.casefold() in cells.VERDICTS for value in column.values[:100])
+    return any(
+        value.casefold() in cells.VERDICTS for value in islice(filter(None, column.cells), 100)
+    )
 
 
 def _roles(readings: Mapping[Column, ColumnReading]) -> dict[Column, str]:

@@ -6,7 +6,8 @@ from scopestore.importers import names
 from scopestore.importers.table import cells
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.table import Column
-from scopestore.records.runs import ColumnReading, Outcome
+from scopestore.records.cases import Outcome
+from scopestore.records.runs import ColumnReading
 
 OUTCOME_WORDS: dict[str, Outcome | None] = {
     **dict.fromkeys(cells.UNKNOWN | cells.SKIPPED),

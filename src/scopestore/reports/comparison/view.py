@@ -168,7 +168,11 @@ class View:
             old=notation.value(result.baseline),
             new=notation.value(result.challenger),
             change="" if result.difference is None else notation.change(result.difference),
-            noise=">100" if beyond_reach else notation.noise(result.noise) if result.noise else "",
+            noise="too few"
+            if beyond_reach
+            else notation.noise(result.noise)
+            if result.noise
+            else "",
             interval="..".join(map(notation.change, interval)),
             word={"none": "", "unknown": "changed" if real else ""}.get(
                 result.change, result.change

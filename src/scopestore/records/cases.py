@@ -1,0 +1,71 @@
+"""The per-case results of a run."""
+
+from itertools import chain
+from typing import Any, Literal
+
+import attrs
+
+from scopestore.errors import InvalidValue, quoted
+from scopestore.records.base import Part, refuse_negative
+from scopestore.records.converter import Rows
+
+Outcome = Literal["answered", "abstained", "failed"]
+Tokens = float | dict[str, float | None] | None
+
+
+@attrs.frozen(kw_only=True)
+class Case(Part):
+    """One case's result. `failed` means an error, not a wrong answer."""
+
+    id: str
+    slices: dict[str, str | list[str]] | None = None
+    outcome: Outcome | None = None
+    scores: dict[str, float | bool | None] | None = None
+    latency_ms: float | None = None
+    cost: float | None = None
+    tokens: Tokens = None
+    counts: dict[str, float | None] | None = None
+    estimated: list[str] | None = None
+    input_digest: str | None = None
+    retrieval: dict[str, Any] | None = None
+
+    def check(self) -> None:
+        if not self.id:
+            raise InvalidValue("a case id cannot be empty").inside("id")
+        refuse_negative("latency_ms", self.latency_ms)
+        refuse_negative("cost", self.cost)
+
+
+class Cases(Rows[Case]):
+    """A sequence of `Case`, which can also be read a column at a time."""
+
+    ROW = Case
+
+    def score_names(self) -> set[str]:
+        return set(chain.from_iterable(filter(None, self.column("scores"))))
+
+    def scores(self, name: str) -> list[float | None]:
+        return [scores.get(name) if scores else None for scores in self.column("scores")]
+
+    def total_tokens(self) -> list[float | None]:
+        return [tokens if tokens is None else _total(tokens) for tokens in self.column("tokens")]
+
+    def check(self) -> None:
+        seen: set[str] = set()
+        for position, case_id in enumerate(self.column("id")):
+            if case_id in seen:
+                raise InvalidValue(
+                    f"case {quoted(case_id)} appears twice",
+                    hint="Give each case its own id, and each repeat its own run.",
+                ).inside(position, "id")
+            seen.add(case_id)
+
+
+def _total(tokens: Tokens) -> float | None:
+    """The stated total, or else input and output together. Cached tokens are part of input."""
+    if not isinstance(tokens, dict):
+        return tokens
+    if "total" in tokens:
+        return tokens["total"]
+    parts = [tokens[part] for part in ("input", "output") if part in tokens]
+    return None if not parts or None in parts else sum(filter(None, parts))
