@@ -3,10 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from types import GenericAlias, NoneType, UnionType
-from typing import Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin, overload
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    overload,
+)
 
 import attrs
-from cattrs import ClassValidationError, Converter, override
+from cattrs import AttributeValidationNote, ClassValidationError, Converter, override
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from scopestore.errors import InvalidValue, quoted, suggestion
@@ -204,12 +215,14 @@ def _part_hook(cls: type[Any], conv: Converter, strict: bool) -> Hook:
 
 
 def _first_problem(group: ClassValidationError) -> InvalidValue:
-    error, note = group.group_exceptions()[0][0]
+    error = group.exceptions[0]
+    # cattrs adds a note at each level that the error passes; the last is this one's.
+    field = cast(AttributeValidationNote, error.__notes__[-1]).name
     if isinstance(error, KeyError):
         error = InvalidValue("this field is required")
     if not isinstance(error, InvalidValue):
         raise error
-    return error.inside(note.name)
+    return error.inside(field)
 
 
 def _part_writer(cls: type[Any], conv: Converter) -> Callable[[Any], dict[str, Any]]:

@@ -1,0 +1,68 @@
+"""Short ways to write runs and files."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+ERROR = "error"
+
+
+def run(values, *, slices=None, name="correct", **fields):
+    """A run's JSON from one value per case: a score, None for unscored, or ERROR."""
+    cases = []
+    for number, value in enumerate(values):
+        case = {"id": f"c{number:03}"}
+        if value == ERROR:
+            case["outcome"] = "failed"
+        elif value is not None:
+            case["scores"] = {name: value}
+        if slices:
+            case["slices"] = {"part": slices[number]}
+        cases.append(case)
+    return {"schema": "scopestore.run/1", "cases": cases, **fields}
+
+
+def repeats(columns, **fields):
+    return [run(values, repeat=number, **fields) for number, values in enumerate(columns)]
+
+
+def noisy(steady, count=3):
+    """Repeats that share the steady cases, and then differ on a few flaky ones."""
+    return [[*steady, *(int(flaky == repeat) for flaky in range(count))] for repeat in range(count)]
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+def table(name, values):
+    rows = (
+        f"c{number:03},{'' if value is None else value}\n" for number, value in enumerate(values)
+    )
+    return write(name, "id,correct\n" + "".join(rows))
+
+
+def metric(result, name="correct"):
+    return next(found for found in result.metrics if found.name == name)
+
+
+def tamper(store, sql, *parameters):
+    with closing(sqlite3.connect(store.path / "store.sqlite")) as connection, connection:
+        connection.execute(sql, parameters)
+
+
+def digest(record_id):
+    return bytes.fromhex(record_id.removeprefix("blake3:"))
+
+
+def json_values(integers):
+    scalars = st.none() | st.booleans() | st.text() | integers
+    return st.recursive(
+        scalars | st.floats(allow_nan=False, allow_infinity=False),
+        lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
+        max_leaves=15,
+    )

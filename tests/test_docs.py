@@ -1,0 +1,95 @@
+"""The README and the docs, run as they are written."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import scopestore
+from scopestore.cli import cli
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+STEP = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+MARK = "--- next step ---\n"
+
+
+@pytest.fixture(autouse=True)
+def _examples(monkeypatch):
+    shutil.copytree(ROOT / "docs/examples", ".", dirs_exist_ok=True)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+def run_console(block, shell):
+    """Each command must succeed, and print what the page shows, where it shows anything."""
+    steps = STEP.findall(block)
+    script = "".join(
+        command.replace("\n> ", "\n") + f"[ $? = 0 ] || exit 1; printf -- '{MARK}'\n"
+        for command, _ in steps
+    )
+    done = subprocess.run(
+        [shell, "-o", "pipefail", "-c", script], capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+    for (command, shown), printed in zip(steps, done.stdout.split(MARK), strict=False):
+        fits = doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
+        assert fits or not shown, f"{command}printed:\n{printed}"
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_examples_on_a_page(page, shell):
+    namespace = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(block, namespace)
+        else:
+            run_console(block, shell)
+
+
+def test_the_demo_shows_a_regression_under_a_better_total(shell):
+    printed = subprocess.check_output([shell, "demo.sh"], encoding="utf-8")
+    assert "correct rose" in printed
+    assert "regressed: vitamin-c" in printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+def test_every_command_and_option_is_documented():
+    reference = (ROOT / "docs/cli.md").read_text("utf-8")
+    for name, command in commands(cli):
+        assert f"`{name}" in reference
+        assert f"Example: scopestore {name}" in command.help
+        for option in (param for param in command.params if isinstance(param, click.Option)):
+            assert f"`{option.opts[0]}" in reference
+
+
+def test_every_public_name_loads_and_is_documented():
+    reference = (ROOT / "docs/python.md").read_text("utf-8")
+    for name in scopestore.__all__:
+        assert getattr(scopestore, name).__doc__
+        assert name in reference
