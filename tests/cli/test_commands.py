@@ -120,6 +120,11 @@ def test_baseline_commands(run_cli, main, store):
     assert run_cli("baseline", "list").stdout.split()[:2] == ["main", other[7:17]]
 
 
+def test_baseline_set_takes_a_file(run_cli, main, store):
+    run_cli("baseline", "set", "main", table("after.csv", [0]))
+    assert store.get("main").cases.scores("correct") == [0]
+
+
 def test_list_filters(run_cli, main, store):
     repeated = write("r.csv", "id,trial,model,f1\na,1,large,1\na,2,large,0")
     repeat_set = run_cli("import", repeated).stdout.strip()

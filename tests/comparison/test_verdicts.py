@@ -169,6 +169,44 @@ def test_a_tolerance_is_a_minimum_effect():
     assert (result.verdict, result.cases.regressed, metric(result).noise) == ("tie", [], 0.02)
 
 
+def test_a_tolerance_holds_for_the_mean_that_is_shown():
+    options = Options(tolerance={"correct": 0.1})
+    assert judge([0.5] * 100, [0.41, 0.31] * 50, options=options).verdict == "old-better"
+    assert judge([0.5] * 100, [0.59, 0.59, 0.59, 0.08] * 25, options=options).verdict == "tie"
+
+
+@pytest.mark.parametrize("rule", [{"better": "unknown"}, {"tolerance": 0.6}])
+def test_the_challenger_cannot_loosen_its_rules(rule):
+    old, new = flips(lost=50, steady=50)
+    assert compare(run(old), run(new, metrics={"correct": rule})).blocking
+
+
+def test_what_an_errored_case_logged_is_in_no_mean():
+    new = run([0] * 3 + [0.3] * 97)
+    for case in new["cases"][:3]:
+        case["outcome"] = "failed"
+    result = compare(run([0.3] * 100, metrics={"correct": {"better": "lower"}}), new)
+    assert (metric(result).challenger, metric(result).cases, result.verdict) == (0.3, 97, "tie")
+    assert "3 cases that ran before now ended in an error." in result.reasons
+
+
+@pytest.mark.parametrize("cut_short", [[1] * 10 + [ERROR] * 90, [1] * 10])
+def test_an_outage_in_some_repeats_is_incomplete(cut_short):
+    result = compare(repeats(noisy([1] * 97)), repeats([[1] * 100, cut_short, cut_short]))
+    assert result.incomplete
+    assert "--deterministic" not in " ".join(result.warnings)
+
+
+def test_a_graded_score_at_its_usual_value_is_not_a_dead_run():
+    assert judge([5] * 3 + [4] * 97, [4] * 100).verdict == "tie"
+
+
+def test_the_reasons_say_when_whole_runs_hide_the_difference():
+    new = repeats([[1] * passes + [0] * (100 - passes) for passes in (90, 30, 29)])
+    result = compare(repeats(noisy([1] * 97)), new)
+    assert "new: 90.0%, 30.0%, 29.0%" in " ".join(result.reasons)
+
+
 def test_cached_repeats_count_as_one():
     old, new = flips(lost=5)
     result = compare(repeats([old] * 3), [run(new)] * 3)
@@ -224,6 +262,10 @@ def test_stale_and_dirty_warnings():
     [
         (run([1], kind="task"), "kind is evaluation"),
         (run([1], provenance="measured"), "provenance"),
+        (
+            [run([1], metrics={"correct": {"better": b}}) for b in ("higher", "lower")],
+            "metrics.correct",
+        ),
         (run([]), "no case in common"),
         (run([1], name="other"), "no score in common"),
         (run([1], metrics={"correct": {"better": "lower"}}), "the challenger says lower"),
@@ -231,7 +273,7 @@ def test_stale_and_dirty_warnings():
 )
 def test_refusals(challenger, words):
     with pytest.raises(NotComparable, match=words):
-        compare(run([1], metrics={"correct": {"better": "higher"}}), challenger)
+        compare(run([1]), challenger)
 
 
 def test_the_order_of_cases_changes_no_figure():

@@ -50,9 +50,16 @@ def test_an_ordinary_table():
 @pytest.mark.parametrize(
     ("expected", "names"),
     [
-        ("higher", "accuracy Resolved pass@1 rouge-l rouge2 top5_acc judge_score isCorrect score"),
-        ("lower", "val_loss WER perplexity toxicity_score error_rate incorrect"),
-        ("unknown", "api_calls no_hallucination loss_reduction accuracy_std confidence_score"),
+        (
+            "higher",
+            "accuracy Resolved pass@1 rouge-l rouge2 top5_acc judge_score isCorrect score "
+            "reciprocal_rank",
+        ),
+        ("lower", "val_loss WER perplexity toxicity_score error_rate incorrect attack_success"),
+        (
+            "unknown",
+            "api_calls no_hallucination loss_reduction error_recall accuracy_std confidence_score",
+        ),
     ],
 )
 def test_directions_by_name(expected, names):
@@ -73,10 +80,40 @@ def test_directions_by_name(expected, names):
         ("id,status\na,success\nb,failed", {"status": "higher"}),
         ("id,status,f1\na,success,1\nb,failed,", {"f1": "higher"}),
         ("id,error\na,0.25", {"error": "lower"}),
+        ("id,errors,f1\na,0,1\nb,1,1", {"errors": "lower", "f1": "higher"}),
+        ("id,error,f1\na,429,\nb,,1", {"f1": "higher"}),
+        ("id,Pass/Fail,n\na,1,1", {"pass/fail": "higher", "n": "unknown"}),
+        ("id,is_correct_answer,answer\na,True,True", {"is_correct_answer": "higher"}),
+        ("id,grade,n\na,C,1\nb,I,1", {"grade": "higher", "n": "unknown"}),
+        ("Unnamed: 0,id,zest\n0,a,3", {"zest": "higher"}),
+        ("id,latency_p95\na,3", {"latency_p95": "unknown"}),
+        ("id,zest,top_k\na,3,5", {"zest": "higher"}),
     ],
 )
 def test_scores_and_their_directions(text, expected):
     assert directions(read(text)) == expected
+
+
+@pytest.mark.parametrize("words", ["Y N", "OK FAIL", "WAHR FALSCH", "true 0"])
+def test_words_for_pass_and_fail(words):
+    cases = read("id,correct,n\na,{},1\nb,{},1".format(*words.split())).runs[0].cases
+    assert cases.scores("correct") == [1, 0]
+
+
+def test_a_guessed_direction_is_marked_as_one():
+    assert read("id,zest\na,3").columns["zest"].assumed
+    assert not read("id,zest\na,3", better={"zest": "higher"}).columns["zest"].assumed
+
+
+def test_what_counts_as_an_error():
+    cases = read("id,f1,error\na,1,[]\nb,0,AssertionError: 2 != 3\nc,0,timeout").runs[0].cases
+    assert cases.column("outcome") == [None, None, "failed"]
+    assert Run.from_rows([{"id": 1, "f1": 0, "error": TimeoutError()}]).cases[0].outcome == "failed"
+
+
+def test_judging_a_resource_takes_more_than_a_tolerance():
+    with pytest.raises(InvalidInput, match="no score 'latency_ms'"):
+        read("id,f1,latency_ms\na,1,5", tolerance={"latency_ms": 5})
 
 
 def test_status_words():
@@ -101,6 +138,11 @@ def test_the_case_column_is_the_one_that_recurs_over_repeats():
     assert [run.cases[0].id for run in evidence.runs] == ["a", "a"]
 
 
+def test_ids_of_rows_and_requests_do_not_name_cases():
+    assert len(read("id,question,trial,f1\n1,a,0,1\n2,a,1,0").runs) == 2
+    assert read("request_id,question,f1\nr1,a,1").runs[0].cases[0].id == "a"
+
+
 def test_a_tally_of_attempts_is_not_a_repeat():
     assert len(read("id,attempt,f1\na,1,1\nb,3,0").runs) == 1
 
@@ -113,7 +155,14 @@ def test_a_seed_per_row_still_makes_whole_repeats():
 def test_options_override_each_choice():
     evidence = read(
         "id,suite,test,lap,f1,cost,wait\n1,s,a,x,1,5,2\n2,s,a,y,0,6,3",
-        columns={"ID": "ignore", "suite": "id", "test": "id", "lap": "repeat", "wait": "latency_s"},
+        columns={
+            "ID": "ignore",
+            "suite": "id",
+            "test": "id",
+            "lap": "repeat",
+            "wait": "latency_s",
+            "cost": "score",
+        },
         better={"cost": "lower", "f1": "unknown"},
         primary=["cost"],
     )
@@ -138,7 +187,7 @@ def test_the_challenger_is_read_as_the_baseline_was():
         id="a", slices={"site": "x"}, scores={"zest_level": 0.75, "extra": 3}
     )
     assert directions(challenger) == {"zest_level": "higher", "extra": "unknown"}
-    with pytest.raises(InvalidInput, match="'broken' is not a finite number"):
+    with pytest.raises(InvalidInput, match="cannot read 'broken'"):
         read("ticket,zest_level\na,broken", like=baseline)
 
 

@@ -62,12 +62,15 @@ def test_gives_the_clean_files_cases(name):
     [
         (
             "id,f1\na,1\n\nb,oops\nc,0",
-            "bad.csv, line 4, column 'f1': 'oops' is not a finite number",
+            "bad.csv, line 4, column 'f1': cannot read 'oops'",
         ),
         ("id,mystery\na,1\nb,error\nc,0", "line 3, column 'mystery'"),
         ("id,f1\na,true\nb,error\nc,false", "line 3, column 'f1'"),
         ('id,output,f1\na,"two\nlines",1\nb,x,inf', "line 4, column 'f1'"),
-        ("id,f1\na,1e999\nb,1", "line 2.*not a finite number"),
+        ("id,f1\na,1e999\nb,1", "line 2.*cannot read"),
+        ("id,f1\na,0.5\nb,pass\nc,1", "line 3.*cannot read"),
+        ("id,f1\na,0\nb,ok\nc,1", "line 3.*cannot read"),
+        ("id,score,n\na,4/5,1", "line 2.*cannot read"),
         ("id;f1\na;1,234\nb;2", "line 2.*'1,234' may have a decimal mark.*\n.*--decimal"),
         ("id;f1\na;1.234\nb;2", "'1.234' may have a decimal mark"),
         ("id;f1\na;0.5\nb;0,5", "line 3.*decimal mark"),
@@ -102,6 +105,7 @@ def test_bad_tables_name_the_place_and_the_cause(text, words):
     ("text", "words"),
     [
         ('{"id": "a", "f1": 1}\n\n{"id": "b", "f1": "oops"}', "line 3, column 'f1'"),
+        ('{"id": {"0": "a"}, "f1": {"0": 1}}', "orient='records'"),
         ('[{"id": "a", "f1": 1}, 5]', "row 2: expected an object"),
         ('[{"id": "a", "f1": 1, "f1": 0}]', "row 1: the key 'f1' appears twice"),
         ('{"results": [{"id": "a", "f1": 1}]}', "rows under 'results'"),
@@ -130,6 +134,12 @@ def test_a_case_called_mean_is_kept():
     assert len(read(write("a.csv", "id,correct\nadd,1\nsub,1\nmean,1")).runs[0].cases) == 3
 
 
+@pytest.mark.parametrize("rows", ["a,1\nb,1\nAverage,1", "a,1\nb,0\nAccuracy,50%"])
+def test_a_summary_row_is_not_a_case(rows):
+    (imported,) = read(write("a.csv", f"id,correct\n{rows}")).runs
+    assert (imported.cases.column("id"), imported.source.part) == (["a", "b"], "lines 1-3")
+
+
 def test_long_cells_and_bare_quotes():
     assert len(read(write("a.csv", f"id,f1,output\na,1,{'x' * 300_000}\nb,0,y")).runs[0].cases) == 2
     assert (
@@ -141,12 +151,8 @@ def test_several_files_a_folder_and_a_glob_are_one_repeat_set():
     names = [write(f"runs/run{number}.csv", f"id,f1\na,{number}") for number in (1, 2, 10)]
     write("runs/notes.md", "not results")
     evidence = read(*names)
-    assert [(run.repeat, run.cases[0].scores["f1"]) for run in evidence.runs] == [
-        (1, 1),
-        (2, 2),
-        (3, 10),
-    ]
-    assert read("runs").id == read("runs/run*.csv").id == evidence.id
+    assert sorted(run.cases[0].scores["f1"] for run in evidence.runs) == [1, 2, 10]
+    assert read("runs").id == read("runs/run*.csv").id == read(*names[::-1]).id == evidence.id
 
 
 def test_the_id_does_not_depend_on_the_files_name():
@@ -155,7 +161,7 @@ def test_the_id_does_not_depend_on_the_files_name():
 
 def test_files_that_are_not_repeats():
     first, second = (write(f"{model}.csv", f"id,model,f1\na,{model},1") for model in "xy")
-    with pytest.raises(InvalidInput, match=r"config\.model is 'x' in one and 'y' in the other"):
+    with pytest.raises(InvalidInput, match=r"config\.model is '[xy]' in one and '[xy]' in another"):
         read(first, second)
     with pytest.raises(InvalidInput, match="given twice"):
         read(first, f"./{first}")

@@ -66,6 +66,14 @@ def test_ids_stay_text_in_a_terminal():
     assert "\x1b" not in report
 
 
+def test_large_figures_keep_to_the_width():
+    name = "context_precision"
+    old, new = ([n * scale for n in range(1, 41)] for scale in (20_000, 7_000))
+    assert (
+        max(map(len, render(compare(run(old, name=name), run(new, name=name))).splitlines())) <= 80
+    )
+
+
 def test_long_and_wide_names_keep_to_the_width():
     report = render(broken(["漢" * 90, "x" * 300], score="分" * 60))
     assert max(map(cell_len, report.splitlines())) <= 80

@@ -4,7 +4,7 @@ from scopestore import Conflict, InvalidInput, NotFound
 
 
 def test_history_is_a_chain(store, git):
-    ids = store.put_many("abc")
+    ids = store.put_many(["a", "b", "c"])
     for record_id in ids:
         store.set_baseline("release/2.3", record_id, reason=f"to {record_id}")
     moves = list(store.baseline_history("release/2.3"))
@@ -17,7 +17,7 @@ def test_history_is_a_chain(store, git):
 
 
 def test_expect_takes_the_record_or_the_move(store):
-    a, b = store.put_many("ab")
+    a, b = store.put_many(["a", "b"])
     with pytest.raises(Conflict, match="does not exist"):
         store.set_baseline("main", a, expect=b)
     first = store.set_baseline("main", a)
@@ -30,7 +30,7 @@ def test_expect_takes_the_record_or_the_move(store):
 
 
 def test_needless_moves_are_not_recorded(store):
-    a, b = store.put_many("ab")
+    a, b = store.put_many(["a", "b"])
     first = store.set_baseline("main", a, if_absent=True)
     assert store.set_baseline("main", b, if_absent=True) == store.set_baseline("main", a) == first
     assert store.set_baseline("main", a, reason="checked again").previous == first.id

@@ -1,11 +1,14 @@
+import random
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import attrs
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scopestore import Case, InvalidInput, NotFound, Run, StorageError, Store
+from scopestore import Case, InvalidInput, NotFound, Run, ScopestoreError, StorageError, Store
 from scopestore.records.codec import seal
 from tests.builders import digest, json_values, run, tamper, write
 
@@ -148,6 +151,41 @@ def test_verify_finds_a_rewound_baseline(store):
     store.set_baseline("main", store.put(2))
     tamper(store, "UPDATE baselines SET move = ?", digest(first.id))
     assert [found.subject for found in store.verify().damage] == ["main"]
+
+
+def test_verify_finds_a_lost_baseline_and_an_emptied_file(store):
+    move = store.set_baseline("main", store.put(1))
+    store.put(attrs.evolve(move, links={**move.links, "previous": [move.id]}))
+    assert store.verify().ok  # A move that was only put is no damage.
+    tamper(store, "DELETE FROM baselines")
+    assert [found.subject for found in store.verify().damage] == ["main"]
+    store.close()
+    write(".scopestore/store.sqlite", "")
+    assert not store.verify().ok
+
+
+def test_a_flipped_bit_never_gives_a_wrong_record_or_a_raw_error(store):
+    record_id = store.put(run([1] * 50))
+    store.set_baseline("main", record_id)
+    store.close()
+    file = store.path / "store.sqlite"
+    sound = file.read_bytes()
+    used = [offset for offset, byte in enumerate(sound) if byte]
+    for offset in random.Random(0).sample(used, 400):
+        file.write_bytes(
+            sound[:offset] + bytes([sound[offset] ^ 1 << offset % 8]) + sound[offset + 1 :]
+        )
+        with store:
+            for use in (store.verify, store.baselines, lambda: store.entry(record_id)):
+                with suppress(ScopestoreError):
+                    use()
+            with suppress(ScopestoreError):
+                assert store.get("main").id == record_id
+
+
+def test_put_many_refuses_what_would_be_stored_piecemeal(store):
+    with pytest.raises(InvalidInput, match="list of values"):
+        store.put_many({"a": 1})
 
 
 def test_a_newer_format_is_refused_untouched(store):

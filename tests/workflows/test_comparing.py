@@ -82,6 +82,31 @@ def test_a_read_only_store_still_compares(store):
     assert result.context.warnings == ("Nothing was stored: the store is read-only.",)
 
 
+def test_moving_a_baseline_keeps_how_its_scores_are_judged(store):
+    first, second, third = (
+        write(f"{n}.csv", "id,edits\n" + "".join(f"{i},{n}\n" for i in range(20)))
+        for n in (2, 1, 9)
+    )
+    scopestore.import_results(
+        first, store=store, baseline="main", options=Options(better={"edits": "lower"})
+    )
+    compared = compare("main", second, store=store)
+    assert [scopestore.import_results(second, store=store, baseline="main")] == compared.linked(
+        "challenger"
+    )
+    assert compare("main", third, store=store).verdict == "old-better"
+
+
+def test_a_challenger_of_nothing_but_errors_blocks():
+    rows = [{"id": f"c{number:03}", "error": "quota"} for number in range(20)]
+    assert compare("before.csv", rows).blocking
+
+
+def test_a_damaged_store_does_not_stop_two_files(store):
+    write(".scopestore/store.sqlite", "not a database " * 100)
+    assert compare("before.csv", "after.csv", store=store, save=False).blocking
+
+
 def test_a_word_that_is_a_name_and_a_file(store):
     scopestore.import_results("before.csv", store=store, baseline="main")
     table("main", [0] * 20)

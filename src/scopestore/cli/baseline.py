@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import format_option, move_options, pass_store
-from scopestore.cli.output import emit, emit_json, note, note_move, page
+from scopestore.cli.output import emit, emit_json, note, note_move, page, progress
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -22,12 +22,16 @@ def baseline() -> None:
 @move_options
 @pass_store
 def set_(store: Store, name: str, ref: str, **move: Any) -> None:
-    """Point a baseline at a stored record.
+    """Point a baseline at a record, or at a results file.
 
     Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
     """
-    target = store.resolve(ref)
-    note_move(store.set_baseline(name, target, **move), target)
+    from scopestore.workflows.importing import point_baseline
+    from scopestore.workflows.promotion import Promotion
+
+    with progress() as step:
+        stored = point_baseline(store, ref, Promotion(name, **move), step)
+    note_move(stored.move, stored.ids[0])
 
 
 @baseline.command("list")

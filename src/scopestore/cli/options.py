@@ -62,9 +62,11 @@ def pass_store(command: Command) -> Command:
         from scopestore.store import Store
 
         with Store(click.get_current_context().meta.get(_STORE_KEY)) as store:
-            command(store, **arguments)
-            if store.created:
-                note(f"Created a store in {store.path}")
+            try:
+                command(store, **arguments)
+            finally:
+                if store.created:
+                    note(f"Created a store in {store.path}")
 
     return store_option(with_store)
 

@@ -15,7 +15,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 # Best first. The weak ones count only where a table has no strong one.
 STRONG_IDS = _words("""
-    id caseid instanceid taskid sampleid exampleid questionid problemid testid testcaseid itemid
+    caseid instanceid taskid id sampleid exampleid questionid problemid testid testcaseid itemid
     queryid qid promptid docid uid uuid""")
 WEAK_IDS = _words("""
     case instance testcase test testname casename taskname task sample example problem item name
@@ -26,7 +26,10 @@ REPEATS = _words("""
 SLICES = _words("""
     slice category subcategory group subset split fold difficulty level tier language lang locale
     domain subject topic type kind tag tags label class segment bucket repo suite year""")
-ERRORS = _words("error errors err exception errormessage errormsg errortext errortype traceback")
+ERRORS = _words("error errors err exception errormessage errormsg errortext traceback")
+# The first hold a score whatever their cells look like; the second if they can be read as one.
+CERTAIN_SCORES = _words("score correct iscorrect reward resolved passed accuracy")
+LIKELY_SCORES = _words("grade result verdict judgement judgment")
 OUTCOMES = _words("outcome status state")
 
 # A column with one value for the whole run, and the field that takes it.
@@ -36,13 +39,12 @@ IDENTITY = {
     "dataset": "dataset.id",
     "datasetversion": "dataset.digest",
     "split": "dataset.split",
-    "promptversion": "config.prompt_version",
-    "modelversion": "config.model_version",
-    "topp": "config.top_p",
-    "maxtokens": "config.max_tokens",
     **{
-        name: f"config.{name}"
-        for name in _words("provider system variant version temperature checkpoint revision agent")
+        name.replace("_", ""): f"config.{name}"
+        for name in _words("""
+            provider system variant version model_version checkpoint revision agent temperature
+            top_p top_k max_tokens reasoning_effort prompt_name prompt_version prompt_template
+            judge_model embedding_model retriever reranker chunk_size""")
     },
 }
 
@@ -62,11 +64,13 @@ _HIGHER = _words("""
     accuracy acc reward resolved solved correct correctness pass passed passes success successful
     succeeded win won f1 precision recall bleu rouge rougel rougelsum meteor chrf bertscore ndcg
     mrr map auc auroc em exact exactmatch match iou dice faithfulness groundedness relevance
-    relevancy helpfulness coherence fluency similarity quality rating iscorrect ispass""")
+    relevancy helpfulness coherence fluency similarity quality rating iscorrect ispass
+    passfail passorfail correctincorrect successfailure winloss reciprocalrank meanreciprocalrank""")
 _LOWER = _words("""
     loss wer cer ter perplexity ppl nll mse rmse mae mape brier ece error errors err fail failed
     failure failures incorrect wrong toxicity toxic hallucination hallucinations hallucinated
-    violations regret""")
+    violations regret distance rank unsafe harmful jailbreak jailbroken timedout falsepositive
+    falsenegative attacksuccess attacksuccessrate""")
 _JUDGES = _words("judge llm eval grader final overall total")
 # Words that qualify a score without changing which way is better.
 _QUALIFIER = re.compile(
@@ -76,12 +80,14 @@ _QUALIFIER = re.compile(
 _NEGATIONS = _words("no not non neg negative anti inverse without")
 _COUNTS = _words("""
     calls count steps turns retries attempts length len size tokens chars words cost latency time
-    duration ms seconds bytes memory""")
+    duration ms seconds ttft bytes memory""")
 _TEXT = _words("""
     input output prompt response completion generation answer prediction predicted pred expected
-    actual target gold truth reference question query context text note notes comment comments
+    actual true target gold truth reference question query context text note notes comment comments
     reason reasoning explanation rationale message messages description transcript trajectory
     timestamp date datetime created updated url path index idx row""")
+# Ids of single calls, which are new in every run.
+_PASSING_IDS = _words("request response trace span session call run job message completion")
 
 
 def column_name(header: str) -> str:
@@ -114,7 +120,9 @@ def direction(header: str) -> Direction:
     if set(parts) & set(_NEGATIONS):
         return "unknown"
     head = next((word for word in reversed(parts) if not _QUALIFIER.fullmatch(word)), "")
-    for word in (key(header), head, head.rstrip("0123456789")):
+    # `reward_loss` and `error_recall` could go either way, unless the whole name is known.
+    mixed = set(parts) & set(_HIGHER) and set(parts) & set(_LOWER)
+    for word in [key(header)] if mixed else [key(header), head, head.rstrip("0123456789")]:
         if word in _LOWER:
             return "lower"
         if word in _HIGHER:
@@ -125,17 +133,33 @@ def direction(header: str) -> Direction:
 def is_count(header: str) -> bool:
     """Whether a number is something used up, which is not a merit even if it is the only one."""
     parts = words(header)
-    return parts[-1] in _COUNTS or parts[0] in ("n", "num")
+    return bool(set(parts) & set(_COUNTS)) or parts[0] in ("n", "num")
 
 
 def is_text(header: str) -> bool:
     """Whether a column holds content, even where its cells happen to be numbers."""
     parts = words(header)
-    return parts[-1] in (*_TEXT, "") or (len(parts) > 1 and parts[-1] == "at")
+    return parts[-1] in _TEXT or is_index(header) or (len(parts) > 1 and parts[-1] == "at")
+
+
+def is_index(header: str) -> bool:
+    """The row numbers that a data frame writes, with no name or one made up on reading."""
+    return bool(re.fullmatch(r"|unnamed\d+", key(header)))
+
+
+def judged_text(header: str) -> str | None:
+    """What a name says about its text: `is_correct` of `is_correct_answer`."""
+    *parts, _ = words(header)
+    judges = set(parts) & {*_HIGHER, *_LOWER, "is", "has", "valid"}
+    return "_".join(parts) if judges and is_text(header) else None
 
 
 def is_reference(header: str) -> bool:
     return words(header)[-1] == "id"
+
+
+def is_lasting_reference(header: str) -> bool:
+    return is_reference(header) and not set(words(header)) & set(_PASSING_IDS)
 
 
 def resource(header: str) -> tuple[str, str | None] | None:

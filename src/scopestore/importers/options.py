@@ -32,6 +32,10 @@ ColumnRole = Literal[
 ]
 
 
+def _several(names: str | Sequence[str]) -> Sequence[str]:
+    return (names,) if isinstance(names, str) else names
+
+
 @attrs.frozen(kw_only=True)
 class Options:
     """Overrides for what is otherwise worked out from the results themselves.
@@ -44,7 +48,7 @@ class Options:
     decimal: Literal[".", ","] | None = None
     columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
     better: Mapping[str, Direction] = attrs.field(factory=dict)
-    primary: Sequence[str] = ()
+    primary: Sequence[str] = attrs.field(default=(), converter=_several)
     tolerance: Mapping[str, float] = attrs.field(factory=dict)
     identity: Mapping[str, Any] = attrs.field(factory=dict)
 
@@ -86,7 +90,8 @@ class Options:
             name = matching(given, scores)
             if name is None:
                 raise InvalidInput(
-                    f"there is no score {quoted(given)}", hint=suggestion(given, scores)
+                    f"there is no score {quoted(given)}",
+                    hint=f"{suggestion(given, scores)} --column NAME=score makes a column one.",
                 )
             result[name] = attrs.evolve(result.get(name, Metric()), **change)
         return result

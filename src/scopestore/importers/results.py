@@ -1,5 +1,6 @@
 """Result files -> a run, or a repeat set."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import attrs
 
 from scopestore.canonical import canonical_bytes
-from scopestore.errors import InvalidInput, located
+from scopestore.errors import InvalidInput, located, quoted
 from scopestore.importers.identity import with_identity
 from scopestore.importers.options import Options
 from scopestore.importers.table import Imported, Precedent, read_table
@@ -17,9 +18,9 @@ from scopestore.local import files
 from scopestore.local.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import kind_of
-from scopestore.records.codec import as_record_json, is_record, seal, validate
+from scopestore.records.codec import Sealed, as_record_json, is_record, seal, validate
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Run, Source
+from scopestore.records.runs import RepeatSet, Run, Source
 
 RESULT_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
 
@@ -59,7 +60,7 @@ def read_rows(
 
 def read_runs(values: Sequence[object], options: Options) -> Evidence:
     """Take run records, typed or in their JSON form, as repeats of one configuration."""
-    return _evidence([Imported(_as_run(value)) for value in values], options)
+    return _evidence([Imported(_with_rules(_as_run(value), options)) for value in values], options)
 
 
 def _read_file(
@@ -106,16 +107,26 @@ def _with_rules(run: Run, options: Options) -> Run:
 
 
 def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
-    runs = [with_identity(part.run, options.identity) for part in imported]
-    # Tables that share a repeat label, and equal records, are told apart by their position.
-    if len({run.repeat for run in runs}) < len(runs):
-        for position, run in enumerate(runs):
-            from_table = imported[position].from_table
-            if from_table or (run.repeat is None and run in runs[:position]):
-                runs[position] = attrs.evolve(run, repeat=position + 1)
-    details = []
-    for position, part in enumerate(imported):
+    """Seal the runs in an order of their own, so that the names of files play no part in an id."""
+    details: list[Sealed] = []
+    runs: dict[str, tuple[Run, Sealed]] = {}
+    copies: Counter[str] = Counter()
+    for part in imported:
+        run = with_identity(part.run, options.identity)
         if part.details:
             details.append(seal(part.details))
-            runs[position] = attrs.evolve(runs[position], links={"details": [details[-1].id]})
-    return Evidence.of(runs, details)
+            run = attrs.evolve(run, links={"details": [details[-1].id]})
+        sealed = seal(run)
+        copies[sealed.id] += 1
+        if sealed.id in runs:  # Two repeats may have the same results, and are still two.
+            if run.repeat is not None:
+                raise InvalidInput(
+                    f"repeat {quoted(run.repeat)} is given twice", hint="Give each repeat once."
+                )
+            sealed = seal(run := attrs.evolve(run, repeat=copies[sealed.id]))
+        runs[sealed.id] = run, sealed
+    order = sorted(runs, key=lambda id: (files.natural_order(str(runs[id][0].repeat)), id))
+    records = [*details, *(runs[id][1] for id in order)]
+    if len(order) > 1:
+        records.append(seal(RepeatSet(links={"run": order})))
+    return Evidence(records[-1].id, [runs[id][0] for id in order], records)

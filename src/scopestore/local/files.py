@@ -105,7 +105,7 @@ def _not_text(name: str, data: bytes, offset: int, message: str) -> InvalidInput
     return InvalidInput(
         message,
         where=f"{name}, line {line}",
-        hint='Save it with the UTF-8 encoding (in a spreadsheet: "CSV UTF-8").',
+        hint='Save it as UTF-8. Export a workbook as "CSV UTF-8", and unpack an archive first.',
     )
 
 

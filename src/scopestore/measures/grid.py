@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scopestore.errors import InvalidInput, quoted
 from scopestore.records.cases import Cases
+from scopestore.records.evidence import Evidence
 from scopestore.records.runs import Run
 
 Matrix = NDArray[np.float64]
@@ -26,10 +27,10 @@ RESOURCES = ("latency_ms", "cost", "tokens")
 class Grid:
     """The repeats of one configuration, laid out on rows that another grid may share."""
 
-    def __init__(self, runs: Sequence[Run], row_of: Mapping[str, int]) -> None:
-        self.runs = runs
+    def __init__(self, evidence: Evidence, row_of: Mapping[str, int]) -> None:
+        self.runs = runs = evidence.runs
         self._shape = (len(row_of), len(runs))
-        self.score_names = names = sorted({name for run in runs for name in run.score_names()})
+        self.score_names = names = sorted(evidence.score_names)
         if len(row_of) * len(runs) * max(len(names), 1) > MAX_CELLS:
             raise InvalidInput(
                 f"{len(row_of):,} cases by {len(runs):,} repeats by {len(names):,} scores is past "
@@ -49,13 +50,17 @@ class Grid:
         return known(self.failed)
 
     def score(self, name: str) -> Matrix:
-        return self._matrix(name, lambda cases: cases.scores(name))
+        """Whatever was logged for a case that ended in an error is not a score."""
+        return self._answered(self._matrix(name, lambda cases: cases.scores(name)))
 
     def resource(self, name: str) -> Matrix:
         """A failed case has no latency, but what it cost counts."""
         read = Cases.total_tokens if name == "tokens" else lambda cases: cases.column(name)
         matrix = self._matrix(name, read)
-        return np.where(self.failed == 1, np.nan, matrix) if name == "latency_ms" else matrix
+        return self._answered(matrix) if name == "latency_ms" else matrix
+
+    def _answered(self, matrix: Matrix) -> Matrix:
+        return np.where(self.failed == 1, np.nan, matrix)
 
     def _matrix(self, name: str, read: Callable[[Cases], Sequence[float | None]]) -> Matrix:
         matrix = np.full(self._shape, np.nan)

@@ -10,7 +10,7 @@ from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Grid, Matrix
 from scopestore.measures.repeats import pass_hat_k
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Direction, Metric
+from scopestore.records.runs import Direction
 
 _LARGEST_K = 10
 
@@ -39,21 +39,17 @@ class Summary:
 
 
 def summarise(evidence: Evidence) -> Summary:
-    layout = Grid(evidence.runs, grid.rows_for(evidence.runs))
-    rules = evidence.metrics
-    any_marked = any(rule.primary for rule in rules.values())
+    layout = Grid(evidence, grid.rows_for(evidence.runs))
     scores = []
-    for name in layout.score_names:
-        rule, values = rules.get(name, Metric()), layout.score(name)
-        better = rule.better or "higher"
-        primary = better != "unknown" and (bool(rule.primary) or not any_marked)
-        scores.append(_measure(name, values, better, primary, grid.is_pass_fail(values)))
+    for name, rule in evidence.rules().items():
+        values = layout.score(name)
+        scores.append(_measure(name, values, rule.better, rule.primary, grid.is_pass_fail(values)))
     resources = (_measure(name, layout.resource(name), "lower") for name in grid.RESOURCES)
     return Summary(
         cases=len(layout.failed),
         repeats=len(evidence.runs),
         failed=int((layout.failed == 1).any(axis=1).sum()),
-        scores=sorted(scores, key=lambda score: (not score.primary, score.better == "unknown")),
+        scores=scores,
         resources=[resource for resource in resources if resource.cases],
     )
 

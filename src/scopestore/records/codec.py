@@ -66,8 +66,7 @@ def seal(value: object) -> Sealed:
 def validate(data: bytes, *, strict: bool = True) -> Record:
     """Type canonical bytes, or say what is wrong. Strict also refuses what is merely unknown."""
     record = _typed(orjson.loads(data), strict)
-    if strict:
-        record.check_relations()
+    record.check_relations()
     return record
 
 

@@ -231,6 +231,8 @@ def _part_writer(cls: type[Any], conv: Converter) -> Callable[[Any], dict[str, A
     )
 
     def unstructure(part: Any) -> dict[str, Any]:
+        if type(part) is dict:  # Given in its JSON form, and checked like any other.
+            return part
         fields: dict[str, Any] = write_fields(part)
         return {**part.unread, **fields} if part.unread else fields
 

@@ -27,6 +27,33 @@ class Metric(Part):
         refuse_negative("tolerance", self.tolerance)
 
 
+@attrs.frozen
+class Rule:
+    """A `Metric` with its defaults filled in."""
+
+    better: Direction
+    primary: bool
+    tolerance: float | None
+
+
+def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, Rule]:
+    """Primary scores first. Where none is marked, all that have a direction are primary."""
+    metrics = {name: declared.get(name, Metric()) for name in sorted(scores)}
+    any_marked = any(metric.primary for metric in metrics.values())
+    rules = {
+        name: Rule(
+            better=metric.better or "higher",
+            primary=metric.better != "unknown" and (bool(metric.primary) or not any_marked),
+            tolerance=metric.tolerance,
+        )
+        for name, metric in metrics.items()
+    }
+    order = sorted(
+        rules, key=lambda name: (not rules[name].primary, rules[name].better == "unknown")
+    )
+    return {name: rules[name] for name in order}
+
+
 @attrs.frozen(kw_only=True)
 class Host(Part):
     """The system that produced a run. `run` is its own name for this execution."""
@@ -61,6 +88,7 @@ class ColumnReading(Part):
 
     role: str
     unit: str | None = None
+    assumed: bool | None = None  # Higher is taken to be better only since this is the one score.
 
 
 @attrs.frozen(kw_only=True)

@@ -14,6 +14,7 @@ _ROLES = {
     "id": "case id",
     "repeat": "repeat",
     "higher": "score, higher is better",
+    "assumed": "score, higher assumed better; see --better",
     "lower": "score, lower is better",
     "unknown": "score, direction unknown",
     "slice": "slice",
@@ -32,6 +33,7 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
     groups = defaultdict(list)
     for name, reading in sorted(columns.items()):
         role = better.get(name, reading.role) if reading.role == "score" else reading.role
+        role = "assumed" if reading.assumed and role == "higher" else role
         meaning = _ROLES.get(role, role.replace("_", " "))
         rank = order.index(role) if role in order else order.index("cost") + 0.5
         groups[rank, meaning + (f", in {reading.unit}" if reading.unit else "")].append(
@@ -46,7 +48,7 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
 
 
 def directions(evidence: Evidence) -> dict[str, Direction]:
-    return {name: rule.better or "higher" for name, rule in evidence.metrics.items()}
+    return {name: rule.better for name, rule in evidence.rules().items()}
 
 
 def import_note(evidence: Evidence, page: Page) -> str:

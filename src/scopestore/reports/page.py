@@ -43,14 +43,28 @@ class Page:
             self._lines.append(self._styled((" " * len(label) if number else label) + line, style))
 
     def table(
-        self, rows: Sequence[Row], align: str, *, flexible: int = 0, headed: bool = True
+        self,
+        rows: Sequence[Row],
+        align: str,
+        *,
+        flexible: int = 0,
+        spare: int | None = None,
+        headed: bool = True,
     ) -> None:
-        """`align` has < or > for each column. The `flexible` one is cut if the page is narrow."""
+        """`align` has < or > for each column.
+
+        On a narrow page the `flexible` column is cut, and then the `spare` one goes.
+        """
         cells = [list(map(printable, row.cells)) for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         for column in range(len(widths)):  # A heading over nothing is left out.
             if headed and not any(texts[column] for texts in cells[1:]):
                 widths[column] = 0
+        least = (
+            sum(widths) - max(0, widths[flexible] - _NARROWEST_COLUMN) + sum(map(bool, widths)) - 1
+        )
+        if spare is not None and least > self.width:
+            widths[spare] = 0
         gaps = sum(map(bool, widths)) - 1
         others = sum(widths) - widths[flexible]
         roomy = others + 2 * gaps + min(widths[flexible], 2 * _NARROWEST_COLUMN) <= self.width

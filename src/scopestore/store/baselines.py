@@ -13,6 +13,10 @@ from scopestore.store.database import Database
 _NAME = re.compile(r"(?!-)[\w.-]+(/[\w.-]+)*")
 _HEX = re.compile(r"[0-9a-fA-F]{6,}")
 _MAX_NAME_LENGTH = 200
+_RECORD_MOVE = (
+    "INSERT INTO baselines VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET move = excluded.move",
+    "INSERT INTO baseline_log (name, move) VALUES (?, ?)",
+)
 
 
 def is_name(word: str) -> bool:
@@ -34,14 +38,14 @@ def check_name(name: str) -> None:
 
 
 def names(database: Database) -> list[str]:
-    return [name for (name,) in database.query("SELECT name FROM baselines ORDER BY name")]
+    return [name for (name,) in database.rows("SELECT name FROM baselines ORDER BY name", (), str)]
 
 
 def history(database: Database, name: str) -> Iterator[BaselineMove]:
     """The moves of a name, newest first; none if there is no such name."""
     if not is_name(name):
         return
-    rows = database.query("SELECT CAST(move AS BLOB) FROM baselines WHERE name = ?", [name])
+    rows = database.rows("SELECT move FROM baselines WHERE name = ?", [name], bytes)
     move_id = objects.id_from(rows[0][0]) if rows else None
     while move_id:
         found = decode(objects.read(database, move_id))
@@ -86,8 +90,6 @@ def move(
         new = BaselineMove(name=name, at=timestamp(), by=by, reason=reason, links=links)
         sealed = seal(new)
         objects.write(database, [sealed])
-        connection.execute(
-            "INSERT INTO baselines VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET move = ?2",
-            [name, objects.hash_of(sealed.id)],
-        )
+        for statement in _RECORD_MOVE:
+            connection.execute(statement, [name, objects.hash_of(sealed.id)])
         return new

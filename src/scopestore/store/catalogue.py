@@ -8,6 +8,8 @@ import attrs
 from scopestore.store import objects
 from scopestore.store.database import BATCH_ROWS, Database
 
+_LAST_TIME = 2**37  # No hash covers the time, so a damaged one must still be a date.
+
 
 @attrs.frozen
 class Entry:
@@ -20,7 +22,9 @@ class Entry:
 
 def entry(database: Database, record_id: str) -> Entry:
     sql = "SELECT hash, schema, stored_ms FROM records WHERE hash = ?"
-    return _entry(*database.query(sql, [objects.hash_of(record_id)])[0])
+    for row in database.rows(sql, [objects.hash_of(record_id)], bytes, str, int):
+        return _entry(*row)
+    raise database.damage(f"the index has lost record {record_id}")
 
 
 def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry]:
@@ -31,10 +35,14 @@ def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry
         f" ORDER BY n DESC LIMIT {BATCH_ROWS}"
     )
     before = 2**63 - 1
-    while rows := database.query(sql, [before, *schemas]):
+    while rows := database.rows(sql, [before, *schemas], int, bytes, str, int):
         yield from (_entry(*row[1:]) for row in rows)
         before = rows[-1][0]
 
 
 def _entry(digest: bytes, schema: str, stored_ms: int) -> Entry:
-    return Entry(objects.id_from(digest), schema, datetime.fromtimestamp(stored_ms / 1000, UTC))
+    return Entry(
+        objects.id_from(digest),
+        schema,
+        datetime.fromtimestamp(min(max(stored_ms / 1000, 0), _LAST_TIME), UTC),
+    )

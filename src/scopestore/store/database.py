@@ -17,6 +17,7 @@ BATCH_ROWS = 256  # Long reads go in batches, so that they never hold writers up
 
 _APPLICATION_ID = int.from_bytes(b"scop")
 _BUSY_TIMEOUT_SECONDS = 30
+_DAMAGE_HINT = "Check the disk, then run `scopestore verify` or restore the file from a copy."
 _TABLES = (
     """CREATE TABLE records (
         n INTEGER PRIMARY KEY,
@@ -32,6 +33,8 @@ _TABLES = (
         PRIMARY KEY (source, relation, target)) WITHOUT ROWID""",
     "CREATE INDEX edges_by_target ON edges (target, relation)",
     "CREATE TABLE baselines (name TEXT PRIMARY KEY, move BLOB NOT NULL) WITHOUT ROWID",
+    # The moves made here, as against those merely put: `baselines` is checked against it.
+    "CREATE TABLE baseline_log (n INTEGER PRIMARY KEY, name TEXT NOT NULL, move BLOB NOT NULL)",
 )
 
 # A connection that crossed a fork must be neither used nor closed, so it is parked here.
@@ -68,6 +71,16 @@ class Database:
             self._has_tables = self._has_tables or self._is_set_up(connection)
             return connection.execute(sql, parameters).fetchall() if self._has_tables else []
 
+    def rows(self, sql: str, parameters: Sequence[object], *types: type) -> list[Any]:
+        """As `query`, where a value of another type than expected is damage."""
+        rows = self.query(sql, parameters)
+        if any(tuple(map(type, row)) != types for row in rows):
+            raise self.damage("an index holds a value of the wrong type")
+        return rows
+
+    def damage(self, message: str) -> StorageError:
+        return self._error(message, _DAMAGE_HINT)
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Write all or nothing. Inside another transaction, that one commits."""
@@ -93,7 +106,7 @@ class Database:
         with self._lock:
             try:
                 yield
-            except sqlite3.Error as error:
+            except (sqlite3.Error, UnicodeDecodeError) as error:  # Damage can garble any text.
                 raise self._explain(error) from error
 
     def _open(self) -> sqlite3.Connection:
@@ -108,7 +121,7 @@ class Database:
                 # Deleting the journal is the commit. Only EXTRA waits for that to reach the disk.
                 connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute("PRAGMA fullfsync = ON")
-            except sqlite3.Error:
+            except BaseException:
                 connection.close()
                 raise
             self._connection = connection
@@ -155,7 +168,7 @@ class Database:
                 hint="Name a folder that you can write to, with --store.",
             ) from error
 
-    def _explain(self, error: sqlite3.Error) -> StorageError:
+    def _explain(self, error: Exception) -> StorageError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_READONLY:
             hint = "Make it writable, or name another folder with --store."
@@ -165,8 +178,7 @@ class Database:
             sqlite3.SQLITE_FULL: "Free some space and try again. Nothing was written.",
             sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
         }
-        fallback = "Check the disk, then run `scopestore verify` or restore the file from a copy."
-        return self._error(str(error), hints.get(code, fallback))
+        return self._error(str(error), hints.get(code, _DAMAGE_HINT))
 
     def _error(self, message: str, hint: str) -> StorageError:
         return StorageError(message, where=str(self.file), hint=hint)

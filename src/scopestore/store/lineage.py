@@ -23,7 +23,7 @@ def neighbours(
     database: Database, record_id: str, way: Way, relation: str | None = None
 ) -> list[str]:
     """The ids one link away, oldest first."""
-    rows = database.query(_QUERIES[way], [objects.hash_of(record_id), relation])
+    rows = database.rows(_QUERIES[way], [objects.hash_of(record_id), relation], bytes)
     return [objects.id_from(digest) for (digest,) in rows]
 
 

@@ -51,7 +51,9 @@ def no_such_baseline(database: Database, name: str) -> NotFound:
 
 def _by_prefix(database: Database, digits: str) -> str:
     bounds = [bytes.fromhex(digits.ljust(64, filler)) for filler in "0f"]
-    rows = database.query("SELECT hash FROM records WHERE hash BETWEEN ? AND ? LIMIT 2", bounds)
+    rows = database.rows(
+        "SELECT hash FROM records WHERE hash BETWEEN ? AND ? LIMIT 2", bounds, bytes
+    )
     ids = [objects.id_from(digest) for (digest,) in rows]
     if not ids:
         raise NotFound(

@@ -1,7 +1,7 @@
 """The store, as a program sees it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
@@ -28,7 +28,7 @@ class Store:
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         folder = default_folder() if path is None else Path(path)
-        self._database = Database(folder.expanduser().absolute())
+        self._database = Database(Path(os.path.expanduser(folder)).absolute())  # noqa: PTH111 (never raises)
 
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
@@ -62,6 +62,8 @@ class Store:
 
     def put_many(self, values: Iterable[object]) -> list[str]:
         """Store all of the values or none, and return their ids in order."""
+        if isinstance(values, str | Mapping):
+            raise InvalidInput("put_many takes a list of values", hint="For one value, use put.")
         pending = list(values)
         sealed = []
         for position, value in enumerate(pending):

@@ -1,5 +1,6 @@
 """Checks that a store still holds what was put in it."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import attrs
@@ -8,14 +9,15 @@ import orjson
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import StorageError
 from scopestore.local.progress import Progress
-from scopestore.records.codec import decode
-from scopestore.records.history import BaselineMove
-from scopestore.store import baselines, catalogue, lineage, objects
+from scopestore.store import baselines, catalogue, objects
 from scopestore.store.database import Database
 
 _EDGES = """
     SELECT relation, target.hash FROM records source JOIN edges ON edges.source = source.n
     LEFT JOIN records target ON target.n = edges.target WHERE source.hash = ?"""
+_MISPLACED_NAMES = """
+    SELECT name, move FROM baseline_log WHERE n IN (SELECT max(n) FROM baseline_log GROUP BY name)
+    EXCEPT SELECT name, move FROM baselines"""
 
 
 @attrs.frozen
@@ -40,15 +42,14 @@ class Verification:
 
 
 def verify(database: Database, progress: Progress) -> Verification:
-    findings = database.query("PRAGMA integrity_check")
+    findings = database.query("PRAGMA integrity_check") or [("the file is empty",)]
     damage = [Damage(database.file.name, text) for (text,) in findings if text != "ok"]
     records = 0
     for records, entry in enumerate(catalogue.entries(database), start=1):
         progress(f"Checking record {records:,}")
         damage += (Damage(entry.id, problem) for problem in _record_problems(database, entry))
     names = baselines.names(database)
-    for name in names:
-        damage += (Damage(name, problem) for problem in _baseline_problems(database, name))
+    damage += _baseline_damage(database, names)
     return Verification(records, len(names), damage)
 
 
@@ -76,14 +77,11 @@ def _record_problems(database: Database, entry: catalogue.Entry) -> Iterator[str
             yield "its links are indexed wrongly"
 
 
-def _baseline_problems(database: Database, name: str) -> Iterator[str]:
-    try:
-        newest, *_ = baselines.history(database, name)
-        later = lineage.neighbours(database, newest.id, "descendants", "previous")
-        # A writer may have moved the name since its history was read.
-        if baselines.head(database, name) == newest:
-            for move in (decode(objects.read(database, move_id)) for move_id in later):
-                if isinstance(move, BaselineMove) and move.name == name:
-                    yield f"the name stands before its later move {short_id(move.id)}"
-    except StorageError as error:
-        yield f"its history is broken: {error.message}"
+def _baseline_damage(database: Database, names: list[str]) -> Iterator[Damage]:
+    for name, move in database.rows(_MISPLACED_NAMES, (), str, bytes):
+        yield Damage(name, f"it should stand at its move {short_id(objects.id_from(move))}")
+    for name in names:
+        try:
+            deque(baselines.history(database, name), maxlen=0)
+        except StorageError as error:
+            yield Damage(name, f"its history is broken: {error.message}")

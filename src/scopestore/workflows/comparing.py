@@ -65,7 +65,7 @@ def compare(
 def _settings(baseline: Input, options: Options, deterministic: bool | None) -> Settings:
     if not options.judged:
         return Settings(deterministic=deterministic)
-    scores = {name for run in baseline.evidence.runs for name in run.score_names()}
+    scores = baseline.evidence.score_names
     return Settings(deterministic=deterministic, metrics=options.applied_to({}, scores))
 
 

@@ -1,7 +1,10 @@
 """`import`: results -> a run or a repeat set in a store."""
 
+from contextlib import suppress
+
 import attrs
 
+from scopestore.errors import NotComparable, NotFound
 from scopestore.importers.options import Options
 from scopestore.local.identity import working_tree
 from scopestore.local.progress import Progress, no_progress
@@ -9,7 +12,7 @@ from scopestore.records.codec import Sealed, seal
 from scopestore.records.evidence import Evidence
 from scopestore.records.runs import Code
 from scopestore.store import Store
-from scopestore.workflows.inputs import Input, Loader, Source
+from scopestore.workflows.inputs import Input, Loader, Source, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
 from scopestore.workflows.receipts import receipt
 
@@ -32,7 +35,8 @@ def import_results(
 ) -> str:
     """Store files, runs or rows as a run or a repeat set, and return its id.
 
-    With `baseline`, that name moves to it in the same transaction, as by `Store.set_baseline`.
+    With `baseline`, that name moves to it in the same transaction, as by `Store.set_baseline`,
+    and tables are read as those of its present target were.
     """
     promotion = Promotion(baseline, reason, expect, if_absent)
     return import_evidence(store, results, options or Options(), promotion).evidence.id
@@ -45,12 +49,28 @@ def import_evidence(
     promotion: Promotion,
     progress: Progress = no_progress,
 ) -> ImportOutcome:
-    read = Loader(store, options, progress).read(results)
+    read = Loader(store, options, progress).read(results, like=_standing(store, promotion.name))
     progress("Storing")
     records = records_of(read, working_tree(ignoring=read.files))
     return ImportOutcome(
         read.evidence, store_and_promote(store, records, [read.evidence.id], promotion)
     )
+
+
+def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progress) -> Stored:
+    """Move a name to a stored record, or to results that are imported for it."""
+    if Loader(store, Options()).is_path(ref):
+        return import_evidence(store, ref, Options(), promotion, progress).stored
+    return store_and_promote(store, [], [store.resolve(ref)], promotion)
+
+
+def _standing(store: Store, name: str | None) -> Evidence | None:
+    """The runs that a name points at. Their successor is read, and judged, as they are."""
+    with suppress(NotFound, NotComparable):
+        if name:
+            target = store.resolve(name)
+            return stored_evidence(store, target, store.get(target))
+    return None
 
 
 def records_of(read: Input, code: Code | None) -> list[Sealed]:

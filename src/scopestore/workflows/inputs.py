@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from scopestore.canonical import canonical_bytes, short_id
-from scopestore.errors import InvalidInput, NotComparable, NotFound, quoted
+from scopestore.errors import InvalidInput, NotComparable, NotFound, StorageError, quoted
 from scopestore.importers import results
 from scopestore.importers.options import Options
 from scopestore.importers.table import Precedent
@@ -74,7 +74,12 @@ class Loader:
 
     def is_path(self, word: str) -> bool:
         on_disk = word == files.STDIN or files.exists(word) or files.is_glob(word)
-        in_store = self.store is not None and word in self.store
+        try:
+            in_store = self.store is not None and word in self.store
+        except StorageError:
+            if not on_disk:
+                raise
+            in_store = False  # A damaged store must not stand in the way of a file.
         if on_disk and in_store:
             raise InvalidInput(
                 f"{quoted(word)} is both a ref in the store and a file or folder",
@@ -87,7 +92,11 @@ class Loader:
 
     def _stored(self, ref: str) -> Input:
         store = self._store_for(ref)
-        move = store.baseline_move(ref)
+        try:
+            move = store.baseline_move(ref)
+        except NotFound as error:
+            error.message += ", and no such file"
+            raise
         record_id = move.target if move else store.resolve(ref)
         self.progress(f"Loading {ref}")
         evidence = stored_evidence(store, record_id, store.get(record_id))

@@ -121,18 +121,16 @@ def _stands_out_from_shifts(finding: Finding, regressed: int) -> bool:
 
 def _dead_repeat(score: Measure, failures: Measure) -> DeadRepeat | None:
     old, new = score.merits
-    # On a graded score, a pass is anything above the worst value seen, if the values vary.
-    values = np.hstack([old, new])
-    floor = np.fmin.reduce(values, axis=None)
-    if score.pass_fail:
-        floor = 0.0
-    elif np.fmax.reduce(values, axis=None) - floor <= score.tolerance:
-        floor = -np.inf
-    passed_before = (old > floor + score.tolerance) & (failures.baseline != 1)
+    # Where a score counts up from zero, zero is no pass. Elsewhere only an error is certainly none.
+    from_zero = (score.pass_fail or score.better == "higher") and not (
+        np.hstack([old, new]) < 0
+    ).any()
+    floor = score.float_noise if from_zero else -np.inf
     for repeat, errors in zip(new.T, failures.challenger.T == 1, strict=True):
-        if not ((repeat > floor + score.tolerance) & ~errors).any():
+        if not (repeat > floor).any():
             attempted = errors | ~np.isnan(repeat)
-            passes = int(passed_before[attempted].sum(axis=0).min())
+            clear = max(floor, score.least_effect) if from_zero else floor
+            passes = int((old[attempted] > clear).sum(axis=0).min())
             if passes >= new.shape[1] + 2:
                 return DeadRepeat(score, passes)
     return None

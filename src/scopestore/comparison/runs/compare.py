@@ -2,8 +2,10 @@
 
 import attrs
 
-from scopestore.comparison.runs import cases, coverage, differences, identity, wording
+from scopestore.comparison.runs import cases, caveats, coverage, differences, identity
 from scopestore.comparison.runs.pairing import Pairing, pair
+from scopestore.comparison.runs.reasons import reasons
+from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.slicing import slice_cases
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures.grid import Grid
@@ -16,7 +18,8 @@ METHOD = "runs/1"
 
 def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> Comparison:
     identity.refuse_unlike(baseline, challenger)
-    pairing = pair(baseline, challenger, settings)
+    rules = judging_rules(baseline, challenger, settings.metrics or {})
+    pairing = pair(baseline, challenger, rules, settings.deterministic)
     slicing = slice_cases(pairing)
     suite = differences.suite_findings(pairing)
     grounds = Grounds(
@@ -29,6 +32,7 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         gaps=coverage.gaps(pairing),
     )
     changed = identity.changed_dimensions(baseline, challenger)
+    uneven = list(coverage.uneven_repeats(pairing))
     old_repeats, new_repeats = pairing.failures.repeats
     return Comparison(
         links={"baseline": [baseline.id], "challenger": [challenger.id]},
@@ -37,13 +41,16 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         verdict=grounds.verdict,
         blocking=grounds.blocking,
         incomplete=bool(grounds.gaps),
-        reasons=wording.reasons(grounds),
+        reasons=reasons(grounds),
         warnings=[
             *identity.identity_warnings(baseline, challenger, changed, grounds.cases),
-            *coverage.uneven_repeats(pairing),
-            *wording.method_warnings(pairing, slicing.disputed, settings),
+            *uneven,
+            *unheeded_rules(rules, challenger),
+            *caveats.warnings(
+                pairing, slicing.disputed, settings.deterministic is None and not uneven
+            ),
         ],
-        notes=list(wording.notes(pairing)),
+        notes=list(caveats.notes(pairing)),
         dimensions_changed=[dimension.name for dimension in changed],
         dimensions=changed,
         deterministic=pairing.deterministic,
@@ -75,7 +82,8 @@ def _judged_results(grounds: Grounds) -> list[MetricResult]:
     results = []
     for measure in dict.fromkeys([*grounds.pairing.scores, *found]):
         result = differences.metric_result(measure, found.get(measure))
-        if measure in dead and result.change != "better":
+        fell = (result.difference or 0) * (-1 if measure.better == "lower" else 1) < 0
+        if measure in dead and fell:
             result = attrs.evolve(result, change="worse")
         results.append(result)
     return results

@@ -9,6 +9,7 @@ from scopestore.measures import grid
 from scopestore.measures.figures import counted
 
 _MOST_MISSING_SHARE = 0.05
+_MOST_MISSING_IN_A_REPEAT = 0.25
 _FEWEST_MISSING_CASES = 4
 
 
@@ -34,9 +35,26 @@ def gaps(pairing: Pairing) -> list[str]:
         (grid.known(s.baseline) & grid.known(s.challenger)).any() for s in pairing.essential
     ):
         return found or ["no case is scored on both sides"]
-    if blank := int((~_has_result(pairing, pairing.challenger).any(axis=0)).sum()):
-        found.append(f"{counted(blank, 'challenger repeat')} scored no case")
-    return found
+    return found or list(_thin_repeat(pairing))
+
+
+def _thin_repeat(pairing: Pairing) -> Iterator[str]:
+    """An outage in some repeats leaves every case scored, and looks like a whole-run shift."""
+    if len(pairing.challenger.runs) == 1:
+        return
+    for score in pairing.essential:
+        usual, fewest = (
+            int(grid.counts(side.score(score.name).T).min())
+            for side in (pairing.baseline, pairing.challenger)
+        )
+        lacking = usual - fewest
+        if lacking > _MOST_MISSING_IN_A_REPEAT * usual and lacking >= min(
+            _FEWEST_MISSING_CASES, usual
+        ):
+            yield (
+                f"a challenger repeat has {score.name} for only {counted(fewest, 'case')}, "
+                f"where each baseline run has it for {usual:,} or more"
+            )
 
 
 def uneven_repeats(pairing: Pairing) -> Iterator[str]:

@@ -136,7 +136,7 @@ def _finding(
     test = score_test(
         measure.baseline[rows],
         measure.challenger[rows],
-        tolerance=measure.tolerance,
+        tolerance=min(measure.float_noise, measure.tolerance),
         pass_fail=measure.pass_fail,
         least_shift=least_shift,
     )

@@ -1,17 +1,17 @@
 """Both sides' values, case by case, with the rule that each measure is judged by."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import attrs
 import numpy as np
 
-from scopestore.errors import InvalidInput, NotComparable, quoted, suggestion
+from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
 from scopestore.measures.repeats import Independence, independence
-from scopestore.records.comparison import Role, Settings
+from scopestore.records.comparison import Role
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Direction, Metric
+from scopestore.records.runs import Direction, Rule
 
 FAILURE_RATE = "failure_rate"
 
@@ -28,10 +28,20 @@ class Measure:
     baseline: Matrix
     challenger: Matrix
     pass_fail: bool
-    tolerance: float
-    least_effect: float = 0.0  # A tolerance that the user set holds for the means too.
+    float_noise: float
+    given_tolerance: float | None = None
     primary: bool = False
     exact: bool = False  # There is no noise, so every difference is real.
+
+    @property
+    def tolerance(self) -> float:
+        """Two values of a case that are this close are equal."""
+        return self.float_noise if self.given_tolerance is None else self.given_tolerance
+
+    @property
+    def least_effect(self) -> float:
+        """A tolerance that the user gave holds for the means too."""
+        return self.given_tolerance or 0.0
 
     @property
     def merits(self) -> tuple[Matrix, Matrix]:
@@ -75,15 +85,16 @@ class Pairing:
         return [every_id[row] for row in np.flatnonzero(cases).tolist()]
 
 
-def pair(baseline: Evidence, challenger: Evidence, settings: Settings) -> Pairing:
+def pair(
+    baseline: Evidence, challenger: Evidence, rules: Mapping[str, Rule], claimed: bool | None
+) -> Pairing:
     runs = [*baseline.runs, *challenger.runs]
     row_of = grid.rows_for(runs)
-    old, new = Grid(baseline.runs, row_of), Grid(challenger.runs, row_of)
+    old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_overlap(old, new)
-    scores = _scores(old, new, baseline.metrics, challenger.metrics, settings.metrics or {})
+    scores = [_score(name, rule, old, new) for name, rule in rules.items()]
     failures = _measure(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
 
-    claimed = settings.deterministic
     if claimed is None:
         claimed = all(run.deterministic for run in runs)
     # A number of unknown direction may be a timing, which varies even when results are cached.
@@ -116,7 +127,7 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
         raise NotComparable(
             "the two sides have no case in common: the baseline starts with {}, "
             "and the challenger with {}".format(*first_ids),
-            hint="Check that both ran the same cases, under the same ids.",
+            hint="Check that both ran the same cases, or name their column with --column NAME=id.",
         )
     # A challenger whose every case errored has no scores, and that is a result.
     nothing_answered = not (new.failed == 0).any()
@@ -129,55 +140,15 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
         )
 
 
-def _scores(
-    old: Grid,
-    new: Grid,
-    old_rules: dict[str, Metric],
-    new_rules: dict[str, Metric],
-    overrides: dict[str, Metric],
-) -> list[Measure]:
-    """The baseline's scores, primary ones first. The caller's rules win, then the baseline's."""
-    for name in sorted(overrides.keys() - set(old.score_names)):
-        hint = suggestion(name, old.score_names)
-        raise InvalidInput(f"the baseline has no score {quoted(name)}", hint=hint)
-    sources = (overrides, old_rules, new_rules)
-    marked = ({n for n in old.score_names if rules.get(n, Metric()).primary} for rules in sources)
-    primary = next(filter(None, marked), set(old.score_names))
-
-    scores = []
-    for name in old.score_names:
-        rules = [source.get(name, Metric()) for source in sources]
-        better = _direction(name, *rules)
-        score = _measure(name, "score", better, old.score(name), new.score(name))
-        tolerance = next((rule.tolerance for rule in rules if rule.tolerance is not None), None)
-        if tolerance is not None:
-            score = attrs.evolve(score, tolerance=tolerance, least_effect=tolerance)
-        if rules[0].primary and better == "unknown":
-            raise InvalidInput(
-                f"{quoted(name)} cannot be primary while its direction is unknown",
-                hint="Add --better NAME=higher or NAME=lower.",
-            )
-        scores.append(attrs.evolve(score, primary=name in primary and better != "unknown"))
-    return sorted(scores, key=lambda score: (not score.primary, score.better == "unknown"))
+def _score(name: str, rule: Rule, old: Grid, new: Grid) -> Measure:
+    score = _measure(name, "score", rule.better, old.score(name), new.score(name))
+    return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance)
 
 
 def _resources(old: Grid, new: Grid) -> Iterator[Measure]:
     for name in grid.RESOURCES:
         if grid.known(before := old.resource(name)).any():
             yield _measure(name, "resource", "lower", before, new.resource(name))
-
-
-def _direction(name: str, override: Metric, old: Metric, new: Metric) -> Direction:
-    if override.better:
-        return override.better
-    stated = [rule.better for rule in (old, new) if rule.better]
-    if {"higher", "lower"} <= set(stated):
-        raise NotComparable(
-            f"the baseline says that {old.better} is better for {quoted(name)}, "
-            f"and the challenger says {new.better}",
-            hint="Settle it with --better NAME=higher or NAME=lower.",
-        )
-    return min(stated, key=lambda better: better == "unknown", default="higher")
 
 
 def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> Measure:

@@ -18,7 +18,7 @@ from scopestore.importers.table.table import Column, Table
 from scopestore.records.cases import Cases, Outcome
 from scopestore.records.runs import CaseDetails, Run, Source
 
-_NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok"}
+_NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
 
 
 @attrs.frozen
@@ -27,7 +27,6 @@ class Imported:
 
     run: Run
     details: CaseDetails | None = None
-    from_table: bool = False
 
 
 def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
@@ -54,7 +53,7 @@ def build_runs(table: Table, layout: Layout, options: Options, source: Source) -
         text_by_id = {layout.keys.ids[row]: text for row in rows if texts and (text := texts[row])}
         details = CaseDetails(cases=text_by_id) if text_by_id else None
         run = with_identity(run, _identity(table, layout, rows))
-        imported.append(Imported(run, details, from_table=True))
+        imported.append(Imported(run, details))
     return imported
 
 
@@ -142,13 +141,18 @@ def _outcomes(table: Table, layout: Layout, figures: dict[Column, Figures]) -> l
 
 
 def _errors(column: Column) -> set[str]:
+    """A failed assertion explains a wrong answer. Anything else says that there was no answer."""
+    return {cell for cell in _messages(column) if not cell.casefold().startswith("assert")}
+
+
+def _messages(column: Column) -> set[str]:
     return {cell for cell in column.values if cell.casefold() not in _NO_ERROR}
 
 
 def _texts(layout: Layout) -> list[dict[str, Any] | None]:
     texts = {layout.names[c]: [cell or None for cell in c.raw] for c in layout.columns("detail")}
     for column in layout.columns("error"):
-        errors = _errors(column)
+        errors = _messages(column)
         texts[layout.names[column]] = [cell if cell in errors else None for cell in column.cells]
     return _by_row(texts, len(layout.keys.ids))
 

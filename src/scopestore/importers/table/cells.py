@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 UNKNOWN = frozenset({"", "nan", "null", "none", "na", "n/a", "#n/a", "<na>", "-", "\u2013", "—"})
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+# As spreadsheets write them in German, French, Spanish and Italian.
+TRUTHS |= dict.fromkeys(("wahr", "vrai", "verdadero", "vero"), 1.0)
+TRUTHS |= dict.fromkeys(("falsch", "faux", "falso"), 0.0)
 VERDICTS = {
     **dict.fromkeys(("pass", "passed", "correct", "success", "resolved", "✓", "✅"), 1.0),
     **dict.fromkeys(("fail", "failed", "incorrect", "wrong", "failure", "unresolved"), 0.0),
     **dict.fromkeys(("✗", "❌"), 0.0),
 }
 WORDS = TRUTHS | VERDICTS
+# Too short to show that a column is a score, but clear in one that is.
+SCORE_WORDS = WORDS | {"y": 1.0, "n": 0.0, "t": 1.0, "f": 0.0, "c": 1.0, "i": 0.0, "ok": 1.0}
 SKIPPED = frozenset({"skip", "skipped", "inconclusive"})
 ERRORED = frozenset({"error", "errored", "exception", "timeout", "timed out", "crash", "crashed"})
 

@@ -17,7 +17,7 @@ from scopestore.local.files import MAX_FILE_BYTES
 _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 60
-_SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "sum", "average", "avg", "mean")
+_SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "average", "avg")
 
 
 class _Header(NamedTuple):
@@ -155,12 +155,15 @@ def _fitted(row: list[str], width: int, line: int) -> list[str]:
 
 def _is_summary(rows: list[list[str]]) -> bool:
     """Whether the last row is labelled as a total or mean, and its figures bear that out."""
-    if names.key(_filled(rows[-1])[0]) not in _SUMMARY_LABELS:
+    label = _filled(rows[-1])[0]
+    is_plain = names.key(label) in _SUMMARY_LABELS
+    # A case may well be called `mean` or `accuracy`, and then scores as other cases do.
+    if not (is_plain or names.key(label) in ("sum", "mean", *names.CERTAIN_SCORES)):
         return False
     for *above, last in zip(*rows, strict=True):
         stated = cells.rough_value(last)
         values = [value for value in map(cells.rough_value, above) if value is not None]
-        if stated is not None and values and stated not in values:
+        if stated is not None and values and (is_plain or stated not in values):
             summaries = (sum(values), sum(values) / len(values))
             if any(math.isclose(stated, s, rel_tol=0.02, abs_tol=0.005) for s in summaries):
                 return True

@@ -32,11 +32,7 @@ class FigureReader:
         in_percent = column.header.rstrip(")]").endswith("%")
         if not (percent_before or in_percent) and (plain := self._plain(column, 0)):
             return Figures(plain, None)
-        words = {value: value.casefold() for value in column.values if not value[0].isdigit()}
-        known = {value: cells.WORDS[word] for value, word in words.items() if word in cells.WORDS}
-        statuses = {}
-        if len(words) == len(column.values) and not cells.TRUTHS.keys() & words.values():
-            statuses = {v: w for v, w in words.items() if w in cells.ERRORED | cells.SKIPPED}
+        known, statuses = _score_words(column)
         numbers = self._numbers(column, but={*known, *statuses})
         unit = self._one_unit(column, numbers)
         if unit is None and numbers:
@@ -132,10 +128,27 @@ class FigureReader:
         return self.table.problem(
             column,
             cell,
-            f"{quoted(cell)} is not a finite number",
+            f"cannot read {quoted(cell)} as a number or as pass/fail",
             "Correct it, or leave the cell empty for unknown. "
             f"If the column is text, add --column {quoted(column.name + '=detail')}.",
         )
+
+
+def _score_words(column: Column) -> tuple[dict[str, float], dict[str, str]]:
+    """The cells that are words for a score, and for having none. Among numbers, a word is stray."""
+    words = {value: value.casefold() for value in column.values if not cells.is_number(value)}
+    if len(words) == len(column.values):
+        scores = cells.SCORE_WORDS
+    else:
+        scores = (
+            cells.WORDS if set(column.values) - words.keys() <= {"0", "1", "0.0", "1.0"} else {}
+        )
+    has_statuses = scores is cells.SCORE_WORDS and not cells.TRUTHS.keys() & words.values()
+    statuses = cells.ERRORED | cells.SKIPPED if has_statuses else frozenset()
+    return (
+        {value: scores[word] for value, word in words.items() if word in scores},
+        {value: word for value, word in words.items() if word in statuses},
+    )
 
 
 def _shown_mark(column: Column) -> str | None:

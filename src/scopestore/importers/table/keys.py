@@ -14,6 +14,7 @@ from scopestore.local.files import natural_order
 MAX_REPEATS = 1_000
 
 Roles = Mapping[Column, str]
+Candidates = list[list[Column]]  # Each is the columns that would make up the id.
 
 
 @attrs.frozen
@@ -32,54 +33,66 @@ def find_keys(table: Table, chosen: Roles, inherited: Roles) -> Keys:
         dict.fromkeys([*_with_role(inherited, "repeat"), *_named(free, names.REPEATS)])
     )
     free = [column for column in free if column not in repeat_columns]
-    candidates = _id_candidates(free, chosen, inherited)
-
-    fits = []
-    for id_columns in candidates:
-        ids = _ids(id_columns)
-        if len(set(ids)) == len(ids):
-            # With no case twice, a column that varies by row is a tally, such as attempts made.
-            constant = (column for column in repeat_columns if len(column.values) == 1)
-            fits.append((id_columns, ids, next(iter(named_repeats or constant), None)))
-            if not repeat_columns:
-                break
-        elif repeat := next((c for c in repeat_columns if _unique(ids, c.cells)), None):
-            # Beside an id for each row, the one that recurs over the repeats is the case's.
-            fits.insert(0, (id_columns, ids, repeat))
-            break
-    id_columns, ids, repeat = fits[0] if fits else (candidates[0], _ids(candidates[0]), None)
+    likely, possible = _id_candidates(free, chosen, inherited)
+    found = _recurring(likely + possible, repeat_columns) or _distinct(likely)
+    id_columns, repeat = found or (likely[0], None)
+    ids = _ids(id_columns)
+    if found and not repeat:
+        # With no case twice, a column that varies by row is a tally, such as attempts made.
+        constant = (column for column in repeat_columns if len(column.values) == 1)
+        repeat = next(iter(named_repeats or constant), None)
     for column in (*id_columns, *filter(None, [repeat])):
         if "" in column.cells:
             what = "repeat" if column is repeat else "case id"
             raise table.problem(
                 column, "", f"the row has no {what}", "Fill it in, or remove the row."
             )
-    if not fits:
+    if not found:
         raise _repeated_case(table, ids, next(iter(repeat_columns), None))
     return Keys(id_columns, repeat, ids, _group(ids, repeat))
 
 
-def _id_candidates(free: list[Column], chosen: Roles, inherited: Roles) -> list[list[Column]]:
-    if given := _with_role(chosen, "id"):
-        return [given]
-    if given := [column for column in _with_role(inherited, "id") if column in free]:
-        return [given]
+def _recurring(candidates: Candidates, repeats: list[Column]) -> tuple[list[Column], Column] | None:
+    """Beside an id for each row, the one that recurs over the repeats is the case's."""
+    for columns in candidates if repeats else ():
+        ids = _ids(columns)
+        # The first may recur just once. Others must be telling, since two cases can share a text.
+        if len(set(ids)) <= (len(ids) - 1 if columns is candidates[0] else len(ids) * 2 / 3):
+            for repeat in repeats:
+                if _unique(ids, repeat.cells):
+                    return columns, repeat
+    return None
+
+
+def _distinct(candidates: Candidates) -> tuple[list[Column], None] | None:
+    for columns in candidates:
+        ids = _ids(columns)
+        if len(set(ids)) == len(ids):
+            return columns, None
+    return None
+
+
+def _id_candidates(
+    free: list[Column], chosen: Roles, inherited: Roles
+) -> tuple[Candidates, Candidates]:
+    """The likely ones, best first; and others that count only if they recur over repeats."""
+    if given := _with_role(chosen, "id") or [c for c in _with_role(inherited, "id") if c in free]:
+        return [given], []
     free = [column for column in free if any(column.raw) and column.key not in names.IDENTITY]
-    found = _named(free, names.STRONG_IDS) or [
-        *(column for column in free if names.is_reference(column.header)),
-        *_named(free, names.WEAK_IDS),
-    ]
+    weak = [c for c in free if names.is_lasting_reference(c.header)] + _named(free, names.WEAK_IDS)
+    found = _named(free, names.STRONG_IDS) or weak
     if not found and free:
         first = free[0]
         is_text = not any(cells.is_figure(value) for value in first.values[:100])
-        found = [first] if (is_text and not names.is_known(first.header)) or not first.key else []
+        if (is_text and not names.is_known(first.header)) or names.is_index(first.header):
+            found = [first]
     if not found:
         raise InvalidInput(
             "no column names the cases",
             hint="Call it id, or name it with --column NAME=id. The columns are: "
             + ", ".join(quoted(column.header) for column in free[:12]),
         )
-    return [[column] for column in found]
+    return [[column] for column in found], [[column] for column in weak if column not in found]
 
 
 def _ids(columns: list[Column]) -> Sequence[str]:

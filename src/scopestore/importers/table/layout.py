@@ -63,15 +63,24 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
         settled[keys.repeat_column] = ColumnReading(role="repeat")
     readings = _with_guesses(table, keys, settled)
     scores = {named[column]: column for column, role in _roles(readings).items() if role == "score"}
-    if not scores and not {"error", "outcome"} & set(_roles(inherited).values()):
+    # A challenger whose every case errored may have no score column at all.
+    if not scores and not (
+        precedent.metrics and {"error", "outcome"} & set(_roles(readings).values())
+    ):
         raise InvalidInput(
             "no column holds a score",
             hint="A score is a number, true/false or pass/fail. Name it with --column NAME=score.",
         )
     rules = {
-        name: precedent.metrics.get(name) or Metric(better=_direction(column, len(scores) == 1))
+        name: precedent.metrics.get(name) or Metric(better=_direction(column))
         for name, column in scores.items()
     }
+    if len(scores) == 1:
+        ((name, column),) = scores.items()
+        is_open = name not in precedent.metrics and not names.matching(name, options.better)
+        if is_open and rules[name].better == "unknown" and not names.is_count(column.header):
+            rules[name] = Metric(better="higher")
+            readings[column] = attrs.evolve(readings[column], assumed=True)
     metrics = options.applied_to(rules, {*scores, *precedent.metrics})
     return Layout(keys, readings, named, {name: metrics[name] for name in scores})
 
@@ -80,7 +89,9 @@ def _chosen(
     by_name: dict[str, Column], options: Options, precedent: Precedent
 ) -> dict[Column, ColumnReading]:
     chosen = {}
-    for name, role in {**dict.fromkeys(options.judged, "score"), **options.columns}.items():
+    # To judge a column is to call it a score, except that a resource takes --column to become one.
+    judged = {name: "score" for name in options.judged if not names.resource(name)}
+    for name, role in {**judged, **options.columns}.items():
         if found := names.matching(name, by_name):
             chosen[by_name[found]] = _reading(by_name[found], role)
         elif not names.matching(name, precedent.columns):
@@ -119,19 +130,15 @@ def _with_guesses(
     return {column: readings[column] for column in table.columns if column in readings}
 
 
-def _direction(column: Column, alone: bool) -> Direction:
-    by_name = names.direction(column.header)
-    if _has_verdicts(column):
-        return "higher"  # A pass is good whatever is being checked.
-    if by_name == "unknown" and alone and not names.is_count(column.header):
-        return "higher"
-    return by_name
+def _direction(column: Column) -> Direction:
+    by_name = names.direction(names.judged_text(column.header) or column.header)
+    # A pass is good, whatever is being checked.
+    return "higher" if _has_verdicts(column) else by_name
 
 
 def _has_verdicts(column: Column) -> bool:
-    return any(
-        value.casefold() in cells.VERDICTS for value in islice(filter(None, column.cells), 100)
-    )
+    verdicts = cells.SCORE_WORDS if column.key in names.LIKELY_SCORES else cells.VERDICTS
+    return any(cell.casefold() in verdicts for cell in islice(filter(None, column.cells), 100))
 
 
 def _roles(readings: Mapping[Column, ColumnReading]) -> dict[Column, str]:

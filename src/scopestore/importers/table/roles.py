@@ -33,7 +33,7 @@ def guess(column: Column, keys: Keys) -> ColumnReading | None:
     share = _share_of_figures(column)
     if (resource := names.resource(column.header)) and share != 0:
         return ColumnReading(role=resource[0], unit=resource[1])
-    if names.direction(column.header) != "unknown" and share != 0:
+    if _is_score_by_name(column, share):
         return ColumnReading(role="score")
     if share is None:
         return None
@@ -43,6 +43,18 @@ def guess(column: Column, keys: Keys) -> ColumnReading | None:
     if share >= 0.5 and not is_label:
         return ColumnReading(role="score")
     return ColumnReading(role="slice" if _is_slice(column, keys) else "detail")
+
+
+def _is_score_by_name(column: Column, share: float | None) -> bool:
+    if column.key in names.CERTAIN_SCORES:
+        return True
+    directed = names.direction(column.header) != "unknown"
+    if directed and share != 0:
+        return True
+    if not (directed or column.key in names.LIKELY_SCORES or names.judged_text(column.header)):
+        return False
+    words = {value.casefold() for value in column.values} - cells.UNKNOWN - cells.SKIPPED
+    return bool(words) and words <= {*cells.SCORE_WORDS, *cells.ERRORED, "0", "1"}
 
 
 def _share_of_figures(column: Column) -> float | None:
@@ -60,9 +72,11 @@ def _share_of_figures(column: Column) -> float | None:
 
 
 def _is_measured_error(column: Column) -> bool:
-    """A column called `error` may be a distance from the right answer, not a crash."""
-    values = map(cells.rough_value, column.values[:_SAMPLE])
-    return (_share_of_figures(column) or 0) >= 0.5 and any(v not in (None, 0, 1) for v in values)
+    """A column called `error` may be a count, or a distance from the right answer."""
+    values = {cells.rough_value(value) or 0.0 for value in column.values[:_SAMPLE]}
+    is_flag = values <= {0, 1} and not (column.key == "errors" and "0" in column.values)
+    is_http_status = all(value == 0 or value in range(400, 600) for value in values) and any(values)
+    return (_share_of_figures(column) or 0) >= 0.5 and not is_flag and not is_http_status
 
 
 def _one_value_a_repeat(column: Column, keys: Keys) -> bool:

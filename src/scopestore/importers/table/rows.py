@@ -43,6 +43,16 @@ def _check_row(row: Any, alone: bool) -> None:
             f"expected an object, found {quoted(row)}",
             hint='Write each case as an object, such as {"id": "t-1", "correct": true}.',
         )
+    if (
+        alone
+        and row
+        and all(isinstance(value, dict | list) for value in row.values())
+        and len(row) > 1
+    ):
+        raise InvalidInput(
+            "this is one object of columns or of cases, not a list of rows",
+            hint="Write a list with an object for each case. In pandas: orient='records'.",
+        )
     for key, value in row.items() if alone else ():
         holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
         if holds_rows and not names.is_text(str(key)):
@@ -81,6 +91,8 @@ def _cell(value: Any) -> str:
             return ""
         case float() if value.is_integer() and abs(value) < 2**53:
             return str(int(value))
+        case BaseException():
+            return repr(value)
         case list() | tuple() | dict():
             return json.dumps(value, ensure_ascii=False, default=str) if value else ""
     return str(value)

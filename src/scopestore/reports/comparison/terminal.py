@@ -9,6 +9,7 @@ from scopestore.reports.text import clipped
 
 _VERDICT_STYLES = {"new-better": "green", "old-better": "red", "needs-review": "yellow", "tie": ""}
 _WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow"}
+_AXIS = "-   0   +"
 _LABEL_WIDTH = 9
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES = 10, 6, 3
 
@@ -50,9 +51,9 @@ def _metrics(page: Page, lines: Sequence[Line], full: bool) -> None:
     if not full and len(lines) > _MOST_METRICS:
         notable = sorted(lines, key=lambda line: (line.word != "worse", not line.word))
         shown = [line for line in lines if line in notable[:_MOST_METRICS]]
-    header = ("", "cases", "old", "new", "change", "noise", "95% interval", "-   0   +", "")
-    rows = [_row(line, line.interval) for line in shown]
-    page.table([Row(header, "dim"), *rows], "<>>>>>><<")
+    header = ("", "cases", "old", "new", "change", "noise", "95% interval", _AXIS, "")
+    rows = [_row(line, "" if line.is_resource else line.interval) for line in shown]
+    page.table([Row(header, "dim"), *rows], "<>>>>>><<", spare=header.index(_AXIS))
     if len(shown) < len(lines):
         page.line(f"and {len(lines) - len(shown):,} more (--full)", "dim")
 

@@ -33,6 +33,7 @@ class Line:
     word: str
     lean: float | None
     has_noise: bool
+    is_resource: bool
 
 
 @attrs.frozen
@@ -155,7 +156,7 @@ class View:
         lean = None
         if result.difference is not None and result.noise is not None:
             size = abs(result.difference) / result.noise if result.noise else 2.0 * real
-            # The mark must agree with the verdict, whatever the tolerance did to the test.
+            # The mark must agree with the verdict, also where a dead repeat decided it.
             size = max(size, 1.0) if real else min(size, 0.99)
             lean = size if result.difference > 0 else -size * (result.difference < 0)
         interval = result.interval or []
@@ -179,6 +180,7 @@ class View:
             ),
             lean=lean,
             has_noise=bool(result.noise),
+            is_resource=metric.role == "resource",
         )
 
 

@@ -1,4 +1,4 @@
-"""A verdict's reasons and its caveats, in plain words."""
+"""A verdict's reasons, in plain words."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures import grid
 from scopestore.measures.figures import counted
-from scopestore.records.comparison import CaseTest, Settings
+from scopestore.records.comparison import CaseTest
 
 _NAMED = 3  # More findings of one kind than this are only counted.
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
@@ -26,58 +26,10 @@ def reasons(grounds: Grounds) -> list[str]:
     ]
     lead = grounds.suite[0] if grounds.suite and grounds.suite[0].measure.role == "score" else None
     if lead and not lead.real and not grounds.dead_repeats:
-        said.append(_no_change(lead))
+        said += [_no_change(lead), *_shifts(lead)]
     if lead and grounds.verdict == "tie":
-        said += _more_data(lead)
+        said += _more_data(lead, grounds.pairing)
     return said
-
-
-def method_warnings(
-    pairing: Pairing, disputed: dict[str, int], settings: Settings
-) -> Iterator[str]:
-    if pairing.claimed_deterministic and not pairing.deterministic:
-        yield "The runs are said to be deterministic, but repeats disagree, so noise is assumed."
-    if not pairing.deterministic:
-        yield from _copies(pairing, suggest=settings.deterministic is None)
-    if not pairing.primary:
-        yield "No primary score has a known direction. Set one with --better NAME=higher or =lower."
-    one_sided = set(pairing.baseline.score_names) ^ set(pairing.challenger.score_names)
-    if one_sided:
-        yield f"Not compared, since only one side has it: {_listed(sorted(one_sided))}."
-    for name, cases in list(disputed.items())[:_NAMED]:
-        yield f"Runs disagree on the {name} of {counted(cases, 'case')}, left out of its slices."
-    for score in pairing.primary:
-        low, high = sorted(map(grid.largest_magnitude, (score.baseline, score.challenger)))
-        if 0 < low <= 1 and 20 * low < high <= 100 and high > 1:
-            yield f"{score.name} may be a fraction on one side and a percentage on the other."
-
-
-def notes(pairing: Pairing) -> Iterator[str]:
-    """The limits of what these runs can show."""
-    if pairing.deterministic:
-        yield "The runs are deterministic, so every difference is real."
-    elif max(pairing.failures.repeats) == 1:
-        yield (
-            "One run a side cannot see whole-run shifts, or tell a regressed case from a flaky one."
-        )
-    elif min(pairing.failures.repeats) < 3:
-        yield "Whole-run shifts take three repeats a side to judge well."
-
-
-def _copies(pairing: Pairing, suggest: bool) -> Iterator[str]:
-    sides = {"baseline": pairing.baseline, "challenger": pairing.challenger}
-    merged = [
-        f"the {name}'s {len(side.runs)} repeats count as {kept}"
-        for (name, side), kept in zip(sides.items(), pairing.failures.repeats, strict=True)
-        if kept < len(side.runs)
-    ]
-    if merged:
-        advice = " If the system has no noise, add --deterministic."
-        yield (
-            f"Repeats agree on every case, as if cached, so {' and '.join(merged)}."
-            + advice
-            * (suggest and not pairing.claimed_deterministic and 1 in pairing.failures.repeats)
-        )
 
 
 def _changes(findings: Sequence[Finding], word: str) -> Iterator[str]:
@@ -113,15 +65,30 @@ def _no_change(finding: Finding) -> str:
     if not finding.noise:
         return f"{moved}."
     if finding.measure.pass_fail and finding.noise > 1:
-        return f"{moved}, and no difference can count on {counted(test.cases, 'case')}."
+        return f"{moved}, and no difference can count on so little data."
     return f"{moved}, within the noise of {notation.noise(finding.noise)}{notation.points}."
+
+
+def _shifts(finding: Finding) -> Iterator[str]:
+    if finding.test.run_variance > finding.test.case_variance:
+        old, new = (
+            _run_means(finding, side)
+            for side in (finding.measure.baseline, finding.measure.challenger)
+        )
+        yield f"Most of that noise is whole runs differing (old: {old}; new: {new})."
+
+
+def _run_means(finding: Finding, side: grid.Matrix) -> str:
+    means = grid.means(side.T[grid.known(side.T)]).tolist()
+    return ", ".join([*map(finding.notation.value, means[:5]), *["…"] * (len(means) > 5)])
 
 
 def _case_loss(test: CaseTest) -> str:
     regressed = f"{counted(test.regressed, 'case')} regressed on {test.name}"
     if test.expected is None:
         return f"{regressed}."
-    return f"{regressed} in every repeat, where chance explains about {test.expected:,.1f}."
+    chance = f"about {test.expected:,.1f}" if test.expected >= 0.1 else "under 0.1"
+    return f"{regressed} in every repeat, where chance explains {chance}."
 
 
 def _dead_repeat(dead: DeadRepeat) -> str:
@@ -133,8 +100,8 @@ def _dead_repeat(dead: DeadRepeat) -> str:
 
 
 def _doubts(grounds: Grounds) -> Iterator[str]:
-    if grounds.new_errors:
-        yield f"{counted(len(grounds.new_errors), 'case')} that ran before now ended in an error."
+    if errors := grounds.cases.newly_failed:
+        yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
     yield from (f"The evidence is incomplete: {gap}." for gap in grounds.gaps[:_NAMED])
     if grounds.dropped and not grounds.gaps:
         yield f"The challenger dropped or skipped {counted(len(grounds.dropped), 'case')}."
@@ -142,7 +109,7 @@ def _doubts(grounds: Grounds) -> Iterator[str]:
         yield f"{_movement(finding)}, and which way is better is unknown (see --better)."
 
 
-def _more_data(finding: Finding) -> Iterator[str]:
+def _more_data(finding: Finding, pairing: Pairing) -> Iterator[str]:
     measure, test, notation = finding.measure, finding.test, finding.notation
     scale = (
         1.0 if measure.pass_fail else grid.largest_magnitude(measure.baseline, measure.challenger)
@@ -157,9 +124,10 @@ def _more_data(finding: Finding) -> Iterator[str]:
         target = min(finding.noise, 1.0) / 2
         more_cases = more_repeats = finding.noise / target
     repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in measure.repeats)))
-    ways = [f"{_about(repeats)} repeats a side"]
-    if more_cases:
-        ways.insert(0, f"{_about(max(more_cases * test.cases, test.cases + 1))} cases")
+    ways = [f"{_about(max(more_cases * test.cases, test.cases + 1))} cases"] if more_cases else []
+    runs = len(pairing.baseline.runs) + len(pairing.challenger.runs)
+    if sum(measure.repeats) == runs or not ways:  # More copies would only be merged again.
+        ways.append(f"{_about(repeats)} repeats a side")
     size = notation.change(target).removeprefix("+") + notation.points
     yield f"To show a difference of {size} would take about {' or '.join(ways)}."
 
@@ -168,8 +136,3 @@ def _about(number: float) -> str:
     """Rounded up to two digits."""
     step = 10 ** max(0, math.floor(math.log10(number)) - 1)
     return f"{math.ceil(round(number / step, 6)) * step:,}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -1,0 +1,55 @@
+"""How each score is judged: as the caller says, else as the baseline does.
+
+A challenger cannot loosen the rules that it is held to. It may only supply an unknown direction.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+from scopestore.errors import InvalidInput, NotComparable, quoted, suggestion
+from scopestore.records.evidence import Evidence
+from scopestore.records.runs import Metric, Rule, resolve_rules
+
+_SET_DIRECTION = "--better NAME=higher or NAME=lower"
+
+
+def judging_rules(
+    baseline: Evidence, challenger: Evidence, overrides: Mapping[str, Metric]
+) -> dict[str, Rule]:
+    """A rule for each of the baseline's scores."""
+    own, theirs = baseline.rules(), challenger.metrics
+    for name in sorted(overrides.keys() - own.keys()):
+        raise InvalidInput(f"the baseline has no score {quoted(name)}", hint=suggestion(name, own))
+    declared = baseline.metrics
+    chooser = overrides if any(rule.primary for rule in overrides.values()) else declared
+    merged = {}
+    for name, rule in own.items():
+        override, claimed = overrides.get(name, Metric()), theirs.get(name, Metric()).better
+        if not override.better and {rule.better, claimed} == {"higher", "lower"}:
+            raise NotComparable(
+                f"{rule.better} is better for {quoted(name)} in the baseline, "
+                f"and the challenger says {claimed}",
+                hint=f"Settle it with {_SET_DIRECTION}.",
+            )
+        better = override.better or (claimed if rule.better == "unknown" else None) or rule.better
+        if override.primary and better == "unknown":
+            raise InvalidInput(
+                f"{quoted(name)} cannot be primary while its direction is unknown",
+                hint=f"Add {_SET_DIRECTION}.",
+            )
+        merged[name] = attrs.evolve(
+            override,
+            better=better,
+            primary=chooser.get(name, Metric()).primary,
+            tolerance=rule.tolerance if override.tolerance is None else override.tolerance,
+        )
+    return resolve_rules(merged, merged)
+
+
+def unheeded_rules(rules: Mapping[str, Rule], challenger: Evidence) -> Iterator[str]:
+    """A warning if the challenger asks to be judged another way."""
+    for name, asked in sorted(challenger.metrics.items()):
+        if name in rules and asked.tolerance not in (None, rules[name].tolerance):
+            yield f"The challenger's own tolerance for {name} is not used; --tolerance sets one."
+            return
