@@ -65,7 +65,8 @@ _HIGHER = _words("""
     succeeded win won f1 precision recall bleu rouge rougel rougelsum meteor chrf bertscore ndcg
     mrr map auc auroc em exact exactmatch match iou dice faithfulness groundedness relevance
     relevancy helpfulness coherence fluency similarity quality rating iscorrect ispass
-    passfail passorfail correctincorrect successfailure winloss reciprocalrank meanreciprocalrank""")
+    passfail passorfail correctincorrect successfailure winloss reciprocalrank
+    meanreciprocalrank""")
 _LOWER = _words("""
     loss wer cer ter perplexity ppl nll mse rmse mae mape brier ece error errors err fail failed
     failure failures incorrect wrong toxicity toxic hallucination hallucinations hallucinated
