@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint assess bench
 
 demo: $(VENV)/.product
 	@sh docs/examples/demo.sh
@@ -17,9 +17,14 @@ lint: $(VENV)/.tools
 	"$(BIN)/mypy" --strict src
 	"$(BIN)/lint-imports"
 
+assess: $(VENV)/.product
+	"$(BIN)/scopestore" assess --fail-on-regression
+
 bench: $(VENV)/.product
 	"$(BIN)/python" -m benchmarks.verdicts
 	"$(BIN)/python" -m benchmarks.large_runs
+	"$(BIN)/python" -m benchmarks.hierarchies
+	"$(BIN)/python" -m benchmarks.large_trees
 
 $(VENV)/.product: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -19,17 +19,25 @@ if TYPE_CHECKING:
         StorageError,
     )
     from scopestore.importers.options import Options
+    from scopestore.records.assessments import Assessment
     from scopestore.records.base import Document, Record, UnknownRecord
     from scopestore.records.cases import Case
-    from scopestore.records.comparison import Comparison
+    from scopestore.records.comparison import Comparison, RunComparison
     from scopestore.records.history import BaselineMove, Receipt
     from scopestore.records.runs import CaseDetails, RepeatSet, Run
+    from scopestore.records.tree_comparison import AssessmentComparison
+    from scopestore.records.yardsticks import Profile, RegressionSeed
     from scopestore.reports.comparison import render
     from scopestore.store import Store
+    from scopestore.workflows.assessing import assess
     from scopestore.workflows.comparing import compare
     from scopestore.workflows.importing import import_results
+    from scopestore.workflows.profiles import init_profile, set_profile
+    from scopestore.workflows.seeds import add_seed
 
 __all__ = [
+    "Assessment",
+    "AssessmentComparison",
     "BaselineMove",
     "BlockingRegression",
     "Case",
@@ -42,17 +50,24 @@ __all__ = [
     "NotComparable",
     "NotFound",
     "Options",
+    "Profile",
     "Receipt",
     "Record",
+    "RegressionSeed",
     "RepeatSet",
     "Run",
+    "RunComparison",
     "ScopestoreError",
     "StorageError",
     "Store",
     "UnknownRecord",
+    "add_seed",
+    "assess",
     "compare",
     "import_results",
+    "init_profile",
     "render",
+    "set_profile",
 ]
 
 # Lightest first: a name comes from the first of these that has it.
@@ -62,11 +77,17 @@ _MODULES = (
     "records.runs",
     "records.history",
     "records.comparison",
+    "records.assessments",
+    "records.yardsticks",
+    "records.tree_comparison",
     "store",
     "importers.options",
     "workflows.importing",
     "workflows.comparing",
     "reports.comparison",
+    "workflows.profiles",
+    "workflows.seeds",
+    "workflows.assessing",
 )
 
 

@@ -41,6 +41,14 @@ class NotComparable(InvalidInput):
     """Both sides can be read, but comparing them would mean nothing."""
 
 
+class CommandFailed(InvalidInput):
+    """A user's command crashed, hung or printed something unusable."""
+
+    def __init__(self, message: str, *, hint: str = "", stderr: str = "") -> None:
+        super().__init__(message, hint=hint)
+        self.stderr = stderr  # The end of what it wrote there.
+
+
 class InvalidValue(InvalidInput):
     """One value inside a JSON tree is wrong. Its path grows as the error leaves each level."""
 

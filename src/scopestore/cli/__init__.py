@@ -9,7 +9,20 @@ import sys
 
 import click
 
-from scopestore.cli import baseline, compare, get, import_, list_, put, schema, show, verify
+from scopestore.cli import (
+    assess,
+    baseline,
+    compare,
+    get,
+    import_,
+    list_,
+    profile,
+    put,
+    schema,
+    seed,
+    show,
+    verify,
+)
 from scopestore.cli.options import store_option
 from scopestore.cli.output import reported_errors
 
@@ -30,13 +43,16 @@ def cli(context: click.Context) -> None:
     context.with_resource(reported_errors())
 
 
+cli.add_command(assess.assess)
 cli.add_command(baseline.baseline)
 cli.add_command(compare.compare)
 cli.add_command(get.get)
 cli.add_command(import_.import_)
 cli.add_command(list_.list_)
+cli.add_command(profile.profile)
 cli.add_command(put.put)
 cli.add_command(schema.schema)
+cli.add_command(seed.seed)
 cli.add_command(show.show)
 cli.add_command(verify.verify)
 

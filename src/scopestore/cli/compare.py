@@ -4,9 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import format_option, full_option, pass_store, reading_options
-from scopestore.cli.output import emit, note, page, progress
-from scopestore.errors import BlockingRegression, IncompleteEvidence
+from scopestore.cli.options import (
+    fail_option,
+    format_option,
+    full_option,
+    pass_store,
+    reading_options,
+    tree_options,
+)
+from scopestore.cli.output import emit_comparison, exit_unless_ok, progress
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -18,16 +24,13 @@ if TYPE_CHECKING:
 @click.argument("challenger")
 @format_option("markdown")
 @full_option
-@click.option(
-    "--fail-on-regression",
-    is_flag=True,
-    help="Exit 11 on a real loss, and 12 on incomplete evidence.",
-)
+@fail_option
 @click.option(
     "--deterministic/--no-deterministic",
     default=None,
     help="Whether the runs are free of noise. Default: as they say.",
 )
+@tree_options
 @click.option("--no-store", is_flag=True, help="Store nothing.")
 @pass_store
 @reading_options
@@ -39,17 +42,17 @@ def compare(
     output: Any,
     full: bool,
     fail_on_regression: bool,
-    deterministic: bool | None,
     no_store: bool,
+    **settings: Any,
 ) -> None:
     """Judge a challenger against a baseline.
 
     Each is a ref, a file, a folder or a quoted glob; several files are repeats. --set describes
-    the challenger. Where a store exists, what was read and the comparison are stored.
+    the challenger. A profile as BASELINE checks one assessment alone. Where a store exists,
+    what was read and the comparison are stored.
 
     Example: scopestore compare main after.csv --fail-on-regression
     """
-    from scopestore.reports.comparison import render
     from scopestore.workflows import comparing
 
     with progress() as step:
@@ -57,18 +60,11 @@ def compare(
             baseline,
             challenger,
             store=store,
-            deterministic=deterministic,
             options=options,
             save=not no_store,
             progress=step,
+            **settings,
         )
-    screen = page()
-    emit(render(result, output, width=screen.width, color=screen.color, full=full))
-    if output == "json":  # These are about this machine, so the record does not hold them.
-        for warning in result.context.warnings:
-            note(f"warning: {warning}")
+    emit_comparison(result, output, full)
     if fail_on_regression:
-        try:
-            result.assert_ok()
-        except (BlockingRegression, IncompleteEvidence) as failure:
-            raise SystemExit(failure.exit_code) from None  # The report has said why.
+        exit_unless_ok(result)

@@ -78,10 +78,32 @@ def format_option(*others: str) -> Decorator:
 
 full_option: Decorator = click.option("--full", is_flag=True, help="In text, leave nothing out.")
 
+fail_option: Decorator = click.option(
+    "--fail-on-regression", is_flag=True, help="Exit 11 if blocking, and 12 on incomplete evidence."
+)
+
+tree_options = _stacked(
+    click.option("--profile", metavar="REF", help="Judge assessments by this profile, or file."),
+    click.option(
+        "--tree",
+        type=click.Choice(["candidates", "approved"]),
+        help="Default: approved, if both assessments have that.",
+    ),
+    click.option(
+        "--allow-unbound", is_flag=True, help="Show differences despite missing identity."
+    ),
+    click.option(
+        "--config", metavar="FILE", help="Default: the nearest scopestore.toml or pyproject.toml."
+    ),
+)
+
 move_options = _stacked(
     click.option("--reason", metavar="TEXT", help="Why the baseline moves."),
     click.option("--expect", metavar="REF", help="Exit 5 unless the baseline now stands at REF."),
     click.option("--if-absent", is_flag=True, help="Leave a baseline that exists where it is."),
+    click.option(
+        "--allow-dirty", is_flag=True, help="Accept an assessment of uncommitted changes."
+    ),
 )
 
 promotion_options = _stacked(

@@ -9,11 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.errors import ScopestoreError, StorageError
+from scopestore.errors import (
+    BlockingRegression,
+    CommandFailed,
+    IncompleteEvidence,
+    ScopestoreError,
+    StorageError,
+)
 
 if TYPE_CHECKING:
+    from scopestore.records.comparison import Comparison
     from scopestore.records.history import BaselineMove
     from scopestore.reports.page import Page
+    from scopestore.workflows.assessing import Assessed
 
 _WIDEST = 110
 
@@ -39,6 +47,23 @@ def emit_json(value: Any) -> None:
     emit(json_text(value))
 
 
+def emit_comparison(result: "Comparison", output: Any, full: bool) -> None:
+    from scopestore.reports.comparison import render
+
+    screen = page()
+    emit(render(result, output, width=screen.width, color=screen.color, full=full))
+    if output == "json":  # These are about this machine, so the record does not hold them.
+        for warning in result.context.warnings:
+            note(f"warning: {warning}")
+
+
+def exit_unless_ok(result: "Comparison | Assessed") -> None:
+    try:
+        result.assert_ok()
+    except (BlockingRegression, IncompleteEvidence) as failure:
+        raise SystemExit(failure.exit_code) from None  # The report has said why.
+
+
 def note(text: str) -> None:
     from scopestore.reports.text import printable
 
@@ -50,7 +75,8 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
 
     if move:
         verb = "points" if move.target == wanted else "already exists, and stays"
-        note(f"Baseline {move.name} {verb} at {short_id(move.target)}.")
+        mark = " (dirty)" if move.dirty else ""
+        note(f"Baseline {move.name} {verb} at {short_id(move.target)}{mark}.")
 
 
 @contextmanager
@@ -86,6 +112,8 @@ def reported_errors() -> Iterator[None]:
             raise StorageError(error.strerror or str(error), where=place, hint=hint) from error
     except ScopestoreError as error:
         note(f"error: {error.problem}")
+        for line in error.stderr.splitlines() if isinstance(error, CommandFailed) else ():
+            note(f"  | {line}")
         if error.hint:
             note(f"  {error.hint}")
         sys.exit(error.exit_code)

@@ -30,7 +30,7 @@ def with_identity(run: Run, identity: Mapping[str, Any]) -> Run:
                 )
             if path.startswith(_TEXT_FIELDS) and isinstance(value, int | float):
                 value = json.dumps(value)
-            header = _with_value(header, steps, value)
+            header = with_value(header, steps, value)
         validated = validate(canonical_bytes(header))
     assert isinstance(validated, Run)
     return attrs.evolve(validated, cases=run.cases)
@@ -46,8 +46,9 @@ def typed(text: str) -> Any:
     return value if lossless and value is not None else text
 
 
-def _with_value(parent: Any, steps: list[str], value: Any) -> Any:
+def with_value(parent: Any, steps: list[str], value: Any) -> Any:
+    """A copy of a JSON object with one value set, at any depth."""
     if not steps:
         return value
     members = parent if isinstance(parent, dict) else {}
-    return members | {steps[0]: _with_value(members.get(steps[0]), steps[1:], value)}
+    return members | {steps[0]: with_value(members.get(steps[0]), steps[1:], value)}

@@ -94,8 +94,8 @@ def _as_run(value: object) -> Run:
     run = validate(canonical_bytes(as_record_json(value)), strict=not isinstance(value, Run))
     if not isinstance(run, Run):
         raise InvalidInput(
-            f"this is a {kind_of(run.schema)} record, not a run",
-            hint="Store it with `scopestore put`, and use its id.",
+            f"this is not a run: its type is {kind_of(run.schema)}",
+            hint="Runs compare with runs. `scopestore put` stores any record.",
         )
     return run
 

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,18 +23,41 @@ def current_user() -> str | None:
         return None
 
 
-def working_tree(ignoring: Iterable[str] = ()) -> Code | None:
-    """The commit checked out here. It is dirty if a tracked file differs, `ignoring` aside."""
-    head = _git("rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD")
+def working_tree(
+    folder: Path | None = None, *, ignoring: Iterable[str | Path] = (), untracked: bool = False
+) -> Code | None:
+    """The commit checked out in a folder, and whether it is dirty.
+
+    It is if a tracked file differs, or with `untracked` if there is a new one. Files in or under
+    `ignoring` do not count.
+    """
+    head = _git("rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD", folder=folder)
     if not head:
         return None
     root, commit, branch = head.rsplit("\n", 2)
-    status = _git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    new_files = f"--untracked-files={'all' if untracked else 'no'}"
+    status = _git("status", "--porcelain", "-z", "--no-renames", new_files, folder=folder)
     dirty = None
     if status is not None:
-        changed = {Path(root, entry[3:]).resolve() for entry in status.split("\0") if entry}
-        dirty = bool(changed - {Path(path).resolve() for path in ignoring})
+        ignored = {Path(path).resolve() for path in ignoring}
+        changed = (Path(root, entry[3:]).resolve() for entry in status.split("\0") if entry)
+        dirty = any(ignored.isdisjoint((path, *path.parents)) for path in changed)
     return Code(commit=commit, branch=None if branch == "HEAD" else branch, dirty=dirty)
+
+
+def is_tracked(folder: Path) -> bool:
+    """Whether a folder's content is in a repository, and not just somewhere below one."""
+    return bool(_git("ls-tree", "HEAD", folder=folder))
+
+
+def tag(folder: Path) -> str | None:
+    return _git("describe", "--tags", "--exact-match", folder=folder)
+
+
+def origin(folder: Path) -> str | None:
+    """Where a repository was cloned from, without the password or token that may be in that."""
+    address = _git("config", "remote.origin.url", folder=folder)
+    return address and re.sub(r"(?<=://)[^/]*@", "", address)
 
 
 def ci_job() -> str | None:
@@ -48,11 +72,12 @@ def ci_job() -> str | None:
     return next(filter(None, map(os.environ.get, variables)), None)
 
 
-def _git(*arguments: str) -> str | None:
+def _git(*arguments: str, folder: Path | None = None) -> str | None:
     """Git's answer, or None where there is no git, no repository or no such setting."""
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", *arguments],
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -1,4 +1,4 @@
-"""YAML text -> JSON values, each with the line that it starts on.
+"""YAML text to and from JSON values.
 
 Scalars are typed as JSON would type them, not by YAML 1.1: `NO`, `007`, `1:30` and dates stay
 text, `1e-3` is a number, and every key is text.
@@ -34,12 +34,17 @@ class _Composer(yaml.BaseLoader):
     """Builds nodes, and tags plain scalars by `_SCALARS`."""
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes what either YAML 1.1 or `_SCALARS` would take for something else."""
+
+
+_Dumper.add_implicit_resolver(_TAG + "float", re.compile(rf"(?:{_SCALARS['float'][0]})\Z"), None)
 for _name, (_pattern, _) in _SCALARS.items():
     _Composer.add_implicit_resolver(_TAG + _name, re.compile(rf"(?:{_pattern})\Z"), None)
 
 
 def parse_yaml(text: str) -> Iterator[tuple[int, Any]]:
-    """Yield each document that is not empty."""
+    """Yield each document that is not empty, with the line that it starts on."""
     builder = _Builder(len(text))
     try:
         for node in yaml.compose_all(text, _Composer):
@@ -54,6 +59,11 @@ def parse_yaml(text: str) -> Iterator[tuple[int, Any]]:
         ) from None
     except RecursionError:
         raise too_deep() from None
+
+
+def yaml_text(value: Any) -> str:
+    """YAML that reads back as the same value: what would not be text is quoted."""
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 class _Builder:

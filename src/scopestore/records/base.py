@@ -1,6 +1,6 @@
 """What all records share: a schema, links and an id."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import attrs
 import orjson
@@ -91,9 +91,26 @@ class UnknownRecord(Record):
         return str((self.unread or {})["schema"])
 
 
+R = TypeVar("R", bound=Record, covariant=True)
+
+
+@attrs.frozen
+class Identified(Generic[R]):
+    """A record with its id, which is costly to compute again."""
+
+    id: str
+    record: R
+
+
 def json_view(record: Record) -> dict[str, Any]:
     """A record's JSON form, sharing its lists and dicts: only for reading."""
     return {"schema": record.schema, **converter(strict=False).unstructure(record)}
+
+
+def set_fields(part: Part | None) -> dict[str, Any]:
+    """The known fields that have a value."""
+    fields = attrs.asdict(part) if part else {}
+    return {name: value for name, value in fields.items() if value is not None and name != "unread"}
 
 
 def refuse_negative(field: str, value: float | None) -> None:

@@ -8,6 +8,7 @@ import orjson
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidValue, NotFound, quoted, suggestion
+from scopestore.records.assessments import Assessment
 from scopestore.records.base import (
     SCHEMA_PREFIX,
     Document,
@@ -18,14 +19,32 @@ from scopestore.records.base import (
     kind_of,
 )
 from scopestore.records.cases import Cases
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.converter import converter
 from scopestore.records.history import BaselineMove, Receipt
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.records.yardsticks import Profile, RegressionSeed
 
 RECORD_TYPES: dict[str, type[Record]] = {
     cls.SCHEMA: cls
-    for cls in (Document, Run, CaseDetails, RepeatSet, Comparison, Receipt, BaselineMove)
+    for cls in (
+        Document,
+        Run,
+        CaseDetails,
+        RepeatSet,
+        Assessment,
+        Profile,
+        RegressionSeed,
+        Comparison,
+        Receipt,
+        BaselineMove,
+    )
+}
+# A comparison's class follows from its method, such as `runs/1`.
+COMPARISON_TYPES: dict[str, type[Record]] = {
+    "runs": RunComparison,
+    "assessments": AssessmentComparison,
 }
 
 
@@ -90,8 +109,11 @@ def _typed(fields: dict[str, Any], strict: bool) -> Record:
         hint = suggestion(schema, RECORD_TYPES)
         raise InvalidValue(f"unknown schema {quoted(schema)}", hint=hint).inside("schema")
     own = {key: value for key, value in fields.items() if key != "schema"}
+    cls = RECORD_TYPES[schema]
+    if cls is Comparison:
+        cls = COMPARISON_TYPES.get(str(own.get("method")).partition("/")[0], cls)
     try:
-        return converter(strict=strict).structure(own, RECORD_TYPES[schema])
+        return converter(strict=strict).structure(own, cls)
     except InvalidValue as error:
         error.hint = error.hint or f"`scopestore schema {kind_of(schema)}` shows the format."
         raise

@@ -120,17 +120,17 @@ class Context:
 
     baseline_label: str = ""
     challenger_label: str = ""
+    profile_label: str = ""
     baseline_since: datetime | None = None
     warnings: tuple[str, ...] = ()
 
 
 @attrs.frozen(kw_only=True)
 class Comparison(Record):
-    """Whether a challenger beats a baseline, where it is worse, and whether that is noise."""
+    """A verdict on a challenger, and its reasons. Each kind of evidence adds its own grounds."""
 
     SCHEMA = "scopestore.comparison/1"
     RELATIONS = ("baseline", "challenger", "profile", "seed")
-    REQUIRED_RELATIONS = ("baseline", "challenger")
 
     method: str
     verdict: Verdict
@@ -141,15 +141,6 @@ class Comparison(Record):
     notes: list[str]
     dimensions_changed: list[str]
     dimensions: list[DimensionChange]
-    settings: Settings
-    deterministic: bool
-    baseline: Side
-    challenger: Side
-    metrics: list[MetricResult]
-    slices: list[SliceResult]
-    case_tests: list[CaseTest]
-    cases: CaseLists
-    worst_cases: list[CaseDrop]
     context: Context = attrs.field(default=Context(), eq=False, repr=False, metadata=NOT_STORED)
 
     def assert_ok(self) -> None:
@@ -160,3 +151,20 @@ class Comparison(Record):
             raise BlockingRegression(f"Blocking regression. {reasons}")
         if self.incomplete:
             raise IncompleteEvidence(f"Incomplete evidence. {reasons}")
+
+
+@attrs.frozen(kw_only=True)
+class RunComparison(Comparison):
+    """Whether new runs beat the old, where they are worse, and whether that is noise."""
+
+    REQUIRED_RELATIONS = ("baseline", "challenger")
+
+    settings: Settings
+    deterministic: bool
+    baseline: Side
+    challenger: Side
+    metrics: list[MetricResult]
+    slices: list[SliceResult]
+    case_tests: list[CaseTest]
+    cases: CaseLists
+    worst_cases: list[CaseDrop]

@@ -1,7 +1,7 @@
 """Typed records to and from JSON values. Nothing is coerced, and nothing is dropped."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from types import GenericAlias, NoneType, UnionType
 from typing import (
     Any,
@@ -101,6 +101,7 @@ def converter(*, strict: bool) -> Converter:
         result.register_structure_hook(scalar, _value_hook(scalar, result))
     result.register_structure_hook_factory(_is_container_or_scalar, _value_hook)
     result.register_structure_hook_factory(attrs.has, lambda cls: _part_hook(cls, result, strict))
+    result.register_unstructure_hook_func(_is_container_or_scalar, partial(_write_parts, result))
     result.register_unstructure_hook_factory(_holds_no_part, lambda _: _unchanged)
     result.register_unstructure_hook_factory(attrs.has, _part_writer)
     result.register_structure_hook_factory(is_rows, _rows_hook)
@@ -129,9 +130,9 @@ def _value_hook(annotation: Any, conv: Converter) -> Hook:
         if origin is Literal:
             hooks[str] = _choice_hook(get_args(option))
         elif origin in (list, dict):
-            hooks[origin] = _members_hook(conv.get_structure_hook(get_args(option)[-1]))
+            hooks[origin] = _members_hook(_deferred_hook(get_args(option)[-1], conv))
         elif attrs.has(option):
-            hooks[dict] = conv.get_structure_hook(option)
+            hooks[dict] = _deferred_hook(option, conv)
         else:
             hooks[option] = _unchanged
     expected = " or ".join(_JSON_NAMES[kind] for kind in hooks if kind is not NoneType)
@@ -147,6 +148,13 @@ def _value_hook(annotation: Any, conv: Converter) -> Hook:
         return hook(value, Any) if hook else _refuse(value, expected)
 
     return structure
+
+
+def _deferred_hook(annotation: Any, conv: Converter) -> Hook:
+    """A class may hold itself, so its hook is looked up on use."""
+    if attrs.has(annotation):
+        return lambda value, _: conv.structure(value, annotation)
+    return conv.get_structure_hook(annotation)
 
 
 def _refuse(value: Any, expected: str) -> None:
@@ -223,6 +231,15 @@ def _first_problem(group: ClassValidationError) -> InvalidValue:
     if not isinstance(error, InvalidValue):
         raise error
     return error.inside(field)
+
+
+def _write_parts(conv: Converter, value: Any) -> Any:
+    """By what the value is, not by its annotation, since a class may hold itself."""
+    if isinstance(value, list | tuple):
+        return [_write_parts(conv, item) for item in value]
+    if isinstance(value, dict):
+        return {key: _write_parts(conv, member) for key, member in value.items()}
+    return conv.unstructure(value) if attrs.has(type(value)) else value
 
 
 def _part_writer(cls: type[Any], conv: Converter) -> Callable[[Any], dict[str, Any]]:

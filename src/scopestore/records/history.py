@@ -56,6 +56,7 @@ class BaselineMove(_Event):
 
     name: str
     reason: str | None = None
+    dirty: bool | None = None  # The target came from uncommitted changes, and that was allowed.
 
     @property
     def target(self) -> str:

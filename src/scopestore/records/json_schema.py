@@ -8,6 +8,8 @@ import attrs
 
 from scopestore.canonical import ID_PATTERN
 from scopestore.records.base import Record
+from scopestore.records.codec import COMPARISON_TYPES
+from scopestore.records.comparison import Comparison
 from scopestore.records.converter import is_rows, is_union, stored_fields
 
 Schema = dict[str, Any]
@@ -16,18 +18,26 @@ _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number", Non
 
 
 def json_schema(cls: type[Record]) -> Schema:
-    schema = _object_schema(cls)
+    parts: dict[str, Schema] = {}
+    variants = COMPARISON_TYPES.values() if cls is Comparison else [cls]
+    first, *others = schemas = [_record_schema(variant, parts) for variant in variants]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": cls.SCHEMA,
+        **({"type": "object", "anyOf": schemas} if others else first),
+        **({"$defs": parts} if parts else {}),
+    }
+
+
+def _record_schema(cls: type[Record], parts: dict[str, Schema]) -> Schema:
+    schema = _object_schema(cls, parts)
     schema["properties"] = {
         "schema": {"const": cls.SCHEMA},
         **schema["properties"],
         "links": _links_schema(cls),
     }
     schema["required"] += ["schema", "links"] if cls.REQUIRED_RELATIONS else ["schema"]
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": cls.SCHEMA,
-        **schema,
-    }
+    return schema
 
 
 def _links_schema(cls: type[Record]) -> Schema:
@@ -41,31 +51,34 @@ def _links_schema(cls: type[Record]) -> Schema:
     return schema
 
 
-def _object_schema(cls: type[Any]) -> Schema:
+def _object_schema(cls: type[Any], parts: dict[str, Schema]) -> Schema:
     fields = stored_fields(cls)
     return {
         "description": inspect.getdoc(cls),
         "type": "object",
-        "properties": {field.name: _schema(field.type) for field in fields},
+        "properties": {field.name: _schema(field.type, parts) for field in fields},
         "required": [field.name for field in fields if field.default is attrs.NOTHING],
         "additionalProperties": False,
     }
 
 
-def _schema(annotation: Any) -> Schema:
+def _schema(annotation: Any, parts: dict[str, Schema]) -> Schema:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if annotation is Any:
         return {}
     if attrs.has(annotation):
-        return _object_schema(annotation)
+        if annotation.__name__ not in parts:
+            parts[annotation.__name__] = {}  # Taken first, since a part may hold itself.
+            parts[annotation.__name__] = _object_schema(annotation, parts)
+        return {"$ref": f"#/$defs/{annotation.__name__}"}
     if is_rows(annotation):
-        return {"type": "array", "items": _object_schema(annotation.ROW)}
+        return {"type": "array", "items": _object_schema(annotation.ROW, parts)}
     if is_union(annotation):
-        return {"anyOf": [_schema(option) for option in arguments]}
+        return {"anyOf": [_schema(option, parts) for option in arguments]}
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin is list:
-        return {"type": "array", "items": _schema(arguments[0])}
+        return {"type": "array", "items": _schema(arguments[0], parts)}
     if origin is dict:
-        return {"type": "object", "additionalProperties": _schema(arguments[1])}
+        return {"type": "object", "additionalProperties": _schema(arguments[1], parts)}
     return {"type": _SCALARS[annotation]}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import attrs
 
 from scopestore.errors import InvalidValue
-from scopestore.records.base import Part, Record, refuse_negative
+from scopestore.records.base import Part, Record, refuse_negative, set_fields
 from scopestore.records.cases import Case, Cases
 
 if TYPE_CHECKING:
@@ -144,9 +144,9 @@ class Run(Record):
 
     def dimensions(self) -> dict[str, Any]:
         """What makes this a configuration: the host without its run, the dataset, the config."""
-        host = _set_fields(self.host)
+        host = set_fields(self.host)
         host.pop("run", None)
-        named = {"host": host or None, "dataset": _set_fields(self.dataset) or None}
+        named = {"host": host or None, "dataset": set_fields(self.dataset) or None}
         named |= {f"config.{key}": value for key, value in (self.config or {}).items()}
         return {name: value for name, value in named.items() if value is not None}
 
@@ -178,8 +178,3 @@ class RepeatSet(Record):
             raise InvalidValue(
                 "one run is listed twice", hint="A run counts once. List each repeat's own id."
             ).inside("links", "run")
-
-
-def _set_fields(part: Part | None) -> dict[str, Any]:
-    fields = attrs.asdict(part) if part else {}
-    return {name: value for name, value in fields.items() if value is not None and name != "unread"}

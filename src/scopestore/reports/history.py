@@ -18,7 +18,7 @@ def moves_json(moves: Iterable[BaselineMove]) -> list[dict[str, Any]]:
 
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
-    rows = [Row((m.name, short_id(m.target), local_time(m.time), m.reason or "")) for m in moves]
+    rows = [Row((m.name, _target(m), local_time(m.time), m.reason or "")) for m in moves]
     if rows:
         page.table(rows, "<<<<", flexible=3, headed=False)
     return str(page)
@@ -27,9 +27,7 @@ def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
 def log_text(moves: Iterable[BaselineMove], page: Page) -> str:
     for steps, move in enumerate(moves):
         ref = f"{move.name}~{steps}"
-        page.line(
-            f"{ref}  {short_id(move.target)}  {local_time(move.time)}  {move.by or ''}".rstrip()
-        )
+        page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
         page.paragraph(move.reason or "", label="    ")
     return str(page)
 
@@ -51,3 +49,7 @@ def verification_text(result: Verification, page: Page) -> str:
         "Put a good copy of each damaged record again, or restore the store from a copy."
     )
     return str(page)
+
+
+def _target(move: BaselineMove) -> str:
+    return short_id(move.target) + " (dirty)" * bool(move.dirty)

@@ -5,10 +5,14 @@ from typing import Any
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import counted
+from scopestore.records.assessments import Assessment
 from scopestore.records.base import Document, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Receipt
 from scopestore.records.runs import CaseDetails
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.records.yardsticks import Profile, RegressionSeed
+from scopestore.reports.assessment import maker
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text, record_json
 from scopestore.reports.text import brief, clipped, local_time
@@ -23,7 +27,8 @@ def listing_text(records: Iterable[Shown], page: Page) -> str:
     for shown in records:
         time = local_time(shown.stored_at) if shown.stored_at else ""
         names = "".join(f"[{name}] " for name in shown.baselines)
-        label = f"{short_id(shown.id)}  {time}  {kind_of(shown.schema):<10}  "
+        kind = kind_of(shown.schema).removeprefix("regression-")
+        label = f"{short_id(shown.id)}  {time}  {kind:<10}  "
         page.paragraph(names + _about(shown), label=label)
     return str(page)
 
@@ -41,8 +46,26 @@ def _about(shown: Shown) -> str:
         return ", ".join(filter(None, parts))
     match shown.record:
         case Comparison() as result:
-            old, new = (short_id(result.linked(side)[0]) for side in ("baseline", "challenger"))
-            return f"{result.verdict}: {old} → {new}"
+            ids = (
+                short_id(id) for side in ("baseline", "challenger") for id in result.linked(side)
+            )
+            sides = (
+                (result.baseline, result.challenger)
+                if isinstance(result, AssessmentComparison)
+                else ()
+            )
+            dirty = any(side and side.dirty for side in sides)
+            return f"{result.verdict}: {' → '.join(ids)}" + " (dirty)" * dirty
+        case Assessment() as found:
+            made = maker(found.engine, found.mode, found.missing_identity)
+            dirty_target = " (dirty)" * ("target" in found.dirty)
+            return f"{found.slug or 'no slug'}{dirty_target}, {made}" + ", known bad" * bool(
+                shown.seeds
+            )
+        case Profile() as profile:
+            return f"for {profile.target or 'any target'}"
+        case RegressionSeed() as seed:
+            return f"negative: {clipped(seed.pattern.capability, 60)}"
         case BaselineMove() as move:
             return f"{move.name} → {short_id(move.target)}"
         case Receipt() as receipt:

@@ -7,10 +7,12 @@ import attrs
 
 from scopestore.measures.figures import Notation, counted
 from scopestore.measures.summary import MeasureSummary, Summary
+from scopestore.records.assessments import Assessment
 from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt, timestamp
+from scopestore.reports.assessment import assessment_facts, outline
 from scopestore.reports.columns import describe_columns, directions
 from scopestore.reports.comparison import render
 from scopestore.reports.page import Page, Row
@@ -32,6 +34,10 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
     }
     if shown.evidence and shown.summary:
         fields |= {"dimensions": shown.evidence.runs[0].dimensions(), **attrs.asdict(shown.summary)}
+    if isinstance(shown.record, Assessment):
+        missing = shown.record.missing_identity
+        fields |= {"bound": not missing, "missing_identity": missing, "dirty": shown.record.dirty}
+        fields["known_bad"] = [seed.name for seed in shown.seeds]
     if shown.record and with_record:
         fields["record"] = shown.record.to_json()
     return fields
@@ -47,7 +53,9 @@ def record_text(shown: Shown, page: Page, full: bool) -> str:
         return f"{page}\n\n{render(shown.record, width=page.width, color=page.color, full=full)}"
     if shown.summary:
         _figures(page, shown.summary)
-    if shown.record:
+    if isinstance(shown.record, Assessment):
+        outline(page, shown.record, full)
+    elif shown.record:
         _content(page, shown.record, full)
     return str(page)
 
@@ -63,6 +71,10 @@ def _facts(shown: Shown) -> Iterator[tuple[str, str]]:
         yield "Stored", local_time(shown.stored_at) + _origin(shown.receipt)
     if shown.evidence and shown.summary:
         yield from _run_facts(shown.evidence, shown.summary)
+    for seed in shown.seeds:
+        yield "Known bad", f"{seed.name}: {seed.explanation}"
+    if isinstance(shown.record, Assessment):
+        yield from assessment_facts(shown.record)
 
 
 def _origin(receipt: Receipt | None) -> str:

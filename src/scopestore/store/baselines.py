@@ -7,7 +7,7 @@ from scopestore.canonical import short_id
 from scopestore.errors import Conflict, InvalidInput, StorageError, quoted
 from scopestore.records.codec import decode, seal
 from scopestore.records.history import BaselineMove, timestamp
-from scopestore.store import objects
+from scopestore.store import guards, objects
 from scopestore.store.database import Database
 
 _NAME = re.compile(r"(?!-)[\w.-]+(/[\w.-]+)*")
@@ -72,6 +72,7 @@ def move(
     reason: str | None,
     expected: str | None,
     if_absent: bool,
+    allow_dirty: bool,
 ) -> BaselineMove:
     """Point a name at a record, and return the move that the name then stands at."""
     with database.transaction() as connection:
@@ -87,7 +88,10 @@ def move(
         ):
             return current
         links = {"target": [target], **({"previous": [current.id]} if current else {})}
-        new = BaselineMove(name=name, at=timestamp(), by=by, reason=reason, links=links)
+        dirty = guards.check_move(database, name, current, target, allow_dirty=allow_dirty)
+        new = BaselineMove(
+            name=name, at=timestamp(), by=by, reason=reason, dirty=dirty or None, links=links
+        )
         sealed = seal(new)
         objects.write(database, [sealed])
         for statement in _RECORD_MOVE:

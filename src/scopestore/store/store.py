@@ -139,11 +139,13 @@ class Store:
         reason: str | None = None,
         expect: str | None = None,
         if_absent: bool = False,
+        allow_dirty: bool = False,
     ) -> BaselineMove:
         """Point a name at a record, and return the move that the name then stands at.
 
         With `expect`, raise Conflict unless the name stands at that record or move. With
-        `if_absent`, leave a name that exists where it is.
+        `if_absent`, leave a name that exists where it is. An assessment from uncommitted changes
+        takes `allow_dirty`, and one that is known to be bad is refused.
         """
         baselines.check_name(name)
         return baselines.move(
@@ -154,6 +156,7 @@ class Store:
             reason=reason,
             expected=None if expect is None else self.resolve(expect),
             if_absent=if_absent,
+            allow_dirty=allow_dirty,
         )
 
     def baselines(self) -> dict[str, BaselineMove]:

@@ -1,25 +1,16 @@
 """`compare`: two refs, files or records -> a comparison, stored where there is a store."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
-from pathlib import Path
+import os
 
-import attrs
-
-from scopestore.comparison.runs import compare_runs
-from scopestore.errors import InvalidInput, NotFound, ReadOnlyStore
+from scopestore.errors import InvalidInput
 from scopestore.importers.options import Options
-from scopestore.local import files
-from scopestore.local.identity import working_tree
 from scopestore.local.progress import Progress, no_progress
-from scopestore.records.codec import seal
-from scopestore.records.comparison import Comparison, Context, Settings
-from scopestore.records.runs import Code
+from scopestore.records.assessments import TreeName
+from scopestore.records.comparison import RunComparison
+from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import Store
-from scopestore.workflows.importing import records_of
-from scopestore.workflows.inputs import Input, Loader, Source
-from scopestore.workflows.receipts import receipt, receipts_of
+from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.trees import find_tree
 
 
 def compare(
@@ -29,78 +20,40 @@ def compare(
     store: Store | None = None,
     deterministic: bool | None = None,
     options: Options | None = None,
+    profile: Source | None = None,
+    tree: TreeName | None = None,
+    allow_unbound: bool = False,
+    config: str | os.PathLike[str] | None = None,
     save: bool = True,
     progress: Progress = no_progress,
-) -> Comparison:
+) -> RunComparison | AssessmentComparison:
     """Judge a challenger against a baseline.
 
-    Each side is a ref in `store`, a path (a file, a folder or a glob), a run or its JSON form, a
-    list of paths or runs that are repeats, or a list of rows. `deterministic` overrules what the
-    runs say. `options.identity` describes the challenger. If the store exists and `save` is
+    Each side is a ref in `store`, a path (a file, a folder or a glob), a record or its JSON form, a
+    list of paths or runs that are repeats, or a list of rows. If the store exists and `save` is
     true, what was read and the comparison are stored.
+
+    For runs, `deterministic` overrules what they say, and `options.identity` describes the
+    challenger. For assessments, `profile`, `tree`, `allow_unbound` and `config` are as on the
+    command line, and a profile as the baseline checks the challenger alone.
     """
-    options = options or Options()
-    old = Loader(store, attrs.evolve(options, identity={}), progress).load(baseline)
-    new = Loader(store, options, progress).load(challenger, like=old.evidence)
-    if options.identity and not new.is_new:
-        raise InvalidInput(
-            "--set describes a challenger that is being read, and this one is already stored",
-            hint="Import it again with --set.",
-        )
-    progress("Comparing")
-    comparison = compare_runs(old.evidence, new.evidence, _settings(old, options, deterministic))
+    loader = Loader(store, options or Options(), progress)
+    settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
+    # Each kind is imported here, so that neither pays for the other's libraries.
+    if found := find_tree(loader, baseline):
+        from scopestore.workflows.comparing_trees import compare_trees
 
-    store = store if store is not None and store.exists else None
-    code = (
-        working_tree(ignoring=[*old.files, *new.files]) if store or old.files or new.files else None
-    )
-    since = _recorded(old, store)
-    warnings = list(_dirty_trees(old, new, code, store))
-    if store and save:
-        progress("Storing")
-        warnings += _save(store, comparison, old, new, code)
-    return attrs.evolve(comparison, context=Context(old.label, new.label, since, tuple(warnings)))
+        if deterministic is not None or loader.options != Options():
+            raise _wrong_kind("--deterministic and the options about columns and scores", "runs")
+        return compare_trees(loader, found, challenger, profile, settings, config, save=save)
+
+    from scopestore.workflows.comparing_runs import compare_evidence
+
+    if profile is not None or settings != TreeSettings():
+        loader.load(baseline)  # If there is no such baseline, that is the thing to say.
+        raise _wrong_kind("--profile, --tree and --allow-unbound", "assessments")
+    return compare_evidence(loader, baseline, challenger, deterministic, save=save)
 
 
-def _settings(baseline: Input, options: Options, deterministic: bool | None) -> Settings:
-    if not options.judged:
-        return Settings(deterministic=deterministic)
-    scores = baseline.evidence.score_names
-    return Settings(deterministic=deterministic, metrics=options.applied_to({}, scores))
-
-
-def _save(
-    store: Store, comparison: Comparison, old: Input, new: Input, code: Code | None
-) -> list[str]:
-    """Store it all, or return a warning: a verdict is worth having even if it cannot be kept."""
-    sealed = seal(comparison)
-    via = [side.move.id for side in (old, new) if side.move]
-    proof = seal(receipt("compare", sealed.id, code, via=list(dict.fromkeys(via))))
-    try:
-        store.put_many([*records_of(old, code), *records_of(new, code), sealed, proof])
-    except (ReadOnlyStore, NotFound) as error:
-        return [f"Nothing was stored: {error.message}."]
-    return []
-
-
-def _recorded(baseline: Input, store: Store | None) -> datetime | None:
-    """When the baseline ran, if it says; else when it was first stored, or its file written."""
-    evidence = baseline.evidence
-    with suppress(ValueError):
-        stated = datetime.fromisoformat(evidence.runs[0].recorded_at or "")
-        return stated if stated.tzinfo else stated.replace(tzinfo=UTC)
-    if store and not baseline.is_new:
-        first = next(receipts_of(store, evidence.id), None)
-        return first.time if first else store.entry(evidence.id).stored_at
-    written = [Path(name).stat().st_mtime for name in baseline.files if files.exists(name)]
-    return datetime.fromtimestamp(max(written), UTC) if written else None
-
-
-def _dirty_trees(old: Input, new: Input, code: Code | None, store: Store | None) -> Iterator[str]:
-    if code and code.dirty:
-        yield "The working tree is dirty, so no commit reproduces what ran from it."
-    for name, side in (("baseline", old), ("challenger", new)):
-        if store and not side.is_new:
-            dirty = (bool(r.code and r.code.dirty) for r in receipts_of(store, side.evidence.id))
-            if next(dirty, False) and all(dirty):
-                yield f"The {name} was imported from a dirty working tree."
+def _wrong_kind(options: str, kind: str) -> InvalidInput:
+    return InvalidInput(f"{options} are for comparing {kind}", hint="Leave them out.")

@@ -8,13 +8,12 @@ from scopestore.errors import NotComparable, NotFound
 from scopestore.importers.options import Options
 from scopestore.local.identity import working_tree
 from scopestore.local.progress import Progress, no_progress
-from scopestore.records.codec import Sealed, seal
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Code
 from scopestore.store import Store
-from scopestore.workflows.inputs import Input, Loader, Source, stored_evidence
+from scopestore.workflows.inputs import Loader, Source, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
-from scopestore.workflows.receipts import receipt
+from scopestore.workflows.receipts import import_records
+from scopestore.workflows.trees import find_tree
 
 
 @attrs.frozen
@@ -51,7 +50,7 @@ def import_evidence(
 ) -> ImportOutcome:
     read = Loader(store, options, progress).read(results, like=_standing(store, promotion.name))
     progress("Storing")
-    records = records_of(read, working_tree(ignoring=read.files))
+    records = read.records(working_tree(ignoring=read.files))
     return ImportOutcome(
         read.evidence, store_and_promote(store, records, [read.evidence.id], promotion)
     )
@@ -59,7 +58,13 @@ def import_evidence(
 
 def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progress) -> Stored:
     """Move a name to a stored record, or to results that are imported for it."""
-    if Loader(store, Options()).is_path(ref):
+    loader = Loader(store, Options())
+    if loader.is_path(ref):
+        if found := find_tree(loader, ref):
+            records = import_records(
+                found.id, found.unstored, found.files, working_tree(ignoring=found.files)
+            )
+            return store_and_promote(store, records, [found.id], promotion)
         return import_evidence(store, ref, Options(), promotion, progress).stored
     return store_and_promote(store, [], [store.resolve(ref)], promotion)
 
@@ -71,10 +76,3 @@ def _standing(store: Store, name: str | None) -> Evidence | None:
             target = store.resolve(name)
             return stored_evidence(store, target, store.get(target))
     return None
-
-
-def records_of(read: Input, code: Code | None) -> list[Sealed]:
-    """What was just read, with its receipt; nothing for what came from the store."""
-    if not read.is_new:
-        return []
-    return [*read.evidence.unstored, seal(receipt("import", read.evidence.id, code, read.files))]

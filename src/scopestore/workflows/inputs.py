@@ -13,13 +13,15 @@ from scopestore.importers import results
 from scopestore.importers.options import Options
 from scopestore.importers.table import Precedent
 from scopestore.local import files
+from scopestore.local.documents import YAML_SUFFIXES
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import Record, UnknownRecord, kind_of
-from scopestore.records.codec import is_record, seal, validate
+from scopestore.records.codec import Sealed, is_record, seal, validate
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import BaselineMove
-from scopestore.records.runs import RepeatSet, Run
+from scopestore.records.runs import Code, RepeatSet, Run
 from scopestore.store import Store
+from scopestore.workflows.receipts import import_records
 
 _Single = str | os.PathLike[str] | Record | Mapping[str, Any]
 Source = _Single | Sequence[_Single]
@@ -35,6 +37,9 @@ class Input:
     @property
     def is_new(self) -> bool:
         return bool(self.evidence.unstored)
+
+    def records(self, code: Code | None) -> list[Sealed]:
+        return import_records(self.evidence.id, self.evidence.unstored, self.files, code)
 
 
 @attrs.frozen
@@ -86,18 +91,22 @@ class Loader:
                 hint=f"Write ./{word} for the one on disk, or {word}~0 for the baseline.",
             )
         looks_like_a_path = word.startswith(("./", "../", "/")) or (
-            Path(word).suffix.lower() in results.RESULT_SUFFIXES
+            Path(word).suffix.lower() in results.RESULT_SUFFIXES + YAML_SUFFIXES
         )
         return on_disk or (looks_like_a_path and not in_store)
 
-    def _stored(self, ref: str) -> Input:
+    def look_up(self, ref: str) -> tuple[Store, str, BaselineMove | None]:
+        """The id behind a ref, and the move too if the ref is a name."""
         store = self._store_for(ref)
         try:
             move = store.baseline_move(ref)
         except NotFound as error:
             error.message += ", and no such file"
             raise
-        record_id = move.target if move else store.resolve(ref)
+        return store, move.target if move else store.resolve(ref), move
+
+    def _stored(self, ref: str) -> Input:
+        store, record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
         evidence = stored_evidence(store, record_id, store.get(record_id))
         return Input(evidence, ref if move else "", move=move)
@@ -132,6 +141,6 @@ def _as_run(record_id: str, record: Record) -> Run:
             f"{short_id(record_id)} was written by a newer release", hint="Upgrade scopestore."
         )
     raise NotComparable(
-        f"{short_id(record_id)} is a {kind_of(record.schema)} record, not a run",
-        hint="Runs and repeat sets can be compared. `scopestore import` makes them from tables.",
+        f"{short_id(record_id)} is not a run: its type is {kind_of(record.schema)}",
+        hint="Runs compare with runs, and assessments with assessments.",
     )

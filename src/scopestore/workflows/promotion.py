@@ -19,6 +19,7 @@ class Promotion:
     reason: str | None = None
     expect: str | None = None
     if_absent: bool = False
+    allow_dirty: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.name is not None:
@@ -58,5 +59,6 @@ def store_and_promote(
             reason=promotion.reason,
             expect=expect,
             if_absent=promotion.if_absent,
+            allow_dirty=promotion.allow_dirty,
         )
     return Stored(ids, move)

@@ -10,13 +10,16 @@ from scopestore.errors import InvalidInput
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress
 from scopestore.measures.summary import Summary, summarise
+from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt
+from scopestore.records.yardsticks import RegressionSeed
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.inputs import Loader, stored_evidence
 from scopestore.workflows.receipts import receipts_of
+from scopestore.workflows.trees import find_tree
 
 
 @attrs.frozen
@@ -29,6 +32,7 @@ class Shown:
     baselines: Sequence[str] = ()
     receipt: Receipt | None = None
     record: Record | None = None
+    seeds: Sequence[RegressionSeed] = ()  # Those that mark an assessment as bad.
     evidence: Evidence | None = None
     summary: Summary | None = None
 
@@ -36,9 +40,15 @@ class Shown:
 def show(store: Store, ref: str, options: Options, progress: Progress) -> Shown:
     loader = Loader(store, options, progress)
     if loader.is_path(ref):
+        if found := find_tree(loader, ref):
+            return Shown(found.id, found.record.schema, record=found.record)
         evidence = loader.read(ref).evidence
         schema = evidence.unstored[-1].schema
         return Shown(evidence.id, schema, evidence=evidence, summary=summarise(evidence))
+    return show_stored(store, ref)
+
+
+def show_stored(store: Store, ref: str) -> Shown:
     entry = store.entry(ref)
     return describe(store, entry, store.get(entry.id), names_by_target(store))
 
@@ -46,6 +56,11 @@ def show(store: Store, ref: str, options: Options, progress: Progress) -> Shown:
 def describe(store: Store, entry: Entry, record: Record, names: Mapping[str, list[str]]) -> Shown:
     receipt = next(receipts_of(store, entry.id), None)
     shown = Shown(entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt)
+    if isinstance(record, Assessment):
+        seeds = map(store.get, store.backlinks(entry.id, "assessment"))
+        shown = attrs.evolve(
+            shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
+        )
     # A repeat set that was put by hand may not hold together, and can still be looked at.
     with suppress(InvalidInput):
         evidence = stored_evidence(store, entry.id, record)

@@ -9,14 +9,14 @@ from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.slicing import slice_cases
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures.grid import Grid
-from scopestore.records.comparison import Comparison, MetricResult, Settings, Side
+from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side
 from scopestore.records.evidence import Evidence
 
 # Raise this whenever the same inputs and settings could give another verdict.
 METHOD = "runs/1"
 
 
-def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> Comparison:
+def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> RunComparison:
     identity.refuse_unlike(baseline, challenger)
     rules = judging_rules(baseline, challenger, settings.metrics or {})
     pairing = pair(baseline, challenger, rules, settings.deterministic)
@@ -34,7 +34,7 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
     changed = identity.changed_dimensions(baseline, challenger)
     uneven = list(coverage.uneven_repeats(pairing))
     old_repeats, new_repeats = pairing.failures.repeats
-    return Comparison(
+    return RunComparison(
         links={"baseline": [baseline.id], "challenger": [challenger.id]},
         method=METHOD,
         settings=settings,

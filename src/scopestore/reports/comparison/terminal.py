@@ -1,38 +1,27 @@
-"""A comparison on one screen."""
+"""A comparison of runs on one screen."""
 
 from collections.abc import Sequence
 
 from scopestore.measures.figures import counted
+from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.view import CaseGroup, Line, View
 from scopestore.reports.page import Page, Row
 from scopestore.reports.text import clipped
 
-_VERDICT_STYLES = {"new-better": "green", "old-better": "red", "needs-review": "yellow", "tie": ""}
-_WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow"}
 _AXIS = "-   0   +"
-_LABEL_WIDTH = 9
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES = 10, 6, 3
 
 
 def terminal_report(view: View, page: Page, full: bool) -> str:
-    result = view.comparison
-    page.line(view.headline, f"bold {_VERDICT_STYLES[result.verdict]}")
-    for reason in result.reasons:
-        page.paragraph(reason, label="  ")
-    page.gap()
+    frame.text_head(view.comparison, page)
     _metrics(page, view.metrics, full)
     _slices(page, view.slices, full)
     page.gap()
-    page.paragraph(view.tally, label="Cases".ljust(_LABEL_WIDTH))
+    page.paragraph(view.tally, label="Cases".ljust(frame.LABEL_WIDTH))
     for group in view.case_groups:
         if full or group.concerning:
             _cases(page, group, full)
-    for warning in view.warnings:
-        page.paragraph(warning, "yellow", label="Warning".ljust(_LABEL_WIDTH))
-    page.gap()
-    for label, fact in view.facts():
-        page.paragraph(fact, "dim", label=label.ljust(_LABEL_WIDTH))
-    return str(page)
+    return frame.text_foot(view.comparison, view.facts(), page)
 
 
 def bar(line: Line) -> str:
@@ -73,7 +62,7 @@ def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
 
 def _row(line: Line, interval: str) -> Row:
     figures = (line.cases, line.old, line.new, line.change, line.noise, interval)
-    return Row((line.label, *figures, bar(line), line.word), _WORD_STYLES.get(line.word, ""))
+    return Row((line.label, *figures, bar(line), line.word), frame.WORD_STYLES.get(line.word, ""))
 
 
 def _cases(page: Page, group: CaseGroup, full: bool) -> None:

@@ -1,4 +1,4 @@
-"""What every report of a comparison says, before any of it is laid out."""
+"""What every report of a comparison of runs says, before any of it is laid out."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,16 +7,10 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
-from scopestore.records.comparison import Comparison, Difference, MetricResult, Side
+from scopestore.records.comparison import Difference, MetricResult, RunComparison, Side
 from scopestore.reports.columns import describe_columns
-from scopestore.reports.text import age, brief, clipped
-
-VERDICTS = {
-    "new-better": "New is better",
-    "old-better": "Old is better",
-    "tie": "Tie",
-    "needs-review": "Needs review",
-}
+from scopestore.reports.comparison.frame import changed_dimensions
+from scopestore.reports.text import age, clipped
 
 
 @attrs.frozen
@@ -46,17 +40,7 @@ class CaseGroup:
 
 @attrs.frozen
 class View:
-    comparison: Comparison
-
-    @property
-    def headline(self) -> str:
-        result = self.comparison
-        flags = ["blocking"] * result.blocking + ["incomplete"] * result.incomplete
-        return VERDICTS[result.verdict] + (f" ({', '.join(flags)})" if flags else "")
-
-    @property
-    def warnings(self) -> list[str]:
-        return [*self.comparison.warnings, *self.comparison.context.warnings]
+    comparison: RunComparison
 
     @cached_property
     def metrics(self) -> list[Line]:
@@ -106,18 +90,10 @@ class View:
         since = [age(context.baseline_since)] if context.baseline_since else []
         yield "Old", self._side("baseline", result.baseline, context.baseline_label, *since)
         yield "New", self._side("challenger", result.challenger, context.challenger_label)
-        changes = [
-            f"{changed.name}: {clipped(brief(changed.baseline), 60)} → "
-            + clipped(brief(changed.challenger), 60)
-            for changed in result.dimensions
-        ]
-        if changes:
-            yield "Changed", "; ".join(changes)
+        yield from changed_dimensions(result)
         better = {name: score.better for name, score in self._scores.items()}
         if columns := {**(result.challenger.columns or {}), **(result.baseline.columns or {})}:
             yield "Columns", describe_columns(columns, better)
-        for note in result.notes:
-            yield "Note", note
 
     @cached_property
     def _scores(self) -> dict[str, MetricResult]:

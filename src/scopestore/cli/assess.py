@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import (
+    Pair,
+    fail_option,
+    format_option,
+    full_option,
+    pass_store,
+    promotion_options,
+    tree_options,
+)
+from scopestore.cli.output import (
+    emit,
+    emit_comparison,
+    emit_json,
+    exit_unless_ok,
+    note,
+    note_move,
+    page,
+    progress,
+)
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.option("--from", "from_file", metavar="FILE", help="Take an analysis that has already run.")
+@click.option(
+    "--set",
+    "identity",
+    type=Pair(),
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="With --from: its identity, such as engine.version=1.4.0.",
+)
+@click.option("--with-llm", is_flag=True, help="Let the engine use a model.")
+@click.option("--agentic-review", is_flag=True, help="Hand the candidates to the reviewer.")
+@click.option("--against", metavar="REF", help="Compare with this, not the configured baseline.")
+@tree_options
+@format_option("markdown")
+@full_option
+@fail_option
+@promotion_options
+@pass_store
+def assess(
+    store: Store,
+    identity: tuple[tuple[str, str], ...],
+    output: str,
+    full: bool,
+    fail_on_regression: bool,
+    **settings: Any,
+) -> None:
+    """Run the configured engine on a repository, store its tree, and judge that.
+
+    With --fail-on-regression, --baseline moves only if the assessment passes.
+
+    Example: scopestore assess --fail-on-regression
+    """
+    from scopestore.importers.identity import typed
+    from scopestore.reports.record import record_json, record_text
+    from scopestore.workflows import assessing
+    from scopestore.workflows.promotion import Promotion, store_and_promote
+    from scopestore.workflows.showing import show_stored
+
+    move = ("name", "reason", "expect", "if_absent", "allow_dirty")
+    promotion = Promotion(**{option: settings.pop(option) for option in move})
+    with progress() as step:
+        given = {key: typed(text) for key, text in identity}
+        result = assessing.assess(store=store, identity=given, progress=step, **settings)
+    note(f"Stored assessment {result.id}")
+    if result.comparison:
+        emit_comparison(result.comparison, output, full)
+    elif output == "json":
+        emit_json(record_json(show_stored(store, result.id)))
+    elif output == "text":
+        emit(record_text(show_stored(store, result.id), page(), full))
+    if fail_on_regression:
+        exit_unless_ok(result)
+    if not result.comparison:
+        refusal = result.not_compared
+        why = (
+            f"{refusal.problem}. {refusal.hint}"
+            if refusal
+            else "there is no baseline, profile or seed."
+        )
+        note(f"Not compared: {why}")
+    note_move(store_and_promote(store, [], [result.id], promotion).move, result.id)

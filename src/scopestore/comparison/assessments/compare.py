@@ -1,0 +1,156 @@
+"""Two assessments, or one alone -> a comparison record."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.comparison.assessments.changes import changes, edited
+from scopestore.comparison.assessments.inspection import Inspection, Standards
+from scopestore.comparison.assessments.matching import match
+from scopestore.comparison.assessments.measuring import Measured, tree_measures
+from scopestore.comparison.assessments.verdict import Grounds
+from scopestore.errors import NotComparable, quoted
+from scopestore.measures.figures import counted
+from scopestore.records.assessments import Assessment, Engine, TreeName
+from scopestore.records.base import Identified, set_fields
+from scopestore.records.comparison import DimensionChange
+from scopestore.records.evidence import differing_keys
+from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
+from scopestore.records.yardsticks import Profile, RegressionSeed
+
+# Raise this whenever the same inputs and settings could give another verdict.
+METHOD = "assessments/1"
+
+
+@attrs.frozen
+class Yardsticks:
+    profile: Identified[Profile] | None = None
+    seeds: Sequence[Identified[RegressionSeed]] = ()
+
+
+def compare_assessments(
+    baseline: Identified[Assessment] | None,
+    challenger: Identified[Assessment],
+    yardsticks: Yardsticks,
+    settings: TreeSettings,
+) -> AssessmentComparison:
+    """With no baseline, the challenger is checked against the yardsticks alone."""
+    sides = {"baseline": baseline, "challenger": challenger}
+    given = {name: side for name, side in sides.items() if side}
+    profile, seeds = yardsticks.profile, sorted(yardsticks.seeds, key=lambda seed: seed.id)
+    _refuse_unfit(given, profile.record if profile else None, settings)
+    chosen = _chosen_tree(given, settings.tree)
+    standards = Standards(profile.record if profile else None, [seed.record for seed in seeds])
+
+    after = Inspection(challenger.record, chosen, standards)
+    before = Inspection(baseline.record, chosen, standards) if baseline else None
+    matching = match(before.tree, after.tree) if before else None
+    old = Measured(before, before.side(after, matching, is_new=False)) if before else None
+    new = Measured(
+        after, after.side(before, matching.reversed() if matching else None, is_new=True)
+    )
+    grounds = Grounds(
+        old=old.side if old else None,
+        new=new.side,
+        changes=list(changes(matching)) if matching else [],
+        measures=tree_measures(old, new, standards),
+        has_standards=bool(profile or seeds),
+    )
+    changed = _changed_dimensions(baseline.record, challenger.record) if baseline else []
+    links = {
+        "baseline": [side.id for side in [baseline or profile] if side],
+        "challenger": [challenger.id],
+        "profile": [profile.id] if profile else [],
+        "seed": [seed.id for seed in seeds],
+    }
+    return AssessmentComparison(
+        links={relation: ids for relation, ids in links.items() if ids},
+        method=METHOD,
+        settings=settings,
+        tree=chosen,
+        verdict=grounds.verdict,
+        blocking=grounds.blocking,
+        incomplete=False,
+        reasons=grounds.reasons(),
+        warnings=list(_warnings(given, changed)),
+        notes=list(_notes(given, chosen, edited(matching) if matching else None)),
+        dimensions_changed=[dimension.name for dimension in changed],
+        dimensions=changed,
+        changes=list(grounds.changes),
+        measures=list(grounds.measures),
+        baseline=grounds.old,
+        challenger=grounds.new,
+    )
+
+
+Sides = dict[str, Identified[Assessment]]
+
+
+def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings) -> None:
+    slugs = {name: side.record.slug for name, side in sides.items()}
+    slugs = {
+        name: slug
+        for name, slug in {**slugs, "profile": profile and profile.target}.items()
+        if slug
+    }
+    if len(set(slugs.values())) > 1:
+        raise NotComparable(
+            "these are about different repositories: "
+            + ", ".join(f"the {name}'s target is {quoted(slug)}" for name, slug in slugs.items()),
+            hint="Give one repository the same slug everywhere.",
+        )
+    for name, side in sides.items():
+        if side.record.missing_identity and not settings.allow_unbound:
+            raise NotComparable(
+                f"the {name}, {short_id(side.id)}, is unbound: it lacks "
+                + ", ".join(side.record.missing_identity),
+                hint="Assess again with the engine's full identity, or add --allow-unbound to see "
+                "the differences without a verdict.",
+            )
+
+
+def _chosen_tree(sides: Sides, wanted: TreeName | None) -> TreeName:
+    lacking = [name for name, side in sides.items() if side.record.approved is None]
+    if wanted == "approved" and lacking:
+        raise NotComparable(f"the {lacking[0]} has no approved tree", hint="Use --tree candidates.")
+    return wanted or ("candidates" if lacking else "approved")
+
+
+def _changed_dimensions(old: Assessment, new: Assessment) -> list[DimensionChange]:
+    before, after = _dimensions(old), _dimensions(new)
+    return [
+        DimensionChange(name=name, baseline=before[name], challenger=after[name])
+        for name in differing_keys(before, after)
+    ]
+
+
+def _dimensions(assessment: Assessment) -> dict[str, Any]:
+    engine = attrs.evolve(assessment.engine or Engine(), tag=None)
+    commit = assessment.target.commit if assessment.target else None
+    return {"engine": set_fields(engine) or None, "mode": assessment.mode, "target": commit}
+
+
+def _warnings(sides: Sides, changed: list[DimensionChange]) -> Iterator[str]:
+    if len(changed) > 1:
+        names = " and ".join(dimension.name for dimension in changed)
+        yield f"The {names} changed together, so the effect has no single cause."
+    for name, side in sides.items():
+        if dirty := side.record.dirty:
+            yield f"The {name}'s {' and '.join(dirty)} had uncommitted changes (dirty)."
+        gates = side.record.quality_gates or () if name == "challenger" else ()
+        if failed := [gate.name for gate in gates if gate.passed is False]:
+            yield f"The {name} failed the engine's own quality gates: {', '.join(failed[:5])}."
+
+
+def _notes(sides: Sides, chosen: TreeName, edits: int | None) -> Iterator[str]:
+    if edits is None:
+        yield "There is no baseline, so this was checked against the profile and seeds alone."
+    elif edits:
+        yield f"{counted(edits, 'matched node')} changed in description, label or sources."
+    if any(side.record.approved is not None for side in sides.values()):
+        yield f"Measured on the {chosen} trees; forbidden and known-bad nodes are sought in both."
+    for name, side in sides.items():
+        if side.record.review and side.record.review.status == "pending":
+            yield f"The {name}'s candidates are waiting for a review."

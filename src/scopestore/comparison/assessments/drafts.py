@@ -1,0 +1,85 @@
+"""A profile or a seed's pattern, drawn from an assessment."""
+
+import re
+from typing import get_args
+
+from scopestore.comparison.assessments import flags
+from scopestore.comparison.assessments.sources import Evidence
+from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.measures.trees import ROOT, Tree, clean_path, kind_below
+from scopestore.records.assessments import Assessment
+from scopestore.records.yardsticks import Expected, Forbidden, Kind, Pattern, Profile
+
+_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
+
+
+def draft_profile(assessment: Assessment) -> Profile:
+    """Expect what the assessment presents as its own, unless its evidence says otherwise."""
+    tree = Tree(assessment.candidates if assessment.approved is None else assessment.approved)
+    evidence = Evidence(None)
+
+    def sources(node: int) -> list[str]:
+        refs = tree.nodes[node].sources or ()
+        native = {ref.path for ref in refs if evidence.role(ref.path, ref.role) == "source"}
+        return sorted(_literal(path) for path in native)
+
+    def expected(parent: int) -> list[Expected] | None:
+        usual = kind_below(tree.kinds[parent])
+        return [
+            Expected(
+                name=tree.name(node),
+                kind=_KINDS.get(tree.kinds[node]) if tree.kinds[node] != usual else None,
+                evidence=sources(node) or None,
+                children=expected(node),
+            )
+            for node in tree.children[parent]
+            if tree.is_own(node) and (tree.kinds[node] != "capability" or may_be_native(node))
+        ] or None
+
+    def may_be_native(node: int) -> bool:
+        roles = evidence.roles(tree, node)
+        return not roles or "source" in roles
+
+    return Profile(target=assessment.slug, expected=expected(ROOT))
+
+
+def bad_capability(assessment: Assessment, profile: Profile | None) -> Forbidden | None:
+    """The one thing in the assessment that the profile forbids, by the name it has there."""
+    rules = (profile.forbidden if profile else None) or ()
+    hits = {
+        tree.name(hit.node): hit.explanation
+        for tree in map(Tree, assessment.trees.values())
+        for hit in flags.forbidden(tree, rules)
+    }
+    found = [Forbidden(name=name, reason=reason) for name, reason in hits.items()]
+    return found[0] if len(found) == 1 else None
+
+
+def draft_pattern(assessment: Assessment, given: Pattern) -> Pattern:
+    """Fill in what is not given: the features under the capability, and the files only it cites."""
+    trees = [Tree(tops) for tops in reversed(assessment.trees.values())]  # Approved first.
+    for tree in trees:
+        if nodes := tree.named([given.capability]):
+            node = nodes[0]
+            others = (other for other in tree.of_kind("capability") if other != node)
+            evidence = tree.cited[node].difference(*(tree.cited[other] for other in others))
+            features = sorted({tree.name(child) for child in tree.children[node]})
+            return Pattern(
+                capability=tree.name(node),
+                features=(features if given.features is None else given.features) or None,
+                evidence=(sorted(evidence) if given.evidence is None else given.evidence) or None,
+            )
+    raise InvalidInput(
+        f"the assessment has no node named {quoted(given.capability)}",
+        hint=suggestion(given.capability, capability_names(assessment)),
+    )
+
+
+def capability_names(assessment: Assessment) -> set[str]:
+    trees = map(Tree, assessment.trees.values())
+    return {tree.name(node) for tree in trees for node in tree.of_kind("capability")}
+
+
+def _literal(path: str) -> str:
+    """A glob that matches this path alone."""
+    return re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", clean_path(path))

@@ -1,0 +1,153 @@
+"""One assessment, held against the profile and the seeds."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import attrs
+
+from scopestore.comparison.assessments import coverage, flags
+from scopestore.comparison.assessments.coverage import Expectation, Found
+from scopestore.comparison.assessments.matching import Matching
+from scopestore.comparison.assessments.sources import Evidence
+from scopestore.measures.likeness import name_key
+from scopestore.measures.trees import ROOT, Tree
+from scopestore.records.assessments import Assessment, TreeName
+from scopestore.records.tree_comparison import Absent, AssessedSide, Flag, Misplaced
+from scopestore.records.yardsticks import Profile, RegressionSeed
+
+
+class Standards:
+    """The profile and the seeds, ready to be applied to either side."""
+
+    def __init__(self, profile: Profile | None, seeds: Sequence[RegressionSeed]) -> None:
+        self.has_profile = profile is not None
+        profile = profile or Profile()
+        self.expected = list(coverage.expectations(profile.expected or ()))
+        self.forbidden = profile.forbidden or []
+        self.evidence = Evidence(profile.paths)
+        self.seeds = seeds
+
+
+@attrs.frozen
+class _Checked:
+    """What the standards find in one tree."""
+
+    tree: Tree
+    named: Found
+    forbidden: list[flags.Hit]
+    known_bad: list[flags.Hit]
+
+    @classmethod
+    def of(cls, tree: Tree, standards: Standards) -> "_Checked":
+        named = coverage.find_by_name(tree, standards.expected)
+        return cls(
+            tree,
+            named,
+            list(flags.forbidden(tree, standards.forbidden)),
+            list(flags.known_bad(tree, standards.seeds, set(named.values()))),
+        )
+
+
+class Inspection:
+    """Bad nodes are looked for in both trees. All else is measured on the chosen one."""
+
+    def __init__(self, assessment: Assessment, chosen: TreeName, standards: Standards) -> None:
+        self.assessment = assessment
+        self._standards = standards
+        self._checked = {
+            name: _Checked.of(Tree(tops), standards) for name, tops in assessment.trees.items()
+        }
+        self._main = self._checked[chosen]
+        self.tree = self._main.tree
+        self.bad = {hit.node for hit in (*self._main.forbidden, *self._main.known_bad)}
+
+    @cached_property
+    def found(self) -> Found:
+        named = self._main.named
+        missing = [
+            expectation for expectation in self._standards.expected if expectation not in named
+        ]
+        return named | coverage.find_by_evidence(self.tree, missing, self.bad.union(named.values()))
+
+    @cached_property
+    def unsupported(self) -> list[Expectation]:
+        """Found, but citing nothing of the evidence expected."""
+        cites = ((e, node) for e, node in self.found.items() if e.item.evidence)
+        return [e for e, node in cites if not coverage.is_supported(self.tree, node, e)]
+
+    @cached_property
+    def source_shares(self) -> tuple[dict[str, float], float | None]:
+        return self._standards.evidence.shares(self.tree)
+
+    def side(
+        self, other: "Inspection | None", to_other: Matching | None, *, is_new: bool
+    ) -> AssessedSide:
+        assessment = self.assessment
+        return AssessedSide(
+            mode=assessment.mode,
+            engine=assessment.engine,
+            target=assessment.target,
+            missing_identity=assessment.missing_identity,
+            dirty=assessment.dirty,
+            nodes=len(self.tree),
+            forbidden=self._flags({name: tree.forbidden for name, tree in self._checked.items()}),
+            known_bad=self._flags({name: tree.known_bad for name, tree in self._checked.items()}),
+            misplaced=list(self._misplaced(other, to_other)),
+            missing=[
+                Absent(
+                    path=e.path, kind=e.kind, lost=(is_new and other and e in other.found) or None
+                )
+                for e in self._standards.expected
+                if e not in self.found
+            ],
+            unsupported=[self.tree.path(self.found[e]) for e in self.unsupported],
+            capabilities=self._standards.evidence.capabilities(self.tree),
+            source_refs=self.source_shares[0],
+        )
+
+    def _flags(self, hits: Mapping[TreeName, Iterable[flags.Hit]]) -> list[Flag]:
+        """A node that both trees hold is one finding."""
+        merged: dict[tuple[str, ...], Flag] = {}
+        for name, found in hits.items():
+            for hit in found:
+                path = self._checked[name].tree.path(hit.node)
+                earlier = merged.get((hit.rule, *path))
+                merged[(hit.rule, *path)] = Flag(
+                    rule=hit.rule,
+                    explanation=hit.explanation,
+                    path=path,
+                    matched_by=hit.matched_by,
+                    trees=list(dict.fromkeys([*(earlier.trees if earlier else ()), name])),
+                )
+        return list(merged.values())
+
+    def _misplaced(
+        self, other: "Inspection | None", to_other: Matching | None
+    ) -> Iterator[Misplaced]:
+        """By the profile where it knows a feature; else, under a bad node, by the other side."""
+        tree = self.tree
+        expected_at = {node: expectation for expectation, node in self.found.items()}
+        seeded = {
+            name_key(name) for seed in self._standards.seeds for name in seed.pattern.features or ()
+        }
+        for node in tree.of_kind("feature"):
+            above = list(tree.lineage(tree.parent[node]))
+            under_bad = bool(self.bad.intersection(above))
+            if (expectation := expected_at.get(node)) and expectation.parent:
+                home = self.found.get(expectation.parent)
+                # With its capability not found, it is astray only under one known to be another.
+                under_another = under_bad or tree.parent[node] in expected_at
+                if home not in above and (home is not None or under_another):
+                    yield Misplaced(path=tree.path(node), belongs_under=expectation.parent.path)
+            elif tree.parent[node] in self.bad:
+                elsewhere = _sound_home(node, other, to_other)
+                if elsewhere or name_key(tree.name(node)) in seeded:
+                    yield Misplaced(path=tree.path(node), belongs_under=elsewhere)
+
+
+def _sound_home(node: int, other: Inspection | None, to_other: Matching | None) -> list[str] | None:
+    """The parent that the other side gives a node, if nothing is wrong with that."""
+    if other is None or to_other is None or node not in to_other.forward:
+        return None
+    parent = other.tree.parent[to_other.forward[node]]
+    return None if parent == ROOT or parent in other.bad else other.tree.path(parent)

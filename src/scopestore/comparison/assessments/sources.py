@@ -1,0 +1,135 @@
+"""What a cited file is, and what a node's evidence makes of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from pathspec import GitIgnoreSpec
+
+from scopestore.errors import InvalidInput
+from scopestore.measures.figures import rounded
+from scopestore.measures.trees import Tree, clean_path
+from scopestore.records.assessments import OWN_UTILITIES
+from scopestore.records.tree_comparison import CapabilityUtility
+from scopestore.records.yardsticks import PathRules
+
+# Each role, and what a capability is if that is the best of its evidence. Best first.
+UTILITY_BY_ROLE = {
+    "source": "repo-owned",
+    "dependency": "dependency",
+    "tooling": "tooling",
+    "schema-example": "schema-example",
+    "fixtures": "fixture",
+    "tests": "fixture",
+    "vocabulary": "mention-only",
+    "examples": "mention-only",
+    "intent": "mention-only",
+    "docs": "mention-only",
+    "generated-scope": "mention-only",
+}
+NOTHING = "nothing"
+GROUNDING_ROLES = frozenset({"source", "tests", "docs", "intent"})
+
+_CONVENTIONS = {
+    "generated-scope": "SCOPE.md",
+    "intent": "INTENT.md PRD.md VISION.md",
+    "dependency": "vendor/ third_party/ node_modules/ site-packages/ requirements*.txt *.lock",
+    "fixtures": "fixtures/ testdata/ __fixtures__/ conftest.py",
+    "tests": "tests/ test/ __tests__/ test_*.py *_test.* *.test.* *.spec.*",
+    "examples": "examples/ example/ samples/",
+    "docs": "docs/ doc/ *.md *.rst",
+    "tooling": ".github/ .ci/ Makefile Dockerfile docker-compose*",
+}
+# By a word in the role that an engine gives. The first that fits decides.
+_ROLE_WORDS = {
+    "schema": "schema-example",
+    "vocabulary": "vocabulary",
+    "fixture": "fixtures",
+    "test": "tests",
+    "example": "examples",
+    "intent": "intent",
+    "scope": "generated-scope",
+    "generated": "generated-scope",
+    "docker": "tooling",
+    "doc": "docs",
+    "depend": "dependency",
+    "tool": "tooling",
+}
+
+
+def globs(patterns: Iterable[str] | None) -> Callable[[str], bool]:
+    """Whether a path matches, as in a .gitignore file."""
+    try:
+        return GitIgnoreSpec.from_lines(patterns or ()).match_file
+    except ValueError as error:
+        raise InvalidInput(f"a profile has a bad glob: {error}", hint="Correct it.") from None
+
+
+class Evidence:
+    """Gives each cited file its role: by the profile, else by the engine, else by convention."""
+
+    def __init__(self, rules: PathRules | None) -> None:
+        rules = rules or PathRules()
+        self._native = globs(rules.native)
+        self._names_native = bool(rules.native)
+        self._ruled = {
+            "vocabulary": globs(rules.vocabulary),
+            "schema-example": globs(rules.schema_examples),
+            "fixtures": globs(rules.fixtures),
+            "dependency": globs(rules.dependencies),
+            "tooling": globs(rules.optional_infrastructure),
+        }
+        self._usual = {role: globs(patterns.split()) for role, patterns in _CONVENTIONS.items()}
+        self.role = cache(self._role)
+
+    def roles(self, tree: Tree, node: int) -> set[str]:
+        """Of the files that a node cites; or, if it cites none, those that its children cite."""
+        if sources := tree.nodes[node].sources:
+            return {self.role(ref.path, ref.role) for ref in sources}
+        return {role for child in tree.children[node] for role in self.roles(tree, child)}
+
+    def capabilities(self, tree: Tree) -> list[CapabilityUtility]:
+        found = []
+        for node in tree.of_kind("capability"):
+            roles, claimed = self.roles(tree, node), tree.label(node)
+            derived = next(
+                (u for role, u in UTILITY_BY_ROLE.items() if role in roles), "mention-only"
+            )
+            # Code that calls a dependency is source too, so only claims to own can be disproved.
+            disputed = claimed in OWN_UTILITIES and derived != "repo-owned"
+            disputed |= (
+                claimed in ("fixture", "schema-example", "mention-only") and "source" in roles
+            )
+            found.append(
+                CapabilityUtility(
+                    path=tree.path(node),
+                    utility=claimed or derived,
+                    claimed=claimed,
+                    derived=derived,
+                    disputed=disputed or None,
+                )
+            )
+        return found
+
+    def shares(self, tree: Tree) -> tuple[dict[str, float], float | None]:
+        """The share of claims that cite each role, and the share that cite a solid one.
+
+        Every capability and feature is a claim, and may cite several roles.
+        """
+        claims = [self.roles(tree, node) for node in tree if tree.kinds[node] != "ability"]
+        if not claims:
+            return {}, None
+        tally = Counter(role for roles in claims for role in roles or [NOTHING])
+        shares = {role: rounded(tally[role] / len(claims)) for role in (*UTILITY_BY_ROLE, NOTHING)}
+        return shares, rounded(sum(bool(roles & GROUNDING_ROLES) for roles in claims) / len(claims))
+
+    def _role(self, cited: str, stated: str | None) -> str:
+        path = clean_path(cited)
+        ruled = (role for role, matches in self._ruled.items() if matches(path))
+        said = (role for word, role in _ROLE_WORDS.items() if word in (stated or "").casefold())
+        if role := next(ruled, None) or next(said, None):
+            return role
+        if self._native(path):
+            return "source"
+        usual = (role for role, matches in self._usual.items() if matches(path))
+        return next(usual, "tooling" if self._names_native else "source")

@@ -1,0 +1,1 @@
+"""Runs the commands that a user names, and turns what they print into records."""

@@ -1,0 +1,86 @@
+"""Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from scopestore.errors import InvalidInput, InvalidValue, NotFound, located
+from scopestore.local.files import read_text
+from scopestore.records.base import Part
+from scopestore.records.converter import NOT_STORED, converter
+
+_OWN_FILE, _SHARED_FILE = "scopestore.toml", "pyproject.toml"
+
+Command = str | list[str]
+
+
+@attrs.frozen(kw_only=True)
+class EngineConfig(Part):
+    """How to run the engine, and where its identity comes from."""
+
+    command: Command | None = None
+    llm_arguments: list[str] | None = None
+    name: str | None = None
+    path: str | None = None
+    package: str | None = None
+    version: str | None = None
+    commit: str | None = None
+    components: dict[str, str] | None = None
+    prompt_file: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class AssessConfig(Part):
+    slug: str | None = None
+    baseline: str = "main"
+    profile: str | None = None
+    seeds: list[str] = attrs.field(factory=list)
+    timeout: float = 600
+    reviewer: Command | None = None
+    engine: EngineConfig = EngineConfig()
+
+    def check(self) -> None:
+        if not 0 < self.timeout < 1e6:
+            raise InvalidValue("expected seconds, above 0 and below a million").inside("timeout")
+
+
+@attrs.frozen(kw_only=True)
+class Config(Part):
+    assess: AssessConfig = AssessConfig()
+    # Paths in the file are relative to its folder, and commands run there.
+    folder: Path = attrs.field(default=Path(), metadata=NOT_STORED)
+
+
+def load_config(path: str | Path | None = None) -> Config:
+    """The file named, or else the nearest at or above the working directory, or else defaults."""
+    if path is not None:
+        if config := _read(Path(path)):
+            return config
+        raise NotFound("there is no [tool.scopestore] table", where=str(path), hint="Add one.")
+    here = Path.cwd()
+    files = (
+        folder / name for folder in (here, *here.parents) for name in (_OWN_FILE, _SHARED_FILE)
+    )
+    return next(
+        filter(None, (_read(file) for file in files if file.is_file())), Config(folder=here)
+    )
+
+
+def _read(file: Path) -> Config | None:
+    text = read_text(str(file)).text
+    if file.name == _SHARED_FILE and "scopestore" not in text:
+        return None
+    with located(str(file)):
+        try:
+            settings: Any = tomllib.loads(text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InvalidInput(f"not valid TOML: {error}", hint="Correct the file.") from None
+        if file.name == _SHARED_FILE:
+            settings = settings.get("tool", {}).get("scopestore")
+        if settings is None:
+            return None
+        return attrs.evolve(
+            converter(strict=True).structure(settings, Config), folder=file.absolute().parent
+        )

@@ -1,0 +1,59 @@
+"""How alike two names, texts or sets are."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Set
+
+from rapidfuzz import fuzz
+
+_FILLER = frozenset(
+    ["a", "an", "and", "the", "of", "for", "to", "in", "on", "or", "with", "by", "from"]
+)
+_WORD = re.compile(r"[^\W_]+[+#]*")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|y|ing|ed|es|e|(?<!s)s)$")
+_LONGEST_TEXT = 2_000
+
+
+def stems(text: str) -> list[str]:
+    """The words that carry meaning, without case, accents or English endings."""
+    spaced = _HUMP.sub(" ", text[:_LONGEST_TEXT])
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced)).casefold()
+    words = _WORD.findall(plain)
+    return [_ENDING.sub("", word) for word in [w for w in words if w not in _FILLER] or words]
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, punctuation, endings or filler words."""
+    return " ".join(stems(name)) or name
+
+
+def spelling_likeness(first: str, second: str) -> float:
+    return fuzz.ratio(first, second) / 100
+
+
+class Rarity:
+    """Weighs items by how few of the sets hold them, so that common words count for little."""
+
+    def __init__(self, sets: Iterable[Set[str]]) -> None:
+        holders: Counter[str] = Counter()
+        total = 0
+        for items in sets:
+            holders.update(items)
+            total += bool(items)
+        self._weights = {item: math.log(1 + total / count) for item, count in holders.items()}
+
+    def weight(self, items: Iterable[str]) -> float:
+        return math.fsum(map(self._weights.__getitem__, items))
+
+    def likeness(self, first: Set[str], second: Set[str]) -> float:
+        """The cosine of the two sets: 1 if equal, and in between if one holds the other."""
+        shared = first & second
+        return (
+            self.weight(shared) / math.sqrt(self.weight(first) * self.weight(second))
+            if shared
+            else 0.0
+        )

@@ -1,0 +1,112 @@
+"""The grounds of a verdict on assessments."""
+
+from typing import Literal
+
+import attrs
+
+from scopestore.records.assessments import Engine, Mode, Target, TreeName
+from scopestore.records.base import Part
+from scopestore.records.comparison import Change, Comparison
+
+ChangeKind = Literal["added", "removed", "renamed", "moved"]
+
+
+@attrs.frozen(kw_only=True)
+class TreeSettings(Part):
+    """What the caller overrode."""
+
+    tree: TreeName | None = None
+    allow_unbound: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class TreeChange(Part):
+    """One change to one node. A path is the list of names from the root."""
+
+    change: ChangeKind
+    old_path: list[str] | None
+    new_path: list[str] | None
+    doubtful: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class TreeMeasure(Part):
+    """A share or a count on each side; null where it is unknown."""
+
+    name: str
+    is_share: bool
+    baseline: float | None
+    challenger: float | None
+    change: Change
+
+
+@attrs.frozen(kw_only=True)
+class Flag(Part):
+    """A node that a profile forbids, or that repeats a seed's pattern."""
+
+    rule: str
+    explanation: str
+    path: list[str]
+    trees: list[TreeName]
+    matched_by: list[str]
+
+
+@attrs.frozen(kw_only=True)
+class Misplaced(Part):
+    """A feature under the wrong capability. Where it belongs is null if nothing says."""
+
+    path: list[str]
+    belongs_under: list[str] | None
+
+
+@attrs.frozen(kw_only=True)
+class CapabilityUtility(Part):
+    """What the engine says that a capability is, and what its evidence shows."""
+
+    path: list[str]
+    utility: str
+    derived: str
+    claimed: str | None = None
+    disputed: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Absent(Part):
+    """Something that the profile expects, by its path in the profile."""
+
+    path: list[str]
+    kind: str
+    lost: bool | None = None  # The baseline has it.
+
+
+@attrs.frozen(kw_only=True)
+class AssessedSide(Part):
+    """Who made one side, and what was found in it."""
+
+    nodes: int
+    missing_identity: list[str]
+    dirty: list[str]
+    forbidden: list[Flag]
+    known_bad: list[Flag]
+    misplaced: list[Misplaced]
+    missing: list[Absent]
+    unsupported: list[list[str]]
+    capabilities: list[CapabilityUtility]
+    source_refs: dict[str, float]
+    mode: Mode | None = None
+    engine: Engine | None = None
+    target: Target | None = None
+
+
+@attrs.frozen(kw_only=True)
+class AssessmentComparison(Comparison):
+    """Whether a new tree beats the old. With no `baseline`, one assessment was checked alone."""
+
+    REQUIRED_RELATIONS = ("challenger",)
+
+    settings: TreeSettings
+    tree: TreeName
+    changes: list[TreeChange]
+    measures: list[TreeMeasure]
+    challenger: AssessedSide
+    baseline: AssessedSide | None = None

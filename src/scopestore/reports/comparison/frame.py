@@ -1,0 +1,75 @@
+"""The head and the foot that every report of a comparison has."""
+
+from collections.abc import Iterable, Iterator
+
+from scopestore.canonical import short_id
+from scopestore.records.comparison import Comparison
+from scopestore.reports.markup import text
+from scopestore.reports.page import Page
+from scopestore.reports.text import brief, clipped
+
+Facts = Iterable[tuple[str, str]]
+
+LABEL_WIDTH = 9
+WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow"}
+
+# Words, colour and mark.
+_VERDICTS = {
+    "new-better": ("New is better", "green", "🟢"),
+    "old-better": ("Old is better", "red", "🔴"),
+    "tie": ("Tie", "", "⚪"),
+    "needs-review": ("Needs review", "yellow", "🟡"),
+}
+_ALONE = {"old-better": "Fails its checks", "tie": "Passes its checks"}
+
+
+def headline(result: Comparison, *, alone: bool = False) -> str:
+    words = (alone and _ALONE.get(result.verdict)) or _VERDICTS[result.verdict][0]
+    flags = ["blocking"] * result.blocking + ["incomplete"] * result.incomplete
+    return f"{words} ({', '.join(flags)})" if flags else words
+
+
+def changed_dimensions(result: Comparison) -> Iterator[tuple[str, str]]:
+    def value(side: object) -> str:
+        return clipped(brief(side), 60)
+
+    changes = [f"{d.name}: {value(d.baseline)} → {value(d.challenger)}" for d in result.dimensions]
+    if changes:
+        yield "Changed", "; ".join(changes)
+
+
+def text_head(result: Comparison, page: Page, *, alone: bool = False) -> None:
+    page.line(headline(result, alone=alone), f"bold {_VERDICTS[result.verdict][1]}")
+    for reason in result.reasons:
+        page.paragraph(reason, label="  ")
+    page.gap()
+
+
+def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
+    for warning in _warnings(result):
+        page.paragraph(warning, "yellow", label="Warning".ljust(LABEL_WIDTH))
+    page.gap()
+    for label, fact in _with_notes(result, facts):
+        page.paragraph(fact, "dim", label=label.ljust(LABEL_WIDTH))
+    return str(page)
+
+
+def markdown_head(result: Comparison, most: int, *, alone: bool = False) -> Iterator[str]:
+    sentences = max(most // 2, 3)
+    yield f"### {_VERDICTS[result.verdict][2]} {headline(result, alone=alone)}\n"
+    yield from (f"- {text(reason)}" for reason in result.reasons[:sentences])
+    yield ""
+    yield from (f"> ⚠️ {text(warning)}\n" for warning in _warnings(result)[:sentences])
+
+
+def markdown_foot(result: Comparison, facts: Facts) -> Iterator[str]:
+    yield from (f"- **{label}:** {text(fact, 800)}" for label, fact in _with_notes(result, facts))
+    yield f"\n<sub>scopestore comparison {short_id(result.id)}</sub>"
+
+
+def _warnings(result: Comparison) -> list[str]:
+    return [*result.warnings, *result.context.warnings]
+
+
+def _with_notes(result: Comparison, facts: Facts) -> Facts:
+    return [*facts, *(("Note", note) for note in result.notes)]

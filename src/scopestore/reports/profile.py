@@ -1,0 +1,49 @@
+"""A profile as a file for a person to edit."""
+
+from typing import Any
+
+from scopestore.local.yaml_text import yaml_text
+from scopestore.records.yardsticks import Expected, Profile
+
+_HEAD = """\
+# A draft: it expects whatever the assessment found. Remove what is wrong, add what is missing,
+# and give `aliases` to names that may vary. Evidence and paths are globs, as in .gitignore.
+"""
+_TAIL = """\
+# forbidden:
+# - name: Something This Repository Does Not Do
+#   reason: Why an engine might think that it does.
+# paths:
+#   native: [src/]
+#   dependencies: []
+#   fixtures: []
+#   vocabulary: []
+#   schema_examples: []
+#   optional_infrastructure: []"""
+
+
+def draft_text(profile: Profile) -> str:
+    fields = {
+        "schema": profile.schema,
+        "target": profile.target,
+        "expected": _items(profile.expected),
+    }
+    return _HEAD + yaml_text(_set(fields)) + _TAIL
+
+
+def _items(expected: list[Expected] | None) -> list[dict[str, Any]]:
+    return [
+        _set(
+            {
+                "name": item.name,
+                "kind": item.kind,
+                "evidence": item.evidence,
+                "children": _items(item.children),
+            }
+        )
+        for item in expected or ()
+    ]
+
+
+def _set(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}

@@ -1,0 +1,76 @@
+"""Runs against their baseline, with what this machine and store know about them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import attrs
+
+from scopestore.comparison.runs import compare_runs
+from scopestore.errors import InvalidInput
+from scopestore.importers.options import Options
+from scopestore.local import files
+from scopestore.local.identity import working_tree
+from scopestore.records.comparison import Context, RunComparison, Settings
+from scopestore.records.runs import Code
+from scopestore.store import Store
+from scopestore.workflows.inputs import Input, Loader, Source
+from scopestore.workflows.receipts import first_stored, receipts_of, save_comparison
+
+
+def compare_evidence(
+    loader: Loader, baseline: Source, challenger: Source, deterministic: bool | None, *, save: bool
+) -> RunComparison:
+    store, options, progress = loader.store, loader.options, loader.progress
+    old = attrs.evolve(loader, options=attrs.evolve(options, identity={})).load(baseline)
+    new = loader.load(challenger, like=old.evidence)
+    if options.identity and not new.is_new:
+        raise InvalidInput(
+            "--set describes a challenger that is being read, and this one is already stored",
+            hint="Import it again with --set.",
+        )
+    progress("Comparing")
+    comparison = compare_runs(old.evidence, new.evidence, _settings(old, options, deterministic))
+
+    store = store if store is not None and store.exists else None
+    code = (
+        working_tree(ignoring=[*old.files, *new.files]) if store or old.files or new.files else None
+    )
+    since = _recorded(old, store)
+    warnings = list(_dirty_trees(old, new, code, store))
+    if store and save:
+        progress("Storing")
+        records = [record for side in (old, new) for record in side.records(code)]
+        warnings += save_comparison(store, comparison, records, [old.move, new.move], code)
+    context = Context(old.label, new.label, baseline_since=since, warnings=tuple(warnings))
+    return attrs.evolve(comparison, context=context)
+
+
+def _settings(baseline: Input, options: Options, deterministic: bool | None) -> Settings:
+    if not options.judged:
+        return Settings(deterministic=deterministic)
+    scores = baseline.evidence.score_names
+    return Settings(deterministic=deterministic, metrics=options.applied_to({}, scores))
+
+
+def _recorded(baseline: Input, store: Store | None) -> datetime | None:
+    """When the baseline ran, if it says; else when it was first stored, or its file written."""
+    evidence = baseline.evidence
+    with suppress(ValueError):
+        stated = datetime.fromisoformat(evidence.runs[0].recorded_at or "")
+        return stated if stated.tzinfo else stated.replace(tzinfo=UTC)
+    if store and not baseline.is_new:
+        return first_stored(store, evidence.id)
+    written = [Path(name).stat().st_mtime for name in baseline.files if files.exists(name)]
+    return datetime.fromtimestamp(max(written), UTC) if written else None
+
+
+def _dirty_trees(old: Input, new: Input, code: Code | None, store: Store | None) -> Iterator[str]:
+    if code and code.dirty:
+        yield "The working tree is dirty, so no commit reproduces what ran from it."
+    for name, side in (("baseline", old), ("challenger", new)):
+        if store and not side.is_new:
+            dirty = (bool(r.code and r.code.dirty) for r in receipts_of(store, side.evidence.id))
+            if next(dirty, False) and all(dirty):
+                yield f"The {name} was imported from a dirty working tree."

@@ -1,0 +1,98 @@
+"""An assessment against its baseline, with the profile and the seeds that apply."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.comparison.assessments import Yardsticks, compare_assessments
+from scopestore.errors import InvalidInput
+from scopestore.local.config import Config, load_config
+from scopestore.local.identity import working_tree
+from scopestore.records.assessments import Assessment
+from scopestore.records.base import Record
+from scopestore.records.comparison import Context
+from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
+from scopestore.records.yardsticks import Profile, RegressionSeed
+from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.profiles import active_profile
+from scopestore.workflows.receipts import first_stored, import_records, save_comparison
+from scopestore.workflows.seeds import active_seeds
+from scopestore.workflows.trees import Loaded, load, narrowed
+
+
+def compare_trees(
+    loader: Loader,
+    baseline: Loaded[Record],
+    challenger: Source,
+    profile: Source | None,
+    settings: TreeSettings,
+    config: str | os.PathLike[str] | None,
+    *,
+    save: bool,
+) -> AssessmentComparison:
+    """The baseline is an assessment, or a profile to check the challenger against alone."""
+    new = load(Assessment, loader, challenger)
+    slug, configured = new.record.slug, load_config(None if config is None else Path(config))
+    if not isinstance(baseline.record, Profile):
+        old = narrowed(Assessment, baseline, baseline.label or short_id(baseline.id))
+        judge = Judge.of(loader, configured, slug or old.record.slug, profile)
+        return judge.compare(old, new, settings, save=save)
+    if profile is not None:
+        raise InvalidInput("the baseline is a profile already", hint="Leave out --profile.")
+    judge = Judge(
+        loader, narrowed(Profile, baseline, ""), active_seeds(loader, configured, slug), ()
+    )
+    return judge.compare(None, new, settings, save=save)
+
+
+@attrs.frozen
+class Judge:
+    """The yardsticks for one target."""
+
+    loader: Loader
+    profile: Loaded[Profile] | None
+    seeds: Sequence[Loaded[RegressionSeed]]
+    warnings: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, loader: Loader, config: Config, slug: str | None, profile: Source | None
+    ) -> "Judge":
+        chosen, warnings = active_profile(loader, config, slug, profile)
+        return cls(loader, chosen, active_seeds(loader, config, slug), warnings)
+
+    def compare(
+        self,
+        old: Loaded[Assessment] | None,
+        new: Loaded[Assessment],
+        settings: TreeSettings,
+        *,
+        save: bool,
+    ) -> AssessmentComparison:
+        self.loader.progress("Comparing")
+        comparison = compare_assessments(old, new, Yardsticks(self.profile, self.seeds), settings)
+        store = self.loader.store if self.loader.store and self.loader.store.exists else None
+        warnings = list(self.warnings)
+        if store and save:
+            self.loader.progress("Storing")
+            used = [part for part in (old, new, self.profile, *self.seeds) if part]
+            code = working_tree(ignoring=[name for part in used for name in part.files])
+            records = [record for part in used for record in part.unstored]
+            for side in filter(None, (old, new)):
+                records += import_records(side.id, side.unstored, side.files, code)
+            warnings += save_comparison(
+                store, comparison, records, [part.move for part in used], code
+            )
+        context = Context(
+            baseline_label=old.label if old else "",
+            challenger_label=new.label,
+            profile_label=self.profile.label if self.profile else "",
+            baseline_since=first_stored(store, old.id)
+            if store and old and not old.unstored
+            else None,
+            warnings=tuple(warnings),
+        )
+        return attrs.evolve(comparison, context=context)

@@ -1,0 +1,96 @@
+"""Golden profiles: drafting one, storing a new version, and finding the one that applies."""
+
+import attrs
+
+from scopestore.comparison.assessments.drafts import draft_profile
+from scopestore.errors import InvalidInput, quoted
+from scopestore.importers.options import Options
+from scopestore.local.config import Config
+from scopestore.local.identity import current_user
+from scopestore.records.assessments import Assessment
+from scopestore.records.history import timestamp
+from scopestore.records.yardsticks import PROFILE_PREFIX, Profile
+from scopestore.store import Store
+from scopestore.store.baselines import check_name
+from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.trees import Loaded, load
+
+
+def init_profile(assessment: Source, *, store: Store | None = None) -> Profile:
+    """Draft a profile that expects what an assessment found, for a person to correct."""
+    profile = draft_profile(load(Assessment, Loader(store, Options()), assessment).record)
+    profile.check()
+    return profile
+
+
+def set_profile(
+    profile: Source, *, store: Store, reason: str | None = None, decision: str | None = None
+) -> str:
+    """Store a profile as `profile/TARGET`, and return its id.
+
+    To replace a stored one takes a `reason`, or the ref of a `decision`. The new record links to
+    that and to the old one.
+    """
+    record = load(Profile, Loader(store, Options()), profile).record
+    if not record.target:
+        raise InvalidInput(
+            "the profile names no target", hint="Add `target:` with the repository's slug."
+        )
+    name = PROFILE_PREFIX + record.target
+    check_name(name)
+    links = {"decision": [store.resolve(decision)]} if decision else {}
+    with store.transaction():
+        if stored := _stored(store, record.target):
+            if _same(stored.record, record):
+                return stored.id
+            if not (reason or decision):
+                raise InvalidInput(
+                    f"this would change the stored profile {quoted(name)}",
+                    hint="Say why with --reason TEXT, or link a record with --decision REF.",
+                )
+            links["supersedes"] = [stored.id]
+        if reason and not decision:
+            note = {
+                "decision": f"change {name}",
+                "reason": reason,
+                "by": current_user(),
+                "at": timestamp(),
+            }
+            links["decision"] = [store.put(note)]
+        profile_id = store.put(attrs.evolve(record, links=links or None))
+        store.set_baseline(name, profile_id, reason=reason)
+    return profile_id
+
+
+def active_profile(
+    loader: Loader, config: Config, slug: str | None, given: Source | None
+) -> tuple[Loaded[Profile] | None, list[str]]:
+    """The one given, else the configured file if it is for this target, else `profile/SLUG`."""
+    stored = _stored(loader.store, slug) if loader.store and slug else None
+    if given is not None:
+        chosen = load(Profile, loader, given)
+    elif config.assess.profile:
+        chosen = load(Profile, loader, config.folder / config.assess.profile)
+        chosen = attrs.evolve(chosen, label=config.assess.profile)
+        if slug != (chosen.record.target or config.assess.slug or slug):
+            return stored, [f"The configured profile is not for {slug}, and was not used."]
+    else:
+        return stored, []
+    if not (stored and chosen.unstored):
+        return chosen, []
+    if _same(stored.record, chosen.record):
+        return stored, []
+    return chosen, [
+        f"The profile differs from {stored.label}. Record why with `scopestore profile set`."
+    ]
+
+
+def _stored(store: Store, slug: str) -> Loaded[Profile] | None:
+    name = f"{PROFILE_PREFIX}{slug}"
+    if name not in store:
+        return None
+    return attrs.evolve(load(Profile, Loader(store, Options()), f"{name}~0"), label=name)
+
+
+def _same(first: Profile, second: Profile) -> bool:
+    return attrs.evolve(first, links=None) == attrs.evolve(second, links=None)
