@@ -10,6 +10,16 @@ from scopestore.records.comparison import Change, Comparison
 
 ChangeKind = Literal["added", "removed", "renamed", "moved"]
 
+_LABELS = {
+    "coverage": "profile coverage",
+    "expected_evidence": "expected evidence cited",
+    "forbidden": "forbidden capabilities",
+    "known_bad": "known-bad patterns",
+    "misplaced": "misplaced features",
+    "native_precision": "native-utility precision",
+    "grounded_claims": "claims with solid sources",
+}
+
 
 @attrs.frozen(kw_only=True)
 class TreeSettings(Part):
@@ -38,6 +48,10 @@ class TreeMeasure(Part):
     baseline: float | None
     challenger: float | None
     change: Change
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.name, self.name)
 
 
 @attrs.frozen(kw_only=True)

@@ -1,12 +1,14 @@
 """Where each thing that a profile expects is in a tree."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 
 import attrs
 
-from scopestore.comparison.assessments.sources import globs
-from scopestore.measures.trees import Tree, kind_below
+from scopestore.comparison.assessments.globs import PathIndex, globs
+from scopestore.measures.likeness import name_key
+from scopestore.measures.trees import ROOT, Tree, kind_below
 from scopestore.records.yardsticks import Expected
 
 
@@ -44,22 +46,33 @@ def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
     """Each node answers one expectation. Namesakes go to those whose parent they stand under."""
     found: Found = {}
     taken: set[int] = set()
-    for in_place_only in (True, False):
-        for expectation in (e for e in expected if e not in found):
-            above = found.get(expectation.parent) if expectation.parent else None
-            nodes = [n for n in tree.named(expectation.names) if n not in taken and tree.is_own(n)]
-            placed = [node for node in nodes if above in set(tree.lineage(tree.parent[node]))]
-            if in_place_only and (expectation.parent or len(nodes) > 1):
-                # Not under its parent; but a name that only one node of its kind has is clear.
-                alone = [n for n in nodes if tree.kinds[n] == expectation.kind != "feature"]
-                nodes = placed or (alone if len(alone) == 1 else [])
-            if nodes:
-                node = min(
-                    nodes, key=lambda n: (n not in placed, tree.kinds[n] != expectation.kind)
-                )
-                found[expectation] = node
-                taken.add(node)
+    by_place: dict[tuple[int | None, str], deque[int]] = defaultdict(deque)
+    for node in sorted(filter(tree.is_own, tree), key=lambda node: tree.kinds[node] == "feature"):
+        key = name_key(tree.name(node))
+        by_place[tree.parent[node], key].append(node)
+        by_place[None, key].append(node)
+
+    def take(expectation: Expectation, parent: int | None) -> None:
+        for key in map(name_key, expectation.names):
+            waiting = by_place[parent, key]
+            while waiting and expectation not in found:
+                if (node := waiting.popleft()) not in taken:
+                    found[expectation] = node
+                    taken.add(node)
+
+    levels = groupby(sorted(expected, key=_depth), _depth)
+    for level in (list(expectations) for _, expectations in levels):
+        for expectation in level:
+            parent = found.get(expectation.parent) if expectation.parent else ROOT
+            if parent is not None:
+                take(expectation, parent)
+        for expectation in level:
+            take(expectation, None)
     return found
+
+
+def _depth(expectation: Expectation) -> int:
+    return len(expectation.path)
 
 
 def find_by_evidence(tree: Tree, missing: Sequence[Expectation], barred: Collection[int]) -> Found:
@@ -71,8 +84,9 @@ def find_by_evidence(tree: Tree, missing: Sequence[Expectation], barred: Collect
                 citers[path].append(node)
     found: Found = {}
     taken: set[int] = set()
+    index = PathIndex(citers)
     for expectation in (e for e in missing if e.item.evidence):
-        paths = set(filter(globs(expectation.item.evidence), citers))
+        paths = index.matching(expectation.item.evidence or ())
         shares = {
             node: len(tree.cited[node] & paths) / len(tree.cited[node])
             for path in paths

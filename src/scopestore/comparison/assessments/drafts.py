@@ -1,9 +1,9 @@
 """A profile or a seed's pattern, drawn from an assessment."""
 
-import re
 from typing import get_args
 
 from scopestore.comparison.assessments import flags
+from scopestore.comparison.assessments.globs import literal
 from scopestore.comparison.assessments.sources import Evidence
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.measures.trees import ROOT, Tree, clean_path, kind_below
@@ -21,7 +21,7 @@ def draft_profile(assessment: Assessment) -> Profile:
     def sources(node: int) -> list[str]:
         refs = tree.nodes[node].sources or ()
         native = {ref.path for ref in refs if evidence.role(ref.path, ref.role) == "source"}
-        return sorted(_literal(path) for path in native)
+        return sorted(literal(clean_path(path)) for path in native)
 
     def expected(parent: int) -> list[Expected] | None:
         usual = kind_below(tree.kinds[parent])
@@ -78,8 +78,3 @@ def draft_pattern(assessment: Assessment, given: Pattern) -> Pattern:
 def capability_names(assessment: Assessment) -> set[str]:
     trees = map(Tree, assessment.trees.values())
     return {tree.name(node) for tree in trees for node in tree.of_kind("capability")}
-
-
-def _literal(path: str) -> str:
-    """A glob that matches this path alone."""
-    return re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", clean_path(path))

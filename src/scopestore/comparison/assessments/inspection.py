@@ -138,7 +138,8 @@ class Inspection:
                 # With its capability not found, it is astray only under one known to be another.
                 under_another = under_bad or tree.parent[node] in expected_at
                 if home not in above and (home is not None or under_another):
-                    yield Misplaced(path=tree.path(node), belongs_under=expectation.parent.path)
+                    belongs = expectation.parent.path if home is None else tree.path(home)
+                    yield Misplaced(path=tree.path(node), belongs_under=belongs)
             elif tree.parent[node] in self.bad:
                 elsewhere = _sound_home(node, other, to_other)
                 if elsewhere or name_key(tree.name(node)) in seeded:

@@ -1,12 +1,9 @@
 """What a cited file is, and what a node's evidence makes of it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from functools import cache
 
-from pathspec import GitIgnoreSpec
-
-from scopestore.errors import InvalidInput
+from scopestore.comparison.assessments.globs import globs
 from scopestore.measures.figures import rounded
 from scopestore.measures.trees import Tree, clean_path
 from scopestore.records.assessments import OWN_UTILITIES
@@ -55,14 +52,6 @@ _ROLE_WORDS = {
     "depend": "dependency",
     "tool": "tooling",
 }
-
-
-def globs(patterns: Iterable[str] | None) -> Callable[[str], bool]:
-    """Whether a path matches, as in a .gitignore file."""
-    try:
-        return GitIgnoreSpec.from_lines(patterns or ()).match_file
-    except ValueError as error:
-        raise InvalidInput(f"a profile has a bad glob: {error}", hint="Correct it.") from None
 
 
 class Evidence:

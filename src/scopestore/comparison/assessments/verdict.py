@@ -103,7 +103,7 @@ class Grounds:
             yield f"Found without the evidence expected: {len(self.new.unsupported):,}."
 
     def _movements(self, change: str, opening: str) -> Iterator[str]:
-        if names := [m.name.replace("_", " ") for m in self.measures if m.change == change]:
+        if names := [m.label for m in self.measures if m.change == change]:
             yield f"{opening} {', '.join(names)}."
 
     def _summary(self, said_more: bool) -> Iterator[str]:

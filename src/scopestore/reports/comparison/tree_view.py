@@ -11,16 +11,6 @@ from scopestore.records.tree_comparison import AssessedSide, AssessmentCompariso
 from scopestore.reports.assessment import maker, subject
 from scopestore.reports.text import age, clipped
 
-_MEASURES = {
-    "coverage": "profile coverage",
-    "expected_evidence": "expected evidence cited",
-    "forbidden": "forbidden capabilities",
-    "known_bad": "known-bad patterns",
-    "misplaced": "misplaced features",
-    "native_precision": "native-utility precision",
-    "grounded_claims": "claims with solid sources",
-}
-
 
 @attrs.frozen
 class Section:
@@ -50,9 +40,7 @@ class TreeView:
             show = Notation(measure.is_share, int(measure.is_share)).value
             old = "" if self.alone else show(measure.baseline)
             word = measure.change if measure.change in ("better", "worse") else ""
-            rows.append(
-                (_MEASURES.get(measure.name, measure.name), old, show(measure.challenger), word)
-            )
+            rows.append((measure.label, old, show(measure.challenger), word))
         return rows
 
     def sections(self) -> list[Section]:
@@ -95,7 +83,12 @@ class TreeView:
         if any(side.source_refs.get("nothing", 1) < 1 for side in self._sides):
             yield (
                 "Utility",
-                self._tallies([Counter(c.utility for c in s.capabilities) for s in self._sides]),
+                self._tallies(
+                    [
+                        Counter("disputed" if c.disputed else c.utility for c in s.capabilities)
+                        for s in self._sides
+                    ]
+                ),
             )
             yield "Sources", self._tallies([side.source_refs for side in self._sides], percent=True)
         if result.baseline:

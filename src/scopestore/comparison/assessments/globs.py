@@ -1,0 +1,44 @@
+"""Paths against patterns, which are written as in a .gitignore file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from pathspec import GitIgnoreSpec
+
+from scopestore.errors import InvalidInput
+
+_SPECIAL = re.compile(r"[*?\[\\]|^[#!]|^\s|\s$")
+
+
+def globs(patterns: Iterable[str] | None) -> Callable[[str], bool]:
+    try:
+        return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns or ()).match_file
+    except ValueError as error:
+        raise InvalidInput(f"a profile has a bad glob: {error}", hint="Correct it.") from None
+
+
+def literal(path: str) -> str:
+    """A pattern in which no character of the path is special."""
+    return re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", path)
+
+
+class PathIndex:
+    """Finds the paths that match without trying them all, by the plain folder or file names."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._all = list(paths)
+        self._with_name: dict[str, list[str]] = defaultdict(list)
+        for path in self._all:
+            for name in path.split("/"):
+                self._with_name[name].append(path)
+
+    def matching(self, patterns: Sequence[str]) -> set[str]:
+        possible = {path for pattern in patterns for path in self._possible(pattern)}
+        return set(filter(globs(patterns), possible))
+
+    def _possible(self, pattern: str) -> list[str]:
+        names = (
+            name for name in pattern.split("/") if name.strip(".") and not _SPECIAL.search(name)
+        )
+        return min((self._with_name[name] for name in names), key=len, default=self._all)
