@@ -66,3 +66,58 @@ def json_values(integers):
         lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
         max_leaves=15,
     )
+
+
+ENGINE = {
+    "name": "scoper",
+    "version": "1.0",
+    "commit": "a" * 40,
+    "dirty": False,
+    "components": {"scanner": "1", "generator": "1", "ruleset": "1", "schema": "1"},
+}
+
+
+def node(name, *children, cites=(), **fields):
+    """A child may be just a name."""
+    below = [node(child) if isinstance(child, str) else child for child in children]
+    parts = {"sources": [{"path": path} for path in cites], "children": below}
+    return {"name": name, **fields, **{key: value for key, value in parts.items() if value}}
+
+
+def assessment(*tops, **fields):
+    return {
+        "schema": "scopestore.assessment/1",
+        "mode": "deterministic-only",
+        "target": {"slug": "shop", "commit": "b" * 40, "dirty": False},
+        "engine": ENGINE,
+        "candidates": list(tops),
+        **fields,
+    }
+
+
+def shop(*capabilities, **fields):
+    return assessment(node("Sell", *capabilities), **fields)
+
+
+PAY = node("Take Payments", "Charge", "Refund", cites=["src/pay.py"])
+SHIP = node("Ship Orders", "Print Label", "Track", cites=["src/ship.py"])
+ROUTE = node("Route LLM Requests", cites=["src/words.py", "tests/test_words.py"])
+PROFILE = {
+    "target": "shop",
+    "expected": [
+        {
+            "name": "Sell",
+            "capabilities": [
+                {
+                    "name": "Take Payments",
+                    "aliases": "Bill",
+                    "evidence": "src/pay*",
+                    "features": ["Charge", "Refund"],
+                },
+                {"name": "Ship Orders", "features": ["Print Label", "Track"]},
+            ],
+        }
+    ],
+    "forbidden": [{"name": "Route LLM Requests", "reason": "Only words."}],
+    "paths": {"native": "src/", "vocabulary": "src/words.py"},
+}

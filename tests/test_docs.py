@@ -13,6 +13,8 @@ import pytest
 
 import scopestore
 from scopestore.cli import cli
+from scopestore.local.config import load_config
+from tests.builders import shop, write
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -46,7 +48,14 @@ def run_console(block, shell):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_the_examples_on_a_page(page, shell):
+def test_the_examples_on_a_page(page, shell, request):
+    if page.name == "assessments.md":  # Its commands run in a clone of the project.
+        for part in ("src", "docs"):
+            shutil.copytree(ROOT / part, part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        shutil.copy(ROOT / "pyproject.toml", ".")
+        git = request.getfixturevalue("git")
+        git("add", ".")
+        git("commit", "-m", "the project")
     namespace = {}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
@@ -69,6 +78,22 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_sample_files_load():
+    samples = re.findall(
+        r"```(?:toml|yaml)\n(.*?)```",
+        (ROOT / "docs/assessment-files.md").read_text("utf-8"),
+        re.DOTALL,
+    )
+    config, profile, seed = samples
+    assert load_config(write("sample.toml", config)).assess.engine.components == {"scanner": "3"}
+    write("repo-scoping/seed.yaml", seed)
+    bad = "repo-scoping/known-bad.json"
+    assert scopestore.compare(
+        bad, bad, config="repo-scoping/scopestore.toml", allow_unbound=True
+    ).challenger.known_bad
+    assert len(scopestore.compare(write("p.yaml", profile), shop()).challenger.missing) == 4
 
 
 def commands(group, prefix=""):

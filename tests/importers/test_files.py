@@ -109,7 +109,7 @@ def test_bad_tables_name_the_place_and_the_cause(text, words):
         ('[{"id": "a", "f1": 1}, 5]', "row 2: expected an object"),
         ('[{"id": "a", "f1": 1, "f1": 0}]', "row 1: the key 'f1' appears twice"),
         ('{"results": [{"id": "a", "f1": 1}]}', "rows under 'results'"),
-        ('{"schema": "scopestore.document/1", "content": 1}', "document record, not a run"),
+        ('{"schema": "scopestore.document/1", "content": 1}', "not a run: its type is document"),
     ],
 )
 def test_bad_json_rows(text, words):

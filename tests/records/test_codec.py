@@ -6,7 +6,7 @@ from scopestore import Case, InvalidInput, Run, UnknownRecord
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.records.codec import RECORD_TYPES, decode, validate
 from scopestore.records.json_schema import json_schema
-from tests.builders import run, write
+from tests.builders import PAY, PROFILE, ROUTE, SHIP, run, shop, write
 
 FULL_RUN = {
     "schema": "scopestore.run/1",
@@ -103,6 +103,9 @@ def test_every_stored_record_fits_its_json_schema(store):
     scopestore.import_results("a.csv", store=store, baseline="main")
     scopestore.compare("main", "a.csv", store=store)
     store.put_many([FULL_RUN, None])
+    scopestore.set_profile(PROFILE, store=store)
+    scopestore.add_seed("routing", shop(PAY, ROUTE), store=store)
+    scopestore.compare(shop(PAY, SHIP), shop(PAY, ROUTE), store=store)
     assert {entry.schema for entry in store.entries()} == set(RECORD_TYPES)
     for entry in store.entries():
         jsonschema.validate(store.get(entry.id).to_json(), json_schema(RECORD_TYPES[entry.schema]))

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from scopestore import compare, render
 from scopestore.canonical import canonical_bytes, id_of
-from tests.builders import ERROR, run
+from tests.builders import ERROR, node, run, shop
 
 AWKWARD = [
     "test_x[case1]",
@@ -88,6 +88,15 @@ def test_users_text_stays_text_in_markdown(text):
     prose = re.sub(r"<code>.*?</code>", "", page)
     assert not re.search(r"@\w|#\d|:smile:", prose)
     assert f"{text} fell" in html.unescape(prose).replace("\u200b", "")
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_node_names_stay_text_in_markdown(text):
+    def page(name):
+        profile = {"forbidden": [{"name": name, "reason": name}]}
+        return to_html(render(compare(shop(), shop(node(name)), profile=profile), "markdown"))
+
+    assert re.findall(r"<(\w+)", page(text)) == re.findall(r"<(\w+)", page("plain"))
 
 
 def test_markdown_fits_a_comment_at_any_size():

@@ -118,7 +118,7 @@ def test_a_word_that_is_a_name_and_a_file(store):
 def test_refusals(store):
     with pytest.raises(NotFound, match="no such file"):
         compare("before.csv", "missing.csv", store=store)
-    with pytest.raises(NotComparable, match="document record"):
+    with pytest.raises(NotComparable, match="its type is document"):
         compare(store.put("a note"), "after.csv", store=store)
     with pytest.raises(InvalidInput, match="already stored"):
         compare(

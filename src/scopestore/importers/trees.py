@@ -36,9 +36,9 @@ _IDENTITY = ("target", "engine", "mode")
 
 def assessment_json(output: Any) -> dict[str, Any]:
     """A list of nodes, an object with one under `candidates`, or a whole record, as a record."""
-    canonical_bytes(output)  # Refuses NaN and repeated keys where they stand in what was given.
     if is_record(output):
         return dict(output)
+    canonical_bytes(output)  # Refuses NaN and repeated keys where they stand in what was given.
     fields = {"candidates": output} if isinstance(output, list) else output
     key = (
         next((key for key in TREE_KEYS if key in fields), None)
@@ -107,13 +107,9 @@ def identified(fields: dict[str, Any], identity: Mapping[str, Any]) -> dict[str,
     return fields
 
 
-def profile_from(value: Any) -> Profile:
+def profile_json(value: dict[str, Any]) -> dict[str, Any]:
     """`schema` may be left out, a name may stand for a node, and one text for a list of them."""
     canonical_bytes(value)
-    if not isinstance(value, dict):
-        raise InvalidInput(
-            "this is not a profile", hint="A profile has `expected` and `forbidden`."
-        )
     fields = {"schema": Profile.SCHEMA, **value}
     if "expected" in fields:
         fields["expected"] = _expected(fields["expected"])
@@ -121,7 +117,7 @@ def profile_from(value: Any) -> Profile:
         fields["forbidden"] = [_with_lists(rule, ["aliases"]) for rule in fields["forbidden"]]
     if isinstance(fields.get("paths"), dict):
         fields["paths"] = _with_lists(fields["paths"], fields["paths"])
-    return typed_as(Profile, fields)
+    return fields
 
 
 def typed_as(cls: type[R], fields: Mapping[str, Any]) -> R:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Set
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -20,10 +21,18 @@ _LONGEST_TEXT = 2_000
 
 def stems(text: str) -> list[str]:
     """The words that carry meaning, without case, accents or English endings."""
-    spaced = _HUMP.sub(" ", text[:_LONGEST_TEXT])
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced)).casefold()
-    words = _WORD.findall(plain)
-    return [_ENDING.sub("", word) for word in [w for w in words if w not in _FILLER] or words]
+    text = text[:_LONGEST_TEXT]
+    if not text.islower():
+        text = _HUMP.sub(" ", text)
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    words = _WORD.findall(text.casefold())
+    return list(map(_stem, [word for word in words if word not in _FILLER] or words))
+
+
+@lru_cache(maxsize=2**16)
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)
 
 
 def name_key(name: str) -> str:

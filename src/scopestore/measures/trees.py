@@ -54,6 +54,10 @@ class Tree:
     def of_kind(self, kind: str) -> list[int]:
         return [node for node in self if self.kinds[node] == kind]
 
+    def is_claim(self, node: int) -> bool:
+        """An ability only groups; the rest say that the repository does something."""
+        return self.kinds[node] not in ("root", "ability")
+
     def label(self, node: int) -> Utility | None:
         """What the engine says that it is, or else that its nearest ancestor is."""
         return next(filter(None, (self.nodes[step].utility for step in self.lineage(node))), None)

@@ -14,7 +14,7 @@ from scopestore.local import files
 from scopestore.local.documents import YAML_SUFFIXES, read_values
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Identified, Record, json_view, kind_of
-from scopestore.records.codec import Sealed, is_record, seal
+from scopestore.records.codec import Sealed, is_record, seal, validate
 from scopestore.records.history import BaselineMove
 from scopestore.records.yardsticks import Profile, RegressionSeed
 from scopestore.workflows.inputs import Loader, Source
@@ -41,12 +41,25 @@ def fresh(record: T, file: str | None = None) -> Loaded[T]:
     return Loaded(sealed.id, record, file or "", (file,) if file else (), unstored=(sealed,))
 
 
+def _from_json(value: Mapping[str, Any], file: str | None = None) -> Loaded[Record]:
+    """Sealed as it is given, so that a large tree is hashed only once."""
+    is_assessment = value.get("schema") == Assessment.SCHEMA or any(
+        key in value for key in trees.TREE_KEYS
+    )
+    if value.get("schema") != RegressionSeed.SCHEMA:
+        value = (trees.assessment_json if is_assessment else trees.profile_json)(dict(value))
+    sealed = seal(value)
+    return Loaded(
+        sealed.id, validate(sealed.data), file or "", (file,) if file else (), unstored=(sealed,)
+    )
+
+
 def find_tree(loader: Loader, source: Source) -> Loaded[Record] | None:
     """An assessment, a profile or a seed; None if the source is anything else."""
     if isinstance(source, Record):
-        return fresh(_record_from(json_view(source))) if source.schema in _SCHEMAS else None
+        return _from_json(json_view(source)) if source.schema in _SCHEMAS else None
     if isinstance(source, Mapping):
-        return fresh(_record_from(source)) if _is_tree(source) else None
+        return _from_json(source) if _is_tree(source) else None
     if isinstance(source, str) and not loader.is_path(source):
         store, record_id, move = loader.look_up(source)
         if store.entry(record_id).schema not in _SCHEMAS:
@@ -108,7 +121,7 @@ def _from_file(path: str) -> Loaded[Record] | None:
     ):
         return None
     with located(path):
-        return fresh(_record_from(value), path)
+        return _from_json(value, path)
 
 
 def _is_tree(value: Mapping[str, Any]) -> bool:
@@ -116,12 +129,3 @@ def _is_tree(value: Mapping[str, Any]) -> bool:
         return value["schema"] in _SCHEMAS
     keys = (*trees.TREE_KEYS, *trees.PROFILE_KEYS)
     return "id" not in value and any(isinstance(value.get(key), list | dict) for key in keys)
-
-
-def _record_from(value: Mapping[str, Any]) -> Record:
-    if value.get("schema") == RegressionSeed.SCHEMA:
-        return trees.typed_as(RegressionSeed, value)
-    is_assessment = value.get("schema") == Assessment.SCHEMA or any(
-        key in value for key in trees.TREE_KEYS
-    )
-    return trees.assessment_from(dict(value)) if is_assessment else trees.profile_from(dict(value))

@@ -45,12 +45,16 @@ def compare_assessments(
     standards = Standards(profile.record if profile else None, [seed.record for seed in seeds])
 
     after = Inspection(challenger.record, chosen, standards)
-    before = Inspection(baseline.record, chosen, standards) if baseline else None
-    matching = match(before.tree, after.tree) if before else None
-    old = Measured(before, before.side(after, matching, is_new=False)) if before else None
-    new = Measured(
-        after, after.side(before, matching.reversed() if matching else None, is_new=True)
-    )
+    if baseline:
+        before = Inspection(baseline.record, chosen, standards)
+        matching = match(before.tree, after.tree)
+        old = Measured(before, before.side(after, matching, is_new=False), matching.forward)
+        new = Measured(
+            after, after.side(before, matching.reversed(), is_new=True), matching.backward
+        )
+    else:
+        old, matching = None, None
+        new = Measured(after, after.side(None, None, is_new=True), list(after.tree))
     grounds = Grounds(
         old=old.side if old else None,
         new=new.side,

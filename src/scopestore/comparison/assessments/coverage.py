@@ -44,6 +44,8 @@ def expectations(
 
 def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
     """Each node answers one expectation. Namesakes go to those whose parent they stand under."""
+    if not expected:
+        return {}
     found: Found = {}
     taken: set[int] = set()
     by_place: dict[tuple[int | None, str], deque[int]] = defaultdict(deque)

@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from pathspec import GitIgnoreSpec
-
 from scopestore.errors import InvalidInput
 
 _SPECIAL = re.compile(r"[*?\[\\]|^[#!]|^\s|\s$")
 
 
-def globs(patterns: Iterable[str] | None) -> Callable[[str], bool]:
+def globs(patterns: Sequence[str] | None) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
     try:
-        return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns or ()).match_file
+        return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns).match_file
     except ValueError as error:
         raise InvalidInput(f"a profile has a bad glob: {error}", hint="Correct it.") from None
 

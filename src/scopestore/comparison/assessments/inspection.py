@@ -75,10 +75,6 @@ class Inspection:
         cites = ((e, node) for e, node in self.found.items() if e.item.evidence)
         return [e for e, node in cites if not coverage.is_supported(self.tree, node, e)]
 
-    @cached_property
-    def source_shares(self) -> tuple[dict[str, float], float | None]:
-        return self._standards.evidence.shares(self.tree)
-
     def side(
         self, other: "Inspection | None", to_other: Matching | None, *, is_new: bool
     ) -> AssessedSide:
@@ -102,7 +98,7 @@ class Inspection:
             ],
             unsupported=[self.tree.path(self.found[e]) for e in self.unsupported],
             capabilities=self._standards.evidence.capabilities(self.tree),
-            source_refs=self.source_shares[0],
+            source_refs=self._standards.evidence.shares(self.tree),
         )
 
     def _flags(self, hits: Mapping[TreeName, Iterable[flags.Hit]]) -> list[Flag]:

@@ -1,5 +1,6 @@
 """The measures that a verdict on trees rests on."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from scopestore.comparison.assessments.inspection import Inspection, Standards
@@ -14,6 +15,7 @@ _COUNTS = ("forbidden", "known_bad", "misplaced")  # Fewer is better. The rest a
 class Measured(NamedTuple):
     inspection: Inspection
     side: AssessedSide
+    shared: Collection[int]  # Its nodes that the other side has too.
 
 
 def tree_measures(old: Measured | None, new: Measured, standards: Standards) -> list[TreeMeasure]:
@@ -34,7 +36,7 @@ def tree_measures(old: Measured | None, new: Measured, standards: Standards) -> 
 
 
 def _values(measured: Measured, standards: Standards, cites: bool) -> dict[str, float | None]:
-    inspection, side = measured
+    inspection, side, shared = measured
     values: dict[str, float | None] = {}
     if standards.expected:
         values["coverage"] = _share(len(inspection.found), len(standards.expected))
@@ -50,7 +52,10 @@ def _values(measured: Measured, standards: Standards, cites: bool) -> dict[str, 
     if cites:
         own = [found for found in side.capabilities if found.claimed in (None, *OWN_UTILITIES)]
         values["native_precision"] = _share(sum(f.derived == "repo-owned" for f in own), len(own))
-        values["grounded_claims"] = inspection.source_shares[1]
+        # Over shared nodes alone, or losing a claim that cited nothing would count as a gain.
+        tree = inspection.tree
+        claims = [standards.evidence.is_grounded(tree, n) for n in shared if tree.is_claim(n)]
+        values["grounded_claims"] = _share(sum(claims), len(claims))
     return values
 
 

@@ -1,5 +1,6 @@
 """What a cited file is, and what a node's evidence makes of it."""
 
+import re
 from collections import Counter
 from functools import cache
 
@@ -27,15 +28,19 @@ UTILITY_BY_ROLE = {
 NOTHING = "nothing"
 GROUNDING_ROLES = frozenset({"source", "tests", "docs", "intent"})
 
+# Folders and file names that mean the same in most repositories. The first that fits decides.
 _CONVENTIONS = {
-    "generated-scope": "SCOPE.md",
-    "intent": "INTENT.md PRD.md VISION.md",
-    "dependency": "vendor/ third_party/ node_modules/ site-packages/ requirements*.txt *.lock",
-    "fixtures": "fixtures/ testdata/ __fixtures__/ conftest.py",
-    "tests": "tests/ test/ __tests__/ test_*.py *_test.* *.test.* *.spec.*",
-    "examples": "examples/ example/ samples/",
-    "docs": "docs/ doc/ *.md *.rst",
-    "tooling": ".github/ .ci/ Makefile Dockerfile docker-compose*",
+    role: re.compile(rf"(?:^|/)(?:{pattern})")
+    for role, pattern in {
+        "generated-scope": r"SCOPE\.md$",
+        "intent": r"(INTENT|PRD|VISION)\.md$",
+        "dependency": r"(vendor|third_party|node_modules)/|requirements[^/]*\.txt$|[^/]+\.lock$",
+        "fixtures": r"(fixtures|testdata|__fixtures__)/|conftest\.py$",
+        "tests": r"(tests?|__tests__)/|test_[^/]+$|[^/]+(_test|\.test|\.spec)\.\w+$",
+        "examples": r"(examples?|samples)/",
+        "docs": r"docs?/|[^/]+\.(md|rst)$",
+        "tooling": r"\.(github|ci)/|Makefile$|Dockerfile$|docker-compose",
+    }.items()
 }
 # By a word in the role that an engine gives. The first that fits decides.
 _ROLE_WORDS = {
@@ -68,7 +73,6 @@ class Evidence:
             "dependency": globs(rules.dependencies),
             "tooling": globs(rules.optional_infrastructure),
         }
-        self._usual = {role: globs(patterns.split()) for role, patterns in _CONVENTIONS.items()}
         self.role = cache(self._role)
 
     def roles(self, tree: Tree, node: int) -> set[str]:
@@ -100,25 +104,26 @@ class Evidence:
             )
         return found
 
-    def shares(self, tree: Tree) -> tuple[dict[str, float], float | None]:
-        """The share of claims that cite each role, and the share that cite a solid one.
-
-        Every capability and feature is a claim, and may cite several roles.
-        """
-        claims = [self.roles(tree, node) for node in tree if tree.kinds[node] != "ability"]
-        if not claims:
-            return {}, None
+    def shares(self, tree: Tree) -> dict[str, float]:
+        """The share of claims that cite each role. A claim may cite several."""
+        claims = [self.roles(tree, node) for node in tree if tree.is_claim(node)]
         tally = Counter(role for roles in claims for role in roles or [NOTHING])
-        shares = {role: rounded(tally[role] / len(claims)) for role in (*UTILITY_BY_ROLE, NOTHING)}
-        return shares, rounded(sum(bool(roles & GROUNDING_ROLES) for roles in claims) / len(claims))
+        roles = (*UTILITY_BY_ROLE, NOTHING) if claims else ()
+        return {role: rounded(tally[role] / len(claims)) for role in roles}
+
+    def is_grounded(self, tree: Tree, node: int) -> bool:
+        return not GROUNDING_ROLES.isdisjoint(self.roles(tree, node))
 
     def _role(self, cited: str, stated: str | None) -> str:
         path = clean_path(cited)
         ruled = (role for role, matches in self._ruled.items() if matches(path))
-        said = (role for word, role in _ROLE_WORDS.items() if word in (stated or "").casefold())
-        if role := next(ruled, None) or next(said, None):
+        if role := next(ruled, None) or (stated and _stated_role(stated)):
             return role
         if self._native(path):
             return "source"
-        usual = (role for role, matches in self._usual.items() if matches(path))
+        usual = (role for role, pattern in _CONVENTIONS.items() if pattern.search(path))
         return next(usual, "tooling" if self._names_native else "source")
+
+
+def _stated_role(stated: str) -> str | None:
+    return next((role for word, role in _ROLE_WORDS.items() if word in stated.casefold()), None)
