@@ -1,6 +1,7 @@
 """`assess`, with real engines in a real repository."""
 
 import json
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -102,6 +103,43 @@ def test_a_model_takes_part_only_when_asked(project, store):
     project(prints={"candidates": GOOD, "mode": "llm-assisted"})
     with pytest.raises(InvalidInput, match="--with-llm"):
         assess(store=store)
+
+
+def test_a_clone_under_any_name_is_held_to_its_profile(project, run_cli):
+    project(prints=[node("Sell", PAY, SHIP, ROUTE)])
+    write("scopestore.toml", Path("scopestore.toml").read_text().replace('slug = "shop"', ""))
+    run_cli("assess", "--fail-on-regression", exit=11)
+    write("old.json", json.dumps([ROUTE]))
+    export = ("assess", "--from", "old.json", "--allow-unbound", "--fail-on-regression")
+    run_cli(*export, exit=11)
+    assert "not for fork" in run_cli(*export, "--set", "target.slug=fork", exit=4).stderr
+
+
+def test_an_engines_own_spellings(project, store):
+    feature = {"name": "Charge", "evidence": [str(Path("src/pay.py").resolve())]}
+    tree = [{"name": "Sell", "nodes": [feature]}]
+    project(
+        prints={
+            "candidate_tree": tree,
+            "approved_tree": tree,
+            "engine": {"components": {"scanner": 3}},
+        }
+    )
+    found = assess(store=store).assessment
+    assert found.approved == found.candidates
+    assert found.candidates[0].children[0].sources[0].path == "src/pay.py"
+    assert found.engine.components["scanner"] == "3"
+    project(prints={"abilities": ["Sell"], "capabilities": ["Hidden"]})
+    with pytest.raises(InvalidInput, match="both abilities and capabilities"):
+        assess(store=store)
+
+
+def test_the_file_that_takes_the_report_is_no_change(project, store):
+    project()
+    with Path("report.md").open("w") as report:
+        command = [sys.executable, "-m", "scopestore", "assess", "--baseline", "main"]
+        subprocess.run(command, stdout=report, stderr=subprocess.DEVNULL, check=True)
+    assert store.get("main").dirty == []
 
 
 def test_agentic_review(project, store):

@@ -32,6 +32,8 @@ def test_a_stored_profile_changes_only_with_links(store):
     unlinked = store.put(store.get(first).to_json() | {"description": "changed"})
     with pytest.raises(InvalidInput, match="must link"):
         store.set_baseline("profile/shop", unlinked)
+    with pytest.raises(InvalidInput, match="for profiles"):
+        store.set_baseline("profile/shop", store.put(GOOD))
     second = store.get(set_profile(changed, store=store, reason="why not"))
     assert second.linked("supersedes") == [first]
     assert store.get(*second.linked("decision")).content["reason"] == "why not"

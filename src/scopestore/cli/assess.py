@@ -78,7 +78,9 @@ def assess(
         emit_comparison(result.comparison, output, full)
     elif output == "json":
         emit_json(record_json(show_stored(store, result.id)))
-    elif output == "text":
+    elif output == "markdown":
+        emit(f"Stored assessment `{result.id}`. It was not compared.")
+    else:
         emit(record_text(show_stored(store, result.id), page(), full))
     if fail_on_regression:
         exit_unless_ok(result)

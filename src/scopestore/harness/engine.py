@@ -1,12 +1,13 @@
 """Running an analysis engine, and a reviewer after it -> an assessment."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from scopestore.canonical import canonical_bytes
+from scopestore.canonical import canonical_bytes, too_deep
 from scopestore.errors import InvalidInput, NotFound
 from scopestore.harness import release
 from scopestore.harness.process import run_for_json, split_command
@@ -65,11 +66,13 @@ def run_engine(
         variables={"SCOPESTORE_TARGET": str(folder), "SCOPESTORE_MODE": mode},
     )
     try:
-        said = read(printed.value)
+        said = read(_relative(printed.value, f"{folder}{os.sep}"))
         if said.mode in MODES_WITH_A_MODEL and not with_llm:
             raise InvalidInput(f"its mode is {said.mode}", hint="Add --with-llm to allow a model.")
     except InvalidInput as error:
         raise printed.unusable(error) from None
+    except RecursionError:
+        raise printed.unusable(too_deep()) from None
 
     own = said.engine or Engine()
     components = (own.components or {}) | (engine.components or {})
@@ -87,6 +90,15 @@ def run_engine(
     return attrs.evolve(
         said, target=target, engine=with_components(engine), mode=said.mode or "deterministic-only"
     )
+
+
+def _relative(value: Any, root: str) -> Any:
+    """Paths from the repository's root, which are the same in every clone."""
+    if isinstance(value, dict):
+        return {key: _relative(member, root) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_relative(item, root) for item in value]
+    return value.removeprefix(root) if isinstance(value, str) else value
 
 
 def with_components(engine: Engine) -> Engine:

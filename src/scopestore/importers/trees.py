@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers.identity import with_value
-from scopestore.records.assessments import Assessment, Node, QualityGate, Ruling, SourceRef
+from scopestore.records.assessments import Assessment, Node, QualityGate, Review, Ruling, SourceRef
 from scopestore.records.base import Part, Record, kind_of
 from scopestore.records.codec import is_record, validate
 from scopestore.records.converter import stored_fields
@@ -17,20 +17,22 @@ from scopestore.records.yardsticks import Profile
 
 R = TypeVar("R", bound=Record)
 
-TREE_KEYS = ("candidates", "nodes", "abilities", "capabilities")
+TREE_KEYS = ("candidates", "candidate_tree", "nodes", "abilities", "capabilities")
 PROFILE_KEYS = ("expected", "forbidden", "paths")
 
 # A key that holds children, and the kind that it gives them.
 _CHILD_KEYS = {
     "children": None,
+    "nodes": None,
     "abilities": "ability",
     "capabilities": "capability",
     "features": "feature",
 }
 _FIELDS: dict[type[Part], frozenset[str]] = {
     cls: frozenset(field.name for field in stored_fields(cls))
-    for cls in (Assessment, Node, QualityGate, Ruling, SourceRef)
+    for cls in (Assessment, Node, QualityGate, Review, Ruling, SourceRef)
 }
+_SYNONYMS = {"approved_tree": "approved", "source_refs": "sources", "evidence": "sources"}
 _IDENTITY = ("target", "engine", "mode")
 
 
@@ -40,20 +42,15 @@ def assessment_json(output: Any) -> dict[str, Any]:
         return dict(output)
     canonical_bytes(output)  # Refuses NaN and repeated keys where they stand in what was given.
     fields = {"candidates": output} if isinstance(output, list) else output
-    key = (
-        next((key for key in TREE_KEYS if key in fields), None)
-        if isinstance(fields, dict)
-        else None
-    )
-    if key is None:
+    keys = [key for key in TREE_KEYS if key in fields] if isinstance(fields, dict) else []
+    if len(keys) != 1:
         raise InvalidInput(
-            "this is not a tree",
+            f"there are trees under both {' and '.join(keys)}" if keys else "this is not a tree",
             hint='Give a list of nodes, or an object with one under "candidates".',
         )
-    fields = {name: value for name, value in fields.items() if name not in (key, "schema")} | {
-        "candidates": _nodes(fields[key], _CHILD_KEYS.get(key))
-    }
-    return {"schema": Assessment.SCHEMA, **_with_attributes(_spelt_out(fields), Assessment)}
+    others = {name: value for name, value in fields.items() if name not in (*keys, "schema")}
+    fields = _spelt_out(others) | {"candidates": _nodes(fields[keys[0]], _CHILD_KEYS.get(keys[0]))}
+    return {"schema": Assessment.SCHEMA, **_with_attributes(fields, Assessment)}
 
 
 def assessment_from(output: Any) -> Assessment:
@@ -71,12 +68,12 @@ def with_review(assessment: Assessment, output: Any) -> Assessment:
     for key in ("rejected", "downgraded"):  # The engine's own rulings stand too.
         if fields.get(key) and isinstance(rulings.get(key), list):
             rulings[key] = fields[key] + rulings[key]
-    return typed_as(Assessment, fields | rulings | {"review": said})
+    return typed_as(Assessment, fields | rulings | {"review": _with_attributes(said, Review)})
 
 
 def _spelt_out(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that an engine and a reviewer may both give, with their short forms spelt out."""
-    result = dict(fields)
+    result = _renamed(fields)
     if "approved" in result:
         result["approved"] = _nodes(result["approved"])
     lists = {
@@ -89,7 +86,13 @@ def _spelt_out(fields: Mapping[str, Any]) -> dict[str, Any]:
     for key in lists.keys() & result.keys():
         result[key] = _parts(result[key], lists[key])
     if isinstance(result.get("review"), dict):
-        result["review"] = _spelt_out(result["review"])
+        result["review"] = _with_attributes(_spelt_out(result["review"]), Review)
+    components = (
+        result["engine"].get("components") if isinstance(result.get("engine"), dict) else None
+    )
+    if isinstance(components, dict):  # A whole number, unlike 1.10, loses nothing as text.
+        versions = {name: str(v) if type(v) is int else v for name, v in components.items()}
+        result["engine"] = result["engine"] | {"components": versions}
     return result
 
 
@@ -114,7 +117,10 @@ def profile_json(value: dict[str, Any]) -> dict[str, Any]:
     if "expected" in fields:
         fields["expected"] = _expected(fields["expected"])
     if isinstance(fields.get("forbidden"), list):
-        fields["forbidden"] = [_with_lists(rule, ["aliases"]) for rule in fields["forbidden"]]
+        fields["forbidden"] = [
+            _with_lists({"name": rule} if isinstance(rule, str) else rule, ["aliases"])
+            for rule in fields["forbidden"]
+        ]
     if isinstance(fields.get("paths"), dict):
         fields["paths"] = _with_lists(fields["paths"], fields["paths"])
     return fields
@@ -130,13 +136,23 @@ def typed_as(cls: type[R], fields: Mapping[str, Any]) -> R:
     return record
 
 
+def _renamed(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists under another well-known name must not be taken for an engine's own attributes."""
+    result = dict(fields)
+    for synonym in [key for key in _SYNONYMS if isinstance(result.get(key), list)]:
+        earlier = result.get(_SYNONYMS[synonym], [])
+        if isinstance(earlier, list):
+            result[_SYNONYMS[synonym]] = earlier + result.pop(synonym)
+    return result
+
+
 def _nodes(items: Any, kind: str | None = None) -> Any:
     if not isinstance(items, list):
         return items  # Checking the record will say what is wrong, here and below.
     nodes = []
     for item in items:
         node = _gathered(item, kind, _nodes)
-        if isinstance(node, dict) and "sources" in node:
+        if isinstance(node, dict) and "sources" in (node := _renamed(node)):
             node["sources"] = _parts(node["sources"], SourceRef)
         nodes.append(_with_attributes(node, Node))
     return nodes

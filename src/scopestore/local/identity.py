@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from scopestore.records.runs import Code
@@ -41,8 +42,17 @@ def working_tree(
     if status is not None:
         ignored = {Path(path).resolve() for path in ignoring}
         changed = (Path(root, entry[3:]).resolve() for entry in status.split("\0") if entry)
-        dirty = any(ignored.isdisjoint((path, *path.parents)) for path in changed)
+        dirty = any(
+            ignored.isdisjoint((path, *path.parents)) and not _is_output(path) for path in changed
+        )
     return Code(commit=commit, branch=None if branch == "HEAD" else branch, dirty=dirty)
+
+
+def _is_output(path: Path) -> bool:
+    """Whether the shell made this file for our own report, as in `assess > report.md`."""
+    with suppress(OSError):
+        return any(os.path.samestat(path.stat(), os.fstat(descriptor)) for descriptor in (1, 2))
+    return False
 
 
 def is_tracked(folder: Path) -> bool:

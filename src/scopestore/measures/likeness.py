@@ -9,17 +9,16 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-_FILLER = frozenset(
-    ["a", "an", "and", "the", "of", "for", "to", "in", "on", "or", "with", "by", "from"]
-)
+_EMPTY_WORDS = frozenset({"a", "an", "and", "the"})
+_FILLER = _EMPTY_WORDS | {"of", "for", "to", "in", "on", "or", "with", "by", "from"}
 _WORD = re.compile(r"[^\W_]+[+#]*")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|y|ing|ed|es|e|(?<!s)s)$")
 _LONGEST_TEXT = 2_000
 
 
-def stems(text: str) -> list[str]:
+def stems(text: str, filler: Set[str] = _FILLER) -> list[str]:
     """The words that carry meaning, without case, accents or English endings."""
     text = text[:_LONGEST_TEXT]
     if not text.islower():
@@ -27,7 +26,7 @@ def stems(text: str) -> list[str]:
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     words = _WORD.findall(text.casefold())
-    return list(map(_stem, [word for word in words if word not in _FILLER] or words))
+    return list(map(_stem, [word for word in words if word not in filler] or words))
 
 
 @lru_cache(maxsize=2**16)
@@ -36,8 +35,8 @@ def _stem(word: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, punctuation, endings or filler words."""
-    return " ".join(stems(name)) or name
+    """Equal for names that differ only in case, punctuation, endings or articles."""
+    return " ".join(stems(name, _EMPTY_WORDS)) or name
 
 
 def spelling_likeness(first: str, second: str) -> float:

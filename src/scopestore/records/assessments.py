@@ -32,6 +32,8 @@ COMPONENTS = ("scanner", "generator", "ruleset", "schema")
 MODES_WITH_A_MODEL = ("llm-assisted", "mixed")
 OWN_UTILITIES = ("repo-owned", "facade", "adapter", "facade/adapter")
 
+_PLACEHOLDERS = ("", "unknown", "none", "null", "n/a", "head")
+
 
 @attrs.frozen(kw_only=True)
 class SourceRef(Part):
@@ -104,6 +106,7 @@ class Review(Part):
     reviewer: str | None = None
     decisions: list[Ruling] | None = None
     notes: str | None = None
+    attributes: dict[str, Any] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -151,7 +154,11 @@ class Assessment(Record):
             "dirty": None if engine.dirty is None else "known",
             **{f"components.{name}": (engine.components or {}).get(name) for name in needed},
         }
-        return [f"engine.{field}" for field, value in known.items() if not (value or "").strip()]
+        return [
+            f"engine.{field}"
+            for field, value in known.items()
+            if (value or "").strip().casefold() in _PLACEHOLDERS
+        ]
 
     @property
     def dirty(self) -> list[str]:

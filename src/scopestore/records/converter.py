@@ -159,7 +159,8 @@ def _deferred_hook(annotation: Any, conv: Converter) -> Hook:
 
 def _refuse(value: Any, expected: str) -> None:
     found = _JSON_NAMES[type(value)] if type(value) in (list, dict, NoneType) else quoted(value)
-    raise InvalidValue(f"expected {expected}, found {found}")
+    hint = "Put it in quotes." if expected == "text" and type(value) in (int, float) else ""
+    raise InvalidValue(f"expected {expected}, found {found}", hint=hint)
 
 
 def _choice_hook(choices: tuple[str, ...]) -> Hook:

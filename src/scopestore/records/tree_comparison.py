@@ -15,7 +15,7 @@ _LABELS = {
     "expected_evidence": "expected evidence cited",
     "forbidden": "forbidden capabilities",
     "known_bad": "known-bad patterns",
-    "misplaced": "misplaced features",
+    "misplaced": "misplaced nodes",
     "native_precision": "native-utility precision",
     "grounded_claims": "claims with solid sources",
 }
@@ -67,7 +67,7 @@ class Flag(Part):
 
 @attrs.frozen(kw_only=True)
 class Misplaced(Part):
-    """A feature under the wrong capability. Where it belongs is null if nothing says."""
+    """A node under the wrong parent. Where it belongs is null if nothing says."""
 
     path: list[str]
     belongs_under: list[str] | None
@@ -94,6 +94,14 @@ class Absent(Part):
 
 
 @attrs.frozen(kw_only=True)
+class Inferred(Part):
+    """A node taken to be one that the profile expects, by its evidence and not its name."""
+
+    path: list[str]
+    expected: list[str]
+
+
+@attrs.frozen(kw_only=True)
 class AssessedSide(Part):
     """Who made one side, and what was found in it."""
 
@@ -105,6 +113,7 @@ class AssessedSide(Part):
     misplaced: list[Misplaced]
     missing: list[Absent]
     unsupported: list[list[str]]
+    inferred: list[Inferred]
     capabilities: list[CapabilityUtility]
     source_refs: dict[str, float]
     mode: Mode | None = None

@@ -6,7 +6,7 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
-from scopestore.records.yardsticks import SEED_PREFIX, Profile, RegressionSeed
+from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX, Profile, RegressionSeed
 from scopestore.store import catalogue, lineage, objects
 from scopestore.store.database import Database
 
@@ -22,6 +22,10 @@ def check_move(
         raise InvalidInput(
             f"names under {SEED_PREFIX} are for regression seeds, and a seed can have no other",
             hint="`scopestore seed add` makes a seed and names it.",
+        )
+    if name.startswith(PROFILE_PREFIX) and not isinstance(record, Profile):
+        raise InvalidInput(
+            f"names under {PROFILE_PREFIX} are for profiles", hint="Choose another name."
         )
     if isinstance(record, Profile) and current and current.target != target:
         follows = current.target in record.linked("supersedes") and record.linked("decision")

@@ -19,6 +19,7 @@ from scopestore.records.tree_comparison import AssessmentComparison, TreeSetting
 from scopestore.store import Store
 from scopestore.workflows.comparing_trees import Judge
 from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.profiles import configured_profile
 from scopestore.workflows.receipts import import_records
 from scopestore.workflows.trees import Loaded, fresh, load, read_one
 
@@ -68,6 +69,7 @@ def assess(
         f"{settings.assess.baseline}~0" if settings.assess.baseline in store else None
     )
     old = load(Assessment, loader, against) if against else None
+    golden = configured_profile(loader, settings)  # A slip in it should not cost an engine run.
     if from_file is not None:
         if path is not None or with_llm:
             raise InvalidInput(
@@ -81,6 +83,10 @@ def assess(
         )
     else:
         folder = (settings.folder if path is None else Path(path)).resolve()
+        if golden and folder == settings.folder.resolve() and not settings.assess.slug:
+            # A fork or a second clone has another name, and is still what its profile is for.
+            named = attrs.evolve(settings.assess, slug=golden.record.target)
+            settings = attrs.evolve(settings, assess=named)
         assessment = run_engine(
             settings,
             folder,
@@ -120,6 +126,10 @@ def _exported(path: str, identity: Mapping[str, Any]) -> Assessment:
 def _judged(
     judge: Judge, old: Loaded[Assessment] | None, new: Loaded[Assessment], choices: TreeSettings
 ) -> Assessed:
+    if judge.warnings and not judge.profile:  # Without its profile, anything would pass.
+        hint = "Give the assessment and the profile one slug, or name a profile with --profile."
+        refusal = NotComparable(f"the configured profile is not for {new.record.slug}", hint=hint)
+        return Assessed(new.id, new.record, not_compared=refusal)
     if not (old or judge.profile or judge.seeds):
         return Assessed(new.id, new.record)
     try:

@@ -69,10 +69,9 @@ def active_profile(
     stored = _stored(loader.store, slug) if loader.store and slug else None
     if given is not None:
         chosen = load(Profile, loader, given)
-    elif config.assess.profile:
-        chosen = load(Profile, loader, config.folder / config.assess.profile)
-        chosen = attrs.evolve(chosen, label=config.assess.profile)
-        if slug != (chosen.record.target or config.assess.slug or slug):
+    elif configured := configured_profile(loader, config):
+        chosen = configured
+        if not same_target(slug, chosen.record.target or config.assess.slug):
             return stored, [f"The configured profile is not for {slug}, and was not used."]
     else:
         return stored, []
@@ -83,6 +82,17 @@ def active_profile(
     return chosen, [
         f"The profile differs from {stored.label}. Record why with `scopestore profile set`."
     ]
+
+
+def configured_profile(loader: Loader, config: Config) -> Loaded[Profile] | None:
+    if not (path := config.assess.profile):
+        return None
+    return attrs.evolve(load(Profile, loader, config.folder / path), label=path)
+
+
+def same_target(first: str | None, second: str | None) -> bool:
+    """What names no target may be about any."""
+    return not (first and second) or first.casefold() == second.casefold()
 
 
 def _stored(store: Store, slug: str) -> Loaded[Profile] | None:

@@ -15,7 +15,7 @@ from scopestore.records.converter import converter
 from scopestore.records.yardsticks import SEED_PREFIX, Pattern, RegressionSeed
 from scopestore.store import Store
 from scopestore.workflows.inputs import Loader, Source
-from scopestore.workflows.profiles import active_profile
+from scopestore.workflows.profiles import active_profile, same_target
 from scopestore.workflows.promotion import Promotion, store_and_promote
 from scopestore.workflows.trees import Loaded, fresh, load, read_one
 
@@ -71,7 +71,7 @@ def active_seeds(loader: Loader, config: Config, slug: str | None) -> list[Loade
     """Those named under `known-bad/` and those in the configuration, that are for this target."""
     listed = (_from_file(loader, config.folder / path) for path in config.assess.seeds)
     seeds = {seed.id: seed for seed in (*listed, *_named(loader))}
-    return [seed for seed in seeds.values() if slug is None or seed.record.target in (None, slug)]
+    return [seed for seed in seeds.values() if same_target(slug, seed.record.target)]
 
 
 def _named(loader: Loader) -> Iterator[Loaded[RegressionSeed]]:

@@ -46,6 +46,12 @@ def measure(result, name):
         pytest.param(
             GOOD, shop(PAY, SHIP | {"utility": "dependency"}), ("old-better", True), id="disowned"
         ),
+        pytest.param(
+            GOOD,
+            shop(node("Take Payments", "Charge", "Refund", SHIP, cites=["src/pay.py"])),
+            ("old-better", True),
+            id="demoted",
+        ),
         pytest.param(GOOD, assessment(), ("old-better", True), id="nothing at all"),
     ],
 )
@@ -86,6 +92,7 @@ def test_a_forbidden_capability_blocks_only_as_the_repositorys_own(utility, bloc
     [
         ({"path": "lib/a.py"}, "repo-owned"),
         ({"path": "lib/latest_news.py", "role": "source"}, "repo-owned"),
+        ({"path": "lib/a.py", "role": "latest db-schema"}, "repo-owned"),
         ({"path": "vendor/a.py"}, "dependency"),
         ({"path": "lib/a.py", "role": "dependency_declaration"}, "dependency"),
         ({"path": "Dockerfile"}, "tooling"),
@@ -149,6 +156,8 @@ def test_trees_are_chosen_and_both_are_searched():
         (node("Unify Vendors", "Charge", "Track", cites=["src/x.py"]), ["features"]),
         (ROUTE | {"name": "Unify Vendors"}, ["evidence"]),
         (node("Unify Vendors", "Charge", cites=["src/x.py"]), None),
+        (node("Unify Vendors", ROUTE | {"name": "Pick"}), ["evidence"]),
+        (node("Scan", cites=["src/words.py"]), None),
         (ROUTE | {"utility": "dependency"}, None),
     ],
 )
@@ -171,6 +180,8 @@ def test_a_seeds_pattern_is_flagged_under_any_name(store, capability, matched_by
         (GOOD, ("tie", False)),
         (BAD, ("old-better", True)),
         (shop(PAY), ("old-better", True)),
+        (shop(PAY | {"name": "Mine Coins"}, SHIP), ("needs-review", False)),
+        (assessment(node("Sell", PAY), node("Other", SHIP)), ("needs-review", False)),
         (shop(PAY, SHIP | {"children": []}), ("needs-review", False)),
     ],
 )
@@ -183,6 +194,7 @@ def test_one_assessment_alone(tree, expected):
     [
         ({"engine": ENGINE | {"commit": ""}}, "engine.commit"),
         ({"engine": ENGINE | {"components": {"scanner": "1"}}}, "engine.components.generator"),
+        ({"engine": ENGINE | {"commit": "unknown"}}, "engine.commit"),
         ({"mode": "llm-assisted"}, "engine.components.prompt"),
     ],
 )
@@ -192,6 +204,42 @@ def test_unbound_is_refused_or_needs_review(change, missing):
     result = judge(GOOD, BAD | change, allow_unbound=True)
     assert standing(result) == ("needs-review", True)
     assert result.changes
+
+
+def test_the_right_home_of_a_seeds_features_is_not_flagged(store):
+    bad = shop(ROUTE | {"children": PAY["children"]}, SHIP)
+    add_seed("routing", bad, store=store, capability=ROUTE["name"], explanation="Only words.")
+    for name in ("Take Payments", "Money"):
+        assert standing(judge(bad, shop(PAY | {"name": name}, SHIP), store=store)) == (
+            "new-better",
+            False,
+        )
+
+
+def test_a_plain_list_is_of_capabilities():
+    assert compare(GOOD, shop(PAY), profile={"expected": ["Take Payments", "Ship Orders"]}).blocking
+
+
+def test_an_empty_tree_is_never_better():
+    only_forbids = {"forbidden": PROFILE["forbidden"]}
+    assert compare(BAD, assessment(), profile=only_forbids).verdict == "needs-review"
+
+
+def test_names_that_differ_in_a_small_word_are_not_one():
+    profile = {"forbidden": [{"name": "Convert from PDF", "reason": "It only writes them."}]}
+    blocked = [
+        compare(profile, shop(name)).blocking for name in ("Convert to PDF", "ConvertFromPDF")
+    ]
+    assert blocked == [False, True]
+
+
+def test_a_review_that_drops_expected_capabilities_is_pointed_out():
+    assert "approved tree lacks 2" in judge(GOOD, GOOD | {"approved": []}).warnings[0]
+
+
+def test_a_dependency_that_is_only_mentioned_is_disputed():
+    result = judge(GOOD, shop(ROUTE | {"utility": "dependency"}))
+    assert result.challenger.capabilities[0].disputed
 
 
 def test_dimensions_and_dirty_marks():

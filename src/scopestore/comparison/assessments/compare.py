@@ -78,7 +78,7 @@ def compare_assessments(
         blocking=grounds.blocking,
         incomplete=False,
         reasons=grounds.reasons(),
-        warnings=list(_warnings(given, changed)),
+        warnings=list(_warnings(given, changed, after)),
         notes=list(_notes(given, chosen, edited(matching) if matching else None)),
         dimensions_changed=[dimension.name for dimension in changed],
         dimensions=changed,
@@ -93,13 +93,10 @@ Sides = dict[str, Identified[Assessment]]
 
 
 def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings) -> None:
-    slugs = {name: side.record.slug for name, side in sides.items()}
-    slugs = {
-        name: slug
-        for name, slug in {**slugs, "profile": profile and profile.target}.items()
-        if slug
-    }
-    if len(set(slugs.values())) > 1:
+    stated = {name: side.record.slug for name, side in sides.items()}
+    stated["profile"] = profile.target if profile else None
+    slugs = {name: slug for name, slug in stated.items() if slug}
+    if len({slug.casefold() for slug in slugs.values()}) > 1:
         raise NotComparable(
             "these are about different repositories: "
             + ", ".join(f"the {name}'s target is {quoted(slug)}" for name, slug in slugs.items()),
@@ -110,8 +107,8 @@ def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings)
             raise NotComparable(
                 f"the {name}, {short_id(side.id)}, is unbound: it lacks "
                 + ", ".join(side.record.missing_identity),
-                hint="Assess again with the engine's full identity, or add --allow-unbound to see "
-                "the differences without a verdict.",
+                hint=f"Replace the {name} with one that has the engine's full identity, or add "
+                "--allow-unbound to see the differences without a verdict.",
             )
 
 
@@ -136,7 +133,12 @@ def _dimensions(assessment: Assessment) -> dict[str, Any]:
     return {"engine": set_fields(engine) or None, "mode": assessment.mode, "target": commit}
 
 
-def _warnings(sides: Sides, changed: list[DimensionChange]) -> Iterator[str]:
+def _warnings(sides: Sides, changed: list[DimensionChange], new: Inspection) -> Iterator[str]:
+    if dropped := new.dropped_in_review():
+        yield (
+            f"The challenger's approved tree lacks {len(dropped):,} of the expected capabilities "
+            f'that its candidates have, such as "{dropped[0].item.name}".'
+        )
     if len(changed) > 1:
         names = " and ".join(dimension.name for dimension in changed)
         yield f"The {names} changed together, so the effect has no single cause."

@@ -29,17 +29,24 @@ class Expectation:
 
 Found = dict[Expectation, int]
 
+_ANYWHERE, _ABOVE_FEATURES = -1, -2  # In place of a parent's number.
+
 
 def expectations(
     items: Sequence[Expected], parent: Expectation | None = None
 ) -> Iterator[Expectation]:
     """Parents before their children."""
     for item in items:
-        expectation = Expectation(
-            item, item.kind or kind_below(parent.kind if parent else "root"), parent
-        )
+        expectation = Expectation(item, item.kind or usual_kind(item, parent), parent)
         yield expectation
         yield from expectations(item.children or (), expectation)
+
+
+def usual_kind(item: Expected, parent: Expectation | None) -> str:
+    """A plain list of names is a list of capabilities: an ability has something under it."""
+    if parent:
+        return kind_below(parent.kind)
+    return "ability" if item.children else "capability"
 
 
 def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
@@ -48,13 +55,15 @@ def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
         return {}
     found: Found = {}
     taken: set[int] = set()
-    by_place: dict[tuple[int | None, str], deque[int]] = defaultdict(deque)
-    for node in sorted(filter(tree.is_own, tree), key=lambda node: tree.kinds[node] == "feature"):
+    by_place: dict[tuple[int, str], deque[int]] = defaultdict(deque)
+    for node in filter(tree.is_own, tree):
         key = name_key(tree.name(node))
         by_place[tree.parent[node], key].append(node)
-        by_place[None, key].append(node)
+        by_place[_ANYWHERE, key].append(node)
+        if tree.kinds[node] != "feature":
+            by_place[_ABOVE_FEATURES, key].append(node)
 
-    def take(expectation: Expectation, parent: int | None) -> None:
+    def take(expectation: Expectation, parent: int) -> None:
         for key in map(name_key, expectation.names):
             waiting = by_place[parent, key]
             while waiting and expectation not in found:
@@ -69,7 +78,8 @@ def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
             if parent is not None:
                 take(expectation, parent)
         for expectation in level:
-            take(expectation, None)
+            # A capability that became another's feature is lost.
+            take(expectation, _ANYWHERE if expectation.kind == "feature" else _ABOVE_FEATURES)
     return found
 
 

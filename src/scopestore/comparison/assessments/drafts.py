@@ -24,17 +24,22 @@ def draft_profile(assessment: Assessment) -> Profile:
         return sorted(literal(clean_path(path)) for path in native)
 
     def expected(parent: int) -> list[Expected] | None:
-        usual = kind_below(tree.kinds[parent])
         return [
             Expected(
                 name=tree.name(node),
-                kind=_KINDS.get(tree.kinds[node]) if tree.kinds[node] != usual else None,
+                kind=kind(node),
                 evidence=sources(node) or None,
                 children=expected(node),
             )
             for node in tree.children[parent]
             if tree.is_own(node) and (tree.kinds[node] != "capability" or may_be_native(node))
         ] or None
+
+    def kind(node: int) -> Kind | None:
+        """Stated at the top, where a bare name would be read as a capability, and where unusual."""
+        parent = tree.parent[node]
+        is_usual = parent != ROOT and tree.kinds[node] == kind_below(tree.kinds[parent])
+        return None if is_usual else _KINDS.get(tree.kinds[node])
 
     def may_be_native(node: int) -> bool:
         roles = evidence.roles(tree, node)
@@ -64,6 +69,10 @@ def draft_pattern(assessment: Assessment, given: Pattern) -> Pattern:
             others = (other for other in tree.of_kind("capability") if other != node)
             evidence = tree.cited[node].difference(*(tree.cited[other] for other in others))
             features = sorted({tree.name(child) for child in tree.children[node]})
+            for name in given.features or ():
+                if not tree.named([name]):
+                    message = f"the assessment has no feature named {quoted(name)}"
+                    raise InvalidInput(message, hint=suggestion(name, features))
             return Pattern(
                 capability=tree.name(node),
                 features=(features if given.features is None else given.features) or None,

@@ -1,6 +1,7 @@
 """Nodes that a profile forbids, and nodes that repeat a known-bad pattern."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 import attrs
 
@@ -27,22 +28,33 @@ def forbidden(tree: Tree, rules: Sequence[Forbidden]) -> Iterator[Hit]:
 def known_bad(
     tree: Tree, seeds: Sequence[RegressionSeed], expected: Collection[int]
 ) -> Iterator[Hit]:
-    """`expected` nodes are in the profile by name, so they may rightly hold a seed's features."""
+    """`expected` nodes are in the profile, so they may rightly hold a seed's features."""
     for seed in seeds:
         namesakes = set(tree.named([seed.pattern.capability]))
         holders = _holders(tree, seed.pattern)
         evidence = set(map(clean_path, seed.pattern.evidence or ()))
-        for node in sorted(namesakes.union(tree.of_kind("capability"))):
-            cited, is_own = tree.cited[node], tree.is_own(node)
+        for node in sorted(namesakes.union(filter(partial(_could_be_one, tree), tree))):
+            is_own, is_other = tree.is_own(node), node not in expected
             signs = {
-                "name": node in namesakes and is_own,
-                "features": node in holders and node not in expected,
-                "evidence": is_own
-                and node not in expected
-                and 0 < len(cited | evidence) <= 2 * len(cited & evidence),
+                "name": is_own and node in namesakes,
+                "features": is_other and node in holders,
+                "evidence": is_own and is_other and _rests_on(tree, node, evidence),
             }
             if matched_by := [sign for sign, shows in signs.items() if shows]:
                 yield Hit(node, seed.name, seed.explanation, matched_by)
+
+
+def _could_be_one(tree: Tree, node: int) -> bool:
+    """A capability; or, where an engine leaves the level of abilities out, what stands for one."""
+    is_bare_top = tree.kinds[node] == "ability" and not tree.nodes[node].kind and tree.cited[node]
+    return tree.kinds[node] == "capability" or bool(is_bare_top)
+
+
+def _rests_on(tree: Tree, node: int, evidence: set[str]) -> bool:
+    """It cites most of the evidence, and that is a third or more of what it cites."""
+    cited = tree.cited[node] or frozenset().union(*(tree.cited[n] for n in tree.children[node]))
+    shared = len(cited & evidence)
+    return 2 * shared > len(evidence) and 3 * shared >= len(cited)
 
 
 def _holders(tree: Tree, pattern: Pattern) -> set[int]:

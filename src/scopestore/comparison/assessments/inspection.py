@@ -12,7 +12,7 @@ from scopestore.comparison.assessments.sources import Evidence
 from scopestore.measures.likeness import name_key
 from scopestore.measures.trees import ROOT, Tree
 from scopestore.records.assessments import Assessment, TreeName
-from scopestore.records.tree_comparison import Absent, AssessedSide, Flag, Misplaced
+from scopestore.records.tree_comparison import Absent, AssessedSide, Flag, Inferred, Misplaced
 from scopestore.records.yardsticks import Profile, RegressionSeed
 
 
@@ -20,7 +20,6 @@ class Standards:
     """The profile and the seeds, ready to be applied to either side."""
 
     def __init__(self, profile: Profile | None, seeds: Sequence[RegressionSeed]) -> None:
-        self.has_profile = profile is not None
         profile = profile or Profile()
         self.expected = list(coverage.expectations(profile.expected or ()))
         self.forbidden = profile.forbidden or []
@@ -34,17 +33,22 @@ class _Checked:
 
     tree: Tree
     named: Found
+    inferred: Found  # Under another name, by their evidence.
     forbidden: list[flags.Hit]
     known_bad: list[flags.Hit]
 
     @classmethod
     def of(cls, tree: Tree, standards: Standards) -> "_Checked":
         named = coverage.find_by_name(tree, standards.expected)
+        forbidden = list(flags.forbidden(tree, standards.forbidden))
+        known_bad = list(flags.known_bad(tree, standards.seeds, set(named.values())))
+        # Holding a seed's features is no fault in the capability that they belong under.
+        barred = {hit.node for hit in forbidden + known_bad if hit.matched_by != ["features"]}
+        missing = [expectation for expectation in standards.expected if expectation not in named]
+        inferred = coverage.find_by_evidence(tree, missing, barred.union(named.values()))
+        cleared = set(inferred.values())
         return cls(
-            tree,
-            named,
-            list(flags.forbidden(tree, standards.forbidden)),
-            list(flags.known_bad(tree, standards.seeds, set(named.values()))),
+            tree, named, inferred, forbidden, [h for h in known_bad if h.node not in cleared]
         )
 
 
@@ -60,14 +64,13 @@ class Inspection:
         self._main = self._checked[chosen]
         self.tree = self._main.tree
         self.bad = {hit.node for hit in (*self._main.forbidden, *self._main.known_bad)}
+        self.found = self._main.named | self._main.inferred
 
-    @cached_property
-    def found(self) -> Found:
-        named = self._main.named
-        missing = [
-            expectation for expectation in self._standards.expected if expectation not in named
-        ]
-        return named | coverage.find_by_evidence(self.tree, missing, self.bad.union(named.values()))
+    def dropped_in_review(self) -> list[Expectation]:
+        """Expected capabilities that are measured as found, but that the approved tree lacks."""
+        approved = self._checked.get("approved", self._main)
+        kept = approved.named | approved.inferred
+        return [e for e in self.found if e.kind == "capability" and e not in kept]
 
     @cached_property
     def unsupported(self) -> list[Expectation]:
@@ -97,6 +100,10 @@ class Inspection:
                 if e not in self.found
             ],
             unsupported=[self.tree.path(self.found[e]) for e in self.unsupported],
+            inferred=[
+                Inferred(path=self.tree.path(node), expected=e.path)
+                for e, node in self._main.inferred.items()
+            ],
             capabilities=self._standards.evidence.capabilities(self.tree),
             source_refs=self._standards.evidence.shares(self.tree),
         )
@@ -120,13 +127,13 @@ class Inspection:
     def _misplaced(
         self, other: "Inspection | None", to_other: Matching | None
     ) -> Iterator[Misplaced]:
-        """By the profile where it knows a feature; else, under a bad node, by the other side."""
+        """By the profile where it knows a node; else, under a bad node, by the other side."""
         tree = self.tree
         expected_at = {node: expectation for expectation, node in self.found.items()}
         seeded = {
             name_key(name) for seed in self._standards.seeds for name in seed.pattern.features or ()
         }
-        for node in tree.of_kind("feature"):
+        for node in filter(tree.is_claim, tree):
             above = list(tree.lineage(tree.parent[node]))
             under_bad = bool(self.bad.intersection(above))
             if (expectation := expected_at.get(node)) and expectation.parent:
@@ -136,7 +143,7 @@ class Inspection:
                 if home not in above and (home is not None or under_another):
                     belongs = expectation.parent.path if home is None else tree.path(home)
                     yield Misplaced(path=tree.path(node), belongs_under=belongs)
-            elif tree.parent[node] in self.bad:
+            elif tree.parent[node] in self.bad and expectation is None:
                 elsewhere = _sound_home(node, other, to_other)
                 if elsewhere or name_key(tree.name(node)) in seeded:
                     yield Misplaced(path=tree.path(node), belongs_under=elsewhere)

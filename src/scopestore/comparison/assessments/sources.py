@@ -6,6 +6,7 @@ from functools import cache
 
 from scopestore.comparison.assessments.globs import globs
 from scopestore.measures.figures import rounded
+from scopestore.measures.likeness import stems
 from scopestore.measures.trees import Tree, clean_path
 from scopestore.records.assessments import OWN_UTILITIES
 from scopestore.records.tree_comparison import CapabilityUtility
@@ -44,18 +45,18 @@ _CONVENTIONS = {
 }
 # By a word in the role that an engine gives. The first that fits decides.
 _ROLE_WORDS = {
-    "schema": "schema-example",
-    "vocabulary": "vocabulary",
-    "fixture": "fixtures",
-    "test": "tests",
-    "example": "examples",
-    "intent": "intent",
-    "scope": "generated-scope",
-    "generated": "generated-scope",
-    "docker": "tooling",
-    "doc": "docs",
-    "depend": "dependency",
-    "tool": "tooling",
+    role: frozenset(stems(words))
+    for role, words in {
+        "vocabulary": "vocabulary",
+        "fixtures": "fixture",
+        "tests": "test",
+        "examples": "example sample",
+        "intent": "intent",
+        "generated-scope": "scope",
+        "docs": "doc documentation readme",
+        "dependency": "dependency vendored",
+        "tooling": "tooling ci infrastructure",
+    }.items()
 }
 
 
@@ -88,11 +89,7 @@ class Evidence:
             derived = next(
                 (u for role, u in UTILITY_BY_ROLE.items() if role in roles), "mention-only"
             )
-            # Code that calls a dependency is source too, so only claims to own can be disproved.
-            disputed = claimed in OWN_UTILITIES and derived != "repo-owned"
-            disputed |= (
-                claimed in ("fixture", "schema-example", "mention-only") and "source" in roles
-            )
+            disputed = _is_disputed(claimed, derived, roles)
             found.append(
                 CapabilityUtility(
                     path=tree.path(node),
@@ -125,5 +122,16 @@ class Evidence:
         return next(usual, "tooling" if self._names_native else "source")
 
 
+def _is_disputed(claimed: str | None, derived: str, roles: set[str]) -> bool:
+    if claimed in OWN_UTILITIES:
+        return derived != "repo-owned"
+    if claimed in ("dependency", "tooling"):  # Code that calls these is source too.
+        return bool(roles) and derived not in ("repo-owned", "dependency", "tooling")
+    return claimed is not None and derived == "repo-owned"
+
+
 def _stated_role(stated: str) -> str | None:
-    return next((role for word, role in _ROLE_WORDS.items() if word in stated.casefold()), None)
+    words = set(stems(stated))
+    if "schema" in words and words <= {"schema", *_ROLE_WORDS["examples"]}:
+        return "schema-example"
+    return next((role for role, telling in _ROLE_WORDS.items() if words & telling), None)

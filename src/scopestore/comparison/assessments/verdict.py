@@ -52,11 +52,12 @@ class Grounds:
         if self.unbound:
             return "needs-review"
         if self.old is None:
-            flawed = self.lost or self.new.misplaced or self.new.unsupported
+            flawed = self.lost or self.new.misplaced or self.new.unsupported or self.new.inferred
             return "old-better" if self.blocking else "needs-review" if flawed else "tie"
         moves = {measure.change for measure in self.measures}
         # A count hides one bad node swapped for another, and a share one loss made up by a gain.
         worse = "worse" in moves or bool(self.lost or _rules(self.new) - _rules(self.old))
+        worse |= self.old.nodes > self.new.nodes == 0  # An empty tree has no faults, and no use.
         gained = len(self.old.missing) > len(self.new.missing) - len(self.lost)
         better = "better" in moves or gained or bool(_rules(self.old) - _rules(self.new))
         if self.changes and not self.has_standards:
@@ -98,9 +99,12 @@ class Grounds:
         if others := len(self.lost) - len(self.lost_capabilities):
             yield f"Expected abilities or features {word}: {others:,}."
         if self.old is None and self.new.misplaced:
-            yield f"Features under the wrong capability: {len(self.new.misplaced):,}."
+            yield f"Under the wrong parent: {len(self.new.misplaced):,}."
         if self.old is None and self.new.unsupported:
             yield f"Found without the evidence expected: {len(self.new.unsupported):,}."
+
+        if self.old is None and self.new.inferred:
+            yield f"Found by evidence alone, under another name: {len(self.new.inferred):,}."
 
     def _movements(self, change: str, opening: str) -> Iterator[str]:
         if names := [m.label for m in self.measures if m.change == change]:

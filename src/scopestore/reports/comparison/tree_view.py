@@ -73,6 +73,13 @@ class TreeView:
                     if c.disputed
                 ],
             ),
+            Section(
+                "Found by evidence alone",
+                [
+                    f"{_name(found.path)} is taken to be {_name(found.expected)}"
+                    for found in new.inferred
+                ],
+            ),
             Section("Without the evidence expected", list(map(_path, new.unsupported))),
             *map(self._changes, ("removed", "added", "renamed", "moved")),
         ]
