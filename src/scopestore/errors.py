@@ -41,6 +41,10 @@ class NotComparable(InvalidInput):
     """Both sides can be read, but comparing them would mean nothing."""
 
 
+class CutShort(InvalidInput):
+    """A file is empty or ends too early, as when the job that wrote it died."""
+
+
 class CommandFailed(InvalidInput):
     """A user's command crashed, hung or printed something unusable."""
 

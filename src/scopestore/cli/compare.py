@@ -12,7 +12,7 @@ from scopestore.cli.options import (
     reading_options,
     tree_options,
 )
-from scopestore.cli.output import emit_comparison, exit_unless_ok, progress
+from scopestore.cli.output import emit, emit_comparison, emit_json, exit_unless_ok, page, progress
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("baseline")
 @click.argument("challenger")
-@format_option("markdown")
+@format_option("markdown", "junit")
 @full_option
 @fail_option
 @click.option(
@@ -30,6 +30,11 @@ if TYPE_CHECKING:
     default=None,
     help="Whether the runs are free of noise. Default: as they say.",
 )
+@click.option("--subset", is_flag=True, help="Judge a smoke run on its own cases alone.")
+@click.option(
+    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
+)
+@click.option("--case", metavar="ID", help="Show this case side by side, and no verdict.")
 @tree_options
 @click.option("--no-store", is_flag=True, help="Store nothing.")
 @pass_store
@@ -43,18 +48,24 @@ def compare(
     full: bool,
     fail_on_regression: bool,
     no_store: bool,
+    case: str | None,
     **settings: Any,
 ) -> None:
     """Judge a challenger against a baseline.
 
-    Each is a ref, a file, a folder or a quoted glob; several files are repeats. --set describes
-    the challenger. A profile as BASELINE checks one assessment alone. Where a store exists,
-    what was read and the comparison are stored.
+    Each is a ref, a file, a folder or a quoted glob; several files are repeats, and FILE#LABEL
+    picks one of several systems. --set describes the challenger. A profile as BASELINE checks one
+    assessment alone. Where a store exists, what was read and the comparison are stored.
 
     Example: scopestore compare main after.csv --fail-on-regression
     """
     from scopestore.workflows import comparing
 
+    if case is not None:
+        if fail_on_regression or output == "junit":
+            raise click.UsageError("--case gives no verdict to fail on, or to write as JUnit.")
+        _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
+        return
     with progress() as step:
         result = comparing.compare(
             baseline,
@@ -68,3 +79,18 @@ def compare(
     emit_comparison(result, output, full)
     if fail_on_regression:
         exit_unless_ok(result)
+
+
+def _show_case(
+    store: Store, options: Options, which: tuple[str, str, str, Any], output: str, full: bool
+) -> None:
+    from scopestore.reports.case import case_json, case_markdown, case_text
+    from scopestore.workflows.case_pairs import compare_case
+    from scopestore.workflows.inputs import Loader
+
+    with progress() as step:
+        pair = compare_case(Loader(store, options, step), *which)
+    if output == "json":
+        emit_json(case_json(pair))
+    else:
+        emit(case_markdown(pair) if output == "markdown" else case_text(pair, page(), full))

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any) -> None:
     """Store results as a run or a repeat set, and print its id.
 
-    A repeat column, several files, a folder or a quoted glob make a repeat set.
+    PATH is a table, or the output of Inspect AI, lm-evaluation-harness, promptfoo, a JUnit
+    reporter or a TREC system. A repeat column, several files, a folder or a quoted glob make a
+    repeat set. Several systems give an id each, and FILE#LABEL picks one.
 
     Example: scopestore import before.csv --baseline main
     """
@@ -31,6 +33,6 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
 
     with progress() as step:
         outcome = import_evidence(store, paths, options, Promotion(**move), step)
-    emit(outcome.evidence.id)
-    click.echo(import_note(outcome.evidence, Page()), err=True)
-    note_move(outcome.stored.move, outcome.evidence.id)
+    emit("\n".join(outcome.stored.ids))
+    click.echo(import_note(outcome.systems, Page()), err=True)
+    note_move(outcome.stored.move, outcome.stored.ids[0])

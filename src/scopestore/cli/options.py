@@ -138,8 +138,27 @@ _reading_options = _stacked(
     click.option(
         "--from",
         "format",
-        type=click.Choice(["csv", "tsv", "json", "jsonl"]),
-        help="The file format, where its name misleads.",
+        type=click.Choice(
+            ["csv", "tsv", "json", "jsonl", "inspect", "lm-eval", "promptfoo", "junit", "trec"]
+        ),
+        metavar="FORMAT",
+        help="Where the content misleads: csv, tsv, json, jsonl, inspect, lm-eval, promptfoo, "
+        "junit or trec.",
+    ),
+    click.option("--shards", is_flag=True, help="Join the files of parallel jobs into one run."),
+    click.option("--split-by", metavar="COLUMN", help="A table's systems; pick one as FILE#LABEL."),
+    click.option("--qrels", metavar="FILE", help="Score TREC runs by these relevance judgments."),
+    click.option(
+        "--relevance-level",
+        type=click.IntRange(min=0),
+        default=1,
+        metavar="N",
+        help="The lowest relevant grade in --qrels. Default: 1.",
+    ),
+    click.option(
+        "--details/--no-details",
+        default=True,
+        help="Whether to keep inputs, outputs and other text.",
     ),
 )
 
@@ -149,16 +168,14 @@ def reading_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_options(*store: "Store", **arguments: Any) -> None:
+        import attrs
+
         from scopestore.importers.identity import typed
         from scopestore.importers.options import Options
 
-        options = Options(
-            identity={key: typed(text) for key, text in arguments.pop("identity")},
-            columns=dict(arguments.pop("columns")),
-            better=dict(arguments.pop("better")),
-            tolerance=dict(arguments.pop("tolerance")),
-            **{name: arguments.pop(name) for name in ("format", "decimal", "primary")},
-        )
-        command(*store, options=options, **arguments)
+        given = {name: arguments.pop(name) for name in attrs.fields_dict(Options)}
+        given |= {name: dict(given[name]) for name in ("columns", "better", "tolerance")}
+        given["identity"] = {key: typed(text) for key, text in given["identity"]}
+        command(*store, options=Options(**given), **arguments)
 
     return _reading_options(with_options)

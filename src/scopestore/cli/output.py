@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from scopestore.errors import (
     ScopestoreError,
     StorageError,
 )
+from scopestore.local.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from scopestore.records.comparison import Comparison
@@ -80,22 +81,34 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress() -> Iterator[Progress]:
     """Show each step of long work, with the time so far, where standard error is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda step: None
+        yield no_progress
         return
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    from scopestore.reports.text import printable
+    from scopestore.reports.text import clipped, printable
 
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=20),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
     ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda step: bar.update(task, description=printable(step))
+        bar.add_task("", total=None)
+        (task,) = bar.tasks
+
+        def show(step: str, done: float | None = None, /) -> None:
+            task.description = clipped(printable(step), 44)
+            # With no total the bar pulses. A full bar would stop the clock.
+            task.total, task.completed = (None, 0) if done is None else (1, min(done, 0.999))
+
+        yield show
 
 
 @contextmanager

@@ -30,7 +30,11 @@ ERRORS = _words("error errors err exception errormessage errormsg errortext trac
 # The first hold a score whatever their cells look like; the second if they can be read as one.
 CERTAIN_SCORES = _words("score correct iscorrect reward resolved passed accuracy")
 LIKELY_SCORES = _words("grade result verdict judgement judgment")
+# A prompt comes last, since it may hold a template that changes from version to version.
+INPUTS = _words("question query input problem instruction userinput text prompt")
 OUTCOMES = _words("outcome status state")
+
+LONGEST_LABEL = 80
 
 # A column with one value for the whole run, and the field that takes it.
 IDENTITY = {
@@ -161,6 +165,15 @@ def is_reference(header: str) -> bool:
 
 def is_lasting_reference(header: str) -> bool:
     return is_reference(header) and not set(words(header)) & set(_PASSING_IDS)
+
+
+def names_a_case(header: str) -> bool:
+    return key(header) in STRONG_IDS + WEAK_IDS or is_lasting_reference(header)
+
+
+def most_labels(header: str, cases: int) -> float:
+    """How many values a slice may have. With more, it is text that tells cases apart."""
+    return 1_000 if key(header) in SLICES else min(100, cases / 2)
 
 
 def resource(header: str) -> tuple[str, str | None] | None:

@@ -1,6 +1,7 @@
 """What a user can say about how results are read and judged."""
 
 import math
+import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -10,7 +11,7 @@ from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers.names import matching
 from scopestore.records.runs import Direction, Metric
 
-Format = Literal["csv", "tsv", "json", "jsonl"]
+Format = Literal["csv", "tsv", "json", "jsonl", "inspect", "lm-eval", "promptfoo", "junit", "trec"]
 ColumnRole = Literal[
     "id",
     "repeat",
@@ -30,6 +31,11 @@ ColumnRole = Literal[
     "detail",
     "ignore",
 ]
+KNOWN_FORMATS = (
+    "The known formats are: tables with a case id and a score in each row (CSV, TSV, JSON Lines, a "
+    "JSON array), Inspect AI logs, lm-evaluation-harness output, promptfoo output, JUnit XML, TREC "
+    "runs, and run records."
+)
 
 
 def _several(names: str | Sequence[str]) -> Sequence[str]:
@@ -41,7 +47,9 @@ class Options:
     """Overrides for what is otherwise worked out from the results themselves.
 
     `columns` gives columns their roles. `better`, `primary` and `tolerance` say how scores are
-    judged. `identity` sets fields of a run by path, such as `config.model`.
+    judged. `identity` sets fields of a run by path, such as `config.model`. `shards` joins
+    files into one run, and `split_by` names a table's column of systems. `qrels` and
+    `relevance_level` score a TREC run. With `details` false, the text of cases is not kept.
     """
 
     format: Format | None = None
@@ -51,6 +59,11 @@ class Options:
     primary: Sequence[str] = attrs.field(default=(), converter=_several)
     tolerance: Mapping[str, float] = attrs.field(factory=dict)
     identity: Mapping[str, Any] = attrs.field(factory=dict)
+    shards: bool = False
+    split_by: str | None = None
+    qrels: str | os.PathLike[str] | None = None
+    relevance_level: int = 1
+    details: bool = True
 
     def __attrs_post_init__(self) -> None:
         for what, given, allowed in (

@@ -1,121 +1,112 @@
-"""Result files -> a run, or a repeat set."""
+"""Result files -> a run or a repeat set, for each system in them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from scopestore.canonical import canonical_bytes
-from scopestore.errors import InvalidInput, located, quoted
+from scopestore.errors import CutShort, InvalidInput, located, quoted
+from scopestore.importers import shards, systems
+from scopestore.importers.formats import RESULT_SUFFIXES, Reader
 from scopestore.importers.identity import with_identity
+from scopestore.importers.imported import Imported, Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import Imported, Precedent, read_table
-from scopestore.importers.table.delimited import table_from_text
+from scopestore.importers.table import read_table
 from scopestore.importers.table.rows import table_from_rows
+from scopestore.importers.tools import lm_eval
 from scopestore.local import files
-from scopestore.local.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
-from scopestore.local.progress import Progress, no_progress
-from scopestore.records.base import kind_of
-from scopestore.records.codec import Sealed, as_record_json, is_record, seal, validate
+from scopestore.records.codec import Sealed, seal
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import RepeatSet, Run, Source
+from scopestore.records.runs import RepeatSet
 
-RESULT_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
+# Inspect keeps these beside the logs of an eval set.
+_MANIFESTS = ("logs.json", "listing.json", "eval-set.json")
+# These name their cases well enough to show when files are parts of one suite.
+_SELF_JOINING = ("inspect", "lm-eval", "promptfoo", "junit")
 
-
-def find_files(paths: Iterable[str]) -> list[str]:
-    """The files behind files, folders and globs. One file is never two repeats."""
-    found: dict[Path, str] = {}
-    for name in (name for path in paths for name in files.expand(path, RESULT_SUFFIXES)):
-        if Path(name).resolve() in found:
-            raise InvalidInput("this file is given twice", where=name, hint="Give each file once.")
-        found[Path(name).resolve()] = name
-    return list(found.values())
+BySystem = dict[str, Evidence]
 
 
-def read_files(
-    names: Sequence[str],
-    options: Options,
-    precedent: Precedent | None = None,
-    progress: Progress = no_progress,
-) -> Evidence:
-    """Read files as repeats of one configuration, each with its columns read as the first's."""
+def read_files(words: Sequence[str], reader: Reader) -> tuple[BySystem, list[str]]:
+    """Read files, folders and globs, each with an optional `#LABEL`, and name the files read."""
     imported: list[Imported] = []
-    for name in names:
-        progress(f"Reading {name}")
-        imported += _read_file(files.read_text(name), options, precedent)
-        precedent = precedent or Precedent.of(imported[0].run)
+    dead: list[CutShort] = []
+    seen: dict[tuple[Path, str | None], str] = {}
+    for path, label in map(systems.split_label, words):
+        found: list[Imported] = []
+        for name in _find_files(path):
+            if (Path(name).resolve(), label) in seen:  # One file is never two repeats.
+                raise InvalidInput("this file is given twice", where=name, hint="Give it once.")
+            seen[Path(name).resolve(), label] = name
+            try:
+                found += (attrs.evolve(part, file=name) for part in reader.read(name, label))
+            except CutShort as error:
+                if not reader.options.shards:
+                    raise
+                dead.append(error)
+            if found and not reader.precedent and not found[0].run.imported_from(*_SELF_JOINING):
+                reader = attrs.evolve(reader, precedent=Precedent.of(found[0].run))
+        imported += found if label is None or not found else systems.pick(found, label, path)
+    if not imported:
+        raise dead[0]
+    names = list(dict.fromkeys(seen.values()))
     with located(", ".join(names[:2]) + (", …" if len(names) > 2 else "")):
-        return _evidence(imported, options)
+        return _by_system(imported, reader.options, len(dead)), names
 
 
-def read_rows(
-    rows: Sequence[Mapping[str, Any]], options: Options, precedent: Precedent | None = None
-) -> Evidence:
+def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> BySystem:
     """Read rows that a program holds, as those of a file."""
-    return _evidence(read_table(table_from_rows(rows), options, precedent), options)
+    imported = read_table(table_from_rows(rows), reader.options, reader.precedent)
+    return _by_system(imported, reader.options)
 
 
-def read_runs(values: Sequence[object], options: Options) -> Evidence:
-    """Take run records, typed or in their JSON form, as repeats of one configuration."""
-    return _evidence([Imported(_with_rules(_as_run(value), options)) for value in values], options)
+def read_runs(values: Sequence[object], reader: Reader) -> BySystem:
+    """Take run records, typed or in their JSON form, as repeats or shards of one configuration."""
+    imported = reader.records(values)
+    if reader.options.shards:
+        imported = [attrs.evolve(part, file=f"run {n}") for n, part in enumerate(imported, 1)]
+    return _by_system(imported, reader.options)
 
 
-def _read_file(
-    file: files.TextFile, options: Options, precedent: Precedent | None
-) -> list[Imported]:
-    format = options.format or _format_of(file)
-    if format in ("csv", "tsv"):
-        with located(file.name):
-            table = table_from_text(file.text, tabs=options.format == "tsv")
-    else:
-        places, values = zip(*read_values(file), strict=True)
-        rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
-        if rows and all(map(is_record, rows)):
-            with located(file.name):
-                return [Imported(_with_rules(_as_run(row), options)) for row in rows]
-        lines = [place.removeprefix(f"{file.name}, ") for place in places] if places[1:] else None
-        with located(file.name):
-            table = table_from_rows(rows, lines)
-    with located(file.name):
-        return read_table(table, options, precedent, Source(format="table", digest=file.digest))
+def _find_files(path: str) -> list[str]:
+    found = files.expand(path, RESULT_SUFFIXES, or_else=lm_eval.IN_A_FOLDER)
+    return lm_eval.without_companions([n for n in found if Path(n).name not in _MANIFESTS] or found)
 
 
-def _format_of(file: files.TextFile) -> str:
-    is_json = file.suffix in JSON_SUFFIXES + YAML_SUFFIXES or (
-        file.suffix not in RESULT_SUFFIXES and file.text.lstrip().startswith(("{", "["))
+def _by_system(imported: Sequence[Imported], options: Options, dead: int = 0) -> BySystem:
+    described = (attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in imported)
+    return {
+        label: _evidence(_whole_runs(parts, options, dead), options)
+        for label, parts in systems.by_system(described).items()
+    }
+
+
+def _whole_runs(parts: list[Imported], options: Options, dead: int) -> list[Imported]:
+    if options.shards:
+        return shards.join(parts, dead=dead)
+    if not shards.are_parts(parts):
+        return parts
+    if all(part.run.imported_from(*_SELF_JOINING) for part in parts):
+        return shards.join(parts)
+    raise InvalidInput(
+        "these files have no case in common, so they are not repeats",
+        hint="If they are parts of one run, add --shards.",
     )
-    return "json" if is_json else "csv"
-
-
-def _as_run(value: object) -> Run:
-    run = validate(canonical_bytes(as_record_json(value)), strict=not isinstance(value, Run))
-    if not isinstance(run, Run):
-        raise InvalidInput(
-            f"this is not a run: its type is {kind_of(run.schema)}",
-            hint="Runs compare with runs. `scopestore put` stores any record.",
-        )
-    return run
-
-
-def _with_rules(run: Run, options: Options) -> Run:
-    if not options.judged:
-        return run
-    return attrs.evolve(run, metrics=options.applied_to(run.metrics or {}, run.score_names()))
 
 
 def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
     """Seal the runs in an order of their own, so that the names of files play no part in an id."""
     details: list[Sealed] = []
-    runs: dict[str, tuple[Run, Sealed]] = {}
+    runs: dict[str, Sealed] = {}
+    typed = {}
     copies: Counter[str] = Counter()
-    for part in imported:
-        run = with_identity(part.run, options.identity)
-        if part.details:
+    for part in _each_once(imported):
+        run = part.run
+        if part.details and options.details:
             details.append(seal(part.details))
-            run = attrs.evolve(run, links={"details": [details[-1].id]})
+            run = attrs.evolve(run, links={**(run.links or {}), "details": [details[-1].id]})
         sealed = seal(run)
         copies[sealed.id] += 1
         if sealed.id in runs:  # Two repeats may have the same results, and are still two.
@@ -124,9 +115,23 @@ def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
                     f"repeat {quoted(run.repeat)} is given twice", hint="Give each repeat once."
                 )
             sealed = seal(run := attrs.evolve(run, repeat=copies[sealed.id]))
-        runs[sealed.id] = run, sealed
-    order = sorted(runs, key=lambda id: (files.natural_order(str(runs[id][0].repeat)), id))
-    records = [*details, *(runs[id][1] for id in order)]
+        runs[sealed.id], typed[sealed.id] = sealed, run
+    order = sorted(runs, key=lambda id: (files.natural_order(str(typed[id].repeat)), id))
+    records = [*details, *(runs[id] for id in order)]
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
-    return Evidence(records[-1].id, [runs[id][0] for id in order], records)
+    return Evidence(records[-1].id, [typed[id] for id in order], records)
+
+
+def _each_once(imported: Sequence[Imported]) -> Iterator[Imported]:
+    """A copy or a conversion of a tool's file is not another repeat."""
+    seen: dict[tuple[str, object], Imported] = {}
+    for part in imported:
+        name = part.run.host and part.run.host.run
+        other = seen.setdefault((name, part.run.repeat), part) if name else part
+        if other is not part and part.run.imported_from(*_SELF_JOINING):
+            raise InvalidInput(
+                f"run {quoted(name)} is given twice: in {other.file} and in {part.file}",
+                hint="Give each run once.",
+            )
+        yield part

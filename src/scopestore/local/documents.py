@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scopestore.errors import InvalidInput, located
+from scopestore.errors import CutShort, InvalidInput, located
 from scopestore.local.files import TextFile
 from scopestore.local.json_text import parse_json
 
@@ -15,7 +15,7 @@ def read_values(file: TextFile) -> list[tuple[str, Any]]:
     with located(file.name):
         values = _parse(file)
         if not values:
-            raise InvalidInput("the file is empty", hint="Check the step that wrote it.")
+            raise CutShort("the file is empty", hint="Check the step that wrote it.")
     if len(values) == 1:
         return [(file.name, values[0][1])]
     return [(f"{file.name}, line {line}", value) for line, value in values]

@@ -1,15 +1,18 @@
 """Finding files, and reading them as text."""
 
 import glob
+import io
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 import attrs
+from blake3 import blake3
 
-from scopestore.canonical import id_of
+from scopestore.canonical import ID_PREFIX, id_of
 from scopestore.errors import InvalidInput, NotFound, StorageError
 
 MAX_FILE_BYTES = 2**30
@@ -29,13 +32,21 @@ class TextFile:
 
 def read_text(path: str) -> TextFile:
     """Read a UTF-8 file, or standard input for `-`."""
-    if path == STDIN:
-        return _read(sys.stdin.buffer, "standard input")
+    with opened(path) as stream:
+        return text_from(stream, name_of(path))
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == STDIN else path
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    """A file's bytes, which can be read more than once even if they come through a pipe."""
     try:
-        with Path(path).open("rb") as stream:
-            if Path(path).stat().st_size > MAX_FILE_BYTES:
-                raise _too_large(path)
-            return _read(stream, path)
+        with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
+            is_file = path != STDIN and stream.seekable()
+            yield stream if is_file else io.BytesIO(_limited(stream, name_of(path)))
     except (FileNotFoundError, NotADirectoryError):
         raise no_such_file(path) from None
     except IsADirectoryError:
@@ -44,6 +55,22 @@ def read_text(path: str) -> TextFile:
         raise StorageError(
             f"cannot be read: {error.strerror}", where=path, hint="Check the file's permissions."
         ) from None
+
+
+def size_of(stream: BinaryIO) -> int:
+    size = stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    return size
+
+
+def digest_of(stream: BinaryIO) -> str:
+    """The hash of a file of any size."""
+    hasher = blake3()
+    stream.seek(0)
+    while chunk := stream.read(2**20):
+        hasher.update(chunk)
+    stream.seek(0)
+    return ID_PREFIX + hasher.hexdigest()
 
 
 def no_such_file(path: str) -> NotFound:
@@ -61,16 +88,20 @@ def is_glob(word: str) -> bool:
     return any(character in word for character in "*?[")
 
 
-def expand(path: str, suffixes: Collection[str]) -> list[str]:
-    """The files behind a file, a folder or a glob, with `run2` before `run10`."""
+def expand(path: str, suffixes: Collection[str], *, or_else: str | None = None) -> list[str]:
+    """The files behind a file, a folder or a glob, with `run2` before `run10`.
+
+    `or_else` is a pattern to try in a folder that holds no such file itself.
+    """
     if exists(path) and Path(path).is_dir():
         entries = (entry for entry in Path(path).iterdir() if not entry.name.startswith((".", "~")))
         found = [str(entry) for entry in entries if entry.suffix.lower() in suffixes]
+        found = found or list(map(str, Path(path).glob(or_else) if or_else else ()))
         if not found:
             raise InvalidInput(
                 f"the folder holds no {', '.join(suffixes)} file",
                 where=path,
-                hint="Name the folder of results, or quote a glob such as 'runs/*/*.csv'.",
+                hint="Name the folder that holds them, or quote a glob such as 'runs/*/*.csv'.",
             )
     elif is_glob(path) and not exists(path):
         found = glob.glob(path, recursive=True)  # noqa: PTH207 (Path.glob refuses absolute patterns)
@@ -85,10 +116,10 @@ def natural_order(text: str) -> tuple[list[str], str]:
     return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
 
 
-def _read(stream: BinaryIO, name: str) -> TextFile:
-    data = stream.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
+def text_from(stream: BinaryIO, name: str) -> TextFile:
+    if size_of(stream) > MAX_FILE_BYTES:
         raise _too_large(name)
+    data = _limited(stream, name)
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -98,6 +129,13 @@ def _read(stream: BinaryIO, name: str) -> TextFile:
             name, data, data.index(b"\0"), "a NUL byte shows that this is not UTF-8 text"
         )
     return TextFile(name, text, id_of(data))
+
+
+def _limited(stream: BinaryIO, name: str) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise _too_large(name)
+    return data
 
 
 def _not_text(name: str, data: bytes, offset: int, message: str) -> InvalidInput:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from scopestore.canonical import RepeatedKey, too_deep
-from scopestore.errors import InvalidInput
+from scopestore.errors import CutShort, InvalidInput
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_UNFINISHED = re.compile(r"|(t|f|n|N|-?I)[a-zN]{0,6}|[-.]|[eE][-+]?|\\?u[0-9a-fA-F]{0,4}")
 
 
 def parse_json(text: str) -> Iterator[tuple[int, Any]]:
@@ -31,26 +32,41 @@ def parse_json(text: str) -> Iterator[tuple[int, Any]]:
 def _decode(decoder: json.JSONDecoder, text: str, start: int, line: int) -> tuple[Any, int]:
     try:
         return decoder.raw_decode(text, start)
-    except json.JSONDecodeError as error:
-        raise _syntax_error(error) from None
-    except RecursionError:
-        raise too_deep() from None
-    except ValueError:  # Python refuses to read an integer of thousands of digits.
-        raise InvalidInput(
-            "a number has too many digits", where=f"line {line}", hint="Write it as a string."
-        ) from None
+    except (ValueError, RecursionError) as error:
+        raise json_problem(error, line) from None
 
 
-def _syntax_error(error: json.JSONDecodeError) -> InvalidInput:
-    cut_short = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
-    problem = error.msg.removesuffix(" at")
+def json_problem(error: Exception, line: int = 1, *, lines_before: int = 0) -> InvalidInput:
+    """What the standard decoder raised on a value that starts at `line`, as bad input."""
+    match error:
+        case json.JSONDecodeError():
+            return _syntax_error(error, lines_before)
+        case RecursionError():
+            return too_deep()
+        case UnicodeDecodeError():
+            return InvalidInput("this is not UTF-8 text", hint="Save it as UTF-8.")
+    # Python refuses to read an integer of thousands of digits.
     return InvalidInput(
-        f"not valid JSON: {problem[0].lower()}{problem[1:]}",
-        where=f"line {error.lineno}, column {error.colno}",
-        hint="The file seems to be cut short. Write it again."
-        if cut_short
-        else "JSON takes double quotes, and no comments or trailing commas.",
+        "a number has too many digits", where=f"line {line}", hint="Write it as a string."
     )
+
+
+def ran_out(error: json.JSONDecodeError) -> bool:
+    """Whether more text could have made it valid."""
+    rest = error.doc[error.pos : error.pos + 100]
+    return error.msg.startswith("Unterminated") or bool(_UNFINISHED.fullmatch(rest.strip()))
+
+
+def _syntax_error(error: json.JSONDecodeError, lines_before: int = 0) -> InvalidInput:
+    problem = error.msg.removesuffix(" at")
+    message = f"not valid JSON: {problem[0].lower()}{problem[1:]}"
+    where = f"line {lines_before + error.lineno}, column {error.colno}"
+    if ran_out(error):
+        return CutShort(
+            message, where=where, hint="The file seems to be cut short. Write it again."
+        )
+    hint = "JSON takes double quotes, and no comments or trailing commas."
+    return InvalidInput(message, where=where, hint=hint)
 
 
 def _skip_space(text: str, position: int) -> int:

@@ -28,6 +28,7 @@ class Grid:
     """The repeats of one configuration, laid out on rows that another grid may share."""
 
     def __init__(self, evidence: Evidence, row_of: Mapping[str, int]) -> None:
+        self.evidence = evidence
         self.runs = runs = evidence.runs
         self._shape = (len(row_of), len(runs))
         self.score_names = names = sorted(evidence.score_names)
@@ -40,6 +41,9 @@ class Grid:
         self._rows = [
             np.array(list(map(row_of.get, run.cases.column("id"))), dtype=np.intp) for run in runs
         ]
+        self.replayed: Mask = np.zeros(self._shape, dtype=bool)
+        if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
+            self.replayed = self._replayed()
         self.failed = self._matrix(
             "outcome", lambda cases: [outcome == "failed" for outcome in cases.column("outcome")]
         )
@@ -59,6 +63,13 @@ class Grid:
         matrix = self._matrix(name, read)
         return self._answered(matrix) if name == "latency_ms" else matrix
 
+    def _replayed(self) -> Mask:
+        """Repeats from a cache, but for the first of a case that has no other. They are unknown."""
+        cached = self._matrix("cached", lambda cases: list(map(bool, cases.column("cached"))))
+        has_fresh = (cached == 0).any(axis=1, keepdims=True)
+        result: Mask = (cached == 1) & (has_fresh | ((cached == 1).cumsum(axis=1) > 1))
+        return result
+
     def _answered(self, matrix: Matrix) -> Matrix:
         return np.where(self.failed == 1, np.nan, matrix)
 
@@ -68,6 +79,7 @@ class Grid:
             values = read(run.cases)
             if values.count(None) < len(values):
                 matrix[rows, column] = np.array(values, dtype=np.float64)
+        matrix[self.replayed] = np.nan
         if largest_magnitude(matrix) > MAX_MAGNITUDE:
             raise InvalidInput(
                 f"{quoted(name)} has a value beyond {MAX_MAGNITUDE:g}",

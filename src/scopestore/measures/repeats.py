@@ -28,7 +28,7 @@ def independence(measures: Sequence[tuple[Matrix, float]]) -> Independence:
     """Judge one side's repeats by several measures together, each with its tolerance."""
     if not any((spread(matrix) > tolerance).any() for matrix, tolerance in measures):
         return Independence(all_agree=True, kept=[0])
-    repeats = range(measures[0][0].shape[1])
+    repeats = np.flatnonzero(sum(counts(matrix.T) for matrix, _ in measures)).tolist()
     first_with_values: dict[bytes, int] = {}
     for repeat in repeats:
         values = b"".join(matrix[:, repeat].tobytes() for matrix, _ in measures)

@@ -27,6 +27,7 @@ class Case(Part):
     counts: dict[str, float | None] | None = None
     estimated: list[str] | None = None
     input_digest: str | None = None
+    cached: bool | None = None  # Replayed from the tool's cache, so no new evidence.
     retrieval: dict[str, Any] | None = None
 
     def check(self) -> None:

@@ -12,6 +12,7 @@ from scopestore.records.runs import ColumnReading, Direction, Metric
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
 Change = Literal["better", "worse", "none", "unknown"]
+PairBy = Literal["id"]
 Role = Literal["score", "failure", "resource"]
 
 
@@ -21,6 +22,8 @@ class Settings(Part):
 
     deterministic: bool | None = None
     metrics: dict[str, Metric] | None = None
+    subset: bool | None = None
+    pair_by: PairBy | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -91,6 +94,27 @@ class CaseLists(Part):
     unscored: list[str]
     added: list[str]
     removed: list[str]
+    edited: list[str]  # Their input changed, so they are not compared.
+
+
+@attrs.frozen(kw_only=True)
+class AddedScore(Part):
+    """A score's mean over the cases that only the challenger has."""
+
+    name: str
+    cases: int
+    mean: float
+
+
+@attrs.frozen(kw_only=True)
+class ReportedFigure(Part):
+    """A tool's total that is not a mean over cases, so it has no noise and no interval."""
+
+    name: str
+    baseline: float
+    challenger: float
+    better: Direction
+    primary: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -111,6 +135,7 @@ class Side(Part):
     counted_repeats: int
     provenance: str
     commit: str | None = None
+    subset_of: int | None = None  # How many cases it has in all, where only some were compared.
     columns: dict[str, ColumnReading] | None = None
 
 
@@ -168,3 +193,5 @@ class RunComparison(Comparison):
     case_tests: list[CaseTest]
     cases: CaseLists
     worst_cases: list[CaseDrop]
+    added_scores: list[AddedScore]
+    reported: list[ReportedFigure]

@@ -1,7 +1,7 @@
 """Runs, the text of their cases, and sets of repeats."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 import attrs
 
@@ -99,6 +99,17 @@ class Source(Part):
     digest: str | None = None
     part: str | None = None
     columns: dict[str, ColumnReading] | None = None
+    shards: list[int] | None = None  # How many cases each of the joined files gave.
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A pandas or polars data frame."""
+
+    @property
+    def columns(self) -> Any: ...
+    @property
+    def shape(self) -> Any: ...
 
 
 def _as_cases(cases: Iterable[Case]) -> Cases:
@@ -129,10 +140,13 @@ class Run(Record):
     reported: dict[str, Any] | None = None
 
     @staticmethod
-    def from_rows(rows: Iterable[Mapping[str, Any]], options: "Options | None" = None) -> "Run":
-        """Build one run from a dict per case, reading the keys as a table's columns are read.
+    def from_rows(
+        rows: Iterable[Mapping[str, Any]] | Frame, options: "Options | None" = None
+    ) -> "Run":
+        """Build one run from a dict per case, or from a pandas or polars frame.
 
-        Free text is left out, since it belongs in a record of its own.
+        Columns are read as a table's are. Free text is left out, since it belongs in a record of
+        its own.
         """
         from scopestore.importers.table import run_from_rows
 
@@ -141,6 +155,18 @@ class Run(Record):
     def score_names(self) -> set[str]:
         """The scores that the run declares, or that any case has."""
         return self.cases.score_names().union(self.metrics or ())
+
+    def with_cases(self, rows: Iterable[dict[str, Any]]) -> "Run":
+        """This run with other cases, given in their JSON form."""
+        return attrs.evolve(self, cases=Cases(list(rows)))
+
+    def imported_from(self, *formats: str) -> bool:
+        return self.source is not None and self.source.format in formats
+
+    def unretrieved(self) -> set[str]:
+        """The judged queries that a TREC run's file has no line for."""
+        cases = self.cases.json if self.imported_from("trec") else ()
+        return {case["id"] for case in cases if case.get("counts") == {"retrieved": 0}}
 
     def dimensions(self) -> dict[str, Any]:
         """What makes this a configuration: the host without its run, the dataset, the config."""

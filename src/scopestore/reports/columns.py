@@ -1,15 +1,23 @@
-"""How a table's columns were read, in words."""
+"""How a file and its columns were read, in words."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from scopestore.measures.figures import counted
+from scopestore.canonical import short_id
+from scopestore.measures.figures import counted, listed
 from scopestore.records.evidence import Evidence
-from scopestore.records.runs import ColumnReading, Direction
+from scopestore.records.runs import ColumnReading, Direction, Source
 from scopestore.reports.page import Page
 from scopestore.reports.text import clipped
 
 _NAMED = 6
+_FORMATS = {
+    "inspect": "an Inspect AI log",
+    "lm-eval": "lm-evaluation-harness output",
+    "promptfoo": "promptfoo output",
+    "junit": "a JUnit report",
+    "trec": "a TREC run",
+}
 _ROLES = {
     "id": "case id",
     "repeat": "repeat",
@@ -40,10 +48,7 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
             clipped(name, 40)
         )
     return "; ".join(
-        ", ".join(names[:_NAMED])
-        + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
-        + f" ({meaning})"
-        for (_, meaning), names in sorted(groups.items())
+        f"{listed(names, _NAMED)} ({meaning})" for (_, meaning), names in sorted(groups.items())
     )
 
 
@@ -51,12 +56,34 @@ def directions(evidence: Evidence) -> dict[str, Direction]:
     return {name: rule.better for name, rule in evidence.rules().items()}
 
 
-def import_note(evidence: Evidence, page: Page) -> str:
+def import_note(systems: Mapping[str, Evidence], page: Page) -> str:
     """What an import took in, and how."""
-    cases = len({case for run in evidence.runs for case in run.cases.column("id")})
-    source = evidence.runs[0].source
-    part = f" from {source.part}" if source and source.part else ""
-    page.paragraph(f"Read {counted(cases, 'case')}, {counted(len(evidence.runs), 'repeat')}{part}.")
+    for label, evidence in systems.items():
+        cases = len({case for run in evidence.runs for case in run.cases.column("id")})
+        size = f"{counted(cases, 'case')}, {counted(len(evidence.runs), 'repeat')}"
+        partial = " The run is partial." * any(run.partial for run in evidence.runs)
+        if len(systems) > 1:
+            page.paragraph(f"Read #{label} as {short_id(evidence.id)}: {size}.{partial}")
+        else:
+            read_from = origin(evidence.runs[0].source)
+            page.paragraph(f"Read {size}{read_from and f' from {read_from}'}.{partial}")
     if evidence.columns:
         page.paragraph(describe_columns(evidence.columns, directions(evidence)), label="Columns: ")
+    else:
+        scores = dict.fromkeys(evidence.score_names, ColumnReading(role="score"))
+        page.paragraph(describe_columns(scores, directions(evidence)), label="Scores: ")
     return str(page)
+
+
+def origin(source: Source | None) -> str:
+    """The kind of file, and which part of it, unless it was simply a whole table."""
+    if source is None:
+        return ""
+    shards = source.shards or []
+    parts = (
+        _FORMATS.get(source.format or ""),
+        source.part,
+        shards and counted(len(shards), "shard"),
+        0 in shards and f"{shards.count(0)} with no results",
+    )
+    return ", ".join(part for part in parts if part)

@@ -38,8 +38,7 @@ class Page:
     def paragraph(self, text: str, style: str = "", *, label: str = "") -> None:
         """Wrapped text that hangs under its label."""
         room = max(self.width - len(label), _NARROWEST_COLUMN)
-        lines = textwrap.wrap(printable(text), room, break_on_hyphens=False)
-        for number, line in enumerate(part for long in lines for part in chop_cells(long, room)):
+        for number, line in enumerate(wrapped(text, room)):
             self._lines.append(self._styled((" " * len(label) if number else label) + line, style))
 
     def table(
@@ -77,6 +76,11 @@ class Page:
 
     def _styled(self, text: str, style: str) -> str:
         return Style.parse(style).render(text) if self.color and style else text
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    lines = textwrap.wrap(printable(text), width, break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line, width)]
 
 
 def _fit(text: str, width: int, align: str) -> str:

@@ -1,5 +1,6 @@
 """One record as `show` and `import` describe it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,12 +9,13 @@ import attrs
 from scopestore.measures.figures import Notation, counted
 from scopestore.measures.summary import MeasureSummary, Summary
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Document, Record, kind_of
+from scopestore.records.base import Document, Record, kind_of, set_fields
 from scopestore.records.comparison import Comparison
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt, timestamp
+from scopestore.records.totals import totals_by_file, totals_of
 from scopestore.reports.assessment import assessment_facts, outline
-from scopestore.reports.columns import describe_columns, directions
+from scopestore.reports.columns import describe_columns, directions, origin
 from scopestore.reports.comparison import render
 from scopestore.reports.page import Page, Row
 from scopestore.reports.text import brief, clipped, json_text, local_time
@@ -34,6 +36,11 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
     }
     if shown.evidence and shown.summary:
         fields |= {"dimensions": shown.evidence.runs[0].dimensions(), **attrs.asdict(shown.summary)}
+        fields["partial"] = any(run.partial for run in shown.evidence.runs)
+        fields["reported"] = {
+            name: list(map(set_fields, totals))
+            for name, totals in totals_by_file(shown.evidence.runs).items()
+        }
     if isinstance(shown.record, Assessment):
         missing = shown.record.missing_identity
         fields |= {"bound": not missing, "missing_identity": missing, "dirty": shown.record.dirty}
@@ -53,6 +60,8 @@ def record_text(shown: Shown, page: Page, full: bool) -> str:
         return f"{page}\n\n{render(shown.record, width=page.width, color=page.color, full=full)}"
     if shown.summary:
         _figures(page, shown.summary)
+    if shown.evidence:
+        _totals(page, shown.evidence, full)
     if isinstance(shown.record, Assessment):
         outline(page, shown.record, full)
     elif shown.record:
@@ -101,7 +110,9 @@ def _run_facts(evidence: Evidence, summary: Summary) -> Iterator[tuple[str, str]
         *["partial"] * any(repeat.partial for repeat in evidence.runs),
     ]
     yield "Holds", ", ".join(traits)
-    header = attrs.evolve(run, cases=[]).to_json()
+    totals = totals_of(run)
+    other = {name: value for name, value in (run.reported or {}).items() if name not in totals}
+    header = attrs.evolve(run, cases=[], reported=other).to_json()
     for field in ("host", "dataset", "config", "code", "recorded_at", "cost_unit", "reported"):
         if header.get(field):
             yield (
@@ -110,8 +121,8 @@ def _run_facts(evidence: Evidence, summary: Summary) -> Iterator[tuple[str, str]
             )
     if evidence.columns:
         yield "Columns", describe_columns(evidence.columns, directions(evidence))
-    if run.source and run.source.part:
-        yield "Read", run.source.part
+    if origin(run.source):
+        yield "Read", origin(run.source)
 
 
 def _figures(page: Page, summary: Summary) -> None:
@@ -129,6 +140,33 @@ def _figures(page: Page, summary: Summary) -> None:
             page.paragraph(f"The chance that k repeats of a case all pass, on {score.name}:")
             chances = (f"pass^{k} {chance:.1%}" for k, chance in score.pass_hat_k.items())
             page.paragraph("  ".join(chances), label="  ")
+
+
+def _totals(page: Page, evidence: Evidence, full: bool) -> None:
+    """The tool's own figures, under what it counted for them."""
+    by_denominator = defaultdict(list)
+    totals = list(totals_by_file(evidence.runs).items())
+    for name, files in totals if full else totals[:_MOST_LINES]:
+        values = " ".join(_total_text(total.value) for total in files[:_MOST_REPEATS])
+        over = " or ".join(dict.fromkeys(filter(None, (total.over for total in files))))
+        remark = "not a mean over cases" if files[0].not_a_mean else ""
+        by_denominator[over].append(Row((f"  {name}", values, remark)))
+    page.gap()
+    for over, rows in by_denominator.items():
+        page.paragraph(f"As reported{over and f' ({over})'}:", "dim")
+        page.table(rows, "<><", headed=False)
+    if not full and len(totals) > _MOST_LINES:
+        page.line(f"and {len(totals) - _MOST_LINES:,} more (--full)", "dim")
+
+
+def _total_text(value: float) -> str:
+    return (
+        f"{value:,.0f}"
+        if value == int(value)
+        else f"{value:,.4f}"
+        if abs(value) >= 0.01
+        else f"{value:.4g}"
+    )
 
 
 def _notation(measure: MeasureSummary) -> Notation:

@@ -39,7 +39,10 @@ def brief(value: Any) -> str:
     if value is None:
         return "not given"
     if isinstance(value, Mapping):
-        return " ".join(f"{key}={brief(member)}" for key, member in value.items())
+        return " ".join(
+            f"{key}=({brief(member)})" if isinstance(member, Mapping) else f"{key}={brief(member)}"
+            for key, member in value.items()
+        )
     return value if isinstance(value, str) else orjson.dumps(value).decode()
 
 

@@ -6,7 +6,7 @@ from scopestore.errors import InvalidInput
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.assessments import TreeName
-from scopestore.records.comparison import RunComparison
+from scopestore.records.comparison import PairBy, RunComparison, Settings
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import Store
 from scopestore.workflows.inputs import Loader, Source
@@ -19,6 +19,8 @@ def compare(
     *,
     store: Store | None = None,
     deterministic: bool | None = None,
+    subset: bool = False,
+    pair_by: PairBy | None = None,
     options: Options | None = None,
     profile: Source | None = None,
     tree: TreeName | None = None,
@@ -30,21 +32,23 @@ def compare(
     """Judge a challenger against a baseline.
 
     Each side is a ref in `store`, a path (a file, a folder or a glob), a record or its JSON form, a
-    list of paths or runs that are repeats, or a list of rows. If the store exists and `save` is
-    true, what was read and the comparison are stored.
+    list of paths or runs that are repeats, a list of rows, or a data frame. If the store exists and
+    `save` is true, what was read and the comparison are stored.
 
-    For runs, `deterministic` overrules what they say, and `options.identity` describes the
+    For runs, `deterministic` overrules what they say, `subset` judges the challenger's cases
+    alone, `pair_by="id"` pairs cases whatever their inputs, and `options.identity` describes the
     challenger. For assessments, `profile`, `tree`, `allow_unbound` and `config` are as on the
     command line, and a profile as the baseline checks the challenger alone.
     """
     loader = Loader(store, options or Options(), progress)
     settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
+    run_settings = Settings(deterministic=deterministic, subset=subset or None, pair_by=pair_by)
     # Each kind is imported here, so that neither pays for the other's libraries.
     if found := find_tree(loader, baseline):
         from scopestore.workflows.comparing_trees import compare_trees
 
-        if deterministic is not None or loader.options != Options():
-            raise _wrong_kind("--deterministic and the options about columns and scores", "runs")
+        if run_settings != Settings() or loader.options != Options():
+            raise _wrong_kind("--deterministic, --subset and the options about results", "runs")
         return compare_trees(loader, found, challenger, profile, settings, config, save=save)
 
     from scopestore.workflows.comparing_runs import compare_evidence
@@ -52,7 +56,7 @@ def compare(
     if profile is not None or settings != TreeSettings():
         loader.load(baseline)  # If there is no such baseline, that is the thing to say.
         raise _wrong_kind("--profile, --tree and --allow-unbound", "assessments")
-    return compare_evidence(loader, baseline, challenger, deterministic, save=save)
+    return compare_evidence(loader, baseline, challenger, run_settings, save=save)
 
 
 def _wrong_kind(options: str, kind: str) -> InvalidInput:

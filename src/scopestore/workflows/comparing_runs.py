@@ -10,6 +10,7 @@ import attrs
 from scopestore.comparison.runs import compare_runs
 from scopestore.errors import InvalidInput
 from scopestore.importers.options import Options
+from scopestore.importers.systems import split_label
 from scopestore.local import files
 from scopestore.local.identity import working_tree
 from scopestore.records.comparison import Context, RunComparison, Settings
@@ -20,18 +21,14 @@ from scopestore.workflows.receipts import first_stored, receipts_of, save_compar
 
 
 def compare_evidence(
-    loader: Loader, baseline: Source, challenger: Source, deterministic: bool | None, *, save: bool
+    loader: Loader, baseline: Source, challenger: Source, settings: Settings, *, save: bool
 ) -> RunComparison:
     store, options, progress = loader.store, loader.options, loader.progress
-    old = attrs.evolve(loader, options=attrs.evolve(options, identity={})).load(baseline)
-    new = loader.load(challenger, like=old.evidence)
-    if options.identity and not new.is_new:
-        raise InvalidInput(
-            "--set describes a challenger that is being read, and this one is already stored",
-            hint="Import it again with --set.",
-        )
+    old, new = load_sides(loader, baseline, challenger)
+    if options.judged:
+        settings = attrs.evolve(settings, metrics=options.applied_to({}, old.evidence.score_names))
     progress("Comparing")
-    comparison = compare_runs(old.evidence, new.evidence, _settings(old, options, deterministic))
+    comparison = compare_runs(old.evidence, new.evidence, settings)
 
     store = store if store is not None and store.exists else None
     code = (
@@ -47,11 +44,27 @@ def compare_evidence(
     return attrs.evolve(comparison, context=context)
 
 
-def _settings(baseline: Input, options: Options, deterministic: bool | None) -> Settings:
-    if not options.judged:
-        return Settings(deterministic=deterministic)
-    scores = baseline.evidence.score_names
-    return Settings(deterministic=deterministic, metrics=options.applied_to({}, scores))
+def load_sides(loader: Loader, baseline: Source, challenger: Source) -> tuple[Input, Input]:
+    def for_side(own: Source, other: Source, options: Options) -> Loader:
+        # One system of a table may be set against a file that holds only one.
+        is_whole = _picks_a_system(other) and not _picks_a_system(own)
+        return attrs.evolve(
+            loader, options=attrs.evolve(options, split_by=None) if is_whole else options
+        )
+
+    options = loader.options
+    old = for_side(baseline, challenger, attrs.evolve(options, identity={})).load(baseline)
+    new = for_side(challenger, baseline, options).load(challenger, like=old.evidence)
+    if options.identity and not new.is_new:
+        raise InvalidInput(
+            "--set describes a challenger that is being read, and this one is already stored",
+            hint="Import it again with --set.",
+        )
+    return old, new
+
+
+def _picks_a_system(source: Source) -> bool:
+    return isinstance(source, str | Path) and split_label(str(source))[1] is not None
 
 
 def _recorded(baseline: Input, store: Store | None) -> datetime | None:

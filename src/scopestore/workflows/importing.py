@@ -10,7 +10,7 @@ from scopestore.local.identity import working_tree
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.evidence import Evidence
 from scopestore.store import Store
-from scopestore.workflows.inputs import Loader, Source, stored_evidence
+from scopestore.workflows.inputs import Loader, Source, only, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
 from scopestore.workflows.receipts import import_records
 from scopestore.workflows.trees import find_tree
@@ -18,7 +18,7 @@ from scopestore.workflows.trees import find_tree
 
 @attrs.frozen
 class ImportOutcome:
-    evidence: Evidence
+    systems: dict[str, Evidence]
     stored: Stored
 
 
@@ -38,7 +38,8 @@ def import_results(
     and tables are read as those of its present target were.
     """
     promotion = Promotion(baseline, reason, expect, if_absent)
-    return import_evidence(store, results, options or Options(), promotion).evidence.id
+    outcome = import_evidence(store, results, options or Options(), promotion, several=False)
+    return outcome.stored.ids[0]
 
 
 def import_evidence(
@@ -47,13 +48,18 @@ def import_evidence(
     options: Options,
     promotion: Promotion,
     progress: Progress = no_progress,
+    *,
+    several: bool = True,
 ) -> ImportOutcome:
-    read = Loader(store, options, progress).read(results, like=_standing(store, promotion.name))
+    """Store each system in the results. A baseline can point at only one."""
+    loader = Loader(store, options, progress)
+    found = loader.read_systems(results, like=_standing(store, promotion.name))
+    inputs = list(found.values()) if several and promotion.name is None else [only(found)]
     progress("Storing")
-    records = read.records(working_tree(ignoring=read.files))
-    return ImportOutcome(
-        read.evidence, store_and_promote(store, records, [read.evidence.id], promotion)
-    )
+    code = working_tree(ignoring=inputs[0].files)
+    records = [record for read in inputs for record in read.records(code)]
+    stored = store_and_promote(store, records, [read.evidence.id for read in inputs], promotion)
+    return ImportOutcome({label: read.evidence for label, read in found.items()}, stored)
 
 
 def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progress) -> Stored:

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import InvalidInput, NotComparable, NotFound, StorageError, quoted
-from scopestore.importers import results
+from scopestore.importers import results, systems
+from scopestore.importers.formats import RESULT_SUFFIXES, Reader
+from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import Precedent
+from scopestore.importers.table.rows import rows_of
 from scopestore.local import files
 from scopestore.local.documents import YAML_SUFFIXES
 from scopestore.local.progress import Progress, no_progress
@@ -19,12 +21,12 @@ from scopestore.records.base import Record, UnknownRecord, kind_of
 from scopestore.records.codec import Sealed, is_record, seal, validate
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import BaselineMove
-from scopestore.records.runs import Code, RepeatSet, Run
+from scopestore.records.runs import Code, Frame, RepeatSet, Run
 from scopestore.store import Store
 from scopestore.workflows.receipts import import_records
 
 _Single = str | os.PathLike[str] | Record | Mapping[str, Any]
-Source = _Single | Sequence[_Single]
+Source = _Single | Sequence[_Single] | Frame
 
 
 @attrs.frozen
@@ -58,26 +60,32 @@ class Loader:
 
     def read(self, source: Source, like: Evidence | None = None) -> Input:
         """As `load`, but a string is always a path."""
-        items: list[Any] = [source]
-        if not isinstance(source, str | os.PathLike | Record | Mapping):
-            items = list(source)
+        return only(self.read_systems(source, like))
+
+    def read_systems(self, source: Source, like: Evidence | None = None) -> dict[str, Input]:
+        """As `read`, with each of the systems that the source holds under its label."""
+        is_single = isinstance(source, str | os.PathLike | Record | Mapping)
+        items = [source] if is_single else rows_of(cast(Sequence[Any], source))
         if not items:
             raise InvalidInput("there are no results", hint="Give paths, runs or rows.")
-        precedent = Precedent.of(like.runs[0]) if like else None
-        if all(isinstance(item, str | os.PathLike) for item in items):
-            paths = list(map(os.fspath, items))
-            names = results.find_files(paths)
-            evidence = results.read_files(names, self.options, precedent, self.progress)
-            return Input(evidence, ", ".join(paths), names)
         if repeat_set := _as_repeat_set(source):
             sealed = seal(repeat_set)
             evidence = stored_evidence(self._store_for(sealed.id), sealed.id, repeat_set)
-            return Input(attrs.evolve(evidence, unstored=[sealed]))
-        if all(isinstance(item, Record) or is_record(item) for item in items):
-            return Input(results.read_runs(items, self.options))
-        return Input(results.read_rows(items, self.options, precedent))
+            return {"": Input(attrs.evolve(evidence, unstored=[sealed]))}
+        reader = Reader(self.options, Precedent.of(like.runs[0]) if like else None, self.progress)
+        paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
+        names: list[str] = []
+        if len(paths) == len(items):
+            found, names = results.read_files(paths, reader)
+        elif all(isinstance(item, Record) or is_record(item) for item in items):
+            found = results.read_runs(items, reader)
+        else:
+            found = results.read_rows(cast(Sequence[Any], items), reader)
+        return {label: Input(runs, ", ".join(paths), names) for label, runs in found.items()}
 
     def is_path(self, word: str) -> bool:
+        if "#" in word:  # No ref has one.
+            return True
         on_disk = word == files.STDIN or files.exists(word) or files.is_glob(word)
         try:
             in_store = self.store is not None and word in self.store
@@ -91,7 +99,7 @@ class Loader:
                 hint=f"Write ./{word} for the one on disk, or {word}~0 for the baseline.",
             )
         looks_like_a_path = word.startswith(("./", "../", "/")) or (
-            Path(word).suffix.lower() in results.RESULT_SUFFIXES + YAML_SUFFIXES
+            Path(word).suffix.lower() in RESULT_SUFFIXES + YAML_SUFFIXES
         )
         return on_disk or (looks_like_a_path and not in_store)
 
@@ -118,6 +126,13 @@ class Loader:
                 hint="Check the path, or pass store=scopestore.Store().",
             )
         return self.store
+
+
+def only(found: Mapping[str, Input]) -> Input:
+    first, *others = found.values()
+    if others:
+        raise systems.several_systems(list(found), first.label)
+    return first
 
 
 def stored_evidence(store: Store, record_id: str, record: Record) -> Evidence:

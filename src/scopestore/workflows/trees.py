@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, located
-from scopestore.importers import trees
+from scopestore.importers import formats, trees
 from scopestore.local import files
 from scopestore.local.documents import YAML_SUFFIXES, read_values
 from scopestore.records.assessments import Assessment
@@ -107,7 +107,10 @@ def _from_file(path: str) -> Loaded[Record] | None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", *YAML_SUFFIXES) or not files.exists(path) or Path(path).is_dir():
         return None
-    file = files.read_text(path)
+    with files.opened(path) as stream:
+        if formats.is_inspect_log(formats.head_of(stream)):
+            return None
+        file = files.text_from(stream, path)
     # A large table or run should not be parsed twice just to learn that it is one.
     if suffix == ".json" and not (
         file.text.lstrip().startswith("{") and _TREE_WORDS.search(file.text)

@@ -13,7 +13,7 @@ from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.holm import holm_levels
 from scopestore.measures.split_test import below, largest_other_split, split_test
-from scopestore.records.comparison import CaseDrop, CaseLists, CaseTest
+from scopestore.records.comparison import AddedScore, CaseDrop, CaseLists, CaseTest
 
 _WORST_CASES = 50
 
@@ -26,7 +26,7 @@ class DeadRepeat:
     baseline_passes: int
 
 
-def case_lists(pairing: Pairing) -> CaseLists:
+def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
     """Failed, flaky, regressed or improved: each case falls in the first list that fits."""
 
     def any_of(masks: Iterable[Mask]) -> Mask:
@@ -52,7 +52,20 @@ def case_lists(pairing: Pairing) -> CaseLists:
         unscored=pairing.ids(any_of(lost) & new.present & ~failed_now),
         added=pairing.ids(new.present & ~old.present),
         removed=pairing.ids(old.present & ~new.present),
+        edited=list(edited),
     )
+
+
+def added_scores(pairing: Pairing) -> list[AddedScore]:
+    """How the challenger did on the cases that the baseline lacks, which no comparison covers."""
+    added = pairing.challenger.present & ~pairing.baseline.present
+    results = []
+    for name in pairing.challenger.score_names if added.any() else ():
+        values = pairing.challenger.score(name)[added]
+        if len(means := grid.means(values[grid.known(values)])):
+            mean = rounded(float(means.mean()))
+            results.append(AddedScore(name=name, cases=len(means), mean=mean))
+    return results
 
 
 def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:

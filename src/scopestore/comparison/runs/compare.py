@@ -3,8 +3,10 @@
 import attrs
 
 from scopestore.comparison.runs import cases, caveats, coverage, differences, identity
+from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.pairing import Pairing, pair
 from scopestore.comparison.runs.reasons import reasons
+from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.slicing import slice_cases
 from scopestore.comparison.runs.verdict import Grounds
@@ -18,18 +20,22 @@ METHOD = "runs/1"
 
 def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> RunComparison:
     identity.refuse_unlike(baseline, challenger)
+    alignment = align(baseline, challenger, settings)
+    baseline, challenger = alignment.baseline, alignment.challenger
     rules = judging_rules(baseline, challenger, settings.metrics or {})
     pairing = pair(baseline, challenger, rules, settings.deterministic)
     slicing = slice_cases(pairing)
     suite = differences.suite_findings(pairing)
+    reported = [] if settings.subset else reported_figures(baseline, challenger)
     grounds = Grounds(
         pairing=pairing,
         suite=suite,
         slices=differences.slice_findings(suite, slicing.slices),
         case_tests=cases.case_tests(pairing, suite),
         dead_repeats=cases.dead_repeats(pairing),
-        cases=cases.case_lists(pairing),
-        gaps=coverage.gaps(pairing),
+        cases=cases.case_lists(pairing, alignment.edited),
+        gaps=coverage.gaps(pairing, len(alignment.edited)),
+        untested_losses=list(filter(may_be_a_loss, reported)),
     )
     changed = identity.changed_dimensions(baseline, challenger)
     uneven = list(coverage.uneven_repeats(pairing))
@@ -41,30 +47,34 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         verdict=grounds.verdict,
         blocking=grounds.blocking,
         incomplete=bool(grounds.gaps),
-        reasons=reasons(grounds),
+        reasons=[*reasons(grounds, settings), *alignment.reasons()],
         warnings=[
             *identity.identity_warnings(baseline, challenger, changed, grounds.cases),
+            *alignment.warnings(),
             *uneven,
             *unheeded_rules(rules, challenger),
             *caveats.warnings(
                 pairing, slicing.disputed, settings.deterministic is None and not uneven
             ),
         ],
-        notes=list(caveats.notes(pairing)),
+        notes=[*alignment.notes(), *caveats.notes(pairing)],
         dimensions_changed=[dimension.name for dimension in changed],
         dimensions=changed,
         deterministic=pairing.deterministic,
-        baseline=_side(baseline, pairing.baseline, old_repeats),
-        challenger=_side(challenger, pairing.challenger, new_repeats),
+        baseline=_side(pairing.baseline, old_repeats, alignment.subset_of),
+        challenger=_side(pairing.challenger, new_repeats),
         metrics=[*_judged_results(grounds), *_resource_results(pairing)],
         slices=[differences.slice_result(finding) for finding in grounds.slices],
         case_tests=grounds.case_tests,
         cases=grounds.cases,
         worst_cases=cases.worst_cases(pairing, grounds.cases.regressed),
+        added_scores=cases.added_scores(pairing),
+        reported=reported,
     )
 
 
-def _side(evidence: Evidence, grid: Grid, counted_repeats: int) -> Side:
+def _side(grid: Grid, counted_repeats: int, subset_of: int | None = None) -> Side:
+    evidence = grid.evidence
     commits = {run.code.commit if run.code else None for run in evidence.runs}
     return Side(
         cases=int(grid.present.sum()),
@@ -72,6 +82,7 @@ def _side(evidence: Evidence, grid: Grid, counted_repeats: int) -> Side:
         counted_repeats=counted_repeats,
         provenance=evidence.runs[0].traits()["provenance"],
         commit=commits.pop() if len(commits) == 1 else None,
+        subset_of=subset_of,
         columns=evidence.columns or None,
     )
 

@@ -13,11 +13,14 @@ _MOST_MISSING_IN_A_REPEAT = 0.25
 _FEWEST_MISSING_CASES = 4
 
 
-def gaps(pairing: Pairing) -> list[str]:
+def gaps(pairing: Pairing, edited: int) -> list[str]:
     """Why the evidence is incomplete, in words; nothing if it is complete."""
-    found = []
-    if any(run.partial for run in pairing.challenger.runs):
-        found.append("the challenger is marked as partial")
+    found = list(_unfinished(pairing))
+    if _is_many(edited, edited + int(pairing.baseline.present.sum())):
+        found.append(
+            f"{counted(edited, 'case')} have another input now; if only their wording changed, "
+            "add --pair-by id"
+        )
     for score in pairing.essential:
         before, after = grid.known(score.baseline), grid.known(score.challenger)
         scored, missing = int(before.sum()), int((before & ~after).sum())
@@ -26,10 +29,11 @@ def gaps(pairing: Pairing) -> list[str]:
             found.append(
                 f"the challenger has no {score.name} for any case that the baseline scored"
             )
-        elif net >= _FEWEST_MISSING_CASES and net > _MOST_MISSING_SHARE * scored:
+        elif _is_many(net, scored):
             found.append(
                 f"the challenger has no {score.name} for {missing:,} of the "
                 f"{counted(scored, 'case')} that the baseline scored"
+                + _subset_hint(pairing, missing)
             )
     if not any(
         (grid.known(s.baseline) & grid.known(s.challenger)).any() for s in pairing.essential
@@ -38,13 +42,36 @@ def gaps(pairing: Pairing) -> list[str]:
     return found or list(_thin_repeat(pairing))
 
 
+def _is_many(cases: int, of: int) -> bool:
+    return cases >= _FEWEST_MISSING_CASES and cases > _MOST_MISSING_SHARE * of
+
+
+def _subset_hint(pairing: Pairing, missing: int) -> str:
+    absent = int((pairing.baseline.present & ~pairing.challenger.present).sum())
+    is_whole = not any(_unfinished(pairing))
+    return " (for a smoke run, add --subset)" if is_whole and absent >= missing else ""
+
+
+def _unfinished(pairing: Pairing) -> Iterator[str]:
+    runs = pairing.challenger.runs
+    shards = [size for run in runs if run.source for size in run.source.shards or ()]
+    # One dead job of fifty takes too few cases with it for the share of missing cases to show.
+    lost = int(pairing.baseline.present.sum() - pairing.challenger.present.sum())
+    if 0 in shards:
+        yield "a shard of the challenger left no results"
+    elif any(run.partial for run in runs):
+        yield "the challenger is marked as partial"
+    elif shards and lost >= min(shards) / 2:
+        yield f"the challenger has {counted(lost, 'case')} fewer, as if a shard were missing"
+
+
 def _thin_repeat(pairing: Pairing) -> Iterator[str]:
     """An outage in some repeats leaves every case scored, and looks like a whole-run shift."""
     if len(pairing.challenger.runs) == 1:
         return
     for score in pairing.essential:
         usual, fewest = (
-            int(grid.counts(side.score(score.name).T).min())
+            int((grid.counts(side.score(score.name).T) + side.replayed.sum(axis=0)).min())
             for side in (pairing.baseline, pairing.challenger)
         )
         lacking = usual - fewest
@@ -72,7 +99,7 @@ def uneven_repeats(pairing: Pairing) -> Iterator[str]:
 
 def _has_result(pairing: Pairing, side: grid.Grid) -> grid.Mask:
     """By case and repeat, before copies are merged: whether there is a score or an error."""
-    found: grid.Mask = side.failed == 1
+    found: grid.Mask = (side.failed == 1) | side.replayed
     for score in pairing.essential:
         found |= ~np.isnan(side.score(score.name))
     return found

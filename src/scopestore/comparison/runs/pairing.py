@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import attrs
 import numpy as np
 
+from scopestore.comparison.runs.reported import reported_figures
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
@@ -131,7 +132,8 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
         )
     # A challenger whose every case errored has no scores, and that is a result.
     nothing_answered = not (new.failed == 0).any()
-    if not set(old.score_names) & set(old.score_names if nothing_answered else new.score_names):
+    shared = set(old.score_names) & set(old.score_names if nothing_answered else new.score_names)
+    if not shared and not reported_figures(old.evidence, new.evidence):
         names = (", ".join(map(quoted, side.score_names[:5])) or "none" for side in (old, new))
         raise NotComparable(
             "the two sides have no score in common: the baseline has {}, "

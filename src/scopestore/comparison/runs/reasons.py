@@ -9,13 +9,13 @@ from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures import grid
 from scopestore.measures.figures import counted
-from scopestore.records.comparison import CaseTest
+from scopestore.records.comparison import CaseTest, Settings
 
 _NAMED = 3  # More findings of one kind than this are only counted.
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
 
 
-def reasons(grounds: Grounds) -> list[str]:
+def reasons(grounds: Grounds, settings: Settings) -> list[str]:
     """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
@@ -29,6 +29,11 @@ def reasons(grounds: Grounds) -> list[str]:
         said += [_no_change(lead), *_shifts(lead)]
     if lead and grounds.verdict == "tie":
         said += _more_data(lead, grounds.pairing)
+    assumed = grounds.pairing.deterministic and settings.deterministic is None
+    if grounds.blocking and assumed and grounds.pairing.challenger.runs[0].imported_from("junit"):
+        said.append(
+            "Tests are taken to be deterministic. If they call a model, add --no-deterministic."
+        )
     return said
 
 
@@ -104,7 +109,13 @@ def _doubts(grounds: Grounds) -> Iterator[str]:
         yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
     yield from (f"The evidence is incomplete: {gap}." for gap in grounds.gaps[:_NAMED])
     if grounds.dropped and not grounds.gaps:
-        yield f"The challenger dropped or skipped {counted(len(grounds.dropped), 'case')}."
+        verbs = "dropped, skipped or edited" if grounds.cases.edited else "dropped or skipped"
+        yield f"The challenger {verbs} {counted(len(grounds.dropped), 'case')}."
+    for figure in grounds.untested_losses[:_NAMED]:
+        yield (
+            f"{figure.name} went from {figure.baseline:.4g} to {figure.challenger:.4g}. It is no "
+            "mean over cases, so its noise is unknown."
+        )
     for finding in grounds.findings("unknown")[:_NAMED]:
         yield f"{_movement(finding)}, and which way is better is unknown (see --better)."
 

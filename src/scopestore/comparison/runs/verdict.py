@@ -5,7 +5,7 @@ import attrs
 from scopestore.comparison.runs.cases import DeadRepeat
 from scopestore.comparison.runs.differences import Finding
 from scopestore.comparison.runs.pairing import Pairing
-from scopestore.records.comparison import CaseLists, CaseTest, Change, Verdict
+from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
 
 
 @attrs.frozen
@@ -19,6 +19,7 @@ class Grounds:
     dead_repeats: list[DeadRepeat]
     cases: CaseLists
     gaps: list[str]
+    untested_losses: list[ReportedFigure]
 
     def findings(self, change: Change) -> list[Finding]:
         return [finding for finding in (*self.suite, *self.slices) if finding.change == change]
@@ -31,7 +32,8 @@ class Grounds:
     @property
     def dropped(self) -> list[str]:
         """Without noise, a case that went missing may be hiding a loss."""
-        return self.cases.removed + self.cases.unscored if self.pairing.deterministic else []
+        gone = self.cases.removed + self.cases.unscored + self.cases.edited
+        return gone if self.pairing.deterministic else []
 
     @property
     def loses_overall(self) -> bool:
@@ -47,6 +49,7 @@ class Grounds:
         gains = self.findings("better")
         if self.loses_overall and not gains:
             return "old-better"
-        if self.blocking or self.gaps or self.dropped or self.findings("unknown"):
+        doubts = self.gaps or self.dropped or self.untested_losses or self.findings("unknown")
+        if self.blocking or doubts:
             return "needs-review"
         return "new-better" if gains else "tie"

@@ -9,6 +9,7 @@ import attrs
 from scopestore.errors import quoted
 from scopestore.importers import names
 from scopestore.importers.identity import typed, with_identity
+from scopestore.importers.imported import Imported, text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.table import cells
 from scopestore.importers.table.figures import FigureReader, Figures
@@ -19,14 +20,6 @@ from scopestore.records.cases import Cases, Outcome
 from scopestore.records.runs import CaseDetails, Run, Source
 
 _NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
-
-
-@attrs.frozen
-class Imported:
-    """A run, and the text that it is yet to be linked to."""
-
-    run: Run
-    details: CaseDetails | None = None
 
 
 def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
@@ -86,8 +79,20 @@ def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list
         "cost": amounts.get("cost", ()),
         # A sum must know that one of its parts is unknown.
         "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens, rows)],
+        "input_digest": _input_digests(layout),
     }
     return _rows_of(fields, rows)
+
+
+def _input_digests(layout: Layout) -> list[str | None]:
+    by_key = {column.key: column for column in layout.columns("detail", "slice")}
+    column = next((by_key[key] for key in names.INPUTS if key in by_key), None)
+    if column is None:
+        return []
+    # An input that differs among a case's repeats, such as a paraphrase, does not identify it.
+    if len(set(zip(layout.keys.ids, column.cells, strict=True))) > len(set(layout.keys.ids)):
+        return []
+    return [text_digest(cell) if cell else None for cell in column.cells]
 
 
 def _rows_of(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any]]:

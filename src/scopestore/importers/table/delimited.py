@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from scopestore.errors import InvalidInput
+from scopestore.errors import CutShort, InvalidInput
 from scopestore.importers import names
+from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table, check_size
 from scopestore.local.files import MAX_FILE_BYTES
@@ -37,11 +38,9 @@ def table_from_text(text: str, *, tabs: bool = False) -> Table:
     guesses = [_find_header(sample, delimiter) for delimiter in ("\t" if tabs else _DELIMITERS)]
     header = max(filter(None, guesses), default=None)
     if header is None:
-        raise InvalidInput(
-            "this is not a table with two or more columns" if text.strip() else "the file is empty",
-            hint="Results are CSV, TSV, JSON Lines or a JSON array, with a case id and a score "
-            "in each row.",
-        )
+        if not text.strip():
+            raise CutShort("the file is empty", hint="Check the step that wrote it.")
+        raise InvalidInput("this is not a table with two or more columns", hint=KNOWN_FORMATS)
     try:
         return _read(text, header, quoted=True)
     except InvalidInput as error:

@@ -7,6 +7,7 @@ import attrs
 
 from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
+from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
 from scopestore.local.files import natural_order
@@ -90,7 +91,8 @@ def _id_candidates(
         raise InvalidInput(
             "no column names the cases",
             hint="Call it id, or name it with --column NAME=id. The columns are: "
-            + ", ".join(quoted(column.header) for column in free[:12]),
+            + ", ".join(quoted(column.header) for column in free[:12])
+            + f". {KNOWN_FORMATS}",
         )
     return [[column] for column in found], [[column] for column in weak if column not in found]
 
@@ -133,11 +135,14 @@ def _repeated_case(table: Table, ids: Sequence[str], repeat: Column | None) -> I
     within = (
         f" with {repeat.name} {quoted(pair[1])}" if repeat else ", and no column names a repeat"
     )
+    differing = (c for c in table.columns if c.cells[row] != c.cells[first_row[pair]])
+    system = next((column.name for column in differing if column.key in names.IDENTITY), "COLUMN")
     return InvalidInput(
         f"case {quoted(pair[0])} is also at {table.place(first_row[pair])}{within}",
         where=table.place(row),
-        hint="Name the repeat column with --column NAME=repeat, or each column of the id with "
-        "--column NAME=id. Give each system's rows their own file.",
+        hint=f"If the table holds several systems, add --split-by {system} and pick one as "
+        "FILE#LABEL. Otherwise name the repeat column with --column NAME=repeat, or each column of "
+        "the id with --column NAME=id.",
     )
 
 

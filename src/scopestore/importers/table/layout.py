@@ -2,35 +2,21 @@
 
 from collections.abc import Mapping
 from itertools import islice
-from typing import Self
 
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import names
+from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table import cells, roles
 from scopestore.importers.table.keys import Keys, find_keys
 from scopestore.importers.table.table import Column, Table
-from scopestore.records.runs import ColumnReading, Direction, Metric, Run
+from scopestore.records.runs import ColumnReading, Direction, Metric
 
 AMOUNTS = ("latency", "cost", "input_tokens", "output_tokens", "cached_tokens", "total_tokens")
 
 _SCORE = ColumnReading(role="score")
-
-
-@attrs.frozen
-class Precedent:
-    """How an earlier run's columns were read, and how its scores are judged."""
-
-    columns: Mapping[str, ColumnReading] = attrs.field(factory=dict)
-    metrics: Mapping[str, Metric] = attrs.field(factory=dict)
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        metrics = dict.fromkeys(run.score_names(), Metric(better="higher")) | (run.metrics or {})
-        columns = run.source and run.source.columns
-        return cls(dict.fromkeys(metrics, _SCORE) | (columns or {}), metrics)
 
 
 @attrs.frozen

@@ -17,9 +17,6 @@ OUTCOME_WORDS: dict[str, Outcome | None] = {
 }
 
 _SAMPLE = 1_000
-_FEW_VALUES = 100
-_FEW_VALUES_IF_NAMED = 1_000
-_LONGEST_LABEL = 80
 
 
 def guess(column: Column, keys: Keys) -> ColumnReading | None:
@@ -88,8 +85,8 @@ def _one_value_a_repeat(column: Column, keys: Keys) -> bool:
 
 def _is_slice(column: Column, keys: Keys) -> bool:
     cases = max(map(len, keys.repeats.values()))
-    few = _FEW_VALUES_IF_NAMED if column.key in names.SLICES else min(_FEW_VALUES, cases / 2)
-    if len(column.values) > few or max(map(len, column.values)) > _LONGEST_LABEL:
+    few = names.most_labels(column.header, cases)
+    if len(column.values) > few or max(map(len, column.values)) > names.LONGEST_LABEL:
         return False
     if len(keys.repeats) == 1:
         return True

@@ -2,17 +2,38 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from scopestore.canonical import RepeatedKey, too_deep
 from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
+from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table.table import Column, Table, check_size
+from scopestore.records.runs import Frame
 
 # Objects that only group columns, so that `scores.correct` is the column `correct`.
 _GROUPS = ("scores", "metrics", "slices", "metadata")
 _MOST_LEVELS = 3
+
+
+def rows_of(rows: Iterable[Any] | Frame) -> list[Any]:
+    """The rows of a pandas or polars frame, or of anything else that has them as items."""
+    if not isinstance(rows, Frame):
+        return list(rows)
+    frame: Any = rows
+    if hasattr(frame, "to_dicts"):
+        return list(frame.to_dicts())
+    if not hasattr(frame, "itertuples"):
+        raise InvalidInput("this kind of frame is unknown", hint="Use pandas, polars or dicts.")
+    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    elif not any(names.names_a_case(str(name)) for name in frame.columns):
+        frame = frame.reset_index()
+    if len(set(frame.columns)) < len(frame.columns):
+        raise InvalidInput("two columns have one name", hint="Give each column its own name.")
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    return [dict(zip(frame.columns, row, strict=True)) for row in cells]
 
 
 def table_from_rows(rows: Sequence[Any], places: Sequence[str] | None = None) -> Table:
@@ -51,14 +72,15 @@ def _check_row(row: Any, alone: bool) -> None:
     ):
         raise InvalidInput(
             "this is one object of columns or of cases, not a list of rows",
-            hint="Write a list with an object for each case. In pandas: orient='records'.",
+            hint="Write a list with an object for each case; in pandas, orient='records'. "
+            + KNOWN_FORMATS,
         )
     for key, value in row.items() if alone else ():
         holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
         if holds_rows and not names.is_text(str(key)):
             raise InvalidInput(
                 f"this is one object with rows under {quoted(key)}, not a list of rows",
-                hint='Give that list alone. A run record needs "schema": "scopestore.run/1".',
+                hint=f"Give that list alone. {KNOWN_FORMATS}",
             )
 
 

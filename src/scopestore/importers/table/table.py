@@ -6,7 +6,7 @@ from functools import cached_property
 
 import attrs
 
-from scopestore.errors import InvalidInput, quoted
+from scopestore.errors import CutShort, InvalidInput, quoted
 from scopestore.importers import names
 
 MAX_COLUMNS = 2_000
@@ -45,7 +45,7 @@ class Table:
 
     def __attrs_post_init__(self) -> None:
         if not self.places:
-            raise InvalidInput("there are no rows", hint="Check the step that wrote the results.")
+            raise CutShort("there are no rows", hint="Check the step that wrote the results.")
         for name, times in Counter(column.name for column in self.columns).items():
             if times > 1:
                 raise InvalidInput(

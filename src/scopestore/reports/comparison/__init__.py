@@ -1,6 +1,6 @@
-"""A comparison as terminal text, Markdown or JSON."""
+"""A comparison as terminal text, Markdown, JSON or JUnit XML."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.records.comparison import Comparison, RunComparison
@@ -13,24 +13,39 @@ from scopestore.reports.comparison.view import View
 from scopestore.reports.page import Page
 from scopestore.reports.text import json_text
 
+ReportFormat = Literal["text", "markdown", "json", "junit"]
+
 
 def render(
     comparison: Comparison,
-    format: Literal["text", "markdown", "json"] = "text",
+    format: ReportFormat = "text",
     *,
     width: int = 80,
     color: bool = False,
     full: bool = False,
 ) -> str:
     """Report a comparison. `width`, `color` and `full` (every slice and case) apply to text."""
-    page = Page(width, color)
-    if isinstance(comparison, RunComparison) and format in ("text", "markdown"):
-        runs = View(comparison)
-        return terminal_report(runs, page, full) if format == "text" else markdown_report(runs)
-    if isinstance(comparison, AssessmentComparison) and format in ("text", "markdown"):
-        trees = TreeView(comparison)
-        return tree_text(trees, page, full) if format == "text" else tree_markdown(trees)
     if format == "json":
         return json_text({"id": comparison.id, **comparison.to_json()})
-    hint = suggestion(format, ("text", "markdown", "json"))
-    raise InvalidInput(f"{quoted(format)} is not a report format", hint=hint)
+    if format not in get_args(ReportFormat):
+        hint = suggestion(format, get_args(ReportFormat))
+        raise InvalidInput(f"{quoted(format)} is not a report format", hint=hint)
+    view, page = view_of(comparison), Page(width, color)
+    if format == "junit":
+        from scopestore.reports.comparison.junit import junit_report
+
+        return junit_report(view)
+    if isinstance(view, View):
+        return terminal_report(view, page, full) if format == "text" else markdown_report(view)
+    return tree_text(view, page, full) if format == "text" else tree_markdown(view)
+
+
+def view_of(comparison: Comparison) -> View | TreeView:
+    if isinstance(comparison, RunComparison):
+        return View(comparison)
+    if isinstance(comparison, AssessmentComparison):
+        return TreeView(comparison)
+    raise InvalidInput(
+        f"the method {quoted(comparison.method)} is unknown here",
+        hint="Upgrade scopestore, or use --format json.",
+    )

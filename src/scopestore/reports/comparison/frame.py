@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from scopestore.canonical import short_id
 from scopestore.records.comparison import Comparison
+from scopestore.records.evidence import differing_keys
 from scopestore.reports.markup import text
 from scopestore.reports.page import Page
 from scopestore.reports.text import brief, clipped
@@ -20,6 +21,7 @@ _VERDICTS = {
     "tie": ("Tie", "", "⚪"),
     "needs-review": ("Needs review", "yellow", "🟡"),
 }
+_MOST_CHANGES = 8
 _ALONE = {"old-better": "Fails its checks", "tie": "Passes its checks"}
 
 
@@ -30,12 +32,23 @@ def headline(result: Comparison, *, alone: bool = False) -> str:
 
 
 def changed_dimensions(result: Comparison) -> Iterator[tuple[str, str]]:
-    def value(side: object) -> str:
-        return clipped(brief(side), 60)
-
-    changes = [f"{d.name}: {value(d.baseline)} → {value(d.challenger)}" for d in result.dimensions]
+    changes = [
+        f"{name}: {clipped(brief(old), 60)} → {clipped(brief(new), 60)}"
+        for dimension in result.dimensions
+        for name, old, new in _differences(dimension.name, dimension.baseline, dimension.challenger)
+    ]
     if changes:
-        yield "Changed", "; ".join(changes)
+        more = f" and {len(changes) - _MOST_CHANGES:,} more" * (len(changes) > _MOST_CHANGES)
+        yield "Changed", "; ".join(changes[:_MOST_CHANGES]) + more
+
+
+def _differences(name: str, old: object, new: object) -> Iterator[tuple[str, object, object]]:
+    """Only the members that differ, where both sides are objects."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in differing_keys(old, new):
+            yield from _differences(f"{name}.{key}", old.get(key), new.get(key))
+    else:
+        yield name, old, new
 
 
 def text_head(result: Comparison, page: Page, *, alone: bool = False) -> None:
@@ -46,7 +59,7 @@ def text_head(result: Comparison, page: Page, *, alone: bool = False) -> None:
 
 
 def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
-    for warning in _warnings(result):
+    for warning in warnings(result):
         page.paragraph(warning, "yellow", label="Warning".ljust(LABEL_WIDTH))
     page.gap()
     for label, fact in _with_notes(result, facts):
@@ -59,7 +72,7 @@ def markdown_head(result: Comparison, most: int, *, alone: bool = False) -> Iter
     yield f"### {_VERDICTS[result.verdict][2]} {headline(result, alone=alone)}\n"
     yield from (f"- {text(reason)}" for reason in result.reasons[:sentences])
     yield ""
-    yield from (f"> ⚠️ {text(warning)}\n" for warning in _warnings(result)[:sentences])
+    yield from (f"> ⚠️ {text(warning)}\n" for warning in warnings(result)[:sentences])
 
 
 def markdown_foot(result: Comparison, facts: Facts) -> Iterator[str]:
@@ -67,7 +80,7 @@ def markdown_foot(result: Comparison, facts: Facts) -> Iterator[str]:
     yield f"\n<sub>scopestore comparison {short_id(result.id)}</sub>"
 
 
-def _warnings(result: Comparison) -> list[str]:
+def warnings(result: Comparison) -> list[str]:
     return [*result.warnings, *result.context.warnings]
 
 

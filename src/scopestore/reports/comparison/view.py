@@ -7,27 +7,33 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
-from scopestore.records.comparison import Difference, MetricResult, RunComparison, Side
+from scopestore.records.comparison import (
+    Difference,
+    MetricResult,
+    ReportedFigure,
+    RunComparison,
+    Side,
+)
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
 from scopestore.reports.text import age, clipped
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Line:
     """One row of figures. `lean` is the change in units of noise, positive where the mean rose."""
 
     label: str
-    cases: str
+    cases: str = ""
     old: str
     new: str
     change: str
     noise: str
-    interval: str
-    word: str
-    lean: float | None
-    has_noise: bool
-    is_resource: bool
+    interval: str = ""
+    word: str = ""
+    lean: float | None = None
+    has_noise: bool = False
+    is_resource: bool = False
 
 
 @attrs.frozen
@@ -44,7 +50,8 @@ class View:
 
     @cached_property
     def metrics(self) -> list[Line]:
-        return [self._line(_label(metric), metric, metric) for metric in self.comparison.metrics]
+        tested = (self._line(_label(metric), metric, metric) for metric in self.comparison.metrics)
+        return [*tested, *map(_reported_line, self.comparison.reported)]
 
     @cached_property
     def slices(self) -> list[Line]:
@@ -73,6 +80,7 @@ class View:
             CaseGroup("errored", [case for case in cases.failed if case not in new_errors], True),
             CaseGroup("missing", cases.removed, True),
             CaseGroup("unscored", cases.unscored, True),
+            CaseGroup("edited", cases.edited, True),
             CaseGroup("improved", cases.improved, False),
             CaseGroup("flaky", cases.flaky, False),
             CaseGroup("added", cases.added, False),
@@ -82,7 +90,7 @@ class View:
     @property
     def tally(self) -> str:
         counts = (f"{len(group.ids):,} {group.title}" for group in self.case_groups)
-        return ", ".join(counts) or "none regressed or improved"
+        return ", ".join(counts) + self._added_scores() or "none regressed or improved"
 
     def facts(self) -> Iterator[tuple[str, str]]:
         """What was compared, under a label each."""
@@ -101,10 +109,24 @@ class View:
 
     def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
         record = short_id(self.comparison.linked(relation)[0])
-        size = counted(side.cases, "case") + f" x {side.repeats} repeats" * (side.repeats > 1)
+        size = f"{side.cases:,} of " * bool(side.subset_of) + counted(
+            side.subset_of or side.cases, "case"
+        )
+        size += f" x {side.repeats} repeats" * (side.repeats > 1)
         commit = [f"commit {side.commit[:10]}"] if side.commit else []
         name = f"{clipped(label, 60)} ({record})" if label else record
         return ", ".join([name, size, side.provenance, *commit, *more])
+
+    def _added_scores(self) -> str:
+        """To follow the count of added cases, which comes last."""
+        added = self.comparison.added_scores
+        primary = [a for a in added if a.name in self._scores and self._scores[a.name].primary]
+        figures = []
+        for score in (primary or added)[:3]:
+            percent = score.name in self._scores and self._scores[score.name].pass_fail
+            notation = Notation.fitting(score.mean, percent=percent and 0 <= score.mean <= 1)
+            figures.append(f"{clipped(score.name, 30)} {notation.value(score.mean)}")
+        return f" ({', '.join(figures)} on those)" if figures else ""
 
     def _drops(self) -> dict[str, str]:
         several = sum(score.primary for score in self._scores.values()) > 1
@@ -158,6 +180,18 @@ class View:
             has_noise=bool(result.noise),
             is_resource=metric.role == "resource",
         )
+
+
+def _reported_line(figure: ReportedFigure) -> Line:
+    change = figure.challenger - figure.baseline
+    notation = Notation.fitting(figure.baseline, figure.challenger, percent=False, visible=change)
+    return Line(
+        label=figure.name,
+        old=notation.value(figure.baseline),
+        new=notation.value(figure.challenger),
+        change=notation.change(change),
+        noise="untested",
+    )
 
 
 def _label(metric: MetricResult) -> str:

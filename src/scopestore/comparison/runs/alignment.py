@@ -1,0 +1,149 @@
+"""Which cases are the same case, where ids alone would mislead.
+
+An id that is only a position shifts when a case is inserted, and a case may be edited under its
+old id. The digest of its input shows both.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+import attrs
+
+from scopestore.errors import NotComparable
+from scopestore.measures.figures import counted, listed
+from scopestore.records.comparison import Settings
+from scopestore.records.evidence import Evidence
+from scopestore.records.runs import Run
+
+_NEW = " (new)"  # After an added case's id, where a case of the baseline has that id.
+_FINAL_NUMBER = re.compile(rf"( #)?(?<!\d)\d*({re.escape(_NEW)})*$")
+
+Inputs = dict[str, str | None]  # By case id, the digest of its input.
+
+
+@attrs.frozen
+class Alignment:
+    """Both sides under the baseline's ids, without the cases that are not to be compared."""
+
+    baseline: Evidence
+    challenger: Evidence
+    renames: Sequence[Mapping[str, str]] = ()  # For each run: its own ids that stand for others.
+    edited: Sequence[str] = ()
+    reworded: int = 0  # Cases that are paired by id although their inputs differ.
+    subset_of: int | None = None
+
+    def warnings(self) -> Iterator[str]:
+        if self.edited:
+            yield (
+                f"The baseline is stale: {counted(len(self.edited), 'case')} with an edited input "
+                f"cannot be compared ({listed(self.edited)})."
+            )
+        if self.reworded:
+            yield f"The input differs in {counted(self.reworded, 'case')}, paired by id anyway."
+
+    def reasons(self) -> Iterator[str]:
+        if self.subset_of:
+            compared = len(_ids(self.baseline.runs))
+            yield f"This is a subset: {compared:,} of {counted(self.subset_of, 'case')}."
+
+    def notes(self) -> Iterator[str]:
+        moved = {id for renames in self.renames for id in renames.values() if not id.endswith(_NEW)}
+        if moved:
+            yield (
+                f"Ids have shifted: {counted(len(moved), 'case')} paired by input, and named by "
+                "the baseline's ids."
+            )
+
+
+def align(baseline: Evidence, challenger: Evidence, settings: Settings) -> Alignment:
+    runs = [*baseline.runs, *challenger.runs]
+    known: Inputs = {}
+    renames: list[dict[str, str]] = []
+    edited: set[str] = set()
+    reworded: set[str] = set()
+    has_digests = any(any(run.cases.column("input_digest")) for run in runs)
+    for run in runs if has_digests else ():
+        own: Inputs = {case["id"]: case.get("input_digest") for case in run.cases.json}
+        renames.append({} if settings.pair_by == "id" else _renames(own, known))
+        inputs = {renames[-1].get(id, id): digest for id, digest in own.items()}
+        comparable = {id for id, digest in inputs.items() if digest and known.get(id)}
+        differing = {id for id in comparable if inputs[id] != known[id]}
+        # If every input differs, it is a template around them that changed, or the whole suite.
+        throughout = differing == comparable and not run.linked("case-set")
+        if differing and throughout and not settings.pair_by:
+            _refuse_bare_positions(differing)
+        (reworded if throughout or settings.pair_by else edited).update(differing)
+        known = inputs | {id: digest for id, digest in known.items() if digest or id not in inputs}
+    if edited or any(renames):
+        runs = [_renamed(run, new, edited) for run, new in zip(runs, renames, strict=True)]
+    old, new = runs[: len(baseline.runs)], runs[len(baseline.runs) :]
+    size = None
+    if settings.subset:
+        size = len(_ids(old)) + len(edited)
+        old, new = _subset(old, new)
+    return Alignment(
+        attrs.evolve(baseline, runs=old),
+        attrs.evolve(challenger, runs=new),
+        renames,
+        sorted(edited),
+        len(reworded),
+        size,
+    )
+
+
+def _renames(own: Inputs, known: Inputs) -> dict[str, str]:
+    """Cases whose ids differ only in a final number are one case if they have one input."""
+    strays = {
+        id for id, digest in own.items() if digest and known.get(id, "") not in (digest, None)
+    }
+    waiting: dict[tuple[str, str | None], deque[str]] = defaultdict(deque)
+    for id in _in_order({id for id in known if id in strays or id not in own} if strays else set()):
+        waiting[_FINAL_NUMBER.sub("", id), known[id]].append(id)
+    renames = {}
+    for id in _in_order(strays) if waiting else ():
+        if partners := waiting.get((_FINAL_NUMBER.sub("", id), own[id])):
+            renames[id] = partners.popleft()
+    displaced = (strays - renames.keys()) & set(renames.values())
+    return renames | {id: _unused(id, own, known) for id in displaced}
+
+
+def _unused(id: str, own: Inputs, known: Inputs) -> str:
+    while id in own or id in known:
+        id += _NEW
+    return id
+
+
+def _in_order(ids: Set[str]) -> list[str]:
+    return sorted(ids, key=lambda id: (len(id), id))
+
+
+def _refuse_bare_positions(ids: Set[str]) -> None:
+    if all(id.rpartition("/")[2].isdecimal() for id in ids):
+        raise NotComparable(
+            "the case ids are only positions, and the runs have no input in common",
+            hint="If these are the same cases in the same order, in other words, add --pair-by id.",
+        )
+
+
+def _renamed(run: Run, renames: Mapping[str, str], without: Set[str]) -> Run:
+    cases = (case | {"id": renames.get(case["id"], case["id"])} for case in run.cases.json)
+    return run.with_cases(case for case in cases if case["id"] not in without)
+
+
+def _subset(old: Sequence[Run], new: Sequence[Run]) -> tuple[list[Run], list[Run]]:
+    asked = _ids(new) - set.intersection(*(run.unretrieved() for run in new))
+    if not asked & _ids(old):
+        return list(old), list(new)
+    return [_only(run, asked) for run in old], [_only(run, asked) for run in new]
+
+
+def _only(run: Run, cases: Set[str]) -> Run:
+    part = run.with_cases(case for case in run.cases.json if case["id"] in cases)
+    gone = run.cases.score_names() - part.cases.score_names()
+    metrics = {name: rule for name, rule in (run.metrics or {}).items() if name not in gone}
+    return attrs.evolve(part, metrics=metrics)
+
+
+def _ids(runs: Sequence[Run]) -> set[str]:
+    return {case for run in runs for case in run.cases.column("id")}

@@ -1,0 +1,31 @@
+"""Totals that are not means over cases: shown as the tool reported them, and never tested."""
+
+from statistics import fmean
+
+from scopestore.measures.figures import rounded
+from scopestore.records.comparison import ReportedFigure
+from scopestore.records.evidence import Evidence
+from scopestore.records.totals import totals_by_file
+
+
+def reported_figures(baseline: Evidence, challenger: Evidence) -> list[ReportedFigure]:
+    """Those that both sides have, each averaged over a side's files."""
+    old, new = totals_by_file(baseline.runs), totals_by_file(challenger.runs)
+    return [
+        ReportedFigure(
+            name=name,
+            baseline=rounded(fmean(total.value for total in totals)),
+            challenger=rounded(fmean(total.value for total in new[name])),
+            better=totals[0].better or "unknown",
+            primary=bool(totals[0].primary),
+        )
+        for name, totals in old.items()
+        if totals[0].not_a_mean and name in new
+    ]
+
+
+def may_be_a_loss(figure: ReportedFigure) -> bool:
+    """A headline figure that moved the wrong way may be a loss that no case can show."""
+    change = figure.challenger - figure.baseline
+    is_gain = figure.better == ("higher" if change > 0 else "lower")
+    return figure.primary and bool(change) and not is_gain

@@ -1,0 +1,150 @@
+"""The files of parallel jobs -> one run for each repeat."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any
+
+import attrs
+
+from scopestore.canonical import canonical_bytes, id_of
+from scopestore.errors import InvalidInput, NotComparable, quoted
+from scopestore.importers import names
+from scopestore.importers.formats import as_run
+from scopestore.importers.imported import Imported
+from scopestore.records.runs import CaseDetails, Host, Run, Source
+
+# Settings that say which part of the suite a job ran.
+_SHARDING = {"shard", "part", "slice", "index", "offset", "start", "end", "rank"}
+
+
+def are_parts(imported: Sequence[Imported]) -> bool:
+    """Whether files have no case in common, so that they cannot be repeats of one another."""
+    owners: dict[tuple[str | None, str], str] = {}
+    return len({part.file for part in imported}) > 1 and all(
+        owners.setdefault((_task(part.run), case), part.file) == part.file
+        for part in imported
+        for case in part.run.cases.column("id")
+    )
+
+
+def join(imported: Sequence[Imported], *, dead: int | None = None) -> list[Imported]:
+    """`dead` is how many jobs left no results; None if the files were not called shards."""
+    # In an order of their own, so that the names of files play no part in an id.
+    parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases.json[:3]))
+    if len({_task(part.run) for part in parts}) > 1:
+        parts = list(map(_as_task, parts))
+    parts = _renumbered(parts)
+    header = _header(parts, dead)
+    repeats: dict[int | str | None, list[Imported]] = {}
+    for part in parts:
+        repeats.setdefault(part.run.repeat, []).append(part)
+    if max(map(len, repeats.values())) == 1 and are_parts(parts):  # Each job labelled its own run.
+        repeats = {None: parts}
+    return [_joined(attrs.evolve(header, repeat=label), same) for label, same in repeats.items()]
+
+
+def _task(run: Run) -> str | None:
+    return run.host.flow if run.host and run.imported_from("inspect") else None
+
+
+def _joined(header: Run, parts: Sequence[Imported]) -> Imported:
+    owners: dict[str, Imported] = {}
+    for part in parts:
+        for case in part.run.cases.column("id"):
+            if (other := owners.setdefault(case, part)) is not part:
+                raise InvalidInput(
+                    f"the shards overlap: case {quoted(case)} is in {other.file} and {part.file}",
+                    hint="Give each shard once. If these are repeats, leave out --shards.",
+                )
+    texts = {id: text for p in parts if p.details for id, text in p.details.cases.items()}
+    run = header.with_cases(case for part in parts for case in part.run.cases.json)
+    return Imported(run, CaseDetails(cases=texts) if texts else None, parts[0].system)
+
+
+def _as_task(part: Imported) -> Imported:
+    """Inspect writes a log for each task. Together, each task is a slice with its own ids."""
+    run, task = part.run, _task(part.run) or ""
+    settings = dict(run.config or {})
+    config = {"model": settings.pop("model", None), "tasks": {task: settings}}
+    cases = (case | {"slices": case.get("slices", {}) | {"task": task}} for case in run.cases.json)
+    run = attrs.evolve(
+        run.with_cases(cases),
+        host=attrs.evolve(run.host or Host(), flow=None),
+        dataset=None,
+        config=config,
+        reported={f"{task}/{name}": total for name, total in (run.reported or {}).items()},
+    )
+    return _renamed(attrs.evolve(part, run=run), (f"{task}/{id}" for id in run.cases.column("id")))
+
+
+def _renumbered(parts: list[Imported]) -> list[Imported]:
+    """Jobs that each count their cases from 1 do not overlap, if the inputs differ."""
+    keys = [[(case["id"], case.get("input_digest")) for case in p.run.cases.json] for p in parts]
+    distinct = dict.fromkeys(key for own in keys for key in own)
+    is_positional = all(id.isdecimal() and digest for id, digest in distinct)
+    if not is_positional or len(distinct) == len({id for id, _ in distinct}):
+        return parts
+    numbers = dict(zip(distinct, map(str, count(1)), strict=False))
+    return [_renamed(p, map(numbers.__getitem__, own)) for p, own in zip(parts, keys, strict=True)]
+
+
+def _renamed(part: Imported, ids: Iterable[str]) -> Imported:
+    new = dict(zip(part.run.cases.column("id"), ids, strict=True))
+    run = part.run.with_cases(case | {"id": new[case["id"]]} for case in part.run.cases.json)
+    texts = part.details and CaseDetails(cases={new[id]: t for id, t in part.details.cases.items()})
+    return attrs.evolve(part, run=run, details=texts)
+
+
+def _header(parts: Sequence[Imported], dead: int | None) -> Run:
+    runs = [part.run for part in parts]
+    merged: dict[str, Any] = {}
+    for part in parts:
+        for path, first, second in _merge(merged, _shared(part.run), ()):
+            raise NotComparable(
+                f"the shards are not of one configuration: {'.'.join(path)} is {quoted(second)} in "
+                f"{part.file} and {quoted(first)} in another",
+                hint="Give each configuration's files on their own, or overrule it with --set.",
+            )
+    one_each = {part.file: part.run for part in parts}.values()
+    totals = [total for run in one_each for total in (run.reported or {}).items()]
+    sources = [run.source or Source() for run in one_each]
+    header = as_run(merged)
+    dirty = any(run.code and run.code.dirty for run in runs)
+    return attrs.evolve(
+        header,
+        code=attrs.evolve(header.code, dirty=True) if header.code and dirty else header.code,
+        deterministic=all(run.deterministic for run in runs) or None,
+        partial=bool(dead) or any(run.partial for run in runs) or None,
+        recorded_at=min(filter(None, (run.recorded_at for run in runs)), default=None),
+        # A shard's own total is not the suite's, unless each reports on other things.
+        reported=dict(totals) or None if len(dict(totals)) == len(totals) else None,
+        source=Source(
+            format=sources[0].format,
+            digest=id_of(canonical_bytes(sorted(source.digest or "" for source in sources))),
+            columns={k: v for source in sources for k, v in (source.columns or {}).items()} or None,
+            shards=None if dead is None else [0] * dead + sorted(len(r.cases) for r in one_each),
+        ),
+    )
+
+
+def _shared(run: Run) -> dict[str, Any]:
+    """What every shard must agree on, in its JSON form."""
+    own = ("links", "source", "reported", "repeat", "recorded_at", "partial", "deterministic")
+    fields = {k: v for k, v in attrs.evolve(run, cases=[]).to_json().items() if k not in own}
+    fields.get("host", {}).pop("run", None)
+    fields.get("code", {}).pop("dirty", None)
+    return fields
+
+
+def _merge(
+    into: dict[str, Any], other: dict[str, Any], path: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
+    """Add what `other` knows, and yield each place where the two disagree."""
+    for key, value in other.items():
+        known = into.setdefault(key, value)
+        if isinstance(known, dict) and isinstance(value, dict):
+            yield from _merge(known, value, (*path, key)) if known is not value else ()
+        elif known != value and path[:1] == ("config",) and _SHARDING & set(names.words(key)):
+            into[key] = None
+        elif known != value:
+            yield (*path, key), known, value

@@ -1,0 +1,51 @@
+"""A table that holds several systems -> a table for each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import attrs
+
+from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.importers import names
+from scopestore.importers.table.table import Column, Table
+
+MAX_SYSTEMS = 1_000
+
+
+def system_column(table: Table, split_by: str | None, label: str | None) -> Column | None:
+    """The column that was named; or, for a label alone, the setting that has it as a value."""
+    if split_by is not None:
+        by_name = {column.name: column for column in table.columns}
+        if found := names.matching(split_by, by_name):
+            return by_name[found]
+        raise InvalidInput(
+            f"there is no column {quoted(split_by)} to split by", hint=suggestion(split_by, by_name)
+        )
+    if label is None:
+        return None
+    settings = [c for c in table.columns if c.key in names.IDENTITY and len(c.values) > 1]
+    holders = [column for column in settings if label in column.values] or settings
+    if len(holders) != 1:
+        raise InvalidInput(
+            f"cannot tell which column has the system {quoted(label)}",
+            hint="Name it with --split-by COLUMN.",
+        )
+    return holders[0]
+
+
+def split(table: Table, column: Column, label: str | None) -> Iterator[tuple[str, Table]]:
+    """Only the labelled system, if it is there: a fault in another's rows is no obstacle."""
+    if "" in column.cells:
+        raise table.problem(column, "", "the row names no system", "Fill it in, or remove the row.")
+    if len(column.values) > MAX_SYSTEMS:
+        raise InvalidInput(
+            f"column {quoted(column.header)} makes more than {MAX_SYSTEMS:,} systems",
+            hint="Give --split-by the column that names the model or variant.",
+        )
+    rows_of = defaultdict(list)
+    for row, system in enumerate(column.cells):
+        rows_of[system].append(row)
+    for system in [label] if label and label in rows_of else rows_of:
+        rows = rows_of[system]
+        columns = [Column(c.header, [c.raw[row] for row in rows]) for c in table.columns]
+        yield system, attrs.evolve(table, columns=columns, places=[table.places[r] for r in rows])

@@ -1,0 +1,159 @@
+"""The fields of an Inspect AI log that are read, from either of its two forms."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO
+
+import attrs
+
+from scopestore.errors import InvalidInput, located
+from scopestore.importers.options import KNOWN_FORMATS
+from scopestore.importers.tools.values import shaped
+from scopestore.local import files
+from scopestore.local.json_stream import JsonStream
+from scopestore.records.base import Part
+
+# The first is written last. A run that died has only the second.
+_HEADERS = ("header.json", "_journal/start.json")
+
+
+@attrs.frozen(kw_only=True)
+class Revision(Part):
+    commit: str | None = None
+    dirty: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class LogDataset(Part):
+    name: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Spec(Part):
+    task: str
+    model: str
+    eval_id: str | None = None
+    task_id: str | None = None
+    created: str | None = None
+    task_version: int | str | None = None
+    task_args: dict[str, Any] | None = None
+    dataset: LogDataset | None = None
+    model_generate_config: dict[str, Any] | None = None
+    model_args: dict[str, Any] | None = None
+    config: dict[str, Any] | None = None
+    revision: Revision | None = None
+    packages: dict[str, str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Step(Part):
+    solver: str
+    params: dict[str, Any] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Plan(Part):
+    steps: list[Step] | None = None
+    config: dict[str, Any] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Valued(Part):
+    """A sample's score, or a metric."""
+
+    value: Any = None
+    explanation: Any = None
+
+
+@attrs.frozen(kw_only=True)
+class Scorer(Part):
+    """`name` is the scorer's, or else the key in the dict that it returns."""
+
+    name: str
+    scorer: str | None = None
+    reducer: str | None = None
+    scored_samples: int | None = None
+    metrics: dict[str, Valued] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Results(Part):
+    total_samples: int | None = None
+    scores: list[Scorer] | None = None
+    headline: dict[str, str | None] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Header(Part):
+    eval: Spec
+    status: str | None = None
+    plan: Plan | None = None
+    results: Results | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Message(Part):
+    role: str | None = None
+    content: str | list[dict[str, Any]] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Choice(Part):
+    message: Message
+
+
+@attrs.frozen(kw_only=True)
+class Output(Part):
+    completion: str | None = None
+    choices: list[Choice] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class LogSample(Part):
+    id: int | str
+    epoch: int = 1
+    input: str | list[Message] | None = None
+    choices: list[str] | None = None
+    target: str | list[str] | None = None
+    output: Output | None = None
+    scores: dict[str, Valued] | None = None
+    metadata: dict[str, Any] | None = None
+    error: str | dict[str, Any] | None = None
+    invalidation: dict[str, Any] | None = None
+    model_usage: dict[str, dict[str, Any]] | None = None
+    total_time: float | None = None
+    working_time: float | None = None
+    events: list[dict[str, Any]] | None = None
+    attachments: dict[str, str] | None = None
+
+
+Advance = Callable[[float], None]
+
+
+def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSample]:
+    from scopestore.local.archives import Archive
+
+    archive = Archive(stream)
+    header = next((name for name in _HEADERS if name in archive.names), None)
+    if header is None:
+        raise InvalidInput(
+            "this archive is not an Inspect AI log",
+            hint=f"Unpack it, or export a workbook as CSV. {KNOWN_FORMATS}",
+        )
+    samples = [n for n in archive.names if n.startswith("samples/") and n.endswith(".json")]
+    for position, name in enumerate([header, *samples]):
+        advance(position / (len(samples) + 1))
+        value = archive.json(name)
+        with located(name):
+            yield shaped(value, LogSample) if position else shaped(value, Header)
+
+
+def read_json(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSample]:
+    size, log, header = files.size_of(stream), JsonStream(stream), {}
+    for key in log.keys():  # noqa: SIM118 (not a dict)
+        if key == "samples":
+            for position, sample in enumerate(log.items()):
+                advance(stream.tell() / size)
+                yield shaped(sample, LogSample, key, position)
+        else:
+            header[key] = log.value()
+    yield shaped(header, Header)

@@ -1,0 +1,178 @@
+"""promptfoo's JSON or JSON Lines output -> runs for each provider and prompt."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from scopestore.errors import CutShort
+from scopestore.importers.imported import Imported
+from scopestore.importers.tools import secrets
+from scopestore.importers.tools.promptfoo_output import Output, Prompt, Row, parse
+from scopestore.importers.tools.samples import Sample, reported, runs_from
+from scopestore.importers.tools.values import amount, figure, storable, time_text, value_digest
+from scopestore.measures.figures import counted, rounded
+from scopestore.records.runs import Host, Metric, Run, Source
+from scopestore.records.totals import Total
+
+_PASS, _SCORE = "pass", "score"
+_LONGEST_NAME = 60
+# A provider of these kinds is the user's own code, so only its label says what it runs.
+_OWN_CODE = re.compile(r"(file|exec|python|golang|ruby|webhook|https?|wss?)\b")
+
+
+def read(values: Sequence[Any], digest: str) -> list[Imported]:
+    output = parse(values)
+    systems: dict[object, list[Row]] = defaultdict(list)
+    for row in sorted(
+        output.results.results, key=lambda row: (row.promptIdx or 0, row.testIdx or 0)
+    ):
+        systems[row.promptIdx, row.provider.name, row.prompt.label].append(row)
+    if not systems:
+        raise CutShort("there are no results in the file", hint="Check the step that wrote it.")
+    imported = []
+    for rows, labels in zip(systems.values(), _labels(list(systems.values())), strict=True):
+        samples, partial = _samples(rows, (output.runtimeOptions or {}).get("repeat"))
+        source = Source(
+            format="promptfoo", digest=digest, part=labels[0] if len(systems) > 1 else None
+        )
+        imported += runs_from(_header(output, rows, samples, source, partial), samples, *labels)
+    return imported
+
+
+def _labels(systems: Sequence[Sequence[Row]]) -> Iterator[tuple[str, ...]]:
+    """The provider, the prompt, or both: as much as tells the systems apart."""
+    providers = [_short(rows[0].provider.name) for rows in systems]
+    templates = [rows[0].prompt.label or "" for rows in systems]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(templates), 1)}
+    seen: Counter[str] = Counter()
+    for provider, template in zip(providers, templates, strict=True):
+        # A prompt with no label of its own is labelled by its whole text, after any file name.
+        name, numbered = template.partition(": ")[0], f"prompt-{numbers[template]}"
+        shared = sum(other.partition(": ")[0] == name for other in numbers) > 1
+        prompt = name if re.fullmatch(r"[\w./-]{1,40}", name) and not shared else numbered
+        varying = [provider] * (len(set(providers)) > 1) + [prompt] * (len(numbers) > 1)
+        label = "/".join(varying) or provider
+        seen[label] += 1
+        yield label + f"-{seen[label]}" * (seen[label] > 1), provider, prompt, numbered, template
+
+
+def _samples(rows: Sequence[Row], stated_repeats: Any) -> tuple[list[Sample], bool]:
+    """Rows do not say which repeat they are, so those of one test are counted off in order."""
+    tests: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        tests[row.description, value_digest(row.inputs)].append(row)
+    usual = Counter(map(len, tests.values())).most_common(1)[0][0]
+    repeats = stated_repeats if isinstance(stated_repeats, int) and stated_repeats > 0 else usual
+    namesakes = Counter(description for description, _ in tests)
+    samples = []
+    for (description, digest), same in tests.items():
+        name = description or _short(" ".join(map(str, storable(same[0].inputs).values())))
+        if not description or namesakes[description] > 1:
+            name = f"{name} #{int(digest, 16) % 10**8:08}".strip()
+        same.sort(key=lambda row: value_digest(row.assertions))
+        for position, row in enumerate(same):
+            twin, repeat = divmod(position, repeats)  # More rows mean that a test is listed twice.
+            samples.append(_sample(row, name + f" ({twin + 1})" * bool(twin), repeat + 1, digest))
+    return samples, any(len(same) < repeats for same in tests.values())
+
+
+def _sample(row: Row, case_id: str, repeat: int, digest: str) -> Sample:
+    response = row.response or {}
+    named = {
+        f"{name} (named)" if name in (_PASS, _SCORE) else name: value
+        for name, value in (row.namedScores or {}).items()
+    }
+    usage = row.tokenUsage or response.get("tokenUsage")
+    kinds = {"input": "prompt", "output": "completion", "total": "total"}
+    tokens = (
+        {k: amount(usage.get(field)) for k, field in kinds.items()}
+        if isinstance(usage, dict)
+        else {}
+    )
+    expected = (f"{check.get('type')}: {check.get('value', '')}" for check in row.assertions)
+    return Sample(
+        id=case_id,
+        repeat=repeat,
+        scores={_PASS: row.success, _SCORE: row.score, **named},
+        failed=row.errored,
+        metadata=(row.testCase and row.testCase.metadata) or {},
+        text={
+            "input": row.inputs,
+            "prompt": row.prompt.raw,
+            "expected": "\n".join(expected),
+            "output": response.get("output"),
+            "error" if row.errored else "explanation": row.error,
+        },
+        input_digest=digest,
+        latency_ms=amount(row.latencyMs),
+        cost=amount(row.cost),
+        tokens={kind: n for kind, n in tokens.items() if n is not None} or None,
+        cached=response.get("cached") is True,
+    )
+
+
+def _header(
+    output: Output, rows: Sequence[Row], samples: Sequence[Sample], source: Source, partial: bool
+) -> Run:
+    prompts, index = output.results.prompts or [], rows[0].promptIdx
+    column = prompts[index] if index is not None and 0 <= index < len(prompts) else Prompt()
+    totals = _totals(rows, column.metrics or {})
+    stated_rows = sum(totals[f"test{kind}Count"].value for kind in ("Pass", "Fail", "Error"))
+    scores = {name for sample in samples for name in sample.scores}
+    version = (output.metadata or {}).get("promptfooVersion")
+    return Run(
+        cases=[],
+        host=Host(system="promptfoo", version=version and str(version), run=output.evalId),
+        config=storable(_config(output, rows[0], column)),
+        recorded_at=time_text(output.results.timestamp),
+        partial=partial or stated_rows > len(rows) or None,
+        metrics={name: Metric(better="higher", primary=name == _PASS or None) for name in scores},
+        cost_unit="USD" if any(sample.cost for sample in samples) else None,
+        reported=reported(totals),
+        source=source,
+    )
+
+
+def _config(output: Output, row: Row, column: Prompt) -> dict[str, Any]:
+    provider, label = row.provider, row.prompt.label or ""
+    declared = (output.config or {}).get("providers")
+    entries = [e for e in declared if isinstance(e, dict)] if isinstance(declared, list) else []
+    own = [entry for entry in entries if (entry.get("label") or entry.get("id")) == provider.name]
+    template = column.raw or label
+    is_whole = template == label == _short(label)
+    return {
+        "model": provider.name if _OWN_CODE.match(provider.id) else provider.id,
+        "prompt": label if is_whole else f"{_short(label)} #{value_digest(template)[:8]}",
+        **secrets.chosen_settings(own[0].get("config") if len(own) == 1 else None),
+    }
+
+
+def _totals(rows: Sequence[Row], stated: Mapping[str, Any]) -> dict[str, Total]:
+    """As the file states them. JSON Lines states none, so they are summed as promptfoo does."""
+
+    def summed(values: Iterator[Any]) -> float:
+        return math.fsum(filter(None, map(figure, values)))
+
+    passed, errored = sum(row.success for row in rows), sum(row.errored for row in rows)
+    sums = {
+        "testPassCount": passed,
+        "testFailCount": len(rows) - passed - errored,
+        "testErrorCount": errored,
+        "score": summed(row.score for row in rows),
+        "cost": summed(row.cost for row in rows),
+        "totalLatencyMs": summed(row.latencyMs for row in rows),
+    }
+    sums |= {name: value for name in sums if (value := figure(stated.get(name))) is not None}
+    for name in {name for row in rows for name in row.namedScores or ()}:
+        sums[f"namedScores.{name}"] = summed((row.namedScores or {}).get(name) for row in rows)
+    over = counted(len(rows), "result")
+    totals = {name: Total(value=rounded(n), over=f"sum over {over}") for name, n in sums.items()}
+    rate = Total(value=sums["testPassCount"] / len(rows), over=f"{over}, errors counted as fails")
+    return totals | {"pass_rate": rate}
+
+
+def _short(text: str) -> str:
+    text = " ".join(storable(text).split())
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"

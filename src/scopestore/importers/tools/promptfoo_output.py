@@ -1,0 +1,114 @@
+"""The fields of promptfoo's output that are read, under promptfoo's own names."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from scopestore.importers.tools.values import shaped
+from scopestore.records.base import Part
+
+_ERROR = 2
+
+
+@attrs.frozen(kw_only=True)
+class Provider(Part):
+    id: str = ""
+    label: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.label or self.id
+
+
+@attrs.frozen(kw_only=True)
+class Prompt(Part):
+    """In a row, `raw` is the prompt as sent. In the list of prompts, it is the template."""
+
+    raw: str | None = None
+    label: str | None = None
+    metrics: dict[str, Any] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Test(Part):
+    description: Any = None
+    vars: dict[str, Any] | None = None
+    metadata: dict[str, Any] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Row(Part):
+    success: bool
+    provider: Provider = Provider()
+    prompt: Prompt = Prompt()
+    promptIdx: int | None = None
+    testIdx: int | None = None
+    testCase: Test | None = None
+    vars: dict[str, Any] | None = None
+    score: float | None = None
+    namedScores: dict[str, Any] | None = None
+    gradingResult: dict[str, Any] | None = None
+    failureReason: int | None = None
+    error: Any = None
+    response: dict[str, Any] | None = None
+    latencyMs: float | None = None
+    cost: float | None = None
+    tokenUsage: dict[str, Any] | None = None
+
+    @property
+    def errored(self) -> bool:
+        """`error` is set for a failed assertion too. Older releases have no `failureReason`."""
+        if self.failureReason:
+            return self.failureReason == _ERROR
+        return not self.success and bool(self.error) and not self.gradingResult
+
+    @property
+    def description(self) -> str:
+        return str((self.testCase and self.testCase.description) or "").strip()
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The test's variables, without those that promptfoo adds as it runs."""
+        given = sorted(((self.testCase and self.testCase.vars) or self.vars or {}).items())
+        return {k: value for k, value in given if not k.startswith("_") and k != "sessionId"}
+
+    @property
+    def assertions(self) -> list[dict[str, Any]]:
+        checks = ((self.testCase and self.testCase.unread) or {}).get("assert")
+        return [c for c in checks if isinstance(c, dict)] if isinstance(checks, list) else []
+
+
+@attrs.frozen(kw_only=True)
+class Results(Part):
+    results: list[Row]
+    prompts: list[Prompt] | None = None
+    timestamp: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Output(Part):
+    results: Results
+    evalId: str | None = None
+    config: dict[str, Any] | None = None
+    metadata: dict[str, Any] | None = None
+    runtimeOptions: dict[str, Any] | None = None
+
+
+def is_output(value: Any) -> bool:
+    """Whether this is the whole output, its `results`, or one row."""
+    if not isinstance(value, dict):
+        return False
+    inner = value["results"] if isinstance(value.get("results"), dict) else value
+    is_whole = isinstance(inner.get("results"), list) and {"stats", "version"} <= inner.keys()
+    return is_whole or {"success", "provider", "prompt", "namedScores"} <= value.keys()
+
+
+def parse(values: Sequence[Any]) -> Output:
+    first = values[0]
+    if len(values) > 1 or not isinstance(first, dict) or "success" in first:
+        rows = [shaped(value, Row, position) for position, value in enumerate(values)]
+        return Output(results=Results(results=rows))
+    if isinstance(first.get("results"), list):
+        return Output(results=shaped(first, Results))
+    return shaped(first, Output)

@@ -1,0 +1,159 @@
+"""A TREC run file and its relevance judgments -> one run, with a case for each judged query."""
+
+import io
+import math
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from scopestore.canonical import canonical_bytes, id_of
+from scopestore.errors import CutShort, InvalidInput, NotComparable, quoted
+from scopestore.importers.imported import Imported
+from scopestore.importers.options import Options
+from scopestore.importers.tools.samples import Sample, reported, runs_from
+from scopestore.local import files
+from scopestore.measures.figures import counted, rounded
+from scopestore.measures.ranking import Ranking
+from scopestore.records.runs import Dataset, Metric, Run, Source
+from scopestore.records.totals import Total
+
+# Under trec_eval's names. The first is primary.
+_MEASURES: dict[str, Callable[[Ranking], float]] = {
+    "map": Ranking.average_precision,
+    "ndcg": Ranking.ndcg,
+    "ndcg_cut_10": lambda ranking: ranking.ndcg(10),
+    "recip_rank": Ranking.reciprocal_rank,
+    "P_10": lambda ranking: ranking.precision(10),
+    "recall_100": lambda ranking: ranking.recall(100),
+    "recall_1000": lambda ranking: ranking.recall(1000),
+}
+_RUN_LINE = re.compile(r"\S+[ \t]+(Q0|q0|0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\deE]+[ \t]+\S+")
+_UNJUDGED = -1
+_SHOWN = 10
+
+ByQuery = dict[str, dict[str, float]]
+
+
+def is_run(text: str) -> bool:
+    lines = (line.strip() for line in text[:4096].splitlines())
+    return bool(_RUN_LINE.match(next((line for line in lines if line[:1] not in "#"), "")))
+
+
+def read(file: files.TextFile, options: Options) -> list[Imported]:
+    if options.qrels is None:
+        raise InvalidInput(
+            "a TREC run has no scores without its relevance judgments",
+            where=file.name,
+            hint="Add --qrels FILE.",
+        )
+    judgments = _read_qrels(files.read_text(os.fspath(options.qrels)))
+    retrieved, tag = _read_run(file)
+    answered = len(retrieved.keys() & judgments.keys())
+    if not answered:
+        raise NotComparable(
+            f"no query of this run is judged: it starts with {quoted(next(iter(retrieved)))}, and "
+            f"the judgments with {quoted(next(iter(judgments)))}",
+            where=file.name,
+            hint="Check that --qrels names the judgments of this collection.",
+        )
+    level = options.relevance_level
+    samples = [_sample(q, retrieved.get(q, {}), grades, level) for q, grades in judgments.items()]
+    run = Run(
+        cases=[],
+        kind="retrieval",
+        provenance="measured",
+        dataset=Dataset(digest=id_of(canonical_bytes([judgments, level]))),
+        config={"tag": tag},
+        metrics={
+            name: Metric(better="higher", primary=name == "map" or None) for name in _MEASURES
+        },
+        reported=reported(dict(_totals(samples, answered))),
+        source=Source(format="trec", digest=file.digest),
+    )
+    return runs_from(run, samples)
+
+
+def _sample(
+    query: str, scores: Mapping[str, float], grades: Mapping[str, float], level: int
+) -> Sample:
+    # trec_eval ignores the rank column, and breaks ties by document id, last first.
+    order = sorted(scores, key=lambda document: (scores[document], document), reverse=True)
+    ranking = Ranking([grades.get(d, _UNJUDGED) for d in order], list(grades.values()), level)
+    top = (f"{d} ({grades[d]:g})" if d in grades else f"{d} (unjudged)" for d in order[:_SHOWN])
+    return Sample(
+        id=query,
+        scores={name: rounded(measure(ranking)) for name, measure in _MEASURES.items()},
+        counts={"retrieved": len(order)},
+        text={"output": "\n".join(top)},
+    )
+
+
+def _totals(samples: list[Sample], answered: int) -> Iterator[tuple[str, Total]]:
+    over = f"{len(samples):,} judged {'query' if len(samples) == 1 else 'queries'}"
+    if answered < len(samples):
+        over += f", with 0 for the {len(samples) - answered:,} not in the run"
+    for name in _MEASURES:
+        total = math.fsum(sample.scores[name] or 0 for sample in samples)
+        yield name, Total(value=rounded(total / len(samples)), over=over)
+
+
+def _read_run(file: files.TextFile) -> tuple[ByQuery, str]:
+    retrieved: ByQuery = defaultdict(dict)
+    tag = ""
+    for line, fields in _lines(file):
+        if len(fields) < 6:
+            raise _bad_line(file, line, fields, "query Q0 document rank score tag")
+        _add(retrieved[fields[0]], fields[2], fields[4], file, line)
+        tag = fields[5]
+    if not retrieved:
+        raise CutShort("the file is empty", where=file.name, hint="Check the step that wrote it.")
+    return retrieved, tag
+
+
+def _read_qrels(file: files.TextFile) -> ByQuery:
+    """TREC's four columns, or BEIR's three under their header."""
+    judgments: ByQuery = defaultdict(dict)
+    width = 4
+    for line, fields in _lines(file):
+        if not judgments and len(fields) == 3 and fields[2].isalpha():
+            width = 3
+        elif len(fields) != width:
+            raise _bad_line(file, line, fields, "query 0 document grade")
+        else:
+            _add(judgments[fields[0]], fields[-2], fields[-1], file, line)
+    if not judgments:
+        raise InvalidInput("there are no judgments", where=file.name, hint="Check --qrels.")
+    return dict(judgments)
+
+
+def _lines(file: files.TextFile) -> Iterator[tuple[int, list[str]]]:
+    for line, text in enumerate(io.StringIO(file.text, newline=None), 1):
+        if (fields := text.split()) and not fields[0].startswith("#"):
+            yield line, fields
+
+
+def _add(
+    known: dict[str, float], document: str, text: str, file: files.TextFile, line: int
+) -> None:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if math.isfinite(number) and document not in known:
+        known[document] = number
+        return
+    twice = f"document {quoted(document)} is listed twice for its query"
+    raise InvalidInput(
+        twice if document in known else f"{quoted(text)} is not a number",
+        where=f"{file.name}, line {line}",
+        hint="Correct or remove the line.",
+    )
+
+
+def _bad_line(file: files.TextFile, line: int, fields: list[str], form: str) -> InvalidInput:
+    return InvalidInput(
+        f"the line has {counted(len(fields), 'field')}",
+        where=f"{file.name}, line {line}",
+        hint=f"Each line is: {form}. The file may be cut short.",
+    )

@@ -1,0 +1,143 @@
+"""One case side by side."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+import attrs
+
+from scopestore.records.base import set_fields
+from scopestore.reports.markup import code, fitted
+from scopestore.reports.page import Page, Row, wrapped
+from scopestore.reports.text import brief, clipped, json_text
+from scopestore.workflows.case_pairs import Attempt, CasePair
+
+_FIRST = ("input", "question", "choices", "prompt", "expected", "output")
+_MOST_LINES = 12
+_LABEL_WIDTH = 14
+
+
+@attrs.frozen
+class Field:
+    """What each side has under one name, a text for each repeat. `old` alone if all agree."""
+
+    name: str
+    old: list[str]
+    new: list[str] | None = None
+
+
+def case_json(pair: CasePair) -> dict[str, Any]:
+    def side(attempts: Sequence[Attempt]) -> list[dict[str, Any]]:
+        return [{"repeat": a.repeat, **set_fields(a.case), "details": a.text} for a in attempts]
+
+    return {"id": pair.id, "baseline": side(pair.baseline), "challenger": side(pair.challenger)}
+
+
+def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:
+    """A name, and each side's values in the order of its repeats."""
+    old, new = (
+        [_figures(attempt) for attempt in side] for side in (pair.baseline, pair.challenger)
+    )
+    for name in dict.fromkeys(name for values in (*old, *new) for name in values):
+        first, second = (" ".join(values.get(name, "-") for values in side) for side in (old, new))
+        yield name, first or "absent", second or "absent"
+
+
+def texts(pair: CasePair) -> Iterator[Field]:
+    attempts = [*pair.baseline, *pair.challenger]
+    names = sorted({name for attempt in attempts for name in attempt.text})
+    for name in sorted(names, key=lambda name: (*_FIRST, name).index(name)):
+        old, new = (
+            [_text(a.text.get(name)) for a in side] for side in (pair.baseline, pair.challenger)
+        )
+        yield Field(name, [*old, *new][:1]) if len({*old, *new}) == 1 else Field(name, old, new)
+
+
+def case_text(pair: CasePair, page: Page, full: bool) -> str:
+    page.line(pair.id, "bold")
+    own_ids = {attempt.case.id for attempt in pair.challenger} - {pair.id}
+    for own_id in sorted(own_ids):
+        page.paragraph(f"The challenger calls it {own_id}.", "dim")
+    slices = next(filter(None, (a.case.slices for a in (*pair.baseline, *pair.challenger))), None)
+    if slices:
+        page.paragraph(brief(slices), "dim")
+    width = max((page.width - _LABEL_WIDTH - 4) // 2, 12)
+    rows = [Row(("", "old", "new"), "dim")]
+    for name, *sides in figures(pair):
+        rows += _side_by_side(name, *(_wrapped([side], width, full) for side in sides))
+    for field in texts(pair):
+        if field.new is None:
+            page.gap()
+            for number, line in enumerate(_wrapped(field.old, page.width - _LABEL_WIDTH - 2, full)):
+                label = "" if number else clipped(field.name, _LABEL_WIDTH)
+                page.line(f"{label:<{_LABEL_WIDTH}}  {line}")
+        else:
+            columns = (_wrapped(side, width, full) for side in (field.old, field.new))
+            rows += [Row(("", "", "")), *_side_by_side(field.name, *columns)]
+    page.gap()
+    page.table([Row((" " * _LABEL_WIDTH, *rows[0].cells[1:]), "dim"), *rows[1:]], "<<<", flexible=2)
+    if not any(texts(pair)):
+        page.gap()
+        page.paragraph("No text was kept for this case.", "dim")
+    return str(page)
+
+
+def case_markdown(pair: CasePair) -> str:
+    def cell(values: Sequence[str], most: int) -> str:
+        lines = _wrapped(values, 150, full=True)
+        shown = [*map(code, lines[:most]), *["…"] * (len(lines) > most)]
+        return "<br>".join(shown).replace("|", "\\|")
+
+    def blocks(most: int) -> Iterator[str]:
+        yield f"### {code(pair.id)}\n\n| | Old | New |\n|:--|:--|:--|"
+        fields = [*(Field(name, [old], [new]) for name, old, new in figures(pair)), *texts(pair)]
+        for field in fields[:most]:
+            new = "the same" if field.new is None else cell(field.new, most)
+            yield f"| {cell([field.name], 1)} | {cell(field.old, most)} | {new} |"
+
+    return fitted(blocks)
+
+
+def _figures(attempt: Attempt) -> dict[str, str]:
+    case = attempt.case
+    tokens = case.tokens.get("total") if isinstance(case.tokens, dict) else case.tokens
+    amounts = {
+        **(case.scores or {}),
+        "latency_ms": case.latency_ms,
+        "cost": case.cost,
+        "tokens": tokens,
+    }
+    words = {
+        "outcome": "error" if case.outcome == "failed" else case.outcome,
+        "cached": case.cached and "yes",
+    }
+    return {name: word for name, word in words.items() if word} | {
+        name: f"{amount:.6g}" for name, amount in amounts.items() if amount is not None
+    }
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict) and all(
+        isinstance(member, str | int | float) for member in value.values()
+    ):
+        return "\n".join(f"{name}: {member}" for name, member in value.items())
+    return "" if value is None else value if isinstance(value, str) else json_text(value)
+
+
+def _wrapped(by_repeat: Sequence[str], width: int, full: bool) -> list[str]:
+    """Repeats that say the same are shown once, and the others under their numbers."""
+    repeats_of: dict[str, list[str]] = {}
+    for number, text in enumerate(by_repeat, 1):
+        repeats_of.setdefault(text, []).append(str(number))
+    lines = []
+    for text, numbers in repeats_of.items():
+        text = f"[{','.join(numbers)}] {text}" if text and len(repeats_of) > 1 else text
+        own = [part for line in text.splitlines() for part in wrapped(line.expandtabs(4), width)]
+        cut = len(own) - _MOST_LINES
+        lines += own if full or cut <= 1 else [*own[:_MOST_LINES], f"… {cut:,} more lines (--full)"]
+    return lines
+
+
+def _side_by_side(name: str, old: Sequence[str], new: Sequence[str]) -> list[Row]:
+    label = [clipped(name, _LABEL_WIDTH)]
+    return [Row(cells) for cells in zip_longest(label, old, new, fillvalue="")]

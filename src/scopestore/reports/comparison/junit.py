@@ -1,0 +1,92 @@
+"""A comparison as a JUnit report for a CI test panel. It fails where the comparison blocks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+import attrs
+
+from scopestore.records.comparison import Comparison
+from scopestore.reports.comparison import frame
+from scopestore.reports.comparison.tree_view import TreeView
+from scopestore.reports.comparison.view import Line, View
+from scopestore.reports.text import printable
+
+_MOST_IN_A_GROUP = 1_000
+_NOT_IN_XML = {0xFFFE: "\\ufffe", 0xFFFF: "\\uffff"}
+
+
+@attrs.frozen
+class _Check:
+    group: str
+    name: str
+    message: str
+    result: str | None = None  # The element that says why it is no pass.
+
+
+def junit_report(view: View | TreeView) -> str:
+    result = view.comparison
+    details = _run_checks(view) if isinstance(view, View) else _tree_checks(view)
+    checks = [*_overall(result, view), *details]
+    tally = Counter(check.result for check in checks)
+    counts = {"tests": len(checks), "failures": tally["failure"], "errors": tally["error"]}
+    totals = {name: str(count) for name, count in counts.items()}
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(
+        root, "testsuite", name="scopestore", skipped=str(tally["skipped"]), attrib=totals
+    )
+    for check in checks:
+        test = ElementTree.SubElement(
+            suite, "testcase", classname=f"scopestore.{check.group}", name=_text(check.name)
+        )
+        lines = list(map(_text, check.message.split("\n")))
+        attributes = {"message": lines[0]} if check.result else {}
+        body = ElementTree.SubElement(test, check.result or "system-out", attributes)
+        body.text = "\n".join(lines)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, "unicode")
+
+
+def _overall(result: Comparison, view: View | TreeView) -> Iterator[_Check]:
+    facts = (f"{label}: {fact}" for label, fact in view.facts())
+    headline = frame.headline(result, alone=isinstance(view, TreeView) and view.alone)
+    said = [" ".join([f"{headline}.", *result.reasons]), *frame.warnings(result), *facts]
+    kind = "failure" if result.blocking else "error" if result.incomplete else None
+    yield _Check("comparison", "verdict", "\n".join(map(printable, said)), kind)
+
+
+def _run_checks(view: View) -> Iterator[_Check]:
+    result = view.comparison
+    for group, lines in (("scores", view.metrics), ("slices", view.slices)):
+        for line in lines[:_MOST_IN_A_GROUP]:
+            failed = line.word == "worse" and not line.is_resource
+            yield _Check(group, line.label, _figures(line), "failure" if failed else None)
+    for cases in view.case_groups:
+        is_loss = cases.title in ("regressed", "newly errored")
+        kind = ("failure" if result.blocking else None) if is_loss else "skipped"
+        for case in cases.ids[:_MOST_IN_A_GROUP] if cases.concerning else ():
+            message = " ".join([cases.title, cases.moves.get(case, "")]).strip()
+            yield _Check(f"cases.{cases.title.replace(' ', '-')}", case, message, kind)
+
+
+def _tree_checks(view: TreeView) -> Iterator[_Check]:
+    for label, old, new, word in view.measures:
+        yield _Check("measures", label, f"{old} → {new} {word}".strip(" →"))
+    for section in view.sections():
+        kind = "failure" if section.concerning and view.comparison.blocking else None
+        for item in section.items[:_MOST_IN_A_GROUP] if section.concerning else ():
+            yield _Check(section.title.lower().replace(" ", "-"), item, section.title, kind)
+
+
+def _figures(line: Line) -> str:
+    parts = (
+        f"{line.old} → {line.new}",
+        line.change,
+        line.noise and f"noise {line.noise}",
+        line.word,
+    )
+    return ", ".join(filter(None, parts))
+
+
+def _text(value: str) -> str:
+    return printable(value).translate(_NOT_IN_XML)
