@@ -1,5 +1,6 @@
 """Short ways to write runs and files."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -121,3 +122,19 @@ PROFILE = {
     "forbidden": [{"name": "Route LLM Requests", "reason": "Only words."}],
     "paths": {"native": "src/", "vocabulary": "src/words.py"},
 }
+
+
+TOOLS = Path(__file__).parent / "data/tools"
+
+
+def load_json(path):
+    return json.loads(Path(path).read_text("utf-8"))
+
+
+def write_json(name, value):
+    return write(name, json.dumps(value))
+
+
+def stored_text(store):
+    """Every byte of every record, to search for what must not be there."""
+    return b"".join(store.get_raw(entry.id) for entry in store.entries()).decode()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 import pytest
+import yaml
 
 import scopestore
 from scopestore.cli import cli
@@ -56,6 +57,8 @@ def test_the_examples_on_a_page(page, shell, request):
         git = request.getfixturevalue("git")
         git("add", ".")
         git("commit", "-m", "the project")
+    if page.name == "tools.md":
+        shutil.copytree(ROOT / "tests/data/tools", ".", dirs_exist_ok=True)
     namespace = {}
     for language, block in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
@@ -94,6 +97,16 @@ def test_the_sample_files_load():
         bad, bad, config="repo-scoping/scopestore.toml", allow_unbound=True
     ).challenger.known_bad
     assert len(scopestore.compare(write("p.yaml", profile), shop()).challenger.missing) == 4
+
+
+def test_the_ci_recipe_runs(shell, monkeypatch):
+    recipe = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
+    steps = yaml.safe_load(recipe[1])["jobs"]["evaluate"]["steps"]
+    scripts = {step["name"]: step["run"] for step in steps if "run" in step}
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    for name in ("Evaluate", "Move the baseline", "Compare", "Summary"):
+        subprocess.run([shell, "-e", "-c", scripts[name]], check=True)
+    assert "Tie" in Path("summary.md").read_text("utf-8")
 
 
 def commands(group, prefix=""):

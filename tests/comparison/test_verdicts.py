@@ -86,6 +86,7 @@ def test_each_case_is_in_the_first_list_that_fits():
     new[0]["cases"].append({"id": "extra", "scores": {"correct": 1}})
     cases = compare(old, new).to_json()["cases"]
     assert cases == {
+        "edited": [],
         "failed": ["c000"],
         "newly_failed": ["c000"],
         "flaky": ["c001"],

@@ -7,14 +7,12 @@ import pytest
 from scopestore import Case, InvalidInput, Options, Run
 from scopestore.importers.identity import typed
 from scopestore.importers.names import direction
-from scopestore.importers.results import read_files
-from scopestore.importers.table import Precedent
+from scopestore.workflows.inputs import Loader
 from tests.builders import run, write
 
 
 def read(text, like=None, **options):
-    precedent = like and Precedent.of(like.runs[0])
-    return read_files([write("a.csv", text)], Options(**options), precedent)
+    return Loader(None, Options(**options)).read(write("a.csv", text), like).evidence
 
 
 def roles(evidence):
@@ -191,9 +189,9 @@ def test_the_challenger_is_read_as_the_baseline_was():
         read("ticket,zest_level\na,broken", like=baseline)
 
 
-def test_a_table_takes_the_score_names_of_a_run_record(store):
-    precedent = Precedent.of(store.get(store.put(run([1], name="Exact Match"))))
-    evidence = read_files([write("a.csv", "id,exact_match\nc000,1")], Options(), precedent)
+def test_a_table_takes_the_score_names_of_a_run_record():
+    record = Loader(None, Options()).read(run([1], name="Exact Match")).evidence
+    evidence = read("id,exact_match\nc000,1", like=record)
     assert list(evidence.metrics) == ["Exact Match"]
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scopestore import InvalidInput, NotFound, Options
-from scopestore.importers.results import find_files, read_files
+from scopestore.workflows.inputs import Loader
 from tests.builders import run, write
 
 CLEAN = "id,group,f1,cost\n007,a,0.5,1234.5\n7,b,0.25,2\nx,a,,3\n"
@@ -48,7 +48,7 @@ SAME = {
 
 
 def read(*paths, **options):
-    return read_files(find_files(paths), Options(**options))
+    return Loader(None, Options(**options)).read(paths).evidence
 
 
 @pytest.mark.parametrize("name", SAME)
