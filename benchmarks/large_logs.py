@@ -54,9 +54,8 @@ def main() -> None:
                 rounds = (measure(folder, "import", log) for _ in range(ROUNDS))
                 seconds, peaks = zip(*rounds, strict=True)
                 size = (folder / log).stat().st_size / 1e6
-                print(
-                    f"| `{log}` | {size:.0f} | {statistics.median(seconds):.1f} | {max(peaks):.0f} |"
-                )
+                figures = f"{size:.0f} | {statistics.median(seconds):.1f} | {max(peaks):.0f}"
+                print(f"| `{log}` | {figures} |")
 
 
 if __name__ == "__main__":

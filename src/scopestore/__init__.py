@@ -23,14 +23,17 @@ if TYPE_CHECKING:
     from scopestore.records.base import Document, Record, UnknownRecord
     from scopestore.records.cases import Case
     from scopestore.records.comparison import Comparison, RunComparison
+    from scopestore.records.gates import Gate
     from scopestore.records.history import BaselineMove, Receipt
     from scopestore.records.runs import CaseDetails, RepeatSet, Run
+    from scopestore.records.selections import Selection
     from scopestore.records.tree_comparison import AssessmentComparison
     from scopestore.records.yardsticks import Profile, RegressionSeed
     from scopestore.reports.comparison import render
     from scopestore.store import Store
     from scopestore.workflows.assessing import assess
     from scopestore.workflows.comparing import compare
+    from scopestore.workflows.gating import gate
     from scopestore.workflows.importing import import_results
     from scopestore.workflows.profiles import init_profile, set_profile
     from scopestore.workflows.seeds import add_seed
@@ -45,6 +48,7 @@ __all__ = [
     "Comparison",
     "Conflict",
     "Document",
+    "Gate",
     "IncompleteEvidence",
     "InvalidInput",
     "NotComparable",
@@ -58,12 +62,14 @@ __all__ = [
     "Run",
     "RunComparison",
     "ScopestoreError",
+    "Selection",
     "StorageError",
     "Store",
     "UnknownRecord",
     "add_seed",
     "assess",
     "compare",
+    "gate",
     "import_results",
     "init_profile",
     "render",
@@ -80,6 +86,8 @@ _MODULES = (
     "records.assessments",
     "records.yardsticks",
     "records.tree_comparison",
+    "records.gates",
+    "records.selections",
     "store",
     "importers.options",
     "workflows.importing",
@@ -88,6 +96,7 @@ _MODULES = (
     "workflows.profiles",
     "workflows.seeds",
     "workflows.assessing",
+    "workflows.gating",
 )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Self
 
+NOT_REPRODUCIBLE = 13  # An exit code that is an answer, and no error.
+
 
 class ScopestoreError(Exception):
     """The base of every error that scopestore raises on purpose."""
@@ -82,7 +84,7 @@ class ReadOnlyStore(StorageError):
 
 
 class BlockingRegression(ScopestoreError, AssertionError):
-    """The challenger has a real loss."""
+    """The challenger has a real loss, or every candidate is rejected."""
 
     exit_code = 11
 

@@ -37,7 +37,7 @@ def test_overlapping_shards_are_refused(store):
         scopestore.import_results(files, store=store, options=SHARDS)
 
 
-@pytest.mark.parametrize("left", ["", "id,correct\n", None])
+@pytest.mark.parametrize("left", ["", "id,correct\n", "id,correct\nc98,0\nc9", None])
 def test_one_dead_shard_of_fifty_is_incomplete(left):
     for job in range(49):
         part(f"jobs/{job}.csv", range(2 * job, 2 * job + 2))
@@ -67,6 +67,18 @@ def test_an_inserted_case_shifts_nothing():
     assert (result.cases.regressed, result.cases.improved) == ([], [])
     assert len(result.cases.added) == 1
     assert [(score.cases, score.mean) for score in result.added_scores] == [(1, 1)]
+
+
+def test_an_input_in_two_columns():
+    def rows(*texts):
+        return [
+            {"id": n, "question": "Sum up", "context": t, "correct": len(t) % 2}
+            for n, t in enumerate(texts)
+        ]
+
+    assert not scopestore.compare(
+        rows("a", "bb", "ccc"), rows("zz", "a", "bb", "ccc")
+    ).cases.regressed
 
 
 def test_different_inputs_are_never_paired_in_silence():

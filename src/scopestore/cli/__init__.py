@@ -13,6 +13,7 @@ from scopestore.cli import (
     assess,
     baseline,
     compare,
+    gate,
     get,
     import_,
     list_,
@@ -46,6 +47,7 @@ def cli(context: click.Context) -> None:
 cli.add_command(assess.assess)
 cli.add_command(baseline.baseline)
 cli.add_command(compare.compare)
+cli.add_command(gate.gate)
 cli.add_command(get.get)
 cli.add_command(import_.import_)
 cli.add_command(list_.list_)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
+    deterministic_option,
     fail_option,
     format_option,
     full_option,
@@ -25,11 +26,7 @@ if TYPE_CHECKING:
 @format_option("markdown", "junit")
 @full_option
 @fail_option
-@click.option(
-    "--deterministic/--no-deterministic",
-    default=None,
-    help="Whether the runs are free of noise. Default: as they say.",
-)
+@deterministic_option
 @click.option("--subset", is_flag=True, help="Judge a smoke run on its own cases alone.")
 @click.option(
     "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."

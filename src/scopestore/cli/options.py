@@ -15,6 +15,19 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 _STORE_KEY = "scopestore.store"
+_FORMATS = (
+    "csv",
+    "tsv",
+    "json",
+    "jsonl",
+    "inspect",
+    "lm-eval",
+    "promptfoo",
+    "junit",
+    "trec",
+    "rustev",
+    "misterspec",
+)
 
 
 class Pair(click.ParamType[tuple[str, Any]]):
@@ -78,6 +91,12 @@ def format_option(*others: str) -> Decorator:
 
 full_option: Decorator = click.option("--full", is_flag=True, help="In text, leave nothing out.")
 
+deterministic_option: Decorator = click.option(
+    "--deterministic/--no-deterministic",
+    default=None,
+    help="Whether the runs are free of noise. Default: as they say.",
+)
+
 fail_option: Decorator = click.option(
     "--fail-on-regression", is_flag=True, help="Exit 11 if blocking, and 12 on incomplete evidence."
 )
@@ -123,7 +142,8 @@ _reading_options = _stacked(
         "columns",
         "NAME=ROLE",
         "Read a column as id, repeat, score, slice, latency_ms, latency_s, cost, input_tokens, "
-        "output_tokens, cached_tokens, total_tokens, outcome, error, identity, detail or ignore.",
+        "output_tokens, cached_tokens, total_tokens, count, estimated, outcome, error, identity, "
+        "detail or ignore.",
     ),
     _pairs(
         "--better",
@@ -138,12 +158,9 @@ _reading_options = _stacked(
     click.option(
         "--from",
         "format",
-        type=click.Choice(
-            ["csv", "tsv", "json", "jsonl", "inspect", "lm-eval", "promptfoo", "junit", "trec"]
-        ),
+        type=click.Choice(_FORMATS),
         metavar="FORMAT",
-        help="Where the content misleads: csv, tsv, json, jsonl, inspect, lm-eval, promptfoo, "
-        "junit or trec.",
+        help=f"Where the content misleads: {', '.join(_FORMATS)}.",
     ),
     click.option("--shards", is_flag=True, help="Join the files of parallel jobs into one run."),
     click.option("--split-by", metavar="COLUMN", help="A table's systems; pick one as FILE#LABEL."),

@@ -21,6 +21,7 @@ from scopestore.local.progress import Progress, no_progress
 if TYPE_CHECKING:
     from scopestore.records.comparison import Comparison
     from scopestore.records.history import BaselineMove
+    from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
     from scopestore.workflows.assessing import Assessed
 
@@ -48,17 +49,21 @@ def emit_json(value: Any) -> None:
     emit(json_text(value))
 
 
-def emit_comparison(result: "Comparison", output: Any, full: bool) -> None:
+def emit_report(result: "Comparison | Selection", output: Any, full: bool) -> None:
     from scopestore.reports.comparison import render
 
     screen = page()
     emit(render(result, output, width=screen.width, color=screen.color, full=full))
+
+
+def emit_comparison(result: "Comparison", output: Any, full: bool) -> None:
+    emit_report(result, output, full)
     if output == "json":  # These are about this machine, so the record does not hold them.
         for warning in result.context.warnings:
             note(f"warning: {warning}")
 
 
-def exit_unless_ok(result: "Comparison | Assessed") -> None:
+def exit_unless_ok(result: "Comparison | Selection | Assessed") -> None:
     try:
         result.assert_ok()
     except (BlockingRegression, IncompleteEvidence) as failure:

@@ -6,6 +6,7 @@ import click
 
 from scopestore.cli.options import format_option, full_option, pass_store, reading_options
 from scopestore.cli.output import emit, emit_json, page, progress
+from scopestore.errors import NOT_REPRODUCIBLE
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -16,9 +17,12 @@ if TYPE_CHECKING:
 @click.argument("ref")
 @format_option()
 @full_option
+@click.option("--reproducible", is_flag=True, help="Exit 13 if the repeats differ on any case.")
 @pass_store
 @reading_options
-def show(store: Store, ref: str, options: Options, output: str, full: bool) -> None:
+def show(
+    store: Store, ref: str, options: Options, output: str, full: bool, reproducible: bool
+) -> None:
     """Describe a record, or how a results file would be read.
 
     Example: scopestore show main
@@ -27,8 +31,10 @@ def show(store: Store, ref: str, options: Options, output: str, full: bool) -> N
     from scopestore.workflows import showing
 
     with progress() as step:
-        shown = showing.show(store, ref, options, step)
+        shown = showing.show(store, ref, options, step, reproducible=reproducible)
     if output == "json":
         emit_json(record_json(shown))
     else:
         emit(record_text(shown, page(), full))
+    if shown.disagreements:
+        raise SystemExit(NOT_REPRODUCIBLE)

@@ -9,6 +9,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, located, quoted
+from scopestore.importers.hosts import misterspec, rustev
 from scopestore.importers.imported import Imported, Precedent
 from scopestore.importers.options import KNOWN_FORMATS, Options
 from scopestore.importers.table import read_table
@@ -58,6 +59,7 @@ class Reader:
     options: Options
     precedent: Precedent | None = None
     progress: Progress = no_progress
+    same_cases: bool = False  # Whether repeats from several files must list the same cases.
 
     def read(self, path: str, label: str | None = None) -> list[Imported]:
         """Every system in the file. Given a `label`, a table's other systems may be left out."""
@@ -87,8 +89,10 @@ class Reader:
         return self._json(file, label)
 
     def records(self, values: Sequence[object]) -> list[Imported]:
-        runs = map(as_run, values)
-        return [Imported(self._with_rules(run) if self.options.judged else run) for run in runs]
+        return [
+            Imported(self._with_rules(run) if self.options.judged else run, record_id=run.id)
+            for run in map(as_run, values)
+        ]
 
     def _inspect(self, stream: BinaryIO, name: str, is_archive: bool) -> list[Imported]:
         from scopestore.importers.tools import inspect_ai, inspect_log
@@ -106,10 +110,14 @@ class Reader:
             return self._judged(lm_eval.read_samples_file(file.name, self.progress))
         if format == "lm-eval":
             return self._judged(lm_eval.read(file, values[0], self.progress))
+        if format == "rustev":
+            return self._judged(rustev.read(file.name))
         lines = [place.removeprefix(f"{file.name}, ") for place in places] if places[1:] else None
         with located(file.name):
             if format == "promptfoo" and rows:
                 return self._judged(promptfoo.read(rows, file.digest))
+            if format == "misterspec":
+                return self._judged([p for row in rows for p in misterspec.read(row, file.digest)])
             if rows and all(map(is_record, rows)):
                 return self.records(rows)
             return self._table(table_from_rows(rows, lines), file, label)
@@ -149,4 +157,8 @@ def _is_json(file: files.TextFile) -> bool:
 def _tool_that_wrote(value: Any) -> str | None:
     if lm_eval.is_results(value) or lm_eval.is_sample(value):
         return "lm-eval"
+    if rustev.is_host_run(value):
+        return "rustev"
+    if misterspec.run_in(value):
+        return "misterspec"
     return "promptfoo" if promptfoo_output.is_output(value) else None

@@ -18,6 +18,7 @@ class Imported:
     # Its label in FILE#LABEL, and then any other names that it answers to.
     system: tuple[str, ...] = ()
     file: str = ""
+    record_id: str | None = None  # Where it was given as a record.
 
 
 @attrs.frozen

@@ -30,8 +30,11 @@ ERRORS = _words("error errors err exception errormessage errormsg errortext trac
 # The first hold a score whatever their cells look like; the second if they can be read as one.
 CERTAIN_SCORES = _words("score correct iscorrect reward resolved passed accuracy")
 LIKELY_SCORES = _words("grade result verdict judgement judgment")
+CONTEXTS = _words("context passage document article source sourcetext")
 # A prompt comes last, since it may hold a template that changes from version to version.
 INPUTS = _words("question query input problem instruction userinput text prompt")
+TASK_COUNTS = _words("calls toolcalls turns steps extrareads rework retries contextfallbacks")
+SECRETS = _words("apikey secret secretkey password authorization accesstoken authtoken cookie")
 OUTCOMES = _words("outcome status state")
 
 LONGEST_LABEL = 80
@@ -139,6 +142,12 @@ def is_count(header: str) -> bool:
     """Whether a number is something used up, which is not a merit even if it is the only one."""
     parts = words(header)
     return bool(set(parts) & set(_COUNTS)) or parts[0] in ("n", "num")
+
+
+def estimated_column(header: str) -> str | None:
+    """The column whose estimates this one marks: `cost` for `cost_estimated`."""
+    *parts, last = words(header)
+    return "_".join(parts) if last == "estimated" and parts else None
 
 
 def is_text(header: str) -> bool:

@@ -11,7 +11,19 @@ from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers.names import matching
 from scopestore.records.runs import Direction, Metric
 
-Format = Literal["csv", "tsv", "json", "jsonl", "inspect", "lm-eval", "promptfoo", "junit", "trec"]
+Format = Literal[
+    "csv",
+    "tsv",
+    "json",
+    "jsonl",
+    "inspect",
+    "lm-eval",
+    "promptfoo",
+    "junit",
+    "trec",
+    "rustev",
+    "misterspec",
+]
 ColumnRole = Literal[
     "id",
     "repeat",
@@ -25,6 +37,8 @@ ColumnRole = Literal[
     "output_tokens",
     "cached_tokens",
     "total_tokens",
+    "count",
+    "estimated",
     "outcome",
     "error",
     "identity",
@@ -34,7 +48,7 @@ ColumnRole = Literal[
 KNOWN_FORMATS = (
     "The known formats are: tables with a case id and a score in each row (CSV, TSV, JSON Lines, a "
     "JSON array), Inspect AI logs, lm-evaluation-harness output, promptfoo output, JUnit XML, TREC "
-    "runs, and run records."
+    "runs, rustev host runs, misterspec runs, and run records."
 )
 
 

@@ -1,15 +1,16 @@
 """Result files -> a run or a repeat set, for each system in them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from scopestore.errors import CutShort, InvalidInput, located, quoted
-from scopestore.importers import shards, systems
+from scopestore.importers import repeats, shards, systems
 from scopestore.importers.formats import RESULT_SUFFIXES, Reader
+from scopestore.importers.hosts import rustev_files
 from scopestore.importers.identity import with_identity
 from scopestore.importers.imported import Imported, Precedent
 from scopestore.importers.options import Options
@@ -53,34 +54,38 @@ def read_files(words: Sequence[str], reader: Reader) -> tuple[BySystem, list[str
         raise dead[0]
     names = list(dict.fromkeys(seen.values()))
     with located(", ".join(names[:2]) + (", …" if len(names) > 2 else "")):
-        return _by_system(imported, reader.options, len(dead)), names
+        return _by_system(imported, reader, len(dead)), names
 
 
 def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> BySystem:
     """Read rows that a program holds, as those of a file."""
-    imported = read_table(table_from_rows(rows), reader.options, reader.precedent)
-    return _by_system(imported, reader.options)
+    return _by_system(read_table(table_from_rows(rows), reader.options, reader.precedent), reader)
 
 
 def read_runs(values: Sequence[object], reader: Reader) -> BySystem:
     """Take run records, typed or in their JSON form, as repeats or shards of one configuration."""
-    imported = reader.records(values)
-    if reader.options.shards:
-        imported = [attrs.evolve(part, file=f"run {n}") for n, part in enumerate(imported, 1)]
-    return _by_system(imported, reader.options)
+    numbered = enumerate(reader.records(values), 1)
+    return _by_system([attrs.evolve(part, file=f"run {n}") for n, part in numbered], reader)
 
 
 def _find_files(path: str) -> list[str]:
-    found = files.expand(path, RESULT_SUFFIXES, or_else=lm_eval.IN_A_FOLDER)
+    if host_runs := rustev_files.run_files(path):
+        return host_runs
+    matched = files.expand(path, RESULT_SUFFIXES, or_else=lm_eval.IN_A_FOLDER)
+    found = [name for match in matched for name in rustev_files.run_files(match) or [match]]
     return lm_eval.without_companions([n for n in found if Path(n).name not in _MANIFESTS] or found)
 
 
-def _by_system(imported: Sequence[Imported], options: Options, dead: int = 0) -> BySystem:
-    described = (attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in imported)
-    return {
-        label: _evidence(_whole_runs(parts, options, dead), options)
-        for label, parts in systems.by_system(described).items()
-    }
+def _by_system(imported: Sequence[Imported], reader: Reader, dead: int = 0) -> BySystem:
+    options, found = reader.options, {}
+    for label, parts in systems.by_system(imported).items():
+        if not options.shards:
+            repeats.refuse_doubles(parts)
+        described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
+        runs = _whole_runs(described, options, dead)
+        repeats.refuse_unlike(runs, same_cases=reader.same_cases)
+        found[label] = _evidence(runs, options)
+    return found
 
 
 def _whole_runs(parts: list[Imported], options: Options, dead: int) -> list[Imported]:
@@ -102,7 +107,7 @@ def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
     runs: dict[str, Sealed] = {}
     typed = {}
     copies: Counter[str] = Counter()
-    for part in _each_once(imported):
+    for part in imported:
         run = part.run
         if part.details and options.details:
             details.append(seal(part.details))
@@ -121,17 +126,3 @@ def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
     return Evidence(records[-1].id, [typed[id] for id in order], records)
-
-
-def _each_once(imported: Sequence[Imported]) -> Iterator[Imported]:
-    """A copy or a conversion of a tool's file is not another repeat."""
-    seen: dict[tuple[str, object], Imported] = {}
-    for part in imported:
-        name = part.run.host and part.run.host.run
-        other = seen.setdefault((name, part.run.repeat), part) if name else part
-        if other is not part and part.run.imported_from(*_SELF_JOINING):
-            raise InvalidInput(
-                f"run {quoted(name)} is given twice: in {other.file} and in {part.file}",
-                hint="Give each run once.",
-            )
-        yield part

@@ -1,13 +1,13 @@
 """Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from scopestore.errors import InvalidInput, InvalidValue, NotFound, located
+from scopestore.errors import InvalidValue, NotFound, located
 from scopestore.local.files import read_text
+from scopestore.local.toml_text import parse_toml
 from scopestore.records.base import Part
 from scopestore.records.converter import NOT_STORED, converter
 
@@ -73,10 +73,7 @@ def _read(file: Path) -> Config | None:
     if file.name == _SHARED_FILE and "scopestore" not in text:
         return None
     with located(str(file)):
-        try:
-            settings: Any = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InvalidInput(f"not valid TOML: {error}", hint="Correct the file.") from None
+        settings: Any = parse_toml(text)
         if file.name == _SHARED_FILE:
             settings = settings.get("tool", {}).get("scopestore")
         if settings is None:

@@ -84,6 +84,10 @@ def exists(path: str) -> bool:
         return False
 
 
+def is_folder(path: str) -> bool:
+    return exists(path) and Path(path).is_dir()
+
+
 def is_glob(word: str) -> bool:
     return any(character in word for character in "*?[")
 
@@ -93,7 +97,7 @@ def expand(path: str, suffixes: Collection[str], *, or_else: str | None = None) 
 
     `or_else` is a pattern to try in a folder that holds no such file itself.
     """
-    if exists(path) and Path(path).is_dir():
+    if is_folder(path):
         entries = (entry for entry in Path(path).iterdir() if not entry.name.startswith((".", "~")))
         found = [str(entry) for entry in entries if entry.suffix.lower() in suffixes]
         found = found or list(map(str, Path(path).glob(or_else) if or_else else ()))

@@ -1,7 +1,7 @@
 """Runs as matrices: a row per case, a column per repeat, and NaN for unknown."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain
 
 import numpy as np
@@ -19,6 +19,8 @@ Counts = NDArray[np.intp]
 
 MAX_MAGNITUDE = 1e50  # Variances of variances must stay finite.
 MAX_CELLS = 50_000_000
+
+_DEFAULT_TOLERANCE = 1e-6
 
 # What a case used up, as opposed to how well it did.
 RESOURCES = ("latency_ms", "cost", "tokens")
@@ -44,9 +46,7 @@ class Grid:
         self.replayed: Mask = np.zeros(self._shape, dtype=bool)
         if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
             self.replayed = self._replayed()
-        self.failed = self._matrix(
-            "outcome", lambda cases: [outcome == "failed" for outcome in cases.column("outcome")]
-        )
+        self.failed = self.outcome("failed")
 
     @property
     def present(self) -> Mask:
@@ -62,6 +62,29 @@ class Grid:
         read = Cases.total_tokens if name == "tokens" else lambda cases: cases.column(name)
         matrix = self._matrix(name, read)
         return self._answered(matrix) if name == "latency_ms" else matrix
+
+    def count(self, name: str) -> Matrix:
+        return self._matrix(
+            name, lambda cases: [(c or {}).get(name) for c in cases.column("counts")]
+        )
+
+    def outcome(self, name: str) -> Matrix:
+        """1 where a case had this outcome, and 0 where it had another."""
+        return self._matrix(
+            "outcome",
+            lambda cases: [(own or "answered") == name for own in cases.column("outcome")],
+        )
+
+    def estimated(self, name: str) -> Mask:
+        """Where a score, count or resource is an estimate, or is built on one."""
+        if not self._has_estimates:
+            return np.zeros(self._shape, dtype=bool)
+        result: Mask = self._matrix("estimated", lambda cases: cases.estimates(name)) == 1
+        return result
+
+    @cached_property
+    def _has_estimates(self) -> bool:
+        return any(any(run.cases.column("estimated")) for run in self.runs)
 
     def _replayed(self) -> Mask:
         """Repeats from a cache, but for the first of a case that has no other. They are unknown."""
@@ -126,6 +149,11 @@ def spread(matrix: Matrix) -> Vector:
 
 def largest_magnitude(*matrices: Matrix) -> float:
     return max(float(np.fmax.reduce(np.abs(m), axis=None, initial=0.0)) for m in matrices)
+
+
+def float_noise(*matrices: Matrix) -> float:
+    """Values this close are equal, unless the user sets a tolerance."""
+    return _DEFAULT_TOLERANCE * largest_magnitude(*matrices)
 
 
 def is_pass_fail(*matrices: Matrix) -> bool:

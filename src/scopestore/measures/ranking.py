@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from scopestore.measures.figures import rounded
+
 
 @attrs.frozen
 class Ranking:
@@ -43,3 +45,15 @@ class Ranking:
 
 def _discounted(gains: Iterable[float]) -> float:
     return math.fsum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1) if gain > 0)
+
+
+def retrieval_scores(positions: Sequence[int], required: int) -> dict[str, float]:
+    """From the 1-based positions of the required items that were found. None required, none due."""
+    if not required:
+        return {}
+    ideal = math.fsum(1 / math.log2(rank + 1) for rank in range(1, required + 1))
+    return {
+        "recall": rounded(len(positions) / required),
+        "reciprocal_rank": rounded(1 / min(positions, default=math.inf)),
+        "ndcg": rounded(math.fsum(1 / math.log2(rank + 1) for rank in positions) / ideal),
+    }

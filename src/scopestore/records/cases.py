@@ -12,6 +12,16 @@ from scopestore.records.converter import Rows
 Outcome = Literal["answered", "abstained", "failed"]
 Tokens = float | dict[str, float | None] | None
 
+_PARTS = {
+    "latency_ms": {"latency", "latency_ms"},
+    "tokens": {"tokens"}
+    | {
+        spelling
+        for part in ("input", "output", "total")
+        for spelling in (part, f"{part}_tokens", f"tokens.{part}")
+    },
+}
+
 
 @attrs.frozen(kw_only=True)
 class Case(Part):
@@ -50,6 +60,11 @@ class Cases(Rows[Case]):
 
     def total_tokens(self) -> list[float | None]:
         return [tokens if tokens is None else _total(tokens) for tokens in self.column("tokens")]
+
+    def estimates(self, name: str) -> list[bool]:
+        """For each case, whether a figure or one of its parts is marked as an estimate."""
+        parts = _PARTS.get(name, {name})
+        return [not parts.isdisjoint(marked or ()) for marked in self.column("estimated")]
 
     def check(self) -> None:
         seen: set[str] = set()

@@ -21,8 +21,10 @@ from scopestore.records.base import (
 from scopestore.records.cases import Cases
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.converter import converter
+from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Receipt
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
+from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.records.yardsticks import Profile, RegressionSeed
 
@@ -37,6 +39,8 @@ RECORD_TYPES: dict[str, type[Record]] = {
         Profile,
         RegressionSeed,
         Comparison,
+        Gate,
+        Selection,
         Receipt,
         BaselineMove,
     )

@@ -51,6 +51,7 @@ class MetricResult(Difference):
     pass_fail: bool
     tolerance: float
     unit: str | None = None
+    estimated: bool | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -115,6 +116,16 @@ class ReportedFigure(Part):
     challenger: float
     better: Direction
     primary: bool
+
+
+@attrs.frozen(kw_only=True)
+class TaskFigure(Part):
+    """The success rate, or what a correct task took. Null is unknown."""
+
+    name: str
+    baseline: float | None
+    challenger: float | None
+    estimated: bool | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -195,3 +206,4 @@ class RunComparison(Comparison):
     worst_cases: list[CaseDrop]
     added_scores: list[AddedScore]
     reported: list[ReportedFigure]
+    task_figures: list[TaskFigure] | None = None

@@ -1,6 +1,6 @@
 """A run or a repeat set with its runs at hand: what is imported, shown and compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import NotComparable, quoted
+from scopestore.records.base import set_fields
 from scopestore.records.codec import Sealed
 from scopestore.records.runs import ColumnReading, Metric, Rule, Run, resolve_rules
 
@@ -21,14 +22,7 @@ class Evidence:
     unstored: Sequence[Sealed] = ()  # What a store needs in order to hold it.
 
     def __attrs_post_init__(self) -> None:
-        for run in self.runs[1:]:
-            first, other = _shared_terms(self.runs[0], run), _shared_terms(run, self.runs[0])
-            for name in differing_keys(first, other):
-                raise NotComparable(
-                    f"the repeats are not of one configuration: {name} is "
-                    f"{quoted(first.get(name))} in one and {quoted(other.get(name))} in another",
-                    hint="Give each configuration's files on their own.",
-                )
+        refuse_mixed(self.runs, [f"repeat {number + 1}" for number in range(len(self.runs))])
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -49,13 +43,37 @@ class Evidence:
         return {name: reading for columns in sources for name, reading in columns.items()}
 
 
+def refuse_mixed(runs: Sequence[Run], names: Sequence[str]) -> None:
+    """Repeats are of one configuration. `names` say where each run came from."""
+    priced = next((number for number, run in enumerate(runs) if run.cost_unit), 0)
+    for number, run in enumerate(runs[1:], 1):
+        for other in dict.fromkeys([0, priced]):
+            first, second = _shared_terms(runs[other], run), _shared_terms(run, runs[other])
+            for term in differing_keys(first, second):
+                raise NotComparable(
+                    f"the repeats are not of one configuration: {term} is "
+                    f"{quoted(first.get(term))} in {names[other]} and "
+                    f"{quoted(second.get(term))} in {names[number]}",
+                    hint="Give each configuration's files on their own.",
+                )
+
+
+def cost_units(runs: Iterable[Run]) -> list[str]:
+    """Each once, whatever its letter case."""
+    return sorted({run.cost_unit.upper(): run.cost_unit for run in runs if run.cost_unit}.values())
+
+
 def _shared_terms(run: Run, other: Run) -> dict[str, Any]:
-    """What two repeats must agree on. A score's rule counts only if both state it."""
-    stated = {
-        name: rule for name, rule in (run.metrics or {}).items() if name in (other.metrics or {})
-    }
-    rules = {f"metrics.{name}": attrs.asdict(rule) for name, rule in stated.items()}
-    return run.traits() | run.dimensions() | rules
+    """What two repeats must agree on. A score's rule or a unit counts only if both need it."""
+    terms: dict[str, Any] = run.traits() | run.dimensions()
+    for group in ("host", "dataset"):
+        terms |= {f"{group}.{field}": value for field, value in terms.pop(group, {}).items()}
+    for name in (run.metrics or {}).keys() & (other.metrics or {}).keys():
+        terms[f"metrics.{name}"] = set_fields((run.metrics or {})[name])
+    is_priced = (one.cost_unit or any(one.cases.column("cost")) for one in (run, other))
+    if (run.cost_unit or "").upper() != (other.cost_unit or "").upper() and all(is_priced):
+        terms["cost_unit"] = run.cost_unit
+    return terms
 
 
 def differing_keys(first: Mapping[str, Any], second: Mapping[str, Any]) -> list[str]:

@@ -9,6 +9,8 @@ from scopestore.errors import InvalidValue, quoted
 from scopestore.records.base import Record
 from scopestore.records.runs import Code
 
+Action = Literal["import", "compare", "gate"]
+
 
 @attrs.frozen(kw_only=True)
 class _Event(Record):
@@ -34,13 +36,13 @@ class _Event(Record):
 
 @attrs.frozen(kw_only=True)
 class Receipt(_Event):
-    """An import or a comparison took place."""
+    """An import, a comparison or a gate took place."""
 
     SCHEMA = "scopestore.receipt/1"
     RELATIONS = ("subject", "via")
     REQUIRED_RELATIONS = ("subject",)
 
-    action: Literal["import", "compare"]
+    action: Action
     files: list[str] | None = None
     code: Code | None = None
     ci_job: str | None = None

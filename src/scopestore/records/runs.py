@@ -72,6 +72,11 @@ class Dataset(Part):
     digest: str | None = None
     split: str | None = None
 
+    @property
+    def plain_split(self) -> str | None:
+        """`final-test` for `Final test` or `final_test`."""
+        return self.split and "-".join(self.split.lower().replace("_", " ").split())
+
 
 @attrs.frozen(kw_only=True)
 class Code(Part):

@@ -17,6 +17,8 @@ _FORMATS = {
     "promptfoo": "promptfoo output",
     "junit": "a JUnit report",
     "trec": "a TREC run",
+    "rustev": "a rustev host run",
+    "misterspec": "a misterspec run",
 }
 _ROLES = {
     "id": "case id",
@@ -28,6 +30,7 @@ _ROLES = {
     "slice": "slice",
     "latency": "latency",
     "cost": "cost",
+    "estimated": "marks estimates",
     "identity": "configuration",
     "error": "error text",
     "detail": "kept as text",

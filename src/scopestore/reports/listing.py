@@ -4,17 +4,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from scopestore.canonical import short_id
+from scopestore.comparison.gate.wording import in_words
 from scopestore.measures.figures import counted
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Document, kind_of
 from scopestore.records.comparison import Comparison
+from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Receipt
 from scopestore.records.runs import CaseDetails
+from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.records.yardsticks import Profile, RegressionSeed
 from scopestore.reports.assessment import maker
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text, record_json
+from scopestore.reports.selection import headline
 from scopestore.reports.text import brief, clipped, local_time
 from scopestore.workflows.showing import Shown
 
@@ -41,6 +45,7 @@ def _about(shown: Shown) -> str:
             *(clipped(name, 36) + f" +{len(files) - 1}" * (len(files) > 1) for name in files[:1]),
             *(f"{clipped(score.name, 30)} {mean_text(score)}" for score in summary.scores[:1]),
             counted(summary.cases, "case") + f" x {summary.repeats}" * (summary.repeats > 1),
+            shown.evidence.runs[0].traits()["provenance"],
             clipped(brief({k.removeprefix("config."): v for k, v in dimensions.items()}), 76),
         ]
         return ", ".join(filter(None, parts))
@@ -62,6 +67,10 @@ def _about(shown: Shown) -> str:
             return f"{found.slug or 'no slug'}{dirty_target}, {made}" + ", known bad" * bool(
                 shown.seeds
             )
+        case Selection() as selection:
+            return headline(selection)
+        case Gate() as gate:
+            return "; ".join(in_words(rule) for _, _, rule in gate.rules())
         case Profile() as profile:
             return f"for {profile.target or 'any target'}"
         case RegressionSeed() as seed:

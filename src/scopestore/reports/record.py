@@ -1,6 +1,5 @@
 """One record as `show` and `import` describe it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,17 +12,19 @@ from scopestore.records.base import Document, Record, kind_of, set_fields
 from scopestore.records.comparison import Comparison
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt, timestamp
+from scopestore.records.selections import Selection
 from scopestore.records.totals import totals_by_file, totals_of
 from scopestore.reports.assessment import assessment_facts, outline
 from scopestore.reports.columns import describe_columns, directions, origin
 from scopestore.reports.comparison import render
-from scopestore.reports.page import Page, Row
+from scopestore.reports.measures import disagreements_text, measures_json, measures_text
+from scopestore.reports.page import Page
+from scopestore.reports.selection import selection_text
 from scopestore.reports.text import brief, clipped, json_text, local_time
 from scopestore.workflows.showing import Shown
 
 _LABEL_WIDTH = 11
 _MOST_LINES = 40
-_MOST_REPEATS = 10
 
 
 def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
@@ -41,6 +42,11 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
             name: list(map(set_fields, totals))
             for name, totals in totals_by_file(shown.evidence.runs).items()
         }
+        fields |= shown.evidence.runs[0].traits()
+        fields |= measures_json(shown.evidence) if with_record else {}
+    if shown.disagreements is not None:
+        fields["reproducible"] = not shown.disagreements
+        fields["disagreements"] = list(map(attrs.asdict, shown.disagreements))
     if isinstance(shown.record, Assessment):
         missing = shown.record.missing_identity
         fields |= {"bound": not missing, "missing_identity": missing, "dirty": shown.record.dirty}
@@ -58,10 +64,12 @@ def record_text(shown: Shown, page: Page, full: bool) -> str:
     page.gap()
     if isinstance(shown.record, Comparison):
         return f"{page}\n\n{render(shown.record, width=page.width, color=page.color, full=full)}"
-    if shown.summary:
-        _figures(page, shown.summary)
-    if shown.evidence:
-        _totals(page, shown.evidence, full)
+    if isinstance(shown.record, Selection):
+        return selection_text(shown.record, page, full)
+    if shown.evidence and shown.summary:
+        measures_text(page, shown.evidence, shown.summary, full)
+    if shown.disagreements is not None:
+        disagreements_text(page, shown.disagreements)
     if isinstance(shown.record, Assessment):
         outline(page, shown.record, full)
     elif shown.record:
@@ -70,7 +78,7 @@ def record_text(shown: Shown, page: Page, full: bool) -> str:
 
 
 def mean_text(measure: MeasureSummary) -> str:
-    return _notation(measure).value(measure.mean)
+    return Notation.fitting(measure.mean, percent=measure.pass_fail).value(measure.mean)
 
 
 def _facts(shown: Shown) -> Iterator[tuple[str, str]]:
@@ -113,6 +121,8 @@ def _run_facts(evidence: Evidence, summary: Summary) -> Iterator[tuple[str, str]
     totals = totals_of(run)
     other = {name: value for name, value in (run.reported or {}).items() if name not in totals}
     header = attrs.evolve(run, cases=[], reported=other).to_json()
+    if summary.repeats > 1:
+        header.get("host", {}).pop("run", None)
     for field in ("host", "dataset", "config", "code", "recorded_at", "cost_unit", "reported"):
         if header.get(field):
             yield (
@@ -123,54 +133,6 @@ def _run_facts(evidence: Evidence, summary: Summary) -> Iterator[tuple[str, str]
         yield "Columns", describe_columns(evidence.columns, directions(evidence))
     if origin(run.source):
         yield "Read", origin(run.source)
-
-
-def _figures(page: Page, summary: Summary) -> None:
-    repeated = summary.repeats > 1
-    rows = [Row(("", "cases", "mean", "better", "by repeat" * repeated), "dim")]
-    for measure in (*summary.scores, *summary.resources):
-        means = list(map(_notation(measure).value, measure.by_repeat[:_MOST_REPEATS]))
-        by_repeat = " ".join(means + ["…"] * (summary.repeats > _MOST_REPEATS)) * repeated
-        cells = (clipped(measure.name, 30), f"{measure.cases:,}", mean_text(measure))
-        rows.append(Row((*cells, measure.better, by_repeat)))
-    page.table(rows, "<>><<", flexible=4)
-    for score in summary.scores:
-        if score.pass_hat_k:
-            page.gap()
-            page.paragraph(f"The chance that k repeats of a case all pass, on {score.name}:")
-            chances = (f"pass^{k} {chance:.1%}" for k, chance in score.pass_hat_k.items())
-            page.paragraph("  ".join(chances), label="  ")
-
-
-def _totals(page: Page, evidence: Evidence, full: bool) -> None:
-    """The tool's own figures, under what it counted for them."""
-    by_denominator = defaultdict(list)
-    totals = list(totals_by_file(evidence.runs).items())
-    for name, files in totals if full else totals[:_MOST_LINES]:
-        values = " ".join(_total_text(total.value) for total in files[:_MOST_REPEATS])
-        over = " or ".join(dict.fromkeys(filter(None, (total.over for total in files))))
-        remark = "not a mean over cases" if files[0].not_a_mean else ""
-        by_denominator[over].append(Row((f"  {name}", values, remark)))
-    page.gap()
-    for over, rows in by_denominator.items():
-        page.paragraph(f"As reported{over and f' ({over})'}:", "dim")
-        page.table(rows, "<><", headed=False)
-    if not full and len(totals) > _MOST_LINES:
-        page.line(f"and {len(totals) - _MOST_LINES:,} more (--full)", "dim")
-
-
-def _total_text(value: float) -> str:
-    return (
-        f"{value:,.0f}"
-        if value == int(value)
-        else f"{value:,.4f}"
-        if abs(value) >= 0.01
-        else f"{value:.4g}"
-    )
-
-
-def _notation(measure: MeasureSummary) -> Notation:
-    return Notation.fitting(measure.mean, percent=measure.pass_fail)
 
 
 def _content(page: Page, record: Record, full: bool) -> None:

@@ -1,5 +1,6 @@
 """Users' text as it may stand in a report, and the phrases that reports share."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ import orjson
 from scopestore.measures.figures import counted
 
 _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji are spelt with them.
+_DIGEST = re.compile(r"^(\w+:[0-9a-f]{10})[0-9a-f]{54}$")
 _AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -43,7 +45,7 @@ def brief(value: Any) -> str:
             f"{key}=({brief(member)})" if isinstance(member, Mapping) else f"{key}={brief(member)}"
             for key, member in value.items()
         )
-    return value if isinstance(value, str) else orjson.dumps(value).decode()
+    return _DIGEST.sub(r"\1…", value) if isinstance(value, str) else orjson.dumps(value).decode()
 
 
 def json_text(value: Any) -> str:

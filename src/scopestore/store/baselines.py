@@ -73,6 +73,7 @@ def move(
     expected: str | None,
     if_absent: bool,
     allow_dirty: bool,
+    decision: str | None,
 ) -> BaselineMove:
     """Point a name at a record, and return the move that the name then stands at."""
     with database.transaction() as connection:
@@ -88,6 +89,7 @@ def move(
         ):
             return current
         links = {"target": [target], **({"previous": [current.id]} if current else {})}
+        links |= {"decision": [decision]} if decision else {}
         dirty = guards.check_move(database, name, current, target, allow_dirty=allow_dirty)
         new = BaselineMove(
             name=name, at=timestamp(), by=by, reason=reason, dirty=dirty or None, links=links

@@ -140,12 +140,14 @@ class Store:
         expect: str | None = None,
         if_absent: bool = False,
         allow_dirty: bool = False,
+        decision: str | None = None,
     ) -> BaselineMove:
         """Point a name at a record, and return the move that the name then stands at.
 
         With `expect`, raise Conflict unless the name stands at that record or move. With
         `if_absent`, leave a name that exists where it is. An assessment from uncommitted changes
-        takes `allow_dirty`, and one that is known to be bad is refused.
+        takes `allow_dirty`, and one that is known to be bad is refused. `decision` is the ref of
+        the record that says why.
         """
         baselines.check_name(name)
         return baselines.move(
@@ -157,6 +159,7 @@ class Store:
             expected=None if expect is None else self.resolve(expect),
             if_absent=if_absent,
             allow_dirty=allow_dirty,
+            decision=None if decision is None else self.resolve(decision),
         )
 
     def baselines(self) -> dict[str, BaselineMove]:

@@ -52,7 +52,7 @@ def import_evidence(
     several: bool = True,
 ) -> ImportOutcome:
     """Store each system in the results. A baseline can point at only one."""
-    loader = Loader(store, options, progress)
+    loader = Loader(store, options, progress, same_cases=True)
     found = loader.read_systems(results, like=_standing(store, promotion.name))
     inputs = list(found.values()) if several and promotion.name is None else [only(found)]
     progress("Storing")

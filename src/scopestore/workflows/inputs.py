@@ -51,6 +51,7 @@ class Loader:
     store: Store | None
     options: Options
     progress: Progress = no_progress
+    same_cases: bool = False
 
     def load(self, source: Source, like: Evidence | None = None) -> Input:
         """A string is a ref or a path. Tables are read as those of `like` were."""
@@ -72,7 +73,8 @@ class Loader:
             sealed = seal(repeat_set)
             evidence = stored_evidence(self._store_for(sealed.id), sealed.id, repeat_set)
             return {"": Input(attrs.evolve(evidence, unstored=[sealed]))}
-        reader = Reader(self.options, Precedent.of(like.runs[0]) if like else None, self.progress)
+        precedent = Precedent.of(like.runs[0]) if like else None
+        reader = Reader(self.options, precedent, self.progress, self.same_cases)
         paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
         names: list[str] = []
         if len(paths) == len(items):

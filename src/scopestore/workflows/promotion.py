@@ -1,10 +1,12 @@
 """Storing records and pointing a name at one of them, all or nothing."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import attrs
 
-from scopestore.errors import InvalidInput
+from scopestore.canonical import short_id
+from scopestore.errors import Conflict, InvalidInput, quoted
 from scopestore.records.codec import Sealed
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store
@@ -37,6 +39,29 @@ class Stored:
 
     ids: list[str]
     move: BaselineMove | None
+
+
+@attrs.frozen
+class Reading:
+    """Where a name stood when it was read, so that it moves only from there."""
+
+    name: str
+    move: BaselineMove | None
+
+    @classmethod
+    def of(cls, store: Store, name: str) -> Self:
+        check_name(name)
+        return cls(name, store.baseline_move(name) if name in store else None)
+
+    def confirm(self, store: Store) -> None:
+        """Call this in the transaction that moves the name."""
+        now = self.of(store, self.name).move
+        if now != self.move:
+            raise Conflict(
+                f"baseline {quoted(self.name)} has moved since it was read"
+                + (f", to {short_id(now.target)}" if now else ""),
+                hint=f"See `scopestore baseline log {self.name}`, and judge against it again.",
+            )
 
 
 def store_and_promote(

@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
 
 from scopestore.errors import NotFound, ReadOnlyStore
 from scopestore.local import identity
 from scopestore.records.codec import Sealed, seal
 from scopestore.records.comparison import Comparison
-from scopestore.records.history import BaselineMove, Receipt, timestamp
+from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
 from scopestore.records.runs import Code
 from scopestore.store import Store
 
 
 def receipt(
-    action: Literal["import", "compare"],
+    action: Action,
     subject: str,
     code: Code | None,
     files: Sequence[str] = (),

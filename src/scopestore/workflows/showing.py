@@ -6,12 +6,13 @@ from datetime import datetime
 
 import attrs
 
-from scopestore.errors import InvalidInput
+from scopestore.errors import InvalidInput, NotComparable
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress
+from scopestore.measures.reproducibility import Disagreement, disagreements
 from scopestore.measures.summary import Summary, summarise
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Record
+from scopestore.records.base import Record, kind_of
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt
 from scopestore.records.yardsticks import RegressionSeed
@@ -35,9 +36,25 @@ class Shown:
     seeds: Sequence[RegressionSeed] = ()  # Those that mark an assessment as bad.
     evidence: Evidence | None = None
     summary: Summary | None = None
+    disagreements: Sequence[Disagreement] | None = None
 
 
-def show(store: Store, ref: str, options: Options, progress: Progress) -> Shown:
+def show(
+    store: Store, ref: str, options: Options, progress: Progress, *, reproducible: bool = False
+) -> Shown:
+    """With `reproducible`, also find the cases on which the repeats disagree."""
+    shown = _found(store, ref, options, progress)
+    if not reproducible:
+        return shown
+    if shown.evidence is None:
+        raise NotComparable(
+            f"this is not a repeat set: its type is {kind_of(shown.schema)}",
+            hint="--reproducible takes repeats of a run.",
+        )
+    return attrs.evolve(shown, disagreements=disagreements(shown.evidence))
+
+
+def _found(store: Store, ref: str, options: Options, progress: Progress) -> Shown:
     loader = Loader(store, options, progress)
     if loader.is_path(ref):
         if found := find_tree(loader, ref):

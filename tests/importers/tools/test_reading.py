@@ -181,3 +181,46 @@ def test_a_stream_gives_what_the_whole_text_does():
     stream = JsonStream(io.BytesIO(json.dumps(value, ensure_ascii=False).encode()))
     keys = stream.keys()
     assert {k: list(stream.items()) if k == "samples" else stream.value() for k in keys} == value
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        '<testsuite name="s"><testcase name="a"/><error message="set-up"/></testsuite>',
+        '<testsuite name="s" failures="1"><testcase name="a"/></testsuite>',
+        '<testsuites><testcase name="a"/><!-- fail 1 --></testsuites>',
+        '<testsuite name="pytest"><testcase name="a"/><testcase time="0"/></testsuite>',
+        '<testsuite><testcase name="m"><error message="collection failure"/></testcase></testsuite>',
+    ],
+)
+def test_a_failure_outside_any_test_makes_a_report_partial(store, report):
+    assert imported(store, write("report.xml", report)).partial
+
+
+def test_a_headline_that_falls_while_the_mean_holds_needs_review():
+    def log(name, value):
+        log = load_json(TOOLS / "inspect/single-baseline.json")
+        log["results"]["scores"][0]["reducer"] = "pass_at_4"
+        log["results"]["scores"][0]["metrics"]["accuracy"]["value"] = value
+        return write_json(name, log)
+
+    assert scopestore.compare(log("a.json", 1), log("b.json", 0.6)).verdict == "needs-review"
+
+
+def test_a_promptfoo_case_is_still_paired_when_another_takes_its_description():
+    output = load_json(TOOLS / "promptfoo/baseline.json")
+    for row in output["results"]["results"]:
+        if row["testCase"]["description"] == "geo-002":
+            row["testCase"]["description"] = "geo-001"
+    result = scopestore.compare(TOOLS / "promptfoo/baseline.json", write_json("new.json", output))
+    assert result.cases.added == result.cases.removed == []
+
+
+def test_keys_in_addresses_headers_and_columns_are_not_stored(store):
+    output = load_json(TOOLS / "promptfoo/baseline.json")
+    for row in output["results"]["results"]:
+        row["provider"] = {"id": "https://example.org/run?anything=plainsecret"}
+        row["error"] = 'sent {"Authorization":"Basic plainsecret","Cookie":"sid=plainsecret"}'
+    imported(store, write_json("output.json", output))
+    imported(store, write("a.csv", "id,correct,api_key\na,1,plainsecret\nb,0,plainsecret\n"))
+    assert "plainsecret" not in stored_text(store)

@@ -17,7 +17,7 @@ from scopestore.records.evidence import Evidence
 from scopestore.records.runs import Run
 
 _NEW = " (new)"  # After an added case's id, where a case of the baseline has that id.
-_FINAL_NUMBER = re.compile(rf"( #)?(?<!\d)\d*({re.escape(_NEW)})*$")
+_FINAL_NUMBER = re.compile(rf"(?<!\d)\d*( #\d+)?({re.escape(_NEW)})*$")
 
 Inputs = dict[str, str | None]  # By case id, the digest of its input.
 

@@ -8,11 +8,11 @@ from scopestore.comparison.runs.pairing import Pairing, pair
 from scopestore.comparison.runs.reasons import reasons
 from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
-from scopestore.comparison.runs.slicing import slice_cases
+from scopestore.comparison.runs.tasks import task_figures
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures.grid import Grid
 from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side
-from scopestore.records.evidence import Evidence
+from scopestore.records.evidence import Evidence, cost_units
 
 # Raise this whenever the same inputs and settings could give another verdict.
 METHOD = "runs/1"
@@ -24,13 +24,13 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
     baseline, challenger = alignment.baseline, alignment.challenger
     rules = judging_rules(baseline, challenger, settings.metrics or {})
     pairing = pair(baseline, challenger, rules, settings.deterministic)
-    slicing = slice_cases(pairing)
+    slicing = pairing.slicing()
     suite = differences.suite_findings(pairing)
     reported = [] if settings.subset else reported_figures(baseline, challenger)
     grounds = Grounds(
         pairing=pairing,
         suite=suite,
-        slices=differences.slice_findings(suite, slicing.slices),
+        slices=differences.slice_findings(suite, slicing.proper),
         case_tests=cases.case_tests(pairing, suite),
         dead_repeats=cases.dead_repeats(pairing),
         cases=cases.case_lists(pairing, alignment.edited),
@@ -63,13 +63,17 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         deterministic=pairing.deterministic,
         baseline=_side(pairing.baseline, old_repeats, alignment.subset_of),
         challenger=_side(pairing.challenger, new_repeats),
-        metrics=[*_judged_results(grounds), *_resource_results(pairing)],
+        metrics=[
+            _marked(result, pairing)
+            for result in (*_judged_results(grounds), *_resource_results(pairing))
+        ],
         slices=[differences.slice_result(finding) for finding in grounds.slices],
         case_tests=grounds.case_tests,
         cases=grounds.cases,
         worst_cases=cases.worst_cases(pairing, grounds.cases.regressed),
         added_scores=cases.added_scores(pairing),
         reported=reported,
+        task_figures=task_figures(pairing),
     )
 
 
@@ -87,6 +91,12 @@ def _side(grid: Grid, counted_repeats: int, subset_of: int | None = None) -> Sid
     )
 
 
+def _marked(result: MetricResult, pairing: Pairing) -> MetricResult:
+    sides = (pairing.baseline, pairing.challenger)
+    is_estimate = any(side.estimated(result.name).any() for side in sides)
+    return attrs.evolve(result, estimated=is_estimate or None)
+
+
 def _judged_results(grounds: Grounds) -> list[MetricResult]:
     found = {finding.measure: finding for finding in grounds.suite}
     dead = [repeat.measure for repeat in grounds.dead_repeats]
@@ -101,8 +111,7 @@ def _judged_results(grounds: Grounds) -> list[MetricResult]:
 
 
 def _resource_results(pairing: Pairing) -> list[MetricResult]:
-    runs = (*pairing.baseline.runs, *pairing.challenger.runs)
-    currencies = sorted({run.cost_unit for run in runs if run.cost_unit})
+    currencies = cost_units([*pairing.baseline.runs, *pairing.challenger.runs])
     results = []
     for finding in differences.resource_findings(pairing):
         measure = finding.measure

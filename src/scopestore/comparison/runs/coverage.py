@@ -15,8 +15,8 @@ _FEWEST_MISSING_CASES = 4
 
 def gaps(pairing: Pairing, edited: int) -> list[str]:
     """Why the evidence is incomplete, in words; nothing if it is complete."""
-    found = list(_unfinished(pairing))
-    if _is_many(edited, edited + int(pairing.baseline.present.sum())):
+    found = list(unfinished(pairing))
+    if is_many(edited, edited + int(pairing.baseline.present.sum())):
         found.append(
             f"{counted(edited, 'case')} have another input now; if only their wording changed, "
             "add --pair-by id"
@@ -29,7 +29,7 @@ def gaps(pairing: Pairing, edited: int) -> list[str]:
             found.append(
                 f"the challenger has no {score.name} for any case that the baseline scored"
             )
-        elif _is_many(net, scored):
+        elif is_many(net, scored):
             found.append(
                 f"the challenger has no {score.name} for {missing:,} of the "
                 f"{counted(scored, 'case')} that the baseline scored"
@@ -39,20 +39,20 @@ def gaps(pairing: Pairing, edited: int) -> list[str]:
         (grid.known(s.baseline) & grid.known(s.challenger)).any() for s in pairing.essential
     ):
         return found or ["no case is scored on both sides"]
-    return found or list(_thin_repeat(pairing))
+    return found or list(thin_repeat(pairing))
 
 
-def _is_many(cases: int, of: int) -> bool:
+def is_many(cases: int, of: int) -> bool:
     return cases >= _FEWEST_MISSING_CASES and cases > _MOST_MISSING_SHARE * of
 
 
 def _subset_hint(pairing: Pairing, missing: int) -> str:
     absent = int((pairing.baseline.present & ~pairing.challenger.present).sum())
-    is_whole = not any(_unfinished(pairing))
+    is_whole = not any(unfinished(pairing))
     return " (for a smoke run, add --subset)" if is_whole and absent >= missing else ""
 
 
-def _unfinished(pairing: Pairing) -> Iterator[str]:
+def unfinished(pairing: Pairing) -> Iterator[str]:
     runs = pairing.challenger.runs
     shards = [size for run in runs if run.source for size in run.source.shards or ()]
     # One dead job of fifty takes too few cases with it for the share of missing cases to show.
@@ -65,7 +65,7 @@ def _unfinished(pairing: Pairing) -> Iterator[str]:
         yield f"the challenger has {counted(lost, 'case')} fewer, as if a shard were missing"
 
 
-def _thin_repeat(pairing: Pairing) -> Iterator[str]:
+def thin_repeat(pairing: Pairing) -> Iterator[str]:
     """An outage in some repeats leaves every case scored, and looks like a whole-run shift."""
     if len(pairing.challenger.runs) == 1:
         return

@@ -6,11 +6,11 @@ from typing import Any
 import attrs
 
 from scopestore.comparison.runs.pairing import Measure, Pairing
-from scopestore.comparison.runs.slicing import Slice
 from scopestore.measures.figures import Notation, rounded
 from scopestore.measures.holm import holm_levels
 from scopestore.measures.run_shifts import Shift
 from scopestore.measures.score_test import ScoreTest, score_test
+from scopestore.measures.slicing import Slice
 from scopestore.records.comparison import Change, MetricResult, SliceResult
 
 FALSE_ALARMS = 0.05
@@ -65,22 +65,22 @@ def suite_findings(pairing: Pairing) -> list[Finding]:
     failures = pairing.failures
     any_failed = (failures.baseline == 1).any() or (failures.challenger == 1).any()
     measures = [*pairing.scores, *([failures] if any_failed else [])]
-    return _family([_finding(measure) for measure in measures], FALSE_ALARMS * SUITE_SHARE)
+    return family([finding_for(measure) for measure in measures], FALSE_ALARMS * SUITE_SHARE)
 
 
 def slice_findings(suite: Sequence[Finding], slices: Sequence[Slice]) -> list[Finding]:
     """Each score with a known direction, on each slice."""
     findings = [
-        _finding(whole.measure, part, least_shift=whole.test.shift)
+        finding_for(whole.measure, part, least_shift=whole.test.shift)
         for whole in suite
         if whole.measure.role == "score" and whole.measure.better != "unknown"
         for part in slices
     ]
-    return _family(findings, FALSE_ALARMS * SLICE_SHARE)
+    return family(findings, FALSE_ALARMS * SLICE_SHARE)
 
 
 def resource_findings(pairing: Pairing) -> list[Finding]:
-    return _family([_finding(measure) for measure in pairing.resources], FALSE_ALARMS)
+    return family([finding_for(measure) for measure in pairing.resources], FALSE_ALARMS)
 
 
 def metric_result(
@@ -129,7 +129,7 @@ def _figures(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _finding(
+def finding_for(
     measure: Measure, part: Slice | None = None, least_shift: Shift | None = None
 ) -> Finding | None:
     rows = part.rows if part else slice(None)
@@ -143,7 +143,8 @@ def _finding(
     return Finding(measure, test, FALSE_ALARMS, part) if test else None
 
 
-def _family(candidates: Sequence[Finding | None], alpha: float) -> list[Finding]:
+def family(candidates: Sequence[Finding | None], alpha: float) -> list[Finding]:
+    """Hold several tests to one level together."""
     findings = [finding for finding in candidates if finding]
     p_values = [found.test.p if found.test.case_variance else None for found in findings]
     levels = holm_levels(p_values, alpha)

@@ -1,5 +1,7 @@
 """What the two sides are: whether they can be compared, and what changed between them."""
 
+from collections.abc import Iterator
+
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import CaseLists, DimensionChange
@@ -31,20 +33,25 @@ def identity_warnings(
         warnings.append(f"{len(changed)} dimensions changed, so the effect has no single cause.")
     if reason := _staleness(baseline, challenger, cases):
         warnings.append(f"The baseline may be stale: {reason} since it was recorded.")
+    return [*warnings, *unsound_sides(baseline, challenger)]
+
+
+def unsound_sides(baseline: Evidence, challenger: Evidence) -> Iterator[str]:
     for name, side in (("baseline", baseline), ("challenger", challenger)):
         if any(run.code and run.code.dirty for run in side.runs):
-            warnings.append(
-                f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
-            )
+            yield f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
     if any(run.partial for run in baseline.runs):
-        warnings.append("The baseline is marked as partial.")
-    return warnings
+        yield "The baseline is marked as partial."
+
+
+def dataset_changed(baseline: Evidence, challenger: Evidence) -> bool:
+    old, new = (side.runs[0].dimensions().get("dataset", {}) for side in (baseline, challenger))
+    return any(old[field] != new[field] for field in old.keys() & new.keys())
 
 
 def _staleness(baseline: Evidence, challenger: Evidence, cases: CaseLists) -> str | None:
     old, new = baseline.runs[0], challenger.runs[0]
-    old_data, new_data = (run.dimensions().get("dataset", {}) for run in (old, new))
-    if any(old_data[field] != new_data[field] for field in old_data.keys() & new_data.keys()):
+    if dataset_changed(baseline, challenger):
         return "the dataset has changed"
     if cases.added or cases.removed:
         return (

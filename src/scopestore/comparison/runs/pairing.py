@@ -9,14 +9,12 @@ from scopestore.comparison.runs.reported import reported_figures
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
+from scopestore.measures.quantities import FAILURE_RATE
 from scopestore.measures.repeats import Independence, independence
+from scopestore.measures.slicing import Slicing, slice_cases
 from scopestore.records.comparison import Role
 from scopestore.records.evidence import Evidence
 from scopestore.records.runs import Direction, Rule
-
-FAILURE_RATE = "failure_rate"
-
-_DEFAULT_TOLERANCE = 1e-6  # Of a score's largest magnitude.
 
 
 @attrs.frozen(eq=False)
@@ -81,6 +79,13 @@ class Pairing:
         """The scores that the challenger must not lack."""
         return self.primary or self.scores
 
+    @property
+    def paired(self) -> Mask:
+        return self.baseline.present & self.challenger.present
+
+    def slicing(self) -> Slicing:
+        return slice_cases([*self.baseline.runs, *self.challenger.runs], self.row_of, self.paired)
+
     def ids(self, cases: Mask) -> list[str]:
         every_id = list(self.row_of) if cases.any() else []
         return [every_id[row] for row in np.flatnonzero(cases).tolist()]
@@ -104,18 +109,25 @@ def pair(
     deterministic = claimed and all(side.all_agree for side in together)
 
     def settle(measure: Measure) -> Measure:
-        sides = together if measure is failures or measure in judged else _independence([measure])
-        steady = all(side.all_agree for side in sides) and measure.name != "latency_ms"
-        return attrs.evolve(
-            measure,
-            baseline=sides[0].apply(measure.baseline),
-            challenger=sides[1].apply(measure.challenger),
-            exact=deterministic and steady,
-        )
+        sides = together if measure is failures or measure in judged else None
+        return settled(measure, deterministic and measure.name != "latency_ms", sides)
 
     resources = [settle(resource) for resource in _resources(old, new)]
     return Pairing(
         row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed
+    )
+
+
+def settled(
+    measure: Measure, deterministic: bool, sides: tuple[Independence, Independence] | None = None
+) -> Measure:
+    """With repeats that are copies merged: as `sides` says, or else by its own values."""
+    old, new = sides or _independence([measure])
+    return attrs.evolve(
+        measure,
+        baseline=old.apply(measure.baseline),
+        challenger=new.apply(measure.challenger),
+        exact=deterministic and old.all_agree and new.all_agree,
     )
 
 
@@ -128,7 +140,9 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
         raise NotComparable(
             "the two sides have no case in common: the baseline starts with {}, "
             "and the challenger with {}".format(*first_ids),
-            hint="Check that both ran the same cases, or name their column with --column NAME=id.",
+            hint="The challenger did not finish. Look at its errors, and run it again."
+            if any(run.partial for run in new.runs)
+            else "Check that both ran the same cases, or name their column with --column NAME=id.",
         )
     # A challenger whose every case errored has no scores, and that is a result.
     nothing_answered = not (new.failed == 0).any()
@@ -155,8 +169,7 @@ def _resources(old: Grid, new: Grid) -> Iterator[Measure]:
 
 def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> Measure:
     pass_fail = role != "resource" and grid.is_pass_fail(old, new)
-    tolerance = _DEFAULT_TOLERANCE * grid.largest_magnitude(old, new)
-    return Measure(name, role, better, old, new, pass_fail, tolerance)
+    return Measure(name, role, better, old, new, pass_fail, grid.float_noise(old, new))
 
 
 def _independence(measures: list[Measure]) -> tuple[Independence, Independence]:

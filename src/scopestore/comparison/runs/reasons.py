@@ -8,7 +8,7 @@ from scopestore.comparison.runs.differences import Finding
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures import grid
-from scopestore.measures.figures import counted
+from scopestore.measures.figures import about, counted
 from scopestore.records.comparison import CaseTest, Settings
 
 _NAMED = 3  # More findings of one kind than this are only counted.
@@ -107,6 +107,8 @@ def _dead_repeat(dead: DeadRepeat) -> str:
 def _doubts(grounds: Grounds) -> Iterator[str]:
     if errors := grounds.cases.newly_failed:
         yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
+    if grounds.added_errors:
+        yield f"{counted(len(grounds.added_errors), 'added case')} ended in an error."
     yield from (f"The evidence is incomplete: {gap}." for gap in grounds.gaps[:_NAMED])
     if grounds.dropped and not grounds.gaps:
         verbs = "dropped, skipped or edited" if grounds.cases.edited else "dropped or skipped"
@@ -135,15 +137,9 @@ def _more_data(finding: Finding, pairing: Pairing) -> Iterator[str]:
         target = min(finding.noise, 1.0) / 2
         more_cases = more_repeats = finding.noise / target
     repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in measure.repeats)))
-    ways = [f"{_about(max(more_cases * test.cases, test.cases + 1))} cases"] if more_cases else []
+    ways = [f"{about(max(more_cases * test.cases, test.cases + 1))} cases"] if more_cases else []
     runs = len(pairing.baseline.runs) + len(pairing.challenger.runs)
     if sum(measure.repeats) == runs or not ways:  # More copies would only be merged again.
-        ways.append(f"{_about(repeats)} repeats a side")
+        ways.append(f"{about(repeats)} repeats a side")
     size = notation.change(target).removeprefix("+") + notation.points
     yield f"To show a difference of {size} would take about {' or '.join(ways)}."
-
-
-def _about(number: float) -> str:
-    """Rounded up to two digits."""
-    step = 10 ** max(0, math.floor(math.log10(number)) - 1)
-    return f"{math.ceil(round(number / step, 6)) * step:,}"

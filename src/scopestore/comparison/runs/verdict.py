@@ -36,6 +36,12 @@ class Grounds:
         return gone if self.pairing.deterministic else []
 
     @property
+    def added_errors(self) -> list[str]:
+        """A new test that cannot even run may stand for a set-up that broke."""
+        broken = set(self.cases.failed) & set(self.cases.added)
+        return sorted(broken) if self.pairing.deterministic else []
+
+    @property
     def loses_overall(self) -> bool:
         return bool(self.findings("worse") or self.dead_repeats)
 
@@ -50,6 +56,6 @@ class Grounds:
         if self.loses_overall and not gains:
             return "old-better"
         doubts = self.gaps or self.dropped or self.untested_losses or self.findings("unknown")
-        if self.blocking or doubts:
+        if self.blocking or doubts or self.added_errors:
             return "needs-review"
         return "new-better" if gains else "tie"

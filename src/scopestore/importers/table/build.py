@@ -14,7 +14,7 @@ from scopestore.importers.options import Options
 from scopestore.importers.table import cells
 from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
-from scopestore.importers.table.roles import OUTCOME_WORDS
+from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
 from scopestore.records.cases import Cases, Outcome
 from scopestore.records.runs import CaseDetails, Run, Source
@@ -51,7 +51,7 @@ def build_runs(table: Table, layout: Layout, options: Options, source: Source) -
 
 
 def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:
-    numeric = layout.columns("score", *AMOUNTS)
+    numeric = layout.columns("score", "count", *AMOUNTS)
     reader = FigureReader(table, numeric, options.decimal)
     readings = ((column, layout.readings[column]) for column in numeric)
     return {
@@ -69,6 +69,7 @@ def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list
     }
     tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
     scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
+    counts = {layout.names[column]: figures[column].values for column in layout.columns("count")}
     slices = {layout.names[column]: _labels(column) for column in layout.columns("slice")}
     fields = {
         "id": layout.keys.ids,
@@ -79,9 +80,25 @@ def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list
         "cost": amounts.get("cost", ()),
         # A sum must know that one of its parts is unknown.
         "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens, rows)],
+        "counts": _by_row(counts, rows),
+        "estimated": _estimates(table, layout),
         "input_digest": _input_digests(layout),
     }
     return _rows_of(fields, rows)
+
+
+def _estimates(table: Table, layout: Layout) -> list[list[str] | None]:
+    """For each row, the figures that a column such as `cost_estimated` marks."""
+    by_key = {column.key: column for column in layout.columns("score", "count", *AMOUNTS)}
+    marks = {}
+    for column in layout.columns("estimated"):
+        named = names.estimated_column(column.header) or column.name
+        target, (role, _) = by_key.get(names.key(named)), names.resource(named) or (named, None)
+        if target:
+            role = layout.readings[target].role
+            role = role if role in AMOUNTS else layout.names[target]
+        marks[role] = [cells.rough_value(cell) or None for cell in column.cells]
+    return [sorted(marked) if marked else None for marked in _by_row(marks, len(table.places))]
 
 
 def _input_digests(layout: Layout) -> list[str | None]:
@@ -89,10 +106,15 @@ def _input_digests(layout: Layout) -> list[str | None]:
     column = next((by_key[key] for key in names.INPUTS if key in by_key), None)
     if column is None:
         return []
+    ids, inputs = layout.keys.ids, column.cells
+    cases = len(set(ids))
+    if len(column.values) <= cases / 2:  # An instruction that many cases share is not all of it.
+        parts = (by_key[key].cells for key in (*names.INPUTS, *names.CONTEXTS) if key in by_key)
+        inputs = list(map("\0".join, zip(*parts, strict=True)))
     # An input that differs among a case's repeats, such as a paraphrase, does not identify it.
-    if len(set(zip(layout.keys.ids, column.cells, strict=True))) > len(set(layout.keys.ids)):
+    if len(set(zip(ids, inputs, strict=True))) > cases:
         return []
-    return [text_digest(cell) if cell else None for cell in column.cells]
+    return [text_digest(cell) if cell else None for cell in inputs]
 
 
 def _rows_of(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any]]:
@@ -163,7 +185,7 @@ def _texts(layout: Layout) -> list[dict[str, Any] | None]:
 
 
 def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, Any]:
-    identity = {}
+    identity: dict[str, Any] = {}
     for column in layout.columns("identity"):
         values = list(filter(None, dict.fromkeys(column.cells[row] for row in rows)))
         if len(values) > 1:
@@ -175,7 +197,7 @@ def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, An
             )
         for value in values:
             path = names.IDENTITY.get(column.key, f"config.{column.name.replace('.', '_')}")
-            identity[path] = typed(value)
+            identity |= {"kind": "task"} if says_task(column) else {path: typed(value)}
     return identity
 
 

@@ -143,7 +143,7 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
 def _fitted(row: list[str], width: int, line: int) -> list[str]:
     if len(row) > width and not _filled(row[width:]):
         return row[:width]
-    raise InvalidInput(
+    raise (CutShort if len(row) < width else InvalidInput)(
         f"the row has {len(row)} cell{'s' * (len(row) != 1)}, and the header has {width}",
         where=f"line {line}",
         hint="Quote a cell that holds the separator, as with a decimal comma."

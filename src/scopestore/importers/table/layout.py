@@ -47,7 +47,8 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     settled = inherited | chosen | dict.fromkeys(keys.id_columns, ColumnReading(role="id"))
     if keys.repeat_column:
         settled[keys.repeat_column] = ColumnReading(role="repeat")
-    readings = _with_guesses(table, keys, settled)
+    of_tasks = options.identity.get("kind") == "task" or any(map(roles.says_task, table.columns))
+    readings = _with_guesses(table, keys, settled, of_tasks)
     scores = {named[column]: column for column, role in _roles(readings).items() if role == "score"}
     # A challenger whose every case errored may have no score column at all.
     if not scores and not (
@@ -94,7 +95,7 @@ def _reading(column: Column, role: str) -> ColumnReading:
 
 
 def _with_guesses(
-    table: Table, keys: Keys, settled: dict[Column, ColumnReading]
+    table: Table, keys: Keys, settled: dict[Column, ColumnReading], of_tasks: bool
 ) -> dict[Column, ColumnReading]:
     taken = [role for role in _roles(settled).values() if role in AMOUNTS]
     for role in taken:
@@ -104,7 +105,7 @@ def _with_guesses(
     readings = dict(settled)
     # By name, so that the order of the columns decides nothing.
     for column in sorted(table.columns, key=lambda c: ("latency" not in c.key, c.name)):
-        if column not in settled and (reading := roles.guess(column, keys)):
+        if column not in settled and (reading := roles.guess(column, keys, of_tasks)):
             readings[column] = ColumnReading(role="detail") if reading.role in taken else reading
             taken += [reading.role] if reading.role in AMOUNTS else []
 

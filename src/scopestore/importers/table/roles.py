@@ -19,10 +19,28 @@ OUTCOME_WORDS: dict[str, Outcome | None] = {
 _SAMPLE = 1_000
 
 
-def guess(column: Column, keys: Keys) -> ColumnReading | None:
+def says_task(column: Column) -> bool:
+    return column.key == "kind" and {value.casefold() for value in column.values} == {"task"}
+
+
+def guess(column: Column, keys: Keys, of_tasks: bool) -> ColumnReading | None:
     """None for an empty column whose name says nothing."""
-    if column.key in names.IDENTITY and _one_value_a_repeat(column, keys):
+    if says_task(column) or (column.key in names.IDENTITY and _one_value_a_repeat(column, keys)):
         return ColumnReading(role="identity")
+    if names.estimated_column(column.header) and not set(column.values) - _flags(column):
+        return ColumnReading(role="estimated")
+    if column.key.endswith(names.SECRETS) and not _share_of_figures(column):
+        return ColumnReading(role="ignore")
+    if of_tasks and column.key in names.TASK_COUNTS:
+        return ColumnReading(role="count")
+    return _guess_by_content(column, keys)
+
+
+def _flags(column: Column) -> set[str]:
+    return {v for v in column.values if cells.rough_value(v) in (0, 1) or cells.is_unknown(v)}
+
+
+def _guess_by_content(column: Column, keys: Keys) -> ColumnReading | None:
     if column.key in names.ERRORS and not _is_measured_error(column):
         return ColumnReading(role="error")
     if column.key in names.OUTCOMES and all(v.casefold() in OUTCOME_WORDS for v in column.values):

@@ -19,6 +19,8 @@ _MOST_LEVELS = 3
 
 def rows_of(rows: Iterable[Any] | Frame) -> list[Any]:
     """The rows of a pandas or polars frame, or of anything else that has them as items."""
+    if hasattr(type(rows), "collect_schema") and not hasattr(type(rows), "to_dicts"):
+        raise InvalidInput("this frame is lazy", hint="Call .collect() on it first.")
     if not isinstance(rows, Frame):
         return list(rows)
     frame: Any = rows

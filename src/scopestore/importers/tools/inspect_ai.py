@@ -1,7 +1,7 @@
 """An Inspect AI log -> a run for each epoch."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -19,7 +19,8 @@ from scopestore.records.totals import Total
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _TRUTHS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-_OF_CASES = ("accuracy", "mean", "stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
+_MEANS = ("accuracy", "mean")
+_SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
 _LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
 _ATTACHMENT = "attachment://"
 
@@ -37,6 +38,7 @@ def read(log: Iterable[Header | LogSample], digest: str) -> list[Imported]:
         raise CutShort("the run ended before any sample", hint="Run it again.")
     spec, results = header.eval, header.results or Results()
     scores = list(dict.fromkeys(name for sample in samples for name in sample.scores))
+    metrics = _metrics(results, scores)
     run = Run(
         cases=[],
         host=Host(
@@ -52,9 +54,9 @@ def read(log: Iterable[Header | LogSample], digest: str) -> list[Imported]:
         code=Code(**set_fields(spec.revision)) if spec.revision else None,
         recorded_at=time_text(spec.created),
         partial=header.status != "success" or len(samples) < (results.total_samples or 0) or None,
-        metrics=_metrics(results, scores),
+        metrics=metrics,
         cost_unit="USD" if any(sample.cost is not None for sample in samples) else None,
-        reported=reported(dict(_totals(results, scores, samples))),
+        reported=reported(dict(_totals(results, metrics, samples))),
         source=Source(format="inspect", digest=digest),
     )
     return runs_from(run, samples, spec.model)
@@ -200,18 +202,25 @@ def _metrics(results: Results, scores: Sequence[str]) -> dict[str, Metric]:
 
 
 def _totals(
-    results: Results, scores: Sequence[str], samples: Sequence[Sample]
+    results: Results, metrics: Mapping[str, Metric], samples: Sequence[Sample]
 ) -> Iterator[tuple[str, Total]]:
     scored = Counter(name for _, name in {(s.id, name) for s in samples for name in s.scores})
     for scorer in results.scores or ():
-        score = _score_name(scorer, scores)
+        score = _score_name(scorer, list(metrics))
+        rule = metrics.get(score, Metric())
         cases = scorer.scored_samples or scored[score]
         is_mean = scorer.reducer in (None, "mean")
-        for name, metric in (scorer.metrics or {}).items():
+        for position, (name, metric) in enumerate((scorer.metrics or {}).items()):
             if (value := figure(metric.value)) is not None:
+                kind = name.rpartition("/")[2]
+                is_untested = kind not in _SPREADS and not (is_mean and kind in _MEANS)
+                # Such as pass@4, which can fall while the mean over epochs rises.
+                is_headline = is_untested and bool(rule.primary) and not position
                 total = Total(
                     value=value,
                     over=f"{counted(cases, 'scored case')}, errors left out" if cases else None,
-                    not_a_mean=not (is_mean and name.rpartition("/")[2] in _OF_CASES) or None,
+                    not_a_mean=is_untested or None,
+                    primary=is_headline or None,
+                    better=rule.better if is_headline else None,
                 )
                 yield f"{score}/{name}" + f" ({scorer.reducer})" * (not is_mean), total

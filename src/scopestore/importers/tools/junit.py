@@ -1,5 +1,7 @@
 """A JUnit XML report -> one run."""
 
+import io
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -23,6 +25,7 @@ _PASS = "pass"
 _NOT_RUN = ("notrun", "disabled", "skipped", "ignored", "pending")
 _KINDS_OF_SKIP = {"pytest.xfail": "xfailed", "todo": "todo"}
 _NODE_CLASS = "test"
+_NODE_FAILURES = re.compile(rb"<!-- (fail|cancelled) [1-9]")
 
 
 @attrs.frozen
@@ -54,7 +57,10 @@ def read(stream: BinaryIO, digest: str) -> list[Imported]:
         )
     suites = list(root.iter("testsuite"))
     is_pytest = root.get("name") == "pytest tests" or any(s.get("name") == "pytest" for s in suites)
-    tests = list(map(_pytest_test, root.iter("testcase")) if is_pytest else _numbered(_tests(root)))
+    listed = list(
+        map(_pytest_test, root.iter("testcase")) if is_pytest else _numbered(_tests(root))
+    )
+    tests = [test for test in listed if test.id]  # pytest leaves a nameless one if it is stopped.
     # pytest lists a test again when its teardown fails, and for each rerun.
     by_id = defaultdict(list)
     for test in tests:
@@ -67,6 +73,7 @@ def read(stream: BinaryIO, digest: str) -> list[Imported]:
     run = Run(
         cases=[],
         deterministic=True,
+        partial=len(tests) < len(listed) or _hides_a_failure(stream, [root, *suites]) or None,
         recorded_at=min(filter(None, times), default=None),
         metrics={name: Metric(better=names.direction(name)) for name in scores}
         | {_PASS: Metric(better="higher", primary=True)},
@@ -74,6 +81,19 @@ def read(stream: BinaryIO, digest: str) -> list[Imported]:
         source=Source(format="junit", digest=digest),
     )
     return runs_from(run, samples)
+
+
+def _hides_a_failure(stream: BinaryIO, suites: Sequence[Element]) -> bool:
+    """Whether something failed outside any test, so that tests may not have run."""
+    root = suites[0]
+    if any(child.tag in ("error", "failure") for suite in suites for child in suite):
+        return True
+    if any(error.get("message") == "collection failure" for error in root.iter("error")):
+        return True
+    stream.seek(max(0, stream.seek(0, io.SEEK_END) - 1024))
+    stated = any(rough_value(s.get(kind, "")) for s in suites for kind in ("errors", "failures"))
+    is_carried = any(element.tag in ("error", "failure") for element in root.iter())
+    return (stated or bool(_NODE_FAILURES.search(stream.read()))) and not is_carried
 
 
 def _pytest_test(element: Element) -> _Test:

@@ -43,7 +43,7 @@ def read(values: Sequence[Any], digest: str) -> list[Imported]:
 
 def _labels(systems: Sequence[Sequence[Row]]) -> Iterator[tuple[str, ...]]:
     """The provider, the prompt, or both: as much as tells the systems apart."""
-    providers = [_short(rows[0].provider.name) for rows in systems]
+    providers = [_short(_without_query(rows[0].provider.name)) for rows in systems]
     templates = [rows[0].prompt.label or "" for rows in systems]
     numbers = {label: number for number, label in enumerate(dict.fromkeys(templates), 1)}
     seen: Counter[str] = Counter()
@@ -143,7 +143,7 @@ def _config(output: Output, row: Row, column: Prompt) -> dict[str, Any]:
     template = column.raw or label
     is_whole = template == label == _short(label)
     return {
-        "model": provider.name if _OWN_CODE.match(provider.id) else provider.id,
+        "model": _without_query(provider.name if _OWN_CODE.match(provider.id) else provider.id),
         "prompt": label if is_whole else f"{_short(label)} #{value_digest(template)[:8]}",
         **secrets.chosen_settings(own[0].get("config") if len(own) == 1 else None),
     }
@@ -171,6 +171,12 @@ def _totals(rows: Sequence[Row], stated: Mapping[str, Any]) -> dict[str, Total]:
     totals = {name: Total(value=rounded(n), over=f"sum over {over}") for name, n in sums.items()}
     rate = Total(value=sums["testPassCount"] / len(rows), over=f"{over}, errors counted as fails")
     return totals | {"pass_rate": rate}
+
+
+def _without_query(provider: str) -> str:
+    """An address may carry a key under any name. A digest still tells two providers apart."""
+    address, _, query = provider.partition("?")
+    return f"{address}?#{value_digest(query)[:4]}" if query and "://" in address else provider
 
 
 def _short(text: str) -> str:

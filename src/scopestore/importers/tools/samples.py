@@ -48,15 +48,18 @@ class Sample:
     repeat: int = 1
     scores: dict[str, float | None] = attrs.field(factory=dict, converter=_figures)
     failed: bool = False
+    abstained: bool = False
     slices: dict[str, Label] = attrs.field(factory=dict)
     metadata: dict[str, Label] = attrs.field(factory=dict, converter=_labels)
     text: dict[str, Any] = attrs.field(factory=dict, converter=_text)
     input_digest: str | None = None
     latency_ms: float | None = None
     cost: float | None = None
-    tokens: dict[str, float] | None = None
-    counts: dict[str, int] | None = None
+    tokens: Mapping[str, float | None] | None = None
+    counts: Mapping[str, float] | None = None
     cached: bool = False
+    estimated: list[str] | None = None
+    retrieval: dict[str, Any] | None = None
 
 
 def reported(totals: Mapping[str, Total]) -> dict[str, Any] | None:
@@ -88,7 +91,7 @@ def _case(sample: Sample, slice_names: Sequence[str]) -> dict[str, Any]:
     fields = {
         "id": sample.id,
         "slices": labels | sample.slices or None,
-        "outcome": "failed" if sample.failed else None,
+        "outcome": "failed" if sample.failed else "abstained" if sample.abstained else None,
         "scores": None if sample.failed else scores or None,
         "input_digest": sample.input_digest,
         # A replay takes no time, which says nothing about the system.
@@ -97,6 +100,8 @@ def _case(sample: Sample, slice_names: Sequence[str]) -> dict[str, Any]:
         "tokens": sample.tokens,
         "counts": sample.counts,
         "cached": sample.cached or None,
+        "estimated": sample.estimated,
+        "retrieval": sample.retrieval,
     }
     return {name: value for name, value in fields.items() if value is not None}
 

@@ -17,15 +17,16 @@ _SETTINGS = {
     """.split()  # noqa: SIM905
 }
 _SECRET_NAME = re.compile(
-    r"(key|token|auth|headers?|cookies?|pwd|dsn)$|secret|passw|credential|authorization|bearer"
+    r"(key|token|auth|headers?|cookies?|pwd|dsn)$|\Bpass$|secret|passw|credential|authorization|bearer"
 )
 _SECRET_TEXT = re.compile(
     r"""
       \b(?:sk|pk|gsk|xai|hf|gh[pousr]|xox[abp])[-_](?=[a-z_-]{0,60}[A-Z0-9])[\w*-]{12,}
     | \b(?:AKIA|ASIA|AIza)[\w-]{16,}
     | (?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)
+    | (?P<header>(?i:authorization|cookie)\\?["']?\s?:\s?\\?["']?)[^"'\n\\]{8,}
     | (?P<name>\b(?i:bearer)\s
-        | (?i:api[-_]?key|[?&]key|[?&]sig|token|secret|password)["']?\s?[:=]\s?["']?)
+        | (?i:api[-_]?key|[?&][\w-]{0,30}key|[?&]sig|[?&]code|token|secret|password)["']?\s?[:=]\s?["']?)
       (?=[a-zA-Z_-]{0,60}[0-9])[\w.~+/%=-]{8,}
     """,
     re.VERBOSE,
@@ -49,4 +50,4 @@ def is_secret(name: str) -> bool:
 
 def scrubbed(text: str) -> str:
     """Text without what looks like a key, as error messages and addresses often quote one."""
-    return _SECRET_TEXT.sub(r"\g<name>[hidden]", text)
+    return _SECRET_TEXT.sub(r"\g<header>\g<name>[hidden]", text)

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.records.comparison import Comparison, RunComparison
+from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.reports.comparison.markdown import markdown_report
 from scopestore.reports.comparison.terminal import terminal_report
@@ -11,26 +12,33 @@ from scopestore.reports.comparison.tree_layouts import tree_markdown, tree_text
 from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.comparison.view import View
 from scopestore.reports.page import Page
+from scopestore.reports.selection import selection_markdown, selection_text
 from scopestore.reports.text import json_text
 
 ReportFormat = Literal["text", "markdown", "json", "junit"]
 
 
 def render(
-    comparison: Comparison,
+    comparison: Comparison | Selection,
     format: ReportFormat = "text",
     *,
     width: int = 80,
     color: bool = False,
     full: bool = False,
 ) -> str:
-    """Report a comparison. `width`, `color` and `full` (every slice and case) apply to text."""
+    """Report a comparison or a selection. `width`, `color` and `full` apply to text."""
     if format == "json":
         return json_text({"id": comparison.id, **comparison.to_json()})
     if format not in get_args(ReportFormat):
         hint = suggestion(format, get_args(ReportFormat))
         raise InvalidInput(f"{quoted(format)} is not a report format", hint=hint)
-    view, page = view_of(comparison), Page(width, color)
+    page = Page(width, color)
+    if isinstance(comparison, Selection):
+        if format not in ("text", "markdown"):
+            raise InvalidInput(f"a selection has no {format} form", hint="Use markdown or json.")
+        is_text = format == "text"
+        return selection_text(comparison, page, full) if is_text else selection_markdown(comparison)
+    view = view_of(comparison)
     if format == "junit":
         from scopestore.reports.comparison.junit import junit_report
 

@@ -13,6 +13,7 @@ from scopestore.records.comparison import (
     ReportedFigure,
     RunComparison,
     Side,
+    TaskFigure,
 )
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
@@ -51,7 +52,8 @@ class View:
     @cached_property
     def metrics(self) -> list[Line]:
         tested = (self._line(_label(metric), metric, metric) for metric in self.comparison.metrics)
-        return [*tested, *map(_reported_line, self.comparison.reported)]
+        of_tasks = map(_task_line, self.comparison.task_figures or ())
+        return [*tested, *of_tasks, *map(_reported_line, self.comparison.reported)]
 
     @cached_property
     def slices(self) -> list[Line]:
@@ -194,5 +196,19 @@ def _reported_line(figure: ReportedFigure) -> Line:
     )
 
 
+def _task_line(figure: TaskFigure) -> Line:
+    old, new = figure.baseline, figure.challenger
+    notation = Notation.fitting(old, new, percent=figure.name == "success_rate")
+    return Line(
+        label=figure.name + " (estimated)" * bool(figure.estimated),
+        old=notation.value(old),
+        new=notation.value(new),
+        change="" if old is None or new is None else notation.change(new - old),
+        noise="untested",
+        is_resource=True,
+    )
+
+
 def _label(metric: MetricResult) -> str:
-    return f"{metric.name} ({metric.unit})" if metric.unit else metric.name
+    remarks = ", ".join(filter(None, (metric.unit, "estimated" * bool(metric.estimated))))
+    return f"{metric.name} ({remarks})" if remarks else metric.name

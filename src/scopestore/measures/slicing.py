@@ -1,12 +1,13 @@
 """Which cases make up each slice."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
 
-from scopestore.comparison.runs.pairing import Pairing
+from scopestore.measures.grid import Counts, Mask
+from scopestore.records.runs import Run
 
 Labels = dict[str, str | list[str]]
 
@@ -15,24 +16,34 @@ Labels = dict[str, str | list[str]]
 class Slice:
     name: str
     value: str
-    rows: NDArray[np.intp]
+    rows: Counts
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}={self.value}"
 
 
 @attrs.frozen
 class Slicing:
     slices: list[Slice]
     disputed: dict[str, int]  # By slice name, the number of cases that runs label differently.
+    cases: int
+
+    @property
+    def proper(self) -> list[Slice]:
+        """A slice that holds every case only repeats the whole."""
+        return [part for part in self.slices if 0 < len(part.rows) < self.cases]
 
 
-def slice_cases(pairing: Pairing) -> Slicing:
-    """Put each paired case under the values that all runs which label it agree on.
+def slice_cases(runs: Iterable[Run], row_of: Mapping[str, int], among: Mask) -> Slicing:
+    """Put each case under the values that all runs which label it agree on.
 
     A label that differs between runs may be a result. Grouping by one side's results would show
     that side's luck wearing off as a real change.
     """
     agreed: dict[str, Labels] = {}
     disputed: dict[str, set[str]] = defaultdict(set)
-    for run in (*pairing.baseline.runs, *pairing.challenger.runs):
+    for run in runs:
         for case, labels in zip(run.cases.column("id"), run.cases.column("slices"), strict=True):
             if labels and (earlier := agreed.setdefault(case, labels)) != labels:
                 merged = agreed[case] = labels | earlier
@@ -42,16 +53,14 @@ def slice_cases(pairing: Pairing) -> Slicing:
                         disputed[name].add(case)
 
     members = defaultdict(list)
-    for case_id, row in pairing.row_of.items():
+    for case_id, row in row_of.items():
         for name, label in agreed[case_id].items() if case_id in agreed else ():
             for value in (label,) if isinstance(label, str) else set(label):
                 members[name, value].append(row)
-    paired = pairing.baseline.present & pairing.challenger.present
-    total = paired.sum()
-    slices = (Slice(*key, np.array(rows)[paired[rows]]) for key, rows in sorted(members.items()))
     return Slicing(
-        [part for part in slices if 0 < len(part.rows) < total],
+        [Slice(*key, np.array(rows)[among[rows]]) for key, rows in sorted(members.items())],
         {name: len(cases) for name, cases in sorted(disputed.items())},
+        int(among.sum()),
     )
 
 

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import (
+    deterministic_option,
+    format_option,
+    full_option,
+    pass_store,
+    reading_options,
+)
+from scopestore.cli.output import emit_report, exit_unless_ok, note_move, progress
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("rules", metavar="GATE.toml")
+@click.argument("baseline")
+@click.argument("candidates", nargs=-1, required=True, metavar="CANDIDATE...")
+@format_option("markdown")
+@full_option
+@click.option("--promote", metavar="NAME", help="Move this baseline to the winner.")
+@deterministic_option
+@click.option("--no-store", is_flag=True, help="Store nothing.")
+@pass_store
+@reading_options
+def gate(
+    store: Store,
+    rules: str,
+    baseline: str,
+    candidates: tuple[str, ...],
+    output: str,
+    full: bool,
+    no_store: bool,
+    **settings: Any,
+) -> None:
+    """Judge candidates by a gate's rules, and rank those that qualify.
+
+    Each side is a ref, a file, a folder or a quoted glob. Exits 0 if a candidate qualifies, else
+    12 if any is unknown, else 11.
+
+    Example: scopestore gate gate.toml main small/ large/ --promote main
+    """
+    from scopestore.workflows import gating
+
+    with progress() as step:
+        selection = gating.gate(
+            rules, baseline, *candidates, store=store, save=not no_store, progress=step, **settings
+        )
+    emit_report(selection, output, full)
+    if settings["promote"] and selection.winner:
+        note_move(store.baseline_move(settings["promote"]), selection.winner)
+    exit_unless_ok(selection)

@@ -1,0 +1,242 @@
+"""The tests that a rule can ask for. Each gives a check for every part that it covers."""
+
+import math
+import statistics
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+
+from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.runs import cases
+from scopestore.comparison.runs.differences import (
+    FALSE_ALARMS,
+    SLICE_SHARE,
+    SUITE_SHARE,
+    Finding,
+    family,
+)
+from scopestore.measures import grid, resampling
+from scopestore.measures.breakdown import run_figures
+from scopestore.measures.figures import Notation, about, counted, listed, rounded
+from scopestore.measures.margins import MarginTest
+from scopestore.measures.quantities import LATENCIES, Quantity
+from scopestore.measures.slicing import Slice
+from scopestore.records.gates import DEFAULT_K, DEFAULT_MIN_CASES, GateRule
+from scopestore.records.selections import Check, Result
+
+Parts = list[Slice | None]  # None is the whole suite.
+
+_MOST_CASES = 10**7  # To ask for more is no advice.
+
+
+def bound_check(rule: GateRule, quantity: Quantity, side: str = "") -> Check:
+    if (value := rounded(quantity.value)) is None:
+        return Check(result="unknown", detail=side + _unknown(quantity))
+    low = -math.inf if rule.at_least is None else rule.at_least
+    high = math.inf if rule.at_most is None else rule.at_most
+    nearest = min(abs(value - low), abs(value - high))
+    notation = Notation.fitting(value, percent=quantity.percent, visible=nearest)
+    return Check(
+        result=_result(low <= value <= high),
+        detail=side + _figure(quantity, notation, value),
+        cases=int(quantity.filled.any(axis=1).sum()),
+        baseline=value if side else None,
+        candidate=None if side else value,
+    )
+
+
+def bounds(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    return (bound_check(rule, contest.own(rule.metric, part)[1]) for part in parts)
+
+
+def regressed_cases(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    """A case regresses if its mean falls by more than `by`, or it now errors in every repeat."""
+    pairing, measure = contest.pairing, contest.measure(rule.metric)
+    before, after = map(grid.means, measure.merits)
+    errors = (grid.lowest(pairing.challenger.failed) == 1) & np.isnan(after) & ~np.isnan(before)
+    fell = (before - after > max((rule.by or 0) + measure.float_noise, measure.tolerance)) | errors
+    ids = np.array(list(pairing.row_of), dtype=object)
+    for part in parts:
+        rows = part.rows if part else slice(None)
+        found = ids[rows][fell[rows]].tolist()
+        too_many = len(found) > (rule.max_regressed or 0)
+        yield (not too_many and _lacking(*contest.shared(rule.metric, part))) or Check(
+            result=_result(not too_many),
+            detail=f"{counted(len(found), 'case')} regressed" + f": {listed(found)}" * bool(found),
+            cases=int((~np.isnan(before - after) | errors)[rows].sum()),
+            candidate=len(found),
+        )
+
+
+def bands(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    for part in parts:
+        old, new = contest.shared(rule.metric, part)
+        yield _lacking(old, new) or _band_check(rule, old, new)
+
+
+def noise(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+    """`tries` is the number of such tests in the whole selection, which share its false alarms."""
+    found = list(contest.findings(rule.metric, parts))
+    whole = family(
+        [one for one in found if one and not one.slice], FALSE_ALARMS * SUITE_SHARE / tries
+    )
+    sliced = family([one for one in found if one and one.slice], FALSE_ALARMS * SLICE_SHARE / tries)
+    corrected = {finding.slice: finding for finding in (*whole, *sliced)}
+    is_dead = any(dead.measure.name == rule.metric for dead in cases.dead_repeats(contest.pairing))
+    for part in parts:
+        old, new = contest.shared(rule.metric, part)
+        if is_dead and part is None:
+            yield Check(result="fails", detail="a repeat passes no case at all")
+        elif problem := _untestable(old, new, corrected.get(part)):
+            yield problem
+        else:
+            yield _noise_check(rule, corrected[part], old, new)
+
+
+def margins(contest: Contest, rule: GateRule, parts: Parts, margin: float) -> Iterator[Check]:
+    values = np.hstack([side.values for side in contest.own(rule.metric, None)])
+    scale = 1.0 if contest.old[rule.metric].percent else _range(values)
+    slices = sum(part is not None for part in parts)
+    for part, finding in zip(parts, contest.findings(rule.metric, parts), strict=True):
+        old, new = contest.shared(rule.metric, part)
+        test = finding and MarginTest.of(
+            finding.test, scale, FALSE_ALARMS / (slices if part else 1)
+        )
+        problem = _untestable(old, new, finding)
+        if problem or not test:
+            yield problem or Check(result="unknown", detail="one case gives no interval")
+        else:
+            yield _margin_check(rule, test, margin, old, new)
+
+
+def _noise_check(rule: GateRule, finding: Finding, old: Quantity, new: Quantity) -> Check:
+    notation, test = finding.notation, finding.test
+    result = _result(finding.change == "better" if rule.better else finding.change != "worse")
+    remark = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
+    if rule.max_noise is not None and finding.noise > rule.max_noise:
+        result, remark = "unknown", f"{remark}, over max_noise"
+    return attrs.evolve(
+        _change(result, old, new, test.baseline, test.challenger, notation, remark),
+        p=None if finding.measure.exact else rounded(test.p),
+        noise=rounded(finding.noise),
+    )
+
+
+def _margin_check(
+    rule: GateRule, test: MarginTest, margin: float, old: Quantity, new: Quantity
+) -> Check:
+    sign = -1 if old.better == "lower" else 1
+    edge = sign * (-margin if rule.better is None else margin)
+    worst, best = sorted(sign * (end - edge) for end in test.interval)
+    fewest = DEFAULT_MIN_CASES if rule.min_cases is None else rule.min_cases
+    is_settled = best < 0 or (worst > 0 and test.test.cases >= fewest)
+    result = _result(worst > 0) if is_settled else "unknown"
+    means = (test.test.baseline, test.test.challenger)
+    notation = Notation.fitting(*means, percent=old.percent, visible=min(abs(worst), abs(best)))
+    remark = "; interval " + " to ".join(map(notation.change, test.interval))
+    advice = "" if is_settled else _to_settle(test, edge, fewest, old, new)
+    check = _change(result, old, new, *means, notation, remark)
+    return attrs.evolve(
+        check, detail=check.detail + advice, interval=[rounded(end) for end in test.interval]
+    )
+
+
+def _to_settle(test: MarginTest, edge: float, fewest: int, old: Quantity, new: Quantity) -> str:
+    have, repeats = test.test.cases, max(side.values.shape[1] for side in (old, new))
+    needed, growth = test.cases_to_settle(edge), test.growth_of_repeats(edge)
+    ways = []
+    if needed and needed < _MOST_CASES:
+        ways.append(f"{about(max(needed - have, fewest - have, 1))} more cases")
+    if growth and repeats > 1 and have >= fewest and growth * have < _MOST_CASES:
+        ways.append(f"{about(max(repeats * (growth - 1), 1))} more repeats a side")
+    if not ways:
+        return ". It is too near the margin for more data to settle it"
+    return f". About {' or '.join(ways)} would settle it"
+
+
+def _band_check(rule: GateRule, old: Quantity, new: Quantity) -> Check:
+    before, after = (run_figures(side) or [] for side in (old, new))
+    if rule.allowance == "sd":
+        if min(len(before), len(after)) < 2:
+            return Check(result="unknown", detail="one repeat has no standard deviation")
+        k = DEFAULT_K if rule.k is None else rule.k
+        widths = [k * statistics.stdev(runs) for runs in (before, after)]
+    else:
+        widths = [ends[1] - ends[0] for ends in map(resampling.interval, (old, new)) if ends]
+        if len(widths) < 2 or not (before and after):
+            return Check(result="unknown", detail="too few cases for an interval")
+    band, means = max(*widths, rule.floor or 0), list(map(statistics.fmean, (before, after)))
+    gain = (means[1] - means[0]) * (-1 if old.better == "lower" else 1)
+    slack = 1e-12 * max(map(abs, means))
+    holds = gain > band + slack if rule.better else gain >= -band - slack
+    notation = Notation.fitting(*means, percent=old.percent, visible=band)
+    remark = f"; the band is {notation.noise(band)}"
+    check = _change(_result(holds), old, new, means[0], means[1], notation, remark)
+    return attrs.evolve(check, noise=rounded(band))
+
+
+def _change(
+    result: Result,
+    old: Quantity,
+    new: Quantity,
+    before: float,
+    after: float,
+    notation: Notation,
+    remark: str,
+) -> Check:
+    change = notation.change(rounded(after) - rounded(before)) + notation.points
+    return Check(
+        result=result,
+        detail=f"{_figure(old, notation, before)} → {_figure(new, notation, after)} "
+        f"({change}{remark})",
+        cases=len(old.values),
+        baseline=rounded(before),
+        candidate=rounded(after),
+    )
+
+
+def _untestable(old: Quantity, new: Quantity, finding: Finding | None) -> Check | None:
+    if problem := _lacking(old, new):
+        return problem
+    if finding is None:
+        return Check(result="unknown", detail="too few cases to test")
+    is_timing = not old.is_score and old.name in LATENCIES
+    if is_timing and min(finding.measure.repeats) == 1:
+        return Check(
+            result="unknown", detail="one repeat cannot tell a slow system from a slow machine"
+        )
+    return None
+
+
+def _lacking(old: Quantity, new: Quantity) -> Check | None:
+    if not len(old.values):
+        return Check(result="unknown", detail="no case has it on both sides")
+    for side, quantity in (("", new), ("the baseline: ", old)):
+        if quantity.value is None:
+            return Check(result="unknown", detail=side + _unknown(quantity))
+    return None
+
+
+def _unknown(quantity: Quantity) -> str:
+    if quantity.over_known is None:
+        return "no task is correct" if quantity.known else "it was not recorded"
+    notation = Notation.fitting(quantity.over_known, percent=quantity.percent)
+    return (
+        f"unknown for {quantity.lacking:,} of {quantity.known + quantity.lacking:,} results; "
+        f"{_figure(quantity, notation, quantity.over_known)} over the other {quantity.known:,}"
+    )
+
+
+def _figure(quantity: Quantity, notation: Notation, value: float) -> str:
+    return notation.value(value) + " (estimated)" * quantity.estimated
+
+
+def _range(values: grid.Matrix) -> float:
+    """Values that are all alike do not show how far they could differ."""
+    known = values[~np.isnan(values)]
+    return (float(np.ptp(known)) if len(known) else 0.0) or grid.largest_magnitude(values) or 1.0
+
+
+def _result(holds: bool) -> Result:
+    return "holds" if holds else "fails"

@@ -1,0 +1,68 @@
+"""One candidate beside the baseline: any metric of both, on the whole or on a slice."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from scopestore.comparison.runs import identity
+from scopestore.comparison.runs.alignment import align
+from scopestore.comparison.runs.differences import FALSE_ALARMS, Finding, finding_for
+from scopestore.comparison.runs.pairing import Measure, pair, settled
+from scopestore.comparison.runs.rules import judging_rules
+from scopestore.measures import grid
+from scopestore.measures.quantities import FAILURE_RATE, LATENCIES, Quantities, Quantity
+from scopestore.measures.resampled_test import resampled_test
+from scopestore.measures.slicing import Slice, Slicing
+from scopestore.records.comparison import Settings
+from scopestore.records.evidence import Evidence
+
+
+class Contest:
+    def __init__(self, baseline: Evidence, candidate: Evidence, settings: Settings) -> None:
+        identity.refuse_unlike(baseline, candidate)
+        self.alignment = align(baseline, candidate, settings)
+        baseline, self.candidate = self.alignment.baseline, self.alignment.challenger
+        rules = judging_rules(baseline, self.candidate, settings.metrics or {})
+        self.pairing = pair(baseline, self.candidate, rules, settings.deterministic)
+        rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
+        self.old = Quantities(self.pairing.baseline, rules)
+        self.new = Quantities(self.pairing.challenger, rules)
+
+    @cached_property
+    def slicing(self) -> Slicing:
+        return self.pairing.slicing()
+
+    def own(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+        """Each side over its own cases."""
+        old, new = self.old[metric], self.new[metric]
+        return (old.on(part.rows), new.on(part.rows)) if part else (old, new)
+
+    def shared(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+        """Both sides over the cases where both have, or should have, a value."""
+        old, new = self.own(metric, part)
+        before, after = ((side.filled if side.is_score else side.due) for side in (old, new))
+        rows = np.flatnonzero(before.any(axis=1) & after.any(axis=1))
+        return old.on(rows), new.on(rows)
+
+    def findings(self, metric: str, parts: list[Slice | None]) -> Iterator[Finding | None]:
+        """The test of each part, not yet corrected for the others."""
+        measure = self.measure(metric)
+        whole = finding_for(measure) if self.old[metric].is_mean else None
+        for part in parts:
+            if not self.old[metric].is_mean:
+                test = resampled_test(*self.shared(metric, part))
+                yield Finding(measure, test, FALSE_ALARMS, part) if test else None
+            else:
+                yield finding_for(measure, part, whole.test.shift) if whole and part else whole
+
+    def measure(self, metric: str) -> Measure:
+        old, new = self.old[metric], self.new[metric]
+        known = [*self.pairing.scores, *[self.pairing.failures] * (old.name == FAILURE_RATE)]
+        if found := next((measure for measure in known if measure.name == old.name), None):
+            return found
+        sides = (old.values, new.values)
+        measure = Measure(
+            old.name, "resource", old.better, *sides, old.percent, grid.float_noise(*sides)
+        )
+        return settled(measure, self.pairing.deterministic and metric not in LATENCIES)

@@ -1,0 +1,52 @@
+"""Whether a candidate's evidence may be judged at all: its split, its budget and its coverage."""
+
+from collections.abc import Iterator
+
+from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.runs import coverage
+from scopestore.measures import grid
+from scopestore.measures.figures import counted, rounded
+from scopestore.records.gates import Gate, Section
+from scopestore.records.selections import Check, Result, RuleResult
+
+
+def admissibility(contest: Contest, gate: Gate, evaluations: int | None) -> Iterator[RuleResult]:
+    if gate.split:
+        datasets = [side.runs[0].dataset for side in (contest.pairing.baseline, contest.candidate)]
+        old, new = ((data and data.plain_split) or "not given" for data in datasets)
+        detail = f"it is {new}" + f", and the baseline's is {old}" * (old != new)
+        result: Result = "holds" if old == new == gate.split else "fails"
+        yield _single("integrity", f"the split is {gate.split}", result, detail)
+    if gate.max_evaluations is not None:
+        rule = f"at most {counted(gate.max_evaluations, 'configuration')} tried on final-test data"
+        detail = "this is not final-test data" if evaluations is None else f"{evaluations:,} so far"
+        result = "holds" if (evaluations or 0) <= gate.max_evaluations else "fails"
+        yield _single("integrity", rule, result, detail)
+    yield from _completeness(contest, gate)
+
+
+def _completeness(contest: Contest, gate: Gate) -> Iterator[RuleResult]:
+    """Missing results are no evidence of a loss, so they make a candidate unknown."""
+    pairing, edited = contest.pairing, len(contest.alignment.edited)
+    if gate.min_coverage is None:
+        gaps = coverage.gaps(pairing, edited)
+    else:
+        gaps = [*coverage.unfinished(pairing), *coverage.thin_repeat(pairing)]
+        known = [(grid.known(s.baseline), grid.known(s.challenger)) for s in pairing.essential]
+        counts = [(int((old & new).sum()), int(old.sum()) + edited) for old, new in known]
+        scored, cases = min(counts, key=lambda pair: pair[0] / max(pair[1], 1), default=(0, 0))
+        is_covered = rounded(scored / max(cases, 1)) >= gate.min_coverage
+        yield _single(
+            "require",
+            f"at least {gate.min_coverage * 100:g}% of the baseline's cases are scored",
+            "holds" if is_covered else "unknown",
+            f"{scored:,} of {cases:,}",
+        )
+    for gap in gaps[:1]:
+        detail = gap.replace("challenger", "candidate").replace("--subset", "min_coverage")
+        yield _single("require", "the evidence is complete", "unknown", detail)
+
+
+def _single(section: Section, rule: str, result: Result, detail: str) -> RuleResult:
+    checks = [Check(result=result, detail=detail)]
+    return RuleResult(section=section, rule=rule, result=result, checks=checks)

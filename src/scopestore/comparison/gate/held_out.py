@@ -1,0 +1,30 @@
+"""Telling configurations and datasets apart, for the budget of a final-test dataset."""
+
+from typing import Self
+
+import attrs
+
+from scopestore.canonical import canonical_bytes, id_of
+from scopestore.records.runs import Run
+
+
+@attrs.frozen
+class Trial:
+    """One configuration on final-test data. Datasets are the same if they share any mark."""
+
+    configuration: str
+    dataset: str
+    marks: frozenset[str]
+
+    @classmethod
+    def of(cls, evidence_id: str, run: Run) -> Self | None:
+        data = run.dataset
+        if data is None or data.plain_split != "final-test":
+            return None
+        cases = id_of(canonical_bytes(sorted(run.cases.column("id"))))
+        marks = [mark for mark in (data.id, data.digest) if mark] or [cases]
+        setup = {name: value for name, value in run.dimensions().items() if name != "dataset"}
+        setup |= {"commit": run.code.commit} if run.code and run.code.commit else {}
+        # Runs that do not say what they are cannot be shown to be a repeat of anything.
+        configuration = id_of(canonical_bytes(setup)) if setup else evidence_id
+        return cls(configuration, marks[0], frozenset(marks))

@@ -1,0 +1,149 @@
+"""One rule on one candidate: where it applies, and what its checks add up to."""
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from scopestore.comparison.gate import checks
+from scopestore.comparison.gate.checks import Parts
+from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.gate.wording import in_words
+from scopestore.comparison.runs.coverage import is_many
+from scopestore.errors import InvalidValue, quoted, suggestion
+from scopestore.measures.figures import counted
+from scopestore.measures.quantities import RATES
+from scopestore.measures.slicing import Slice, Slicing
+from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, Section
+from scopestore.records.selections import Check, Result, RuleResult
+
+
+def judge(contest: Contest, gate: Gate, section: Section, rule: GateRule, tries: int) -> RuleResult:
+    _refuse_meaningless(contest, rule)
+    fewest = DEFAULT_MIN_CASES if rule.min_cases is None else rule.min_cases
+    parts: Parts = []
+    too_small, left_out = [], []
+    for part, is_named in _parts(rule, contest).items():
+        size = _size(contest, rule, part)
+        if size >= fewest or (part is None and rule.min_cases is None):
+            parts.append(part)
+        elif is_named:
+            detail = f"{counted(size, 'case')}, under min_cases = {fewest}"
+            too_small.append(Check(result="unknown", detail=detail, slice=_label(part)))
+        elif part:
+            left_out.append(f"{part.label} ({size:,})")
+    found = [
+        attrs.evolve(_if_covered(check, contest, gate, rule, part), slice=_label(part))
+        for part, check in zip(parts, _checks(contest, rule, parts, tries), strict=True)
+    ]
+    if section == "integrity":
+        found += _of_the_baseline(contest, rule, parts)
+    found = found + too_small or [Check(result="unknown", detail="every slice is too small")]
+    return RuleResult(
+        section=section,
+        metric=rule.metric,
+        rule=in_words(rule),
+        result=all_of(check.result for check in found),
+        checks=found,
+        left_out=left_out or None,
+    )
+
+
+def all_of(results: Iterable[Result]) -> Result:
+    seen = set(results)
+    return "fails" if "fails" in seen else "unknown" if "unknown" in seen else "holds"
+
+
+def any_of(results: Iterable[Result]) -> Result:
+    seen = set(results)
+    return "holds" if "holds" in seen or not seen else "unknown" if "unknown" in seen else "fails"
+
+
+def _checks(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+    match rule.allowance:
+        case None:
+            return (checks.bounds if rule.is_bound else checks.regressed_cases)(
+                contest, rule, parts
+            )
+        case "noise":
+            return checks.noise(contest, rule, parts, tries)
+        case "sd" | "interval":
+            return checks.bands(contest, rule, parts)
+        case margin:
+            return checks.margins(contest, rule, parts, margin)
+
+
+def _of_the_baseline(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    for part in parts:
+        check = checks.bound_check(rule, contest.own(rule.metric, part)[0], "the baseline: ")
+        yield attrs.evolve(check, slice=_label(part))
+
+
+def _if_covered(
+    check: Check, contest: Contest, gate: Gate, rule: GateRule, part: Slice | None
+) -> Check:
+    """A score must not pass by leaving its hard cases unscored."""
+    old, new = contest.own(rule.metric, part)
+    if check.result != "holds" or not old.is_score:
+        return check
+    before, after = old.filled.any(axis=1), new.filled.any(axis=1)
+    scored, missing = int(before.sum()), int((before & ~after).sum())
+    if gate.min_coverage is None:
+        is_thin = is_many(missing, scored)
+    else:
+        is_thin = scored - missing < gate.min_coverage * scored - 1e-9
+    detail = f"{check.detail}, but {missing:,} of the baseline's {scored:,} cases have no score"
+    return attrs.evolve(check, result="unknown", detail=detail) if is_thin else check
+
+
+def _label(part: Slice | None) -> str | None:
+    return part.label if part else None
+
+
+def _size(contest: Contest, rule: GateRule, part: Slice | None) -> int:
+    """By the baseline, so that a candidate cannot shrink a slice out of the rule by failing it."""
+    old, new = contest.own(rule.metric, part)
+    counted_by = old if old.known or not new.known else new
+    return int((counted_by.filled if counted_by.is_score else counted_by.due).any(axis=1).sum())
+
+
+def _parts(rule: GateRule, contest: Contest) -> dict[Slice | None, bool]:
+    """Each part that the rule covers, and whether it is asked for by name."""
+    parts: dict[Slice | None, bool] = {} if rule.slices else {None: True}
+    for word in rule.slice_names:
+        slicing = contest.slicing
+        if word == "all":
+            parts = {None: True} | dict.fromkeys(slicing.proper, False) | parts
+        elif of_that_name := [part for part in slicing.slices if part.name == word]:
+            parts = dict.fromkeys(of_that_name, False) | parts
+        else:
+            parts[_named(word, slicing)] = True
+    return parts
+
+
+def _named(word: str, slicing: Slicing) -> Slice:
+    found = [part for part in slicing.slices if part.label == word]
+    found = found or [part for part in slicing.slices if part.value == word]
+    if len(found) == 1:
+        return found[0]
+    labels = [part.label for part in found or slicing.slices]
+    problem = "several slices have the value" if found else "there is no slice"
+    raise InvalidValue(f"{problem} {quoted(word)}", hint=suggestion(word, labels)).inside("slices")
+
+
+def _refuse_meaningless(contest: Contest, rule: GateRule) -> None:
+    old, new = contest.own(rule.metric, None)
+    if old.better == "unknown" and not rule.is_bound:
+        raise InvalidValue(
+            f"which way {quoted(rule.metric)} is better is unknown",
+            hint="Add --better NAME=higher or NAME=lower.",
+        ).inside("metric")
+    if rule.max_regressed is not None and old.per is not None:
+        problem = f"a single case has no {rule.metric}"
+        raise InvalidValue(problem, hint="Name a score.").inside("metric")
+    is_share = old.name in RATES or (old.percent and new.percent and old.known)
+    for key in ("not_worse", "better", "at_most", "at_least", "floor") if is_share else ():
+        if isinstance(value := getattr(rule, key), int | float) and value > 1:
+            raise InvalidValue(
+                f"{rule.metric} is a share from 0 to 1, and this is {value}",
+                hint=f"Write {value}% as {value / 100:g}.",
+            ).inside(key)

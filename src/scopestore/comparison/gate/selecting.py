@@ -1,0 +1,155 @@
+"""A gate, a baseline and candidates -> a selection record."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.comparison.gate import rules
+from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.gate.evidence import admissibility
+from scopestore.comparison.runs import caveats, identity
+from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
+from scopestore.measures.figures import listed, rounded
+from scopestore.measures.quantities import ALIASES, COSTS, TASK_FIGURES
+from scopestore.records.comparison import Settings
+from scopestore.records.evidence import Evidence, cost_units
+from scopestore.records.gates import Gate
+from scopestore.records.selections import CandidateResult, RuleResult, Selection, Standing
+
+# Raise this whenever the same inputs and settings could give another result.
+METHOD = "gate/1"
+
+
+def select(
+    gate: Gate,
+    baseline: Evidence,
+    candidates: Sequence[Evidence],
+    settings: Settings,
+    evaluations: int | None = None,
+) -> Selection:
+    """`evaluations` is how much of the data's budget is spent, if it is final-test data."""
+    contests = [_contest(baseline, candidate, settings) for candidate in candidates]
+    _refuse_unknown_metrics(gate, contests)
+    _refuse_mixed_costs(gate, [baseline, *candidates])
+    rank_by = gate.ranking or [score.name for score in contests[0].pairing.primary[:1]]
+    results = [_judged(contest, gate, rank_by, len(contests), evaluations) for contest in contests]
+    keys = {
+        position: _rank_key(contest, rank_by)
+        for position, contest in enumerate(contests)
+        if results[position].result == "qualifies"
+    }
+    order = sorted(keys, key=keys.__getitem__)
+    for rank, position in enumerate(order, 1):
+        results[position] = attrs.evolve(results[position], rank=rank)
+    warnings = [warning for contest in contests for warning in _warnings(contest)]
+    if order[1:] and keys[order[0]] == keys[order[1]]:
+        warnings.append("The best candidates rank alike, so the first given is chosen.")
+    if order[1:] and any(None in results[position].figures.values() for position in order):
+        warnings.append("A figure to rank by is unknown, and counts as the worst.")
+    return Selection(
+        links={
+            "gate": [gate.id],
+            "baseline": [baseline.id],
+            "candidate": [candidate.id for candidate in candidates],
+        },
+        method=METHOD,
+        settings=settings,
+        provenance=baseline.runs[0].traits()["provenance"],
+        rank_by=rank_by,
+        candidates=results,
+        winner=results[order[0]].id if order else None,
+        warnings=list(dict.fromkeys(warnings)),
+        evaluations=evaluations,
+    )
+
+
+def _contest(baseline: Evidence, candidate: Evidence, settings: Settings) -> Contest:
+    try:
+        return Contest(baseline, candidate, settings)
+    except NotComparable as error:
+        error.where = candidate.id
+        raise
+
+
+def _judged(
+    contest: Contest, gate: Gate, rank_by: list[str], candidates: int, evaluations: int | None
+) -> CandidateResult:
+    results = list(admissibility(contest, gate, evaluations))
+    by_noise = [section for section, _, rule in gate.rules() if rule.allowance == "noise"]
+    for section, position, rule in gate.rules():
+        try:
+            tries = candidates * by_noise.count(section)
+            results.append(rules.judge(contest, gate, section, rule, tries))
+        except InvalidValue as error:
+            raise error.inside(section, position) from None
+    return CandidateResult(
+        id=contest.candidate.id,
+        result=_standing(results),
+        rules=results,
+        figures={name: rounded(contest.new[name].value) for name in rank_by},
+        estimated=[name for name in rank_by if contest.new[name].estimated] or None,
+        cases=int(contest.pairing.challenger.present.sum()),
+        repeats=len(contest.candidate.runs),
+    )
+
+
+def _standing(results: Sequence[RuleResult]) -> Standing:
+    sound, required, one_of = (
+        [found.result for found in results if found.section == section]
+        for section in ("integrity", "require", "any")
+    )
+    outcome = rules.all_of([*required, rules.any_of(one_of)])
+    if outcome == "unknown" or rules.all_of(sound) != "holds":
+        return "unknown"
+    return "qualifies" if outcome == "holds" else "rejected"
+
+
+def _rank_key(contest: Contest, rank_by: list[str]) -> list[float]:
+    figures = ((contest.new[name], rounded(contest.new[name].value)) for name in rank_by)
+    return [
+        math.inf if value is None else value if quantity.better == "lower" else -value
+        for quantity, value in figures
+    ]
+
+
+def _refuse_unknown_metrics(gate: Gate, contests: Sequence[Contest]) -> None:
+    sides = [side for contest in contests for side in (contest.old, contest.new)]
+    known = {name for side in sides for name in side.names}.union(TASK_FIGURES)
+    named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
+    for name, path in [*named, *((name, ("rank_by",)) for name in gate.ranking)]:
+        if name not in known and name not in ALIASES:
+            hint = suggestion(name, known)
+            raise InvalidValue(f"there is no metric {quoted(name)}", hint=hint).inside(*path)
+    for name in gate.ranking:
+        if any(side[name].better == "unknown" for side in sides):
+            raise InvalidValue(
+                f"which way {quoted(name)} is better is unknown",
+                hint="Add --better NAME=higher or NAME=lower.",
+            ).inside("rank_by")
+
+
+def _refuse_mixed_costs(gate: Gate, sides: Sequence[Evidence]) -> None:
+    used = {*gate.ranking, *(rule.metric for _, _, rule in gate.rules())}
+    units = cost_units(run for side in sides for run in side.runs)
+    if len(units) > 1 and used.intersection(COSTS):
+        raise NotComparable(
+            f"the gate looks at cost, and costs are in {listed(list(map(quoted, units)))}",
+            hint="Record them all in one unit.",
+        )
+
+
+def _warnings(contest: Contest) -> Iterator[str]:
+    pairing = contest.pairing
+    baseline, name = pairing.baseline.evidence, f"Candidate {short_id(contest.candidate.id)}"
+    if identity.dataset_changed(baseline, contest.candidate):
+        yield f"{name} ran on another dataset than the baseline."
+    for warning in (
+        *identity.unsound_sides(baseline, contest.candidate),
+        *contest.alignment.warnings(),
+        *caveats.warnings(pairing, {}, may_suggest=False),
+    ):
+        yield f"{name}: {warning}" if "challenger" in warning else warning
+    if not pairing.deterministic and max(pairing.failures.repeats) == 1:
+        yield "One run a side cannot see whole-run shifts."

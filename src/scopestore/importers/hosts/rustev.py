@@ -1,0 +1,100 @@
+"""A rustev host run, with its views and scores -> one run."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from scopestore.errors import InvalidInput, located, quoted
+from scopestore.importers.hosts import rustev_files
+from scopestore.importers.hosts.rustev_files import Document, HostCase, Scale, Scores, View
+from scopestore.importers.imported import Imported
+from scopestore.importers.tools.samples import Sample, runs_from
+from scopestore.importers.tools.values import amount, storable, time_text
+from scopestore.records.runs import Dataset, Host, Metric, Run, Source
+
+_DECIMAL = re.compile(r"-?\d{1,30}(\.\d+)?")
+
+
+def is_host_run(value: Any) -> bool:
+    return isinstance(value, dict) and str(value.get("schema")).startswith("rustev.host-run/")
+
+
+def read(name: str) -> list[Imported]:
+    run, views, scores = rustev_files.read(name)
+    host, named = run.body, run.body.host
+    by_scorer = {own.body.scorer.id: _scores(own) for own in scores}
+    view_of = {view.case: view for view in views.body.cases}
+    header = Run(
+        cases=[],
+        provenance="host-asserted",
+        host=Host(system=named.system, flow=named.flow, version=named.flow_version, run=named.run),
+        dataset=Dataset(
+            id=host.dataset.id, digest=host.dataset.digest, split=host.split.replace("_", "-")
+        ),
+        config={
+            "plan": views.body.plan,
+            "views_dataset": views.body.dataset,
+            "evaluator": views.body.config,
+            "scorers": {own.body.scorer.id: own.body.scorer.version for own in scores},
+        },
+        metrics=dict.fromkeys(by_scorer, Metric(better="higher")),
+        cost_unit=host.cost_unit,
+        recorded_at=time_text(host.recorded_at_ms / 1000),
+        source=Source(format="rustev", digest=run.digest),
+    )
+    with located(name):
+        samples = [_sample(case, view_of.get(case.case), by_scorer) for case in host.cases]
+        (part,) = runs_from(header, samples)
+    return [attrs.evolve(part, run=attrs.evolve(part.run, repeat=storable(named.run)))]
+
+
+def _scores(scores: Document[Scores]) -> dict[str, float | None]:
+    """An ordinal score is its level's index, from 0."""
+    with located(scores.file):
+        scale = next(iter(scores.body.scorer.output.values()), Scale())
+        low = 0 if scale.levels else _decimal(scale.min) if scale.min else -math.inf
+        high = (
+            len(scale.levels) - 1
+            if scale.levels
+            else _decimal(scale.max)
+            if scale.max
+            else math.inf
+        )
+        for entry in scores.body.entries:
+            if entry.outcome.score is not None and not low <= entry.outcome.score <= high:
+                raise InvalidInput(
+                    f"case {quoted(entry.case)} scores {entry.outcome.score}, and the scorer's "
+                    f"range is {low:g} to {high:g}",
+                    hint="Correct the scorer, and run it again.",
+                )
+    return {entry.case: entry.outcome.score for entry in scores.body.entries}
+
+
+def _sample(
+    case: HostCase, view: View | None, scores: Mapping[str, Mapping[str, float | None]]
+) -> Sample:
+    label = view.case_view.get("label") if view else None
+    return Sample(
+        id=case.case,
+        scores={scorer: own.get(case.case) for scorer, own in scores.items()},
+        failed=isinstance(case.outcome, dict),
+        abstained=case.outcome == "abstained",
+        slices={"subgroup": case.subgroups} if case.subgroups else {},
+        text={
+            "expected": label.get("value") if isinstance(label, dict) else None,
+            "gold": view and view.case_view.get("gold"),
+            "output": view and view.proposal_view,
+            "error": case.outcome.get("failed") if isinstance(case.outcome, dict) else None,
+        },
+        latency_ms=amount(case.latency_us, 1e-3),
+        cost=amount(_decimal(case.cost)) if isinstance(case.cost, str) else None,
+    )
+
+
+def _decimal(text: str) -> float:
+    if not _DECIMAL.fullmatch(text):
+        raise InvalidInput(f"{quoted(text)} is not a decimal", hint='Write it like "0.0025".')
+    return float(text)

@@ -1,0 +1,46 @@
+"""What the runs of one repeat set must have in common, and what they must not."""
+
+from collections.abc import Sequence
+
+from scopestore.errors import InvalidInput, NotComparable, quoted
+from scopestore.importers.imported import Imported
+from scopestore.records.evidence import refuse_mixed
+
+
+def refuse_doubles(parts: Sequence[Imported]) -> None:
+    """A copy or a conversion of a run is not another repeat."""
+    seen: dict[object, Imported] = {}
+    for part in parts:
+        name = part.run.host and part.run.host.run
+        # Tables that merely agree are still two runs, but a record is what it holds.
+        key = (name, part.run.repeat) if name else part.record_id
+        if key and (other := seen.setdefault(key, part)) is not part:
+            raise InvalidInput(
+                f"{f'run {quoted(name)}' if name else 'one run'} is given twice: "
+                f"in {other.file} and in {part.file}",
+                hint="Give each run once. Runs that are alike need their own host.run or repeat.",
+            )
+
+
+def refuse_unlike(parts: Sequence[Imported], *, same_cases: bool) -> None:
+    refuse_mixed([part.run for part in parts], [_place(part) for part in parts])
+    # In one file, a missing row is a result that is unknown.
+    if not same_cases or len({part.file for part in parts}) < 2:
+        return
+    listed: dict[str, set[str]] = {}
+    for part in parts:
+        listed.setdefault(part.file, set()).update(part.run.cases.column("id"))
+    owners = {case: file for file, cases in listed.items() for case in cases}
+    for part in parts:
+        if len(listed[part.file]) < len(owners) and not part.run.partial:
+            case = min(owners.keys() - listed[part.file])
+            raise NotComparable(
+                f"the repeats do not have the same cases: {quoted(case)} is in {owners[case]} "
+                f"and not in {part.file}",
+                hint="List a case that has no result with no score, or add --set partial=true.",
+            )
+
+
+def _place(part: Imported) -> str:
+    repeat = "" if part.run.repeat is None else f"repeat {part.run.repeat}"
+    return f"{part.file} ({repeat})" if part.file and repeat else part.file or repeat

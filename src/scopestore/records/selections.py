@@ -1,0 +1,83 @@
+"""What a gate made of its candidates."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import attrs
+
+from scopestore.errors import BlockingRegression, IncompleteEvidence
+from scopestore.records.base import Part, Record
+from scopestore.records.comparison import Settings
+from scopestore.records.converter import NOT_STORED
+from scopestore.records.gates import Section
+
+Result = Literal["holds", "fails", "unknown"]
+Standing = Literal["qualifies", "rejected", "unknown"]
+
+
+@attrs.frozen(kw_only=True)
+class Check(Part):
+    """A rule on the whole suite, or on one `slice`. `detail` gives the figures in words."""
+
+    result: Result
+    detail: str
+    slice: str | None = None
+    cases: int | None = None
+    baseline: float | None = None
+    candidate: float | None = None
+    p: float | None = None
+    noise: float | None = None  # Or the band.
+    interval: list[float] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class RuleResult(Part):
+    """`left_out` are the slices with too few cases to be judged."""
+
+    section: Section
+    rule: str
+    result: Result
+    checks: list[Check]
+    metric: str | None = None
+    left_out: list[str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class CandidateResult(Part):
+    """`figures` are those that candidates are ranked by. Null is unknown."""
+
+    id: str
+    result: Standing
+    rules: list[RuleResult]
+    figures: dict[str, float | None]
+    cases: int
+    repeats: int
+    rank: int | None = None
+    estimated: list[str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Selection(Record):
+    """Each candidate rule by rule, in the order given, and the best that qualifies."""
+
+    SCHEMA = "scopestore.selection/1"
+    RELATIONS = REQUIRED_RELATIONS = ("gate", "baseline", "candidate")
+
+    method: str
+    settings: Settings
+    provenance: str
+    rank_by: list[str]
+    candidates: list[CandidateResult]
+    winner: str | None
+    warnings: list[str]
+    evaluations: int | None = None  # Configurations tried on the final-test data, these included.
+    # What the caller called the baseline, and then each candidate.
+    labels: Sequence[str] = attrs.field(default=(), eq=False, repr=False, metadata=NOT_STORED)
+
+    def assert_ok(self) -> None:
+        """Raise an AssertionError unless a candidate qualifies."""
+        __tracebackhide__ = True
+        if self.winner is None:
+            if any(candidate.result == "unknown" for candidate in self.candidates):
+                raise IncompleteEvidence("No candidate qualifies, and not all can be judged.")
+            raise BlockingRegression("Every candidate is rejected.")

@@ -1,0 +1,159 @@
+"""The figures of a run or repeat set, as `show` gives them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from scopestore.measures.breakdown import Breakdown, Figure
+from scopestore.measures.figures import Notation, counted
+from scopestore.measures.quantities import RATES
+from scopestore.measures.reproducibility import Disagreement
+from scopestore.measures.summary import Summary
+from scopestore.records.evidence import Evidence
+from scopestore.records.totals import totals_by_file
+from scopestore.reports.page import Page, Row
+from scopestore.reports.text import clipped
+
+_MOST_LINES = 40
+_MOST_REPEATS = 10
+_MOST_SLICES = 12
+_ESTIMATE = "~"
+
+
+def measures_json(evidence: Evidence) -> dict[str, Any]:
+    figures = Breakdown(evidence)
+    return {
+        "measures": [attrs.asdict(figures.figure(name)) for name in figures.names],
+        "slices": [
+            {
+                "slice": part.name,
+                "value": part.value,
+                "cases": len(part.rows),
+                "measures": [attrs.asdict(figures.figure(name, part)) for name in figures.names],
+            }
+            for part in figures.slices
+        ],
+    }
+
+
+def measures_text(page: Page, evidence: Evidence, summary: Summary, full: bool) -> None:
+    figures, repeated = Breakdown(evidence), summary.repeats > 1
+    whole = [figures.figure(name) for name in figures.names]
+    rates = [figure.pooled for figure in whole if figure.name in RATES]
+    if rates == [1, 0, 0, 1] and not full:  # Every case was answered and scored.
+        whole = [figure for figure in whole if figure.name not in RATES]
+    provenance = evidence.runs[0].traits()["provenance"]
+    _table(page, provenance, [(figure.name, figure) for figure in whole], repeated)
+    for line in _footnotes(whole, repeated):
+        page.paragraph(line, "dim")
+    if repeated:
+        page.gap()
+        shown = whole if full else [f for f in whole if f.name in evidence.score_names]
+        rows = [Row((f"  {clipped(f.name, 30)}", _by_run(f, full))) for f in shown]
+        page.table([Row(("By repeat", ""), "dim"), *rows], "<<", flexible=0 if full else 1)
+    _slices(page, figures, repeated, full)
+    for score in summary.scores:
+        if score.pass_hat_k:
+            page.gap()
+            page.paragraph(f"The chance that k repeats of a case all pass, on {score.name}:")
+            chances = (f"pass^{k} {chance:.1%}" for k, chance in score.pass_hat_k.items())
+            page.paragraph("  ".join(chances), label="  ")
+    _totals(page, evidence, full)
+
+
+def disagreements_text(page: Page, found: Sequence[Disagreement]) -> None:
+    page.gap()
+    if not found:
+        page.line("Reproducible: the repeats agree on every outcome and score.", "bold green")
+        return
+    page.line(f"Not reproducible: the repeats differ on {counted(len(found), 'case')}.", "bold red")
+    for case in found:
+        said = (f"{name} {' '.join(map(_cell, values))}" for name, values in case.values.items())
+        page.line(f"  {case.id}: {'; '.join(said)}")
+
+
+def _cell(value: float | str | None) -> str:
+    return "-" if value is None else value if isinstance(value, str) else f"{value:.9g}"
+
+
+def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
+    if full:
+        for part in figures.slices:
+            page.gap()
+            rows = [(name, figures.figure(name, part)) for name in figures.names]
+            _table(page, f"{part.label} ({len(part.rows):,})", rows, repeated)
+    elif figures.slices and figures.names:
+        page.gap()
+        name, shown = figures.names[0], figures.slices[:_MOST_SLICES]
+        rows = [
+            (f"{part.label} ({len(part.rows):,})", figures.figure(name, part)) for part in shown
+        ]
+        _table(page, f"{name} by slice", rows, repeated)
+        hidden = len(figures.slices) - len(shown)
+        more = f" for these and {hidden:,} more" * bool(hidden)
+        page.line(f"--full has every measure{more}.", "dim")
+
+
+def _table(page: Page, title: str, figures: Sequence[tuple[str, Figure]], repeated: bool) -> None:
+    header = (title, "pooled" if repeated else "value", "95% interval", "mean", "sd", "min", "max")
+    rows = [Row(header, "dim")]
+    for label, figure in figures:
+        over_runs = (figure.mean, figure.sd, figure.minimum, figure.maximum)
+        ends = figure.interval or () if figure.pooled is not None else ()
+        cells = (
+            _text(figure, value) if repeated and value is not None else "" for value in over_runs
+        )
+        interval = "..".join(_text(figure, end) for end in ends).replace("%..", "..")
+        rows.append(Row((label, _text(figure, figure.pooled), interval, *cells)))
+    page.table(rows, "<>>>>>>")
+
+
+def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
+    for figure in figures:
+        if figure.known < figure.rows and figure.over_known is not None:
+            noun = "results" if repeated else "cases"
+            yield (
+                f"{figure.name} is {_text(figure, figure.over_known)} over the {figure.known:,} "
+                f"of {figure.rows:,} {noun} where it is known."
+            )
+    if any(figure.estimated for figure in figures):
+        yield f"{_ESTIMATE} marks a figure that is built on estimated values."
+
+
+def _by_run(figure: Figure, full: bool) -> str:
+    shown = figure.by_run if full else figure.by_run[:_MOST_REPEATS]
+    return " ".join(_text(figure, value) for value in shown) + " …" * (shown != figure.by_run)
+
+
+def _text(figure: Figure, value: float | None) -> str:
+    notation = Notation.fitting(figure.over_known, percent=figure.percent)
+    return _ESTIMATE * (figure.estimated and value is not None) + notation.value(value)
+
+
+def _totals(page: Page, evidence: Evidence, full: bool) -> None:
+    """The tool's own figures, under what it counted for them."""
+    by_denominator = defaultdict(list)
+    totals = list(totals_by_file(evidence.runs).items())
+    for name, files in totals if full else totals[:_MOST_LINES]:
+        values = " ".join(_total_text(total.value) for total in files[:_MOST_REPEATS])
+        over = " or ".join(dict.fromkeys(filter(None, (total.over for total in files))))
+        remark = "not a mean over cases" if files[0].not_a_mean else ""
+        by_denominator[over].append(Row((f"  {name}", values, remark)))
+    page.gap()
+    for over, rows in by_denominator.items():
+        page.paragraph(f"As reported{over and f' ({over})'}:", "dim")
+        page.table(rows, "<><", headed=False)
+    if not full and len(totals) > _MOST_LINES:
+        page.line(f"and {len(totals) - _MOST_LINES:,} more (--full)", "dim")
+
+
+def _total_text(value: float) -> str:
+    return (
+        f"{value:,.0f}"
+        if value == int(value)
+        else f"{value:,.4f}"
+        if abs(value) >= 0.01
+        else f"{value:.4g}"
+    )
