@@ -23,6 +23,7 @@ assess: $(VENV)/.product
 bench: $(VENV)/.product
 	"$(BIN)/python" -m benchmarks.verdicts
 	"$(BIN)/python" -m benchmarks.large_runs
+	"$(BIN)/python" -m benchmarks.gates
 	"$(BIN)/python" -m benchmarks.large_logs
 	"$(BIN)/python" -m benchmarks.hierarchies
 	"$(BIN)/python" -m benchmarks.large_trees

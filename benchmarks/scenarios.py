@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from benchmarks.gates import has_a_winner
 from benchmarks.simulation import Suite, evidence, judge
 from scopestore.comparison.runs import compare_runs
 from scopestore.records.comparison import Settings
@@ -66,6 +67,13 @@ def slow_machine(random: Generator) -> bool:
     )
 
 
+def margin_on_few_cases(random: Generator) -> bool:
+    """The candidate fails a tenth of all cases like these, and a few may not show it."""
+    cases = int(random.choice([5, 10, 20, 40]))
+    new = (random.random((cases, 1)) < 0.9).astype(float)
+    return has_a_winner(np.ones_like(new), [new], not_worse=0.05, min_cases=1)
+
+
 # By name: the scenario, what counts as misjudged, and the share of that which is acceptable.
 SCENARIOS: dict[str, tuple[Callable[[Generator], bool], str, float]] = {
     "float noise from summation order": (float_noise, "not a tie", 0),
@@ -79,4 +87,9 @@ SCENARIOS: dict[str, tuple[Callable[[Generator], bool], str, float]] = {
     "10 repeats against 1, 98% pass": (ten_repeats_against_one(1, 0), "not a tie", 0.05),
     "10 repeats against 1, 98% score 5": (ten_repeats_against_one(5, 1), "not a tie", 0.05),
     "a slow machine, one repeat": (slow_machine, "latency is judged", 0),
+    "a margin of 5 points, a true loss of 10, 5 to 40 cases": (
+        margin_on_few_cases,
+        "passes",
+        0.025,
+    ),
 }

@@ -12,6 +12,7 @@ from typing import get_args
 
 import numpy as np
 
+from benchmarks.gates import ALLOWANCES, picks_one_of_five_alike
 from benchmarks.scenarios import SCENARIOS
 from benchmarks.simulation import USUAL_RULES, Scale, Suite, judge
 
@@ -74,6 +75,15 @@ class Benchmark:
                 self.missed.append(name)
             yield [name, meaning, percent(share)]
 
+    def gate_table(self) -> Iterator[list[str]]:
+        yield ["one of five alike is picked", "repeats", *ALLOWANCES.values()]
+        for name, suite in (("nothing changed", Suite()), ("whole runs shift", Suite(shift=0.1))):
+            for repeats in (1, 3, 5):
+                shares = self._shares(partial(picks_one_of_five_alike, suite, repeats))
+                if shares[0] > 0.05 and (repeats > 1 or not suite.shift):
+                    self.missed.append(f"a gate, {name}")
+                yield [name, str(repeats), *map(percent, shares)]
+
     def _shares(self, trial: Callable[[int], object]) -> list[float]:
         results = np.array(list(self._pool.map(trial, self._seeds, chunksize=25)), dtype=float)
         return np.atleast_1d(results.mean(axis=0)).tolist()
@@ -92,6 +102,7 @@ def main() -> None:
             benchmark.blocking_table,
             benchmark.false_alarm_table,
             benchmark.scenario_table,
+            benchmark.gate_table,
         ):
             for number, row in enumerate(table()):
                 print(

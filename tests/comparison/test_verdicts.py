@@ -210,7 +210,7 @@ def test_the_reasons_say_when_whole_runs_hide_the_difference():
 
 def test_cached_repeats_count_as_one():
     old, new = flips(lost=5)
-    result = compare(repeats([old] * 3), [run(new)] * 3)
+    result = compare(repeats([old] * 3), repeats([new] * 3))
     assert (result.verdict, metric(result).p) == ("tie", 0.0625)
     assert "--deterministic" in result.warnings[0]
 

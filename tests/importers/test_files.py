@@ -161,7 +161,7 @@ def test_the_id_does_not_depend_on_the_files_name():
 
 def test_files_that_are_not_repeats():
     first, second = (write(f"{model}.csv", f"id,model,f1\na,{model},1") for model in "xy")
-    with pytest.raises(InvalidInput, match=r"config\.model is '[xy]' in one and '[xy]' in another"):
+    with pytest.raises(InvalidInput, match=r"config\.model is 'x' in x.csv and 'y' in y.csv"):
         read(first, second)
     with pytest.raises(InvalidInput, match="given twice"):
         read(first, f"./{first}")

@@ -62,9 +62,7 @@ class Cases(Rows[Case]):
         return [tokens if tokens is None else _total(tokens) for tokens in self.column("tokens")]
 
     def estimates(self, name: str) -> list[bool]:
-        """For each case, whether a figure or one of its parts is marked as an estimate."""
-        parts = _PARTS.get(name, {name})
-        return [not parts.isdisjoint(marked or ()) for marked in self.column("estimated")]
+        return [is_estimate(name, marked) for marked in self.column("estimated")]
 
     def check(self) -> None:
         seen: set[str] = set()
@@ -75,6 +73,11 @@ class Cases(Rows[Case]):
                     hint="Give each case its own id, and each repeat its own run.",
                 ).inside(position, "id")
             seen.add(case_id)
+
+
+def is_estimate(name: str, marked: list[str] | None) -> bool:
+    """Whether a figure, or one of its parts, is among a case's `estimated`."""
+    return marked is not None and not _PARTS.get(name, {name}).isdisjoint(marked)
 
 
 def _total(tokens: Tokens) -> float | None:

@@ -7,9 +7,10 @@ from typing import Any
 import attrs
 
 from scopestore.records.base import set_fields
+from scopestore.records.cases import is_estimate
 from scopestore.reports.markup import code, fitted
 from scopestore.reports.page import Page, Row, wrapped
-from scopestore.reports.text import brief, clipped, json_text
+from scopestore.reports.text import ESTIMATE, brief, clipped, json_text
 from scopestore.workflows.case_pairs import Attempt, CasePair
 
 _FIRST = ("input", "question", "choices", "prompt", "expected", "output")
@@ -30,7 +31,8 @@ def case_json(pair: CasePair) -> dict[str, Any]:
     def side(attempts: Sequence[Attempt]) -> list[dict[str, Any]]:
         return [{"repeat": a.repeat, **set_fields(a.case), "details": a.text} for a in attempts]
 
-    return {"id": pair.id, "baseline": side(pair.baseline), "challenger": side(pair.challenger)}
+    sides = {"baseline": side(pair.baseline), "challenger": side(pair.challenger)}
+    return {"id": pair.id, "provenance": pair.provenance, **sides}
 
 
 def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:
@@ -75,7 +77,11 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
             columns = (_wrapped(side, width, full) for side in (field.old, field.new))
             rows += [Row(("", "", "")), *_side_by_side(field.name, *columns)]
     page.gap()
-    page.table([Row((" " * _LABEL_WIDTH, *rows[0].cells[1:]), "dim"), *rows[1:]], "<<<", flexible=2)
+    page.table(
+        [Row((pair.provenance.ljust(_LABEL_WIDTH), *rows[0].cells[1:]), "dim"), *rows[1:]],
+        "<<<",
+        flexible=2,
+    )
     if not any(texts(pair)):
         page.gap()
         page.paragraph("No text was kept for this case.", "dim")
@@ -89,7 +95,7 @@ def case_markdown(pair: CasePair) -> str:
         return "<br>".join(shown).replace("|", "\\|")
 
     def blocks(most: int) -> Iterator[str]:
-        yield f"### {code(pair.id)}\n\n| | Old | New |\n|:--|:--|:--|"
+        yield f"### {code(pair.id)}\n\n| {pair.provenance} | Old | New |\n|:--|:--|:--|"
         fields = [*(Field(name, [old], [new]) for name, old, new in figures(pair)), *texts(pair)]
         for field in fields[:most]:
             new = "the same" if field.new is None else cell(field.new, most)
@@ -112,7 +118,9 @@ def _figures(attempt: Attempt) -> dict[str, str]:
         "cached": case.cached and "yes",
     }
     return {name: word for name, word in words.items() if word} | {
-        name: f"{amount:.6g}" for name, amount in amounts.items() if amount is not None
+        name: f"{ESTIMATE * is_estimate(name, case.estimated)}{amount:.6g}"
+        for name, amount in amounts.items()
+        if amount is not None
     }
 
 

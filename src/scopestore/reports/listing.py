@@ -70,7 +70,7 @@ def _about(shown: Shown) -> str:
         case Selection() as selection:
             return headline(selection)
         case Gate() as gate:
-            return "; ".join(in_words(rule) for _, _, rule in gate.rules())
+            return clipped("; ".join(in_words(rule) for _, _, rule in gate.rules()), 110)
         case Profile() as profile:
             return f"for {profile.target or 'any target'}"
         case RegressionSeed() as seed:

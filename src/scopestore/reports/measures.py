@@ -14,12 +14,11 @@ from scopestore.measures.summary import Summary
 from scopestore.records.evidence import Evidence
 from scopestore.records.totals import totals_by_file
 from scopestore.reports.page import Page, Row
-from scopestore.reports.text import clipped
+from scopestore.reports.text import ESTIMATE, ESTIMATE_NOTE, clipped
 
 _MOST_LINES = 40
 _MOST_REPEATS = 10
 _MOST_SLICES = 12
-_ESTIMATE = "~"
 
 
 def measures_json(evidence: Evidence) -> dict[str, Any]:
@@ -119,7 +118,7 @@ def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
                 f"of {figure.rows:,} {noun} where it is known."
             )
     if any(figure.estimated for figure in figures):
-        yield f"{_ESTIMATE} marks a figure that is built on estimated values."
+        yield ESTIMATE_NOTE
 
 
 def _by_run(figure: Figure, full: bool) -> str:
@@ -129,7 +128,7 @@ def _by_run(figure: Figure, full: bool) -> str:
 
 def _text(figure: Figure, value: float | None) -> str:
     notation = Notation.fitting(figure.over_known, percent=figure.percent)
-    return _ESTIMATE * (figure.estimated and value is not None) + notation.value(value)
+    return ESTIMATE * (figure.estimated and value is not None) + notation.value(value)
 
 
 def _totals(page: Page, evidence: Evidence, full: bool) -> None:

@@ -10,6 +10,9 @@ import orjson
 
 from scopestore.measures.figures import counted
 
+ESTIMATE = "~"
+ESTIMATE_NOTE = f"{ESTIMATE} marks a figure that is built on estimated values."
+
 _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji are spelt with them.
 _DIGEST = re.compile(r"^(\w+:[0-9a-f]{10})[0-9a-f]{54}$")
 _AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))

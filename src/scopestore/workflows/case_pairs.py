@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from scopestore.comparison.runs.alignment import align
+from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.records.cases import Case
 from scopestore.records.codec import decode
@@ -34,6 +35,7 @@ class CasePair:
     id: str
     baseline: list[Attempt]
     challenger: list[Attempt]
+    provenance: str
 
 
 def compare_case(
@@ -47,11 +49,13 @@ def case_pair(
     store: Store | None, old: Evidence, new: Evidence, case: str, pair_by: PairBy | None
 ) -> CasePair:
     """`case` is its id in the comparison, which is the baseline's where ids have shifted."""
+    refuse_unlike(old, new)
     renames = align(old, new, Settings(pair_by=pair_by)).renames
     pair = CasePair(
         case,
         list(_attempts(store, old, renames[: len(old.runs)], case)),
         list(_attempts(store, new, renames[len(old.runs) :], case)),
+        old.runs[0].traits()["provenance"],
     )
     if not pair.baseline and not pair.challenger:
         ids = [id for side in (old, new) for id in side.runs[0].cases.column("id")]

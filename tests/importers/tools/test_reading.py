@@ -190,7 +190,8 @@ def test_a_stream_gives_what_the_whole_text_does():
         '<testsuite name="s" failures="1"><testcase name="a"/></testsuite>',
         '<testsuites><testcase name="a"/><!-- fail 1 --></testsuites>',
         '<testsuite name="pytest"><testcase name="a"/><testcase time="0"/></testsuite>',
-        '<testsuite><testcase name="m"><error message="collection failure"/></testcase></testsuite>',
+        '<testsuite><testcase name="m"><error message="collection failure"/></testcase>'
+        "</testsuite>",
     ],
 )
 def test_a_failure_outside_any_test_makes_a_report_partial(store, report):

@@ -150,6 +150,8 @@ def _to_settle(test: MarginTest, edge: float, fewest: int, old: Quantity, new: Q
         ways.append(f"{about(max(needed - have, fewest - have, 1))} more cases")
     if growth and repeats > 1 and have >= fewest and growth * have < _MOST_CASES:
         ways.append(f"{about(max(repeats * (growth - 1), 1))} more repeats a side")
+    if not ways and test.test.run_variance:
+        return ". Whole runs differ too much: it would take both more cases and more repeats"
     if not ways:
         return ". It is too near the margin for more data to settle it"
     return f". About {' or '.join(ways)} would settle it"

@@ -26,7 +26,8 @@ _SECRET_TEXT = re.compile(
     | (?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)
     | (?P<header>(?i:authorization|cookie)\\?["']?\s?:\s?\\?["']?)[^"'\n\\]{8,}
     | (?P<name>\b(?i:bearer)\s
-        | (?i:api[-_]?key|[?&][\w-]{0,30}key|[?&]sig|[?&]code|token|secret|password)["']?\s?[:=]\s?["']?)
+        | (?i:api[-_]?key|[?&][\w-]{0,30}key|[?&]sig|[?&]code|token|secret|password)
+          ["']?\s?[:=]\s?["']?)
       (?=[a-zA-Z_-]{0,60}[0-9])[\w.~+/%=-]{8,}
     """,
     re.VERBOSE,

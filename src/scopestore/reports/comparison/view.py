@@ -17,7 +17,7 @@ from scopestore.records.comparison import (
 )
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
-from scopestore.reports.text import age, clipped
+from scopestore.reports.text import ESTIMATE, ESTIMATE_NOTE, age, clipped
 
 
 @attrs.frozen(kw_only=True)
@@ -52,7 +52,12 @@ class View:
     @cached_property
     def metrics(self) -> list[Line]:
         tested = (self._line(_label(metric), metric, metric) for metric in self.comparison.metrics)
-        of_tasks = map(_task_line, self.comparison.task_figures or ())
+        rates = [(score.baseline, score.challenger) for score in self._scores.values()]
+        of_tasks = (
+            _task_line(figure)
+            for figure in self.comparison.task_figures or ()
+            if figure.name != "success_rate" or (figure.baseline, figure.challenger) not in rates
+        )
         return [*tested, *of_tasks, *map(_reported_line, self.comparison.reported)]
 
     @cached_property
@@ -63,6 +68,7 @@ class View:
         for part in self.comparison.slices:
             score = self._scores[part.name]
             label = f"{part.slice}={part.value}" + f": {part.name}" * several
+            label = ESTIMATE * bool(score.estimated) + label
             line = self._line(label, part, score)
             merit = (line.lean or 0) * (-1 if score.better == "lower" else 1)
             size = -abs(part.difference or 0)
@@ -104,6 +110,8 @@ class View:
         better = {name: score.better for name, score in self._scores.items()}
         if columns := {**(result.challenger.columns or {}), **(result.baseline.columns or {})}:
             yield "Columns", describe_columns(columns, better)
+        if any(figure.estimated for figure in (*result.metrics, *(result.task_figures or ()))):
+            yield "Note", ESTIMATE_NOTE
 
     @cached_property
     def _scores(self) -> dict[str, MetricResult]:
@@ -200,7 +208,7 @@ def _task_line(figure: TaskFigure) -> Line:
     old, new = figure.baseline, figure.challenger
     notation = Notation.fitting(old, new, percent=figure.name == "success_rate")
     return Line(
-        label=figure.name + " (estimated)" * bool(figure.estimated),
+        label=ESTIMATE * bool(figure.estimated) + figure.name,
         old=notation.value(old),
         new=notation.value(new),
         change="" if old is None or new is None else notation.change(new - old),
@@ -210,5 +218,5 @@ def _task_line(figure: TaskFigure) -> Line:
 
 
 def _label(metric: MetricResult) -> str:
-    remarks = ", ".join(filter(None, (metric.unit, "estimated" * bool(metric.estimated))))
-    return f"{metric.name} ({remarks})" if remarks else metric.name
+    unit = f" ({metric.unit})" if metric.unit else ""
+    return ESTIMATE * bool(metric.estimated) + metric.name + unit
