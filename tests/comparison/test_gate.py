@@ -218,3 +218,41 @@ def test_terminal_bench_systems(corpus):
         systems[name]["mean_of_published"] for name in names[1:]
     ]
     assert gate(rules, *reversed(paths)).winner is None
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [
+        lambda cases: cases[:980],
+        lambda cases: cases[:999],
+        lambda cases: cases[:980] + [case | {"slices": {"part": "WEAK"}} for case in cases[980:]],
+    ],
+)
+@pytest.mark.parametrize("slices", ["all", "part"])
+def test_a_candidate_cannot_escape_a_slice(escape, slices):
+    parts = ["big"] * 980 + ["weak"] * 20
+    old, new = run([1] * 1000, slices=parts), run([1] * 980 + [0] * 20, slices=parts)
+    rules = {"require": [{"metric": "correct", "not_worse": 0.1, "slices": slices}]}
+    (found,) = gate(rules, old, new | {"cases": escape(new["cases"])}).candidates
+    assert {c.slice: c.result for c in found.rules[-1].checks}["part=weak"] != "holds"
+
+
+@pytest.mark.parametrize("gap", [ERROR, None])
+@pytest.mark.parametrize("more", [{}, {"min_coverage": 0.9}])
+def test_a_score_cannot_rise_by_losing_its_wrong_repeats(gap, more):
+    def side(wrong):
+        return repeats([[wrong if n % 5 == r else 1 for n in range(50)] for r in range(3)])
+
+    selection = gate({"require": [FAIL], **more}, side(0), side(gap))
+    assert selection.candidates[0].result == "unknown"
+    assert "missing for 10 of 50 cases" in selection.candidates[0].rules[-1].checks[0].detail
+
+
+def test_one_scored_row_does_not_pass_a_bound():
+    new = run([1] * 30)
+    new["cases"][0]["scores"]["safe"] = 1
+    assert check(run([1] * 30), new, metric="safe", at_least=1).result == "unknown"
+
+
+def test_a_narrow_spread_does_not_pass_a_margin():
+    assert check(run([0.8] * 20), run([0.799] * 20), not_worse=0.02).result == "unknown"

@@ -52,3 +52,10 @@ def test_the_held_out_budget(store):
     assert spent(tried("b")) == spent(tried("b")) == (2, "qualifies")
     assert spent(tried("a", values=(1, 0))) == (2, "qualifies")
     assert spent(tried("c")) == (3, "unknown")
+
+
+def test_a_name_is_promoted_only_over_what_was_judged(store):
+    best = import_results(run([1, 1]), store=store, baseline="main")
+    with pytest.raises(Conflict, match="not what was judged"):
+        gate(RULES, run([0, 0]), run([1, 0]), store=store, promote="main")
+    assert store.resolve("main") == best

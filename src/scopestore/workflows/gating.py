@@ -44,7 +44,7 @@ def gate(
     `rules` is a TOML file, its table, or the ref of a stored gate. Each side is given as for
     `compare`; `options.identity` describes all that are read. With a store, and unless `save` is
     false, everything is stored. `promote` then moves that name to the winner, or raises Conflict
-    if the name has moved meanwhile.
+    if the name has moved meanwhile, or points at something other than the baseline.
     """
     if not candidates:
         raise InvalidInput("there is no candidate", hint="Give one or more after the baseline.")
@@ -61,7 +61,7 @@ def gate(
         _save(store, record, selection, [old, *new])
     if store and reading and selection.winner:
         with store.transaction():
-            reading.confirm(store)
+            reading.confirm(store, judged=[old.evidence.id, selection.winner])
             reason = f"chosen by gate {short_id(record.id)}"
             store.set_baseline(reading.name, selection.winner, reason=reason, decision=selection.id)
     return selection

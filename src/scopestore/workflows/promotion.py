@@ -53,15 +53,21 @@ class Reading:
         check_name(name)
         return cls(name, store.baseline_move(name) if name in store else None)
 
-    def confirm(self, store: Store) -> None:
-        """Call this in the transaction that moves the name."""
+    def confirm(self, store: Store, judged: Sequence[str]) -> None:
+        """Call this in the transaction that moves the name. It may replace only what was judged."""
         now = self.of(store, self.name).move
         if now != self.move:
-            raise Conflict(
-                f"baseline {quoted(self.name)} has moved since it was read"
-                + (f", to {short_id(now.target)}" if now else ""),
-                hint=f"See `scopestore baseline log {self.name}`, and judge against it again.",
+            problem = "has moved since it was read" + (
+                f", to {short_id(now.target)}" if now else ""
             )
+        elif now and now.target not in judged:
+            problem = f"points at {short_id(now.target)}, which is not what was judged"
+        else:
+            return
+        raise Conflict(
+            f"baseline {quoted(self.name)} {problem}",
+            hint=f"See `scopestore baseline log {self.name}`, and judge against it again.",
+        )
 
 
 def store_and_promote(

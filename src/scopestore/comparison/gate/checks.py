@@ -37,9 +37,10 @@ def bound_check(rule: GateRule, quantity: Quantity, side: str = "") -> Check:
     high = math.inf if rule.at_most is None else rule.at_most
     nearest = min(abs(value - low), abs(value - high))
     notation = Notation.fitting(value, percent=quantity.percent, visible=nearest)
+    over = f" over {quantity.known:,} of {quantity.known + quantity.lacking:,} results"
     return Check(
         result=_result(low <= value <= high),
-        detail=side + _figure(quantity, notation, value),
+        detail=side + _figure(quantity, notation, value) + over * bool(quantity.lacking),
         cases=int(quantity.filled.any(axis=1).sum()),
         baseline=value if side else None,
         candidate=None if side else value,
@@ -116,6 +117,8 @@ def _noise_check(rule: GateRule, finding: Finding, old: Quantity, new: Quantity)
     remark = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
     if rule.max_noise is not None and finding.noise > rule.max_noise:
         result, remark = "unknown", f"{remark}, over max_noise"
+    elif rule.not_worse and result == "holds" and test.run_variance > test.case_variance:
+        remark += ", mostly from whole runs differing; max_noise limits that"
     return attrs.evolve(
         _change(result, old, new, test.baseline, test.challenger, notation, remark),
         p=None if finding.measure.exact else rounded(test.p),
@@ -235,9 +238,8 @@ def _figure(quantity: Quantity, notation: Notation, value: float) -> str:
 
 
 def _range(values: grid.Matrix) -> float:
-    """Values that are all alike do not show how far they could differ."""
-    known = values[~np.isnan(values)]
-    return (float(np.ptp(known)) if len(known) else 0.0) or grid.largest_magnitude(values) or 1.0
+    """From zero, since values that lie close together do not show how far they could fall."""
+    return float(np.ptp(np.append(values[~np.isnan(values)], 0.0))) or 1.0
 
 
 def _result(holds: bool) -> Result:

@@ -7,13 +7,14 @@ import numpy as np
 
 from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.alignment import align
+from scopestore.comparison.runs.coverage import is_many
 from scopestore.comparison.runs.differences import FALSE_ALARMS, Finding, finding_for
 from scopestore.comparison.runs.pairing import Measure, pair, settled
 from scopestore.comparison.runs.rules import judging_rules
 from scopestore.measures import grid
 from scopestore.measures.quantities import FAILURE_RATE, LATENCIES, Quantities, Quantity
 from scopestore.measures.resampled_test import resampled_test
-from scopestore.measures.slicing import Slice, Slicing
+from scopestore.measures.slicing import Slice, Slicing, slice_cases
 from scopestore.records.comparison import Settings
 from scopestore.records.evidence import Evidence
 
@@ -31,7 +32,40 @@ class Contest:
 
     @cached_property
     def slicing(self) -> Slicing:
+        """By the baseline's labels, so that dropping or relabelling a case escapes no slice."""
+        old = self.pairing.baseline
+        own = slice_cases(old.runs, self.pairing.row_of, old.present)
+        names = {part.name for part in own.slices}
+        added = [part for part in self._agreed.slices if part.name not in names]
+        return Slicing(own.slices + added, self._agreed.disputed, own.cases)
+
+    @cached_property
+    def _agreed(self) -> Slicing:
         return self.pairing.slicing()
+
+    def is_relabelled(self, part: Slice) -> bool:
+        kept = sum(len(own.rows) for own in self._agreed.slices if own.label == part.label)
+        paired = int(self.pairing.paired[part.rows].sum())
+        return is_many(paired - kept, paired)
+
+    def coverage(self, score: str, part: Slice | None = None) -> tuple[int, int]:
+        """How many cases' worth of a score the candidate has, of those that it should have.
+
+        A case that is scored in one repeat of three counts as a third.
+        """
+        rows = part.rows if part else slice(None)
+        before, after = (
+            (side[score].filled.sum(axis=1) / (~layout.replayed).sum(axis=1))[rows]
+            for side, layout in (
+                (self.old, self.pairing.baseline),
+                (self.new, self.pairing.challenger),
+            )
+        )
+        if not self.old[score].known:
+            before = self.pairing.baseline.present[rows].astype(float)
+        due = before > 0
+        share = after[due].sum() / before.sum() if due.any() else 0.0
+        return min(int((after[due] > 0).sum()), round(share * due.sum())), int(due.sum())
 
     def own(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
         """Each side over its own cases."""

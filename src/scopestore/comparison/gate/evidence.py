@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from scopestore.comparison.gate.contest import Contest
 from scopestore.comparison.runs import coverage
-from scopestore.measures import grid
 from scopestore.measures.figures import counted, rounded
 from scopestore.records.gates import Gate, Section
 from scopestore.records.selections import Check, Result, RuleResult
@@ -32,8 +31,8 @@ def _completeness(contest: Contest, gate: Gate) -> Iterator[RuleResult]:
         gaps = coverage.gaps(pairing, edited)
     else:
         gaps = [*coverage.unfinished(pairing), *coverage.thin_repeat(pairing)]
-        known = [(grid.known(s.baseline), grid.known(s.challenger)) for s in pairing.essential]
-        counts = [(int((old & new).sum()), int(old.sum()) + edited) for old, new in known]
+        covered = (contest.coverage(score.name) for score in pairing.essential)
+        counts = [(scored, due + edited) for scored, due in covered]
         scored, cases = min(counts, key=lambda pair: pair[0] / max(pair[1], 1), default=(0, 0))
         is_covered = rounded(scored / max(cases, 1)) >= gate.min_coverage
         yield _single(

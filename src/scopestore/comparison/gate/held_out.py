@@ -21,8 +21,7 @@ class Trial:
         data = run.dataset
         if data is None or data.plain_split != "final-test":
             return None
-        cases = id_of(canonical_bytes(sorted(run.cases.column("id"))))
-        marks = [mark for mark in (data.id, data.digest) if mark] or [cases]
+        marks = [mark for mark in (data.id, data.digest) if mark] or ["unnamed"]
         setup = {name: value for name, value in run.dimensions().items() if name != "dataset"}
         setup |= {"commit": run.code.commit} if run.code and run.code.commit else {}
         # Runs that do not say what they are cannot be shown to be a repeat of anything.

@@ -16,6 +16,8 @@ from scopestore.measures.slicing import Slice, Slicing
 from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, Section
 from scopestore.records.selections import Check, Result, RuleResult
 
+_SIZES = ("not_worse", "better", "at_most", "at_least", "floor", "by", "max_noise")
+
 
 def judge(contest: Contest, gate: Gate, section: Section, rule: GateRule, tries: int) -> RuleResult:
     _refuse_meaningless(contest, rule)
@@ -31,10 +33,10 @@ def judge(contest: Contest, gate: Gate, section: Section, rule: GateRule, tries:
             too_small.append(Check(result="unknown", detail=detail, slice=_label(part)))
         elif part:
             left_out.append(f"{part.label} ({size:,})")
-    found = [
-        attrs.evolve(_if_covered(check, contest, gate, rule, part), slice=_label(part))
-        for part, check in zip(parts, _checks(contest, rule, parts, tries), strict=True)
-    ]
+    found = []
+    for part, check in zip(parts, _checks(contest, rule, parts, tries), strict=True):
+        check = _if_agreed(_if_covered(check, contest, gate, rule, part), contest, rule, part)
+        found.append(attrs.evolve(check, slice=_label(part)))
     if section == "integrity":
         found += _of_the_baseline(contest, rule, parts)
     found = found + too_small or [Check(result="unknown", detail="every slice is too small")]
@@ -82,17 +84,23 @@ def _if_covered(
     check: Check, contest: Contest, gate: Gate, rule: GateRule, part: Slice | None
 ) -> Check:
     """A score must not pass by leaving its hard cases unscored."""
-    old, new = contest.own(rule.metric, part)
-    if check.result != "holds" or not old.is_score:
+    if check.result != "holds" or not contest.old[rule.metric].is_score:
         return check
-    before, after = old.filled.any(axis=1), new.filled.any(axis=1)
-    scored, missing = int(before.sum()), int((before & ~after).sum())
+    scored, due = contest.coverage(rule.metric, part)
     if gate.min_coverage is None:
-        is_thin = is_many(missing, scored)
+        is_thin = is_many(due - scored, due)
     else:
-        is_thin = scored - missing < gate.min_coverage * scored - 1e-9
-    detail = f"{check.detail}, but {missing:,} of the baseline's {scored:,} cases have no score"
+        is_thin = scored < gate.min_coverage * due - 1e-9
+    detail = f"{check.detail}, but the score is missing for {due - scored:,} of {due:,} cases"
     return attrs.evolve(check, result="unknown", detail=detail) if is_thin else check
+
+
+def _if_agreed(check: Check, contest: Contest, rule: GateRule, part: Slice | None) -> Check:
+    """A label that runs disagree on may be a result, and then a slice's loss may be mere luck."""
+    if check.result == "fails" and not rule.is_bound and part and contest.is_relabelled(part):
+        detail = f"{check.detail}, but the candidate gives these cases another {part.name}"
+        return attrs.evolve(check, result="unknown", detail=detail)
+    return check
 
 
 def _label(part: Slice | None) -> str | None:
@@ -141,7 +149,7 @@ def _refuse_meaningless(contest: Contest, rule: GateRule) -> None:
         problem = f"a single case has no {rule.metric}"
         raise InvalidValue(problem, hint="Name a score.").inside("metric")
     is_share = old.name in RATES or (old.percent and new.percent and old.known)
-    for key in ("not_worse", "better", "at_most", "at_least", "floor") if is_share else ():
+    for key in _SIZES if is_share else ():
         if isinstance(value := getattr(rule, key), int | float) and value > 1:
             raise InvalidValue(
                 f"{rule.metric} is a share from 0 to 1, and this is {value}",

@@ -43,7 +43,7 @@ def select(
     order = sorted(keys, key=keys.__getitem__)
     for rank, position in enumerate(order, 1):
         results[position] = attrs.evolve(results[position], rank=rank)
-    warnings = [warning for contest in contests for warning in _warnings(contest)]
+    warnings = [warning for contest in contests for warning in _warnings(contest, gate)]
     if order[1:] and keys[order[0]] == keys[order[1]]:
         warnings.append("The best candidates rank alike, so the first given is chosen.")
     if order[1:] and any(None in results[position].figures.values() for position in order):
@@ -140,7 +140,7 @@ def _refuse_mixed_costs(gate: Gate, sides: Sequence[Evidence]) -> None:
         )
 
 
-def _warnings(contest: Contest) -> Iterator[str]:
+def _warnings(contest: Contest, gate: Gate) -> Iterator[str]:
     pairing = contest.pairing
     baseline, name = pairing.baseline.evidence, f"Candidate {short_id(contest.candidate.id)}"
     if identity.dataset_changed(baseline, contest.candidate):
@@ -151,5 +151,7 @@ def _warnings(contest: Contest) -> Iterator[str]:
         *caveats.warnings(pairing, {}, may_suggest=False),
     ):
         yield f"{name}: {warning}" if "challenger" in warning else warning
+    if any(rule.slices for _, _, rule in gate.rules()) and not contest.slicing.proper:
+        yield "The runs have no slices, so only the whole is judged."
     if not pairing.deterministic and max(pairing.failures.repeats) == 1:
         yield "One run a side cannot see whole-run shifts."

@@ -91,7 +91,7 @@ def _task(result: TaskResult) -> Sample:
         tokens=tokens if any(count is not None for count in tokens.values()) else None,
         cost=amount(used.get("cost")),
         latency_ms=amount(used.get("latency_seconds"), 1000),
-        counts={name: amount(used.get(name)) or 0 for name in _COUNTS},
+        counts={name: amount(used.get(name, 0)) for name in _COUNTS},
         estimated=sorted(name.removesuffix("_estimated") for name in marked) or None,
     )
 

@@ -188,7 +188,7 @@ def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, An
     identity: dict[str, Any] = {}
     for column in layout.columns("identity"):
         values = list(filter(None, dict.fromkeys(column.cells[row] for row in rows)))
-        if len(values) > 1:
+        if len(values) > 1 and not says_task(column):
             raise table.problem(
                 column,
                 values[1],

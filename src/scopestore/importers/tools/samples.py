@@ -56,7 +56,7 @@ class Sample:
     latency_ms: float | None = None
     cost: float | None = None
     tokens: Mapping[str, float | None] | None = None
-    counts: Mapping[str, float] | None = None
+    counts: Mapping[str, float | None] | None = None
     cached: bool = False
     estimated: list[str] | None = None
     retrieval: dict[str, Any] | None = None
