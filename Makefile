@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint assess bench
+.PHONY: demo test lint assess retrieval bench
 
 demo: $(VENV)/.product
 	@sh docs/examples/demo.sh
@@ -20,11 +20,15 @@ lint: $(VENV)/.tools
 assess: $(VENV)/.product
 	"$(BIN)/scopestore" assess --fail-on-regression
 
+retrieval: $(VENV)/.product
+	@sh docs/examples/retrieval/run.sh
+
 bench: $(VENV)/.product
 	"$(BIN)/python" -m benchmarks.verdicts
 	"$(BIN)/python" -m benchmarks.large_runs
 	"$(BIN)/python" -m benchmarks.gates
 	"$(BIN)/python" -m benchmarks.large_logs
+	"$(BIN)/python" -m benchmarks.retrieval
 	"$(BIN)/python" -m benchmarks.hierarchies
 	"$(BIN)/python" -m benchmarks.large_trees
 

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import click
+import grimp
 import pytest
 import yaml
 
@@ -50,7 +51,10 @@ def run_console(block, shell):
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_examples_on_a_page(page, shell, request):
-    if page.name == "assessments.md":  # Its commands run in a clone of the project.
+    if page.name in (
+        "assessments.md",
+        "retrieval.md",
+    ):  # Their commands run in a clone of the project.
         for part in ("src", "docs"):
             shutil.copytree(ROOT / part, part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
         shutil.copy(ROOT / "pyproject.toml", ".")
@@ -131,3 +135,13 @@ def test_every_public_name_loads_and_is_documented():
     for name in scopestore.__all__:
         assert getattr(scopestore, name).__doc__
         assert name in reference
+
+
+def test_the_retrieval_example_expects_the_real_imports_and_headings():
+    graph = grimp.build_graph("scopestore", cache_dir=None)
+    for case in yaml.safe_load(Path("retrieval/cases/imports.yaml").read_text("utf-8")):
+        paths = [item["id"] if isinstance(item, dict) else item for item in case["required"]]
+        target, *others = (".".join(Path(path).with_suffix("").parts[1:]) for path in paths)
+        assert set(others) == graph.find_modules_that_directly_import(target)
+    for case in yaml.safe_load(Path("retrieval/cases/pages.yaml").read_text("utf-8")):
+        assert f"# {case['note']}\n" in (ROOT / case["required"][0]).read_text("utf-8")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from scopestore.records.comparison import Comparison, RunComparison
     from scopestore.records.gates import Gate
     from scopestore.records.history import BaselineMove, Receipt
+    from scopestore.records.retrieval import CaseSet
     from scopestore.records.runs import CaseDetails, RepeatSet, Run
     from scopestore.records.selections import Selection
     from scopestore.records.tree_comparison import AssessmentComparison
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.gating import gate
     from scopestore.workflows.importing import import_results
     from scopestore.workflows.profiles import init_profile, set_profile
+    from scopestore.workflows.retrieving import eval_retrieval
     from scopestore.workflows.seeds import add_seed
 
 __all__ = [
@@ -45,6 +47,7 @@ __all__ = [
     "BlockingRegression",
     "Case",
     "CaseDetails",
+    "CaseSet",
     "Comparison",
     "Conflict",
     "Document",
@@ -69,6 +72,7 @@ __all__ = [
     "add_seed",
     "assess",
     "compare",
+    "eval_retrieval",
     "gate",
     "import_results",
     "init_profile",
@@ -86,6 +90,7 @@ _MODULES = (
     "records.assessments",
     "records.yardsticks",
     "records.tree_comparison",
+    "records.retrieval",
     "records.gates",
     "records.selections",
     "store",
@@ -97,6 +102,7 @@ _MODULES = (
     "workflows.seeds",
     "workflows.assessing",
     "workflows.gating",
+    "workflows.retrieving",
 )
 
 

@@ -60,8 +60,10 @@ class InvalidValue(InvalidInput):
 
     def __init__(self, message: str, *, hint: str = "") -> None:
         super().__init__(message, where="$", hint=hint)
+        self.path: tuple[str | int, ...] = ()
 
     def inside(self, *steps: str | int) -> Self:
+        self.path = steps + self.path
         path = "".join(map(_path_step, steps)) + self.where.removeprefix("$")
         self.where = "$" + (path if len(path) <= 120 else path[:119] + "…")
         return self

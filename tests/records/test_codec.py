@@ -107,6 +107,7 @@ def test_every_stored_record_fits_its_json_schema(store):
     scopestore.add_seed("routing", shop(PAY, ROUTE), store=store)
     scopestore.compare(shop(PAY, SHIP), shop(PAY, ROUTE), store=store)
     scopestore.gate({"any": [{"metric": "correct", "better": 0}]}, run([0]), run([1]), store=store)
+    scopestore.eval_retrieval(write("c.yaml", "{id: a, query: q, required: b}"), list, store=store)
     assert {entry.schema for entry in store.entries()} == set(RECORD_TYPES)
     for entry in store.entries():
         jsonschema.validate(store.get(entry.id).to_json(), json_schema(RECORD_TYPES[entry.schema]))

@@ -5,6 +5,7 @@ Commands import the library inside their bodies, so that `--help` loads none of 
 
 import gc
 import io
+import signal
 import sys
 
 import click
@@ -13,6 +14,7 @@ from scopestore.cli import (
     assess,
     baseline,
     compare,
+    eval_retrieval,
     gate,
     get,
     import_,
@@ -47,6 +49,7 @@ def cli(context: click.Context) -> None:
 cli.add_command(assess.assess)
 cli.add_command(baseline.baseline)
 cli.add_command(compare.compare)
+cli.add_command(eval_retrieval.eval_retrieval)
 cli.add_command(gate.gate)
 cli.add_command(get.get)
 cli.add_command(import_.import_)
@@ -62,6 +65,8 @@ cli.add_command(verify.verify)
 def main() -> None:
     # Records hold no cycles, and looking for them while a large run is built doubles the time.
     gc.disable()
+    # A cancelled CI job then unwinds as Ctrl-C does, and leaves no child process behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -11,6 +11,7 @@ from scopestore.cli.options import (
     full_option,
     pass_store,
     promotion_options,
+    take_promotion,
     tree_options,
 )
 from scopestore.cli.output import (
@@ -65,11 +66,10 @@ def assess(
     from scopestore.importers.identity import typed
     from scopestore.reports.record import record_json, record_text
     from scopestore.workflows import assessing
-    from scopestore.workflows.promotion import Promotion, store_and_promote
+    from scopestore.workflows.promotion import store_and_promote
     from scopestore.workflows.showing import show_stored
 
-    move = ("name", "reason", "expect", "if_absent", "allow_dirty")
-    promotion = Promotion(**{option: settings.pop(option) for option in move})
+    promotion = take_promotion(settings)
     with progress() as step:
         given = {key: typed(text) for key, text in identity}
         result = assessing.assess(store=store, identity=given, progress=step, **settings)

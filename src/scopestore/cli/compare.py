@@ -9,6 +9,7 @@ from scopestore.cli.options import (
     fail_option,
     format_option,
     full_option,
+    no_store_option,
     pass_store,
     reading_options,
     tree_options,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 )
 @click.option("--case", metavar="ID", help="Show this case side by side, and no verdict.")
 @tree_options
-@click.option("--no-store", is_flag=True, help="Store nothing.")
+@no_store_option
 @pass_store
 @reading_options
 def compare(

@@ -8,6 +8,7 @@ from scopestore.cli.options import (
     deterministic_option,
     format_option,
     full_option,
+    no_store_option,
     pass_store,
     reading_options,
 )
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 @full_option
 @click.option("--promote", metavar="NAME", help="Move this baseline to the winner.")
 @deterministic_option
-@click.option("--no-store", is_flag=True, help="Store nothing.")
+@no_store_option
 @pass_store
 @reading_options
 def gate(

@@ -10,6 +10,7 @@ from scopestore.cli.output import note
 
 if TYPE_CHECKING:
     from scopestore.store import Store
+    from scopestore.workflows.promotion import Promotion
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -101,6 +102,12 @@ fail_option: Decorator = click.option(
     "--fail-on-regression", is_flag=True, help="Exit 11 if blocking, and 12 on incomplete evidence."
 )
 
+no_store_option: Decorator = click.option("--no-store", is_flag=True, help="Store nothing.")
+
+config_option: Decorator = click.option(
+    "--config", metavar="FILE", help="Default: the nearest scopestore.toml or pyproject.toml."
+)
+
 tree_options = _stacked(
     click.option("--profile", metavar="REF", help="Judge assessments by this profile, or file."),
     click.option(
@@ -111,9 +118,7 @@ tree_options = _stacked(
     click.option(
         "--allow-unbound", is_flag=True, help="Show differences despite missing identity."
     ),
-    click.option(
-        "--config", metavar="FILE", help="Default: the nearest scopestore.toml or pyproject.toml."
-    ),
+    config_option,
 )
 
 move_options = _stacked(
@@ -129,6 +134,15 @@ promotion_options = _stacked(
     click.option("--baseline", "name", metavar="NAME", help="Point this baseline at the result."),
     move_options,
 )
+
+
+def take_promotion(arguments: dict[str, Any]) -> "Promotion":
+    """Remove what `promotion_options` gave from a command's arguments."""
+    import attrs
+
+    from scopestore.workflows.promotion import Promotion
+
+    return Promotion(**{name: arguments.pop(name) for name in attrs.fields_dict(Promotion)})
 
 
 def _pairs(flag: str, name: str, metavar: str, help: str, kind: Any = click.STRING) -> Decorator:

@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import click
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from scopestore.records.history import BaselineMove
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
-    from scopestore.workflows.assessing import Assessed
 
 _WIDEST = 110
 
@@ -63,7 +62,11 @@ def emit_comparison(result: "Comparison", output: Any, full: bool) -> None:
             note(f"warning: {warning}")
 
 
-def exit_unless_ok(result: "Comparison | Selection | Assessed") -> None:
+class Judged(Protocol):
+    def assert_ok(self) -> None: ...
+
+
+def exit_unless_ok(result: Judged) -> None:
     try:
         result.assert_ok()
     except (BlockingRegression, IncompleteEvidence) as failure:

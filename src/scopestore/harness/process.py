@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -53,6 +54,7 @@ def run_for_json(
     timeout: float,
     variables: Mapping[str, str],
     given: bytes = b"",
+    cancelled: threading.Event | None = None,
 ) -> Printed:
     """Nothing that the command starts is left running afterwards."""
     # Files, not pipes: a child that outlives the command cannot keep a file open against us.
@@ -76,9 +78,9 @@ def run_for_json(
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             hint = f"Check the command. It runs in {folder}."
-            raise CommandFailed(f"{who} ({words[0]}) cannot start: {reason}", hint=hint) from None
+            raise InvalidInput(f"{who} ({words[0]}) cannot start: {reason}", hint=hint) from None
         try:
-            problem = _wait(process, timeout, [stdout, stderr])
+            problem = _wait(process, timeout, [stdout, stderr], cancelled or threading.Event())
         finally:
             _stop(process)
         printed = Printed(who, None, _tail(stderr))
@@ -93,24 +95,26 @@ def run_for_json(
             raise printed.unusable(error) from None
 
 
-def _wait(process: subprocess.Popen[bytes], timeout: float, outputs: list[IO[bytes]]) -> str | None:
+def _wait(
+    process: subprocess.Popen[bytes],
+    timeout: float,
+    outputs: list[IO[bytes]],
+    cancelled: threading.Event,
+) -> str | None:
     """What went wrong, if anything."""
     deadline = time.monotonic() + timeout
-    while True:
+    while not cancelled.is_set():
         with suppress(subprocess.TimeoutExpired):
             process.wait(min(_POLL_SECONDS, timeout))
         if any(os.fstat(output.fileno()).st_size > MAX_BYTES for output in outputs):
             return f"printed more than {MAX_BYTES // 2**20} MiB"
-        if (code := process.returncode) is not None:
-            return (
-                None
-                if code == 0
-                else f"exited with {code}"
-                if code > 0
-                else f"died of signal {-code}"
-            )
+        if (code := process.returncode) == 0:
+            return None
+        if code is not None:
+            return f"exited with {code}" if code > 0 else f"died of signal {-code}"
         if time.monotonic() >= deadline:
             return f"did not finish within {timeout:g} s"
+    return "was cancelled"
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

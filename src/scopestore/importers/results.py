@@ -84,7 +84,7 @@ def _by_system(imported: Sequence[Imported], reader: Reader, dead: int = 0) -> B
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
-        found[label] = _evidence(runs, options)
+        found[label] = sealed_evidence(runs, options)
     return found
 
 
@@ -101,7 +101,7 @@ def _whole_runs(parts: list[Imported], options: Options, dead: int) -> list[Impo
     )
 
 
-def _evidence(imported: Sequence[Imported], options: Options) -> Evidence:
+def sealed_evidence(imported: Sequence[Imported], options: Options) -> Evidence:
     """Seal the runs in an order of their own, so that the names of files play no part in an id."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}

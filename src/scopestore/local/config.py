@@ -42,13 +42,42 @@ class AssessConfig(Part):
     engine: EngineConfig = EngineConfig()
 
     def check(self) -> None:
-        if not 0 < self.timeout < 1e6:
-            raise InvalidValue("expected seconds, above 0 and below a million").inside("timeout")
+        _check_timeout(self.timeout)
+
+
+@attrs.frozen(kw_only=True)
+class RetrievalConfig(Part):
+    cases: str | None = None
+    retriever: Command | None = None
+    jobs: int = 1
+    timeout: float = 60
+    repeat: int = 1
+    budget: int | list[int] | None = None
+
+    @property
+    def budgets(self) -> list[int]:
+        """Widest first."""
+        given = [self.budget] if isinstance(self.budget, int) else self.budget or []
+        return sorted(set(given), reverse=True)
+
+    def check(self) -> None:
+        _check_timeout(self.timeout)
+        for key in ("jobs", "repeat"):
+            if not 1 <= getattr(self, key) <= 1000:
+                raise InvalidValue("expected a number from 1 to 1,000").inside(key)
+        if not all(0 <= budget < 10**15 for budget in self.budgets):
+            raise InvalidValue("expected numbers of tokens, from 0 up").inside("budget")
+
+
+def _check_timeout(seconds: float) -> None:
+    if not 0 < seconds < 1e6:
+        raise InvalidValue("expected seconds, above 0 and below a million").inside("timeout")
 
 
 @attrs.frozen(kw_only=True)
 class Config(Part):
     assess: AssessConfig = AssessConfig()
+    retrieval: RetrievalConfig = RetrievalConfig()
     # Paths in the file are relative to its folder, and commands run there.
     folder: Path = attrs.field(default=Path(), metadata=NOT_STORED)
 

@@ -42,4 +42,4 @@ def _parse(file: TextFile) -> list[tuple[int, Any]]:
 def _parse_yaml(text: str) -> list[tuple[int, Any]]:
     from scopestore.local.yaml_text import parse_yaml
 
-    return list(parse_yaml(text))
+    return [(document.line(), document.value) for document in parse_yaml(text)]

@@ -5,12 +5,13 @@ text, `1e-3` is a number, and every key is text.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import attrs
 import yaml
 
-from scopestore.canonical import MAX_BYTES, RepeatedKey, too_deep
+from scopestore.canonical import MAX_BYTES, MAX_DEPTH, RepeatedKey, too_deep
 from scopestore.errors import InvalidInput, quoted
 
 MAX_ALIASED_VALUES = 1_000_000
@@ -30,7 +31,7 @@ _SCALARS: dict[str, tuple[str, Callable[[str], Any]]] = {
 }
 
 
-class _Composer(yaml.BaseLoader):
+class _Composer(yaml.CBaseLoader):
     """Builds nodes, and tags plain scalars by `_SCALARS`."""
 
 
@@ -43,13 +44,33 @@ for _name, (_pattern, _) in _SCALARS.items():
     _Composer.add_implicit_resolver(_TAG + _name, re.compile(rf"(?:{_pattern})\Z"), None)
 
 
-def parse_yaml(text: str) -> Iterator[tuple[int, Any]]:
-    """Yield each document that is not empty, with the line that it starts on."""
-    builder = _Builder(len(text))
+@attrs.frozen
+class Placed:
+    """A document's value, and the lines that its parts stand on."""
+
+    value: Any
+    _node: yaml.Node
+
+    def line(self, path: Sequence[str | int] = ()) -> int:
+        """The line of the part at a path, or of the nearest part above it."""
+        node = place = self._node
+        for step in path:
+            if isinstance(node, yaml.MappingNode):
+                members = (pair for pair in reversed(node.value) if pair[0].value == step)
+                place, node = next(members, (place, node))
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                place = node = node.value[min(step, len(node.value) - 1)]
+        return int(place.start_mark.line) + 1
+
+
+def parse_yaml(text: str, *, as_text: bool = False) -> Iterator[Placed]:
+    """Yield each document that is not empty. With `as_text`, `1.10` and `true` stay text too."""
+    builder = _Builder(len(text), as_text)
     try:
+        _refuse_deep(text)
         for node in yaml.compose_all(text, _Composer):
             if node.value != "":
-                yield node.start_mark.line + 1, builder.build(node)
+                yield Placed(builder.build(node), node)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InvalidInput(
@@ -61,6 +82,16 @@ def parse_yaml(text: str) -> Iterator[tuple[int, Any]]:
         raise too_deep() from None
 
 
+def _refuse_deep(text: str) -> None:
+    """libyaml's nodes are built by recursion in C, which deep nesting would crash."""
+    depth = 0
+    for event in yaml.parse(text, _Composer):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise too_deep()
+
+
 def yaml_text(value: Any) -> str:
     """YAML that reads back as the same value: what would not be text is quoted."""
     return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
@@ -69,7 +100,8 @@ def yaml_text(value: Any) -> str:
 class _Builder:
     """Turns nodes into values, and stops aliases from growing a small file without bound."""
 
-    def __init__(self, text_length: int) -> None:
+    def __init__(self, text_length: int, as_text: bool) -> None:
+        self._as_text = as_text
         self._values_left = text_length + MAX_ALIASED_VALUES
         self._characters_left = MAX_BYTES
 
@@ -81,7 +113,7 @@ class _Builder:
         if isinstance(node, yaml.MappingNode) and tag == "map":
             return self._mapping(node)
         if isinstance(node, yaml.ScalarNode) and tag in _SCALARS:
-            return _scalar(node, *_SCALARS[tag])
+            return _scalar(node, *_SCALARS["str" if self._as_text and tag != "null" else tag])
         raise _problem(node, f"the tag {quoted(tag)} has no JSON form", "Remove the tag.")
 
     def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:

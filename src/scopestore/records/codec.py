@@ -23,6 +23,7 @@ from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.converter import converter
 from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
@@ -34,6 +35,7 @@ RECORD_TYPES: dict[str, type[Record]] = {
         Document,
         Run,
         CaseDetails,
+        CaseSet,
         RepeatSet,
         Assessment,
         Profile,

@@ -129,6 +129,16 @@ class TaskFigure(Part):
 
 
 @attrs.frozen(kw_only=True)
+class RankChange(Part):
+    """A required item's 1-based position on each side, at its worst repeat. Null is not found."""
+
+    case: str
+    item: str
+    baseline: int | None
+    challenger: int | None
+
+
+@attrs.frozen(kw_only=True)
 class DimensionChange(Part):
     """One dimension's value on each side; null where that side does not give it."""
 
@@ -207,3 +217,4 @@ class RunComparison(Comparison):
     added_scores: list[AddedScore]
     reported: list[ReportedFigure]
     task_figures: list[TaskFigure] | None = None
+    ranks: list[RankChange] | None = None

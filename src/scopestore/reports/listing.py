@@ -11,6 +11,7 @@ from scopestore.records.base import Document, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
@@ -79,8 +80,8 @@ def _about(shown: Shown) -> str:
             return f"{move.name} → {short_id(move.target)}"
         case Receipt() as receipt:
             return f"{receipt.action} of {short_id(receipt.linked('subject')[0])}"
-        case CaseDetails() as details:
-            return f"text of {counted(len(details.cases), 'case')}"
+        case CaseDetails(cases=cases) | CaseSet(cases=cases):
+            return counted(len(cases), "case")
         case Document(content=content) if content not in (None, {}, ""):
             return clipped(brief(content), 76)
     return "-"

@@ -23,8 +23,13 @@ from scopestore.workflows.receipts import first_stored, receipts_of, save_compar
 def compare_evidence(
     loader: Loader, baseline: Source, challenger: Source, settings: Settings, *, save: bool
 ) -> RunComparison:
+    return compare_inputs(loader, *load_sides(loader, baseline, challenger), settings, save=save)
+
+
+def compare_inputs(
+    loader: Loader, old: Input, new: Input, settings: Settings, *, save: bool
+) -> RunComparison:
     store, options, progress = loader.store, loader.options, loader.progress
-    old, new = load_sides(loader, baseline, challenger)
     if options.judged:
         settings = attrs.evolve(settings, metrics=options.applied_to({}, old.evidence.score_names))
     progress("Comparing")
@@ -80,10 +85,15 @@ def _recorded(baseline: Input, store: Store | None) -> datetime | None:
 
 
 def _dirty_trees(old: Input, new: Input, code: Code | None, store: Store | None) -> Iterator[str]:
-    if code and code.dirty:
+    """Of the sides that do not say themselves; the comparison warns of those that do."""
+    if code and code.dirty and not _says_dirty(new):
         yield "The working tree is dirty, so no commit reproduces what ran from it."
     for name, side in (("baseline", old), ("challenger", new)):
-        if store and not side.is_new:
+        if store and not side.is_new and not _says_dirty(side):
             dirty = (bool(r.code and r.code.dirty) for r in receipts_of(store, side.evidence.id))
             if next(dirty, False) and all(dirty):
                 yield f"The {name} was imported from a dirty working tree."
+
+
+def _says_dirty(side: Input) -> bool:
+    return any(run.code and run.code.dirty for run in side.evidence.runs)

@@ -10,12 +10,13 @@ import orjson
 from scopestore.canonical import canonical_bytes
 from scopestore.records.base import Document
 from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.showing import Shown, describe, names_by_target
 
-_BOOKKEEPING = (Receipt.SCHEMA, BaselineMove.SCHEMA, CaseDetails.SCHEMA)
+_BOOKKEEPING = (Receipt.SCHEMA, BaselineMove.SCHEMA, CaseDetails.SCHEMA, CaseSet.SCHEMA)
 
 
 @attrs.frozen

@@ -65,7 +65,8 @@ def align(baseline: Evidence, challenger: Evidence, settings: Settings) -> Align
     has_digests = any(any(run.cases.column("input_digest")) for run in runs)
     for run in runs if has_digests else ():
         own: Inputs = {case["id"]: case.get("input_digest") for case in run.cases.json}
-        renames.append({} if settings.pair_by == "id" else _renames(own, known))
+        by_id = settings.pair_by == "id" or run.linked("case-set")
+        renames.append({} if by_id else _renames(own, known))
         inputs = {renames[-1].get(id, id): digest for id, digest in own.items()}
         comparable = {id for id, digest in inputs.items() if digest and known.get(id)}
         differing = {id for id in comparable if inputs[id] != known[id]}
@@ -75,6 +76,11 @@ def align(baseline: Evidence, challenger: Evidence, settings: Settings) -> Align
             _refuse_bare_positions(differing)
         (reworded if throughout or settings.pair_by else edited).update(differing)
         known = inputs | {id: digest for id, digest in known.items() if digest or id not in inputs}
+    if edited and not (_ids(baseline.runs) & _ids(challenger.runs)) - edited and not any(renames):
+        raise NotComparable(
+            f"the baseline is stale: every case was edited since ({listed(sorted(edited))})",
+            hint="Record the baseline again with these cases.",
+        )
     if edited or any(renames):
         runs = [_renamed(run, new, edited) for run, new in zip(runs, renames, strict=True)]
     old, new = runs[: len(baseline.runs)], runs[len(baseline.runs) :]

@@ -5,6 +5,7 @@ import attrs
 from scopestore.comparison.runs import cases, caveats, coverage, differences, identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.pairing import Pairing, pair
+from scopestore.comparison.runs.ranks import rank_changes
 from scopestore.comparison.runs.reasons import reasons
 from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
@@ -74,6 +75,7 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         added_scores=cases.added_scores(pairing),
         reported=reported,
         task_figures=task_figures(pairing),
+        ranks=rank_changes(baseline, challenger),
     )
 
 

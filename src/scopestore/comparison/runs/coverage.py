@@ -11,16 +11,16 @@ from scopestore.measures.figures import counted
 _MOST_MISSING_SHARE = 0.05
 _MOST_MISSING_IN_A_REPEAT = 0.25
 _FEWEST_MISSING_CASES = 4
+_IF_REWORDED = "if only their wording changed, add --pair-by id"
 
 
 def gaps(pairing: Pairing, edited: int) -> list[str]:
     """Why the evidence is incomplete, in words; nothing if it is complete."""
     found = list(unfinished(pairing))
     if is_many(edited, edited + int(pairing.baseline.present.sum())):
-        found.append(
-            f"{counted(edited, 'case')} have another input now; if only their wording changed, "
-            "add --pair-by id"
-        )
+        is_versioned = pairing.baseline.runs[0].linked("case-set")
+        advice = "record the baseline again" if is_versioned else _IF_REWORDED
+        found.append(f"{counted(edited, 'case')} have another input now; {advice}")
     for score in pairing.essential:
         before, after = grid.known(score.baseline), grid.known(score.challenger)
         scored, missing = int(before.sum()), int((before & ~after).sum())

@@ -22,6 +22,8 @@ def _blocks(view: View, most: int) -> Iterator[str]:
     if quiet := [line for line in view.slices if not line.word]:
         title = f"Slices within their noise ({len(quiet):,})"
         yield from folded(title, _table("Slice", quiet, most), is_open=False)
+    if ranks := view.ranks():
+        yield from folded(f"Ranks that moved ({len(ranks):,})", _ranks(ranks, most), is_open=True)
     yield f"**Cases:** {view.tally}.\n"
     for group in view.case_groups:
         title = f"{group.title.capitalize()} ({len(group.ids):,})"
@@ -38,6 +40,14 @@ def _table(title: str, lines: Sequence[Line], most: int) -> Iterator[str]:
         interval, word = line.interval.replace("..", " to "), line.word and f"**{line.word}**"
         yield f"| {' | '.join([label, *figures, interval, word])} |"
     yield more(len(lines) - most)
+
+
+def _ranks(ranks: Sequence[Sequence[str]], most: int) -> Iterator[str]:
+    yield "| Case | Required item | Old | New | |\n|:--|:--|--:|--:|:--|"
+    for case, item, *figures in ranks[:most]:
+        names = (code(name).replace("|", "\\|") for name in (case, item))
+        yield f"| {' | '.join([*names, *figures])} |"
+    yield more(len(ranks) - most)
 
 
 def _cases(group: CaseGroup, most: int) -> Iterator[str]:

@@ -9,13 +9,14 @@ from scopestore.reports.page import Page, Row
 from scopestore.reports.text import clipped
 
 _AXIS = "-   0   +"
-_MOST_METRICS, _MOST_SLICES, _QUIET_SLICES = 10, 6, 3
+_MOST_METRICS, _MOST_SLICES, _QUIET_SLICES, _MOST_RANKS = 10, 6, 3, 10
 
 
 def terminal_report(view: View, page: Page, full: bool) -> str:
     frame.text_head(view.comparison, page)
     _metrics(page, view.metrics, full)
     _slices(page, view.slices, full)
+    _ranks(page, view.ranks(moved_only=not full), full)
     page.gap()
     page.paragraph(view.tally, label="Cases".ljust(frame.LABEL_WIDTH))
     for group in view.case_groups:
@@ -58,6 +59,20 @@ def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
     page.gap()
     header = (title, "cases", "old", "new", "change", "noise", "", "", "")
     page.table([Row(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")
+
+
+def _ranks(page: Page, ranks: Sequence[Sequence[str]], full: bool) -> None:
+    if not ranks:
+        return
+    shown = ranks if full else ranks[:_MOST_RANKS]
+    rows = [
+        Row((case if full else clipped(case, 28), *cells), frame.WORD_STYLES.get(cells[-1], ""))
+        for case, *cells in shown
+    ]
+    page.gap()
+    page.table([Row(("rank in", "of", "old", "new", ""), "dim"), *rows], "<<>><", flexible=1)
+    if len(shown) < len(ranks):
+        page.line(f"and {len(ranks) - len(shown):,} more that moved (--full)", "dim")
 
 
 def _row(line: Line, interval: str) -> Row:

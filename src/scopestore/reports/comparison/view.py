@@ -1,5 +1,6 @@
 """What every report of a comparison of runs says, before any of it is laid out."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -94,6 +95,17 @@ class View:
             CaseGroup("added", cases.added, False),
         ]
         return [group for group in groups if group.ids]
+
+    def ranks(self, *, moved_only: bool = True) -> list[tuple[str, str, str, str, str]]:
+        """Case, required item, old rank, new rank and `worse` or `better`; the worse first."""
+        rows = []
+        for rank in self.comparison.ranks or ():
+            old, new = (position or math.inf for position in (rank.baseline, rank.challenger))
+            word = "worse" if new > old else "better" if new < old else ""
+            if word or not moved_only:
+                ends = (str(rank.baseline or "none"), str(rank.challenger or "none"))
+                rows.append((rank.case, rank.item, *ends, word))
+        return sorted(rows, key=lambda row: ["worse", "better", ""].index(row[-1]))
 
     @property
     def tally(self) -> str:

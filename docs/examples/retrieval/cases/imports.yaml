@@ -1,0 +1,54 @@
+# Who is affected by a change to a module: the module itself, and each one that imports it.
+- id: holm
+  task: change Holm's correction
+  intent: impact
+  target: src/scopestore/measures/holm.py
+  required:
+    - {id: src/scopestore/measures/holm.py, tier: 0}
+    - src/scopestore/comparison/runs/cases.py
+    - src/scopestore/comparison/runs/differences.py
+  tags: [imports]
+- id: binomial
+  task: speed up the binomial and McNemar tests
+  intent: impact
+  target: src/scopestore/measures/binomial.py
+  required:
+    - {id: src/scopestore/measures/binomial.py, tier: 0}
+    - src/scopestore/measures/score_test.py
+    - src/scopestore/measures/split_test.py
+  tags: [imports]
+- id: run-shifts
+  task: estimate run shifts another way
+  intent: impact
+  target: src/scopestore/measures/run_shifts.py
+  required:
+    - {id: src/scopestore/measures/run_shifts.py, tier: 0}
+    - src/scopestore/comparison/runs/differences.py
+    - src/scopestore/measures/resampled_test.py
+    - src/scopestore/measures/score_test.py
+  tags: [imports]
+- id: xml-text
+  task: raise the limits on XML text
+  intent: impact
+  target: src/scopestore/local/xml_text.py
+  required:
+    - {id: src/scopestore/local/xml_text.py, tier: 0}
+    - src/scopestore/importers/tools/junit.py
+  tags: [imports]
+- id: json-stream
+  task: fix the JSON stream reader
+  intent: impact
+  target: src/scopestore/local/json_stream.py
+  required:
+    - {id: src/scopestore/local/json_stream.py, tier: 0}
+    - src/scopestore/importers/tools/inspect_log.py
+    - src/scopestore/local/archives.py
+  tags: [imports]
+- id: margins
+  task: widen the interval of margins
+  intent: impact
+  target: src/scopestore/measures/margins.py
+  required:
+    - {id: src/scopestore/measures/margins.py, tier: 0}
+    - src/scopestore/comparison/gate/checks.py
+  tags: [imports]

@@ -1,0 +1,115 @@
+from __future__ import annotations
+
+import gc
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import (
+    Pair,
+    config_option,
+    fail_option,
+    format_option,
+    full_option,
+    no_store_option,
+    pass_store,
+    promotion_options,
+    take_promotion,
+)
+from scopestore.cli.output import (
+    emit,
+    emit_json,
+    emit_report,
+    exit_unless_ok,
+    note_move,
+    page,
+    progress,
+)
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+    from scopestore.workflows.retrieving import Retrieved
+
+
+def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
+    words = [word.strip() for word in text.split(",")] if text is not None else None
+    # 6,000 is one number with a separator, and not the budgets 6 and 0.
+    if words and not all(word.isdecimal() and word == str(int(word[:18])) for word in words):
+        raise click.BadParameter(f"{text!r} is not like 6000 or 6000,700,300")
+    return None if words is None else list(map(int, words))
+
+
+@click.command("eval-retrieval")
+@click.argument("cases", required=False)
+@click.option("--retriever", metavar="COMMAND", help="A command, or module:function.")
+@click.option("--budget", callback=_budgets, metavar="N[,N...]", help="Run at each token budget.")
+@click.option("--jobs", type=int, metavar="N", help="Cases at a time. Default: 1.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="For each case. Default: 60.")
+@click.option("--repeat", type=int, metavar="N", help="Run everything N times. Default: 1.")
+@click.option(
+    "--set",
+    "identity",
+    type=Pair(),
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Add identity, such as config.variant=bm25.",
+)
+@click.option("--against", metavar="REF", help="Compare the run with this baseline.")
+@config_option
+@format_option("markdown")
+@full_option
+@fail_option
+@no_store_option
+@promotion_options
+@pass_store
+def eval_retrieval(
+    store: Store,
+    identity: tuple[tuple[str, str], ...],
+    output: str,
+    full: bool,
+    fail_on_regression: bool,
+    no_store: bool,
+    **settings: Any,
+) -> None:
+    """Run retrieval cases against a retriever, and store the run.
+
+    CASES is a YAML file or a folder of them. The retriever gets a case as JSON on standard input,
+    and prints its items as a JSON array. With --fail-on-regression, --baseline moves only if the
+    run passes.
+
+    Example: scopestore eval-retrieval cases --retriever "python search.py" --against main
+    """
+    from scopestore.importers.identity import typed
+    from scopestore.workflows import retrieving
+    from scopestore.workflows.promotion import store_and_promote
+
+    gc.enable()  # A retriever that runs in this process may make cycles.
+    promotion = take_promotion(settings)
+    if fail_on_regression and settings["against"] is None:
+        raise click.UsageError("--fail-on-regression needs a baseline: add --against NAME.")
+    if promotion.name and no_store:
+        raise click.UsageError("--baseline needs the run to be stored: leave out --no-store.")
+    with progress() as step:
+        given = {key: typed(text) for key, text in identity}
+        result = retrieving.eval_retrieval(
+            store=store, identity=given, save=not no_store, progress=step, **settings
+        )
+    _report(result, output, full)
+    if fail_on_regression:
+        exit_unless_ok(result)
+    if promotion.name:
+        result.refuse_dead()
+        note_move(store_and_promote(store, [], [result.id], promotion).move, result.id)
+
+
+def _report(result: Retrieved, output: str, full: bool) -> None:
+    from scopestore.reports.retrieval import retrieval_json, retrieval_markdown, retrieval_text
+
+    if output == "json":
+        emit_json(retrieval_json(result))
+    elif output == "text":
+        emit(retrieval_text(result, page(), full) + "\n" * bool(result.comparison))
+    elif not result.comparison:
+        emit(retrieval_markdown(result))
+    if result.comparison and output != "json":
+        emit_report(result.comparison, output, full)

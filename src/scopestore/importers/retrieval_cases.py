@@ -1,0 +1,99 @@
+"""YAML files of retrieval cases -> a case set."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from scopestore.canonical import canonical_bytes
+from scopestore.errors import InvalidInput, InvalidValue, located, quoted
+from scopestore.local import files
+from scopestore.local.documents import YAML_SUFFIXES
+from scopestore.local.yaml_text import Placed, parse_yaml
+from scopestore.records.converter import converter
+from scopestore.records.retrieval import CaseSet, RetrievalCase
+
+_WHOLE_NUMBER = re.compile(r"-?(\d{1,15}|\d{1,3}([,_]\d{3}){1,4})")
+
+
+def read_cases(path: str) -> tuple[CaseSet, list[str]]:
+    """The cases in a file, a folder or a glob, and the files read. Their layout is not kept."""
+    names = _case_files(path)
+    cases: dict[str, RetrievalCase] = {}
+    places: dict[str, str] = {}
+    for place, case in (found for name in names for found in _cases_in(name)):
+        if case.id in cases:
+            raise InvalidInput(
+                f"the id {quoted(case.id)} is also used in {places[case.id]}",
+                where=place,
+                hint="Give each case its own id.",
+            )
+        cases[case.id], places[case.id] = case, place
+    if not cases:
+        hint = "Add a YAML file with an id, a query and its required items."
+        raise InvalidInput("there is no case here", where=path, hint=hint)
+    return CaseSet(cases=[cases[id] for id in sorted(cases)]), names
+
+
+def _case_files(path: str) -> list[str]:
+    if not files.is_folder(path):
+        return files.expand(path, YAML_SUFFIXES)
+    return sorted(
+        str(file)
+        for file in Path(path).rglob("*")
+        if file.suffix.lower() in YAML_SUFFIXES
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+
+
+def _cases_in(name: str) -> Iterator[tuple[str, RetrievalCase]]:
+    file = files.read_text(name)
+    with located(file.name):
+        for document in parse_yaml(file.text, as_text=True):
+            for path, value in _entries(document):
+                try:
+                    case = _case(value)
+                except InvalidValue as error:
+                    error.where = f"line {document.line((*path, *error.path))}" + "".join(
+                        f", {quoted(field)}" for field in error.path[:1]
+                    )
+                    raise
+                yield f"{file.name}, line {document.line((*path, 'id'))}", case
+
+
+def _entries(document: Placed) -> list[tuple[tuple[str | int, ...], Any]]:
+    """A document is one case, a list of them, or that list under `cases`."""
+    value, path = document.value, tuple[str, ...]()
+    if isinstance(value, dict) and value.keys() == {"cases"}:
+        value, path = value["cases"] or [], ("cases",)
+    if isinstance(value, list):
+        return [((*path, position), entry) for position, entry in enumerate(value)]
+    return [(path, value)]
+
+
+def _case(value: Any) -> RetrievalCase:
+    if not isinstance(value, dict):
+        raise InvalidValue("expected a case", hint="Give it an id, a query and its required items.")
+    canonical_bytes(value)  # Refuses a repeated key.
+    fields = {name: member for name, member in value.items() if member not in (None, [])}
+    for name in fields.keys() & {"required", "forbidden", "tags"}:
+        fields[name] = [fields[name]] if isinstance(fields[name], str) else fields[name]
+    if isinstance(budget := fields.get("budget"), str) and _WHOLE_NUMBER.fullmatch(budget):
+        fields["budget"] = int(budget.replace(",", ""))
+    if isinstance(fields.get("required"), list):
+        fields |= _with_tiers(fields["required"], fields.get("tiers", {}))
+    return converter(strict=True).structure(fields, RetrievalCase)
+
+
+def _with_tiers(required: list[Any], tiers: Any) -> dict[str, Any]:
+    """A required item is its id, or `{id: …, tier: …}`."""
+    ids = []
+    for position, item in enumerate(required):
+        if isinstance(item, dict) and isinstance(tiers, dict):
+            if not isinstance(item.get("id"), str) or item.keys() - {"id", "tier"}:
+                hint = "Write its id alone, or {id: ITEM, tier: TIER}. Quote an id that has ': '."
+                raise InvalidValue("this is not an item", hint=hint).inside("required", position)
+            tiers = tiers | ({item["id"]: item["tier"]} if "tier" in item else {})
+            item = item["id"]
+        ids.append(item)
+    return {"required": ids, **({"tiers": tiers} if tiers else {})}

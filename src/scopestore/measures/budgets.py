@@ -1,0 +1,55 @@
+"""What tighter budgets take out of a retriever's answers."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import attrs
+
+from scopestore.measures.retrieval import CaseResult
+
+
+@attrs.frozen
+class BudgetStep:
+    """One budget against the next wider one. The widest has none, so its `trimmed` is None."""
+
+    budget: int
+    passed: int
+    over_budget: int
+    trimmed: dict[str, list[str]] | None = None  # By case, from the lowest rank up.
+    trimmed_tiers: dict[str, int] = attrs.field(factory=dict)
+    falls_out: dict[str, list[str]] = attrs.field(factory=dict)  # Required, and lost first here.
+
+    @property
+    def tested_nothing(self) -> bool:
+        return self.trimmed == {} and not self.over_budget
+
+
+def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetStep]:
+    """Widest first. Each budget has the same cases in the same order."""
+    budgets = sorted(by_budget, reverse=True)
+    steps = [_tally(budget, by_budget[budget]) for budget in budgets[:1]]
+    has_fallen: dict[tuple[str, str], bool] = {}  # For each required item found at a wider budget.
+    for wider, budget in pairwise(budgets):
+        trimmed, falls_out, tiers = {}, {}, Counter[str]()
+        for before, after in zip(by_budget[wider], by_budget[budget], strict=True):
+            case, kept = after.case.id, {item.id for item in after.ranking}
+            for id in before.positions:
+                has_fallen.setdefault((case, id), False)
+            gone = [item for item in reversed(before.ranking) if item.id not in kept]
+            if gone and after.error is None:
+                trimmed[case] = list(dict.fromkeys(item.id for item in gone))
+                tiers.update(item.tier for item in gone if item.tier is not None)
+            if lost := [id for id in after.missing if has_fallen.get((case, id)) is False]:
+                falls_out[case] = lost
+                has_fallen |= {(case, id): True for id in lost}
+        step = _tally(budget, by_budget[budget])
+        by_tier = dict(tiers.most_common())
+        steps.append(
+            attrs.evolve(step, trimmed=trimmed, trimmed_tiers=by_tier, falls_out=falls_out)
+        )
+    return steps
+
+
+def _tally(budget: int, results: Sequence[CaseResult]) -> BudgetStep:
+    return BudgetStep(budget, sum(r.passed for r in results), sum(r.over_budget for r in results))
