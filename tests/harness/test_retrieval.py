@@ -1,3 +1,4 @@
+import asyncio
 import json
 import math
 import os
@@ -70,6 +71,40 @@ def test_a_case_that_regresses_under_a_better_mean_blocks(cases, store, run_cli)
     ranks = [(rank.item, rank.baseline, rank.challenger) for rank in comparison.ranks]
     assert ranks == [("a", 1, 2), ("b", 2, 3), ("c", 6, 1)]
     assert "regressed: one" in run_cli("eval-retrieval", cases, *options, exit=11).stdout
+
+
+@pytest.mark.parametrize(("now", "fault"), [(["a", "x"], "returns x"), (["b"], "lacks a")])
+def test_a_case_that_already_fails_can_get_worse(cases, now, fault):
+    old = eval_retrieval(cases, answering(one=["a"], two=[]))
+    result = eval_retrieval(cases, answering(one=now, two=[]), against=old.runs[0]).comparison
+    assert (result.blocking, result.cases.regressed) == (True, ["one"])
+    assert f"Case one now {fault}." in result.reasons
+
+
+def test_a_wobble_elsewhere_does_not_excuse_a_lost_item(cases):
+    old = eval_retrieval(cases, answering(one=["a", "b"], two=["c"]))
+    answers = iter([["a"], ["c"], ["a"], ["z", "c"], ["a"], ["c"]])
+    new = eval_retrieval(cases, lambda _: next(answers), repeat=3, against=old.runs[0])
+    assert (new.comparison.deterministic, new.comparison.blocking) == (False, True)
+
+
+def test_a_linked_folder_is_read(cases):
+    write("elsewhere/more.yaml", "{id: three, query: q, required: a}")
+    Path("cases/link").symlink_to("../elsewhere")
+    assert "three" in by_id(eval_retrieval(cases, lambda _: []))
+
+
+def test_a_budget_after_an_error_is_held_to_the_last_answer(cases, capfd):
+    def retriever(case):
+        os.write(1, b"loading")
+        if case["budget"] == 700:
+            raise asyncio.CancelledError
+        return ["c"] * (case["budget"] > 700)
+
+    _, failed, tight = eval_retrieval(cases, retriever, budget=[6000, 700, 300]).budgets
+    assert (failed.errors, failed.tested_nothing) == (2, False)
+    assert (tight.trimmed["two"], tight.falls_out) == (["c"], {"two": ["c"]})
+    assert capfd.readouterr().out == ""
 
 
 def test_an_edited_case_is_stale_and_no_regression(cases, store):

@@ -66,7 +66,9 @@ def main() -> None:
     # Records hold no cycles, and looking for them while a large run is built doubles the time.
     gc.disable()
     # A cancelled CI job then unwinds as Ctrl-C does, and leaves no child process behind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) is signal.SIG_DFL:  # Not under nohup.
+            signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

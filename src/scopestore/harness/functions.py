@@ -1,6 +1,7 @@
 """Calling a user's Python function in this process, within a time limit."""
 
 import importlib
+import os
 import re
 import signal
 import sys
@@ -8,7 +9,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,20 @@ def imported(reference: str, folder: Path) -> Iterator[Callable[..., Any]]:
         sys.path.remove(root)
 
 
+@contextmanager
+def printing_aside() -> Iterator[None]:
+    """Standard output is for the report, also against native code and child processes."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 def _function(module: str, name: str, root: str) -> Callable[..., Any]:
     hint = f"Check the name. Modules are looked for in {root} first."
     try:
@@ -61,7 +76,9 @@ def call(who: str, function: Callable[[], Any], timeout: float) -> Any:
         return (_with_alarm if on_main else _on_a_thread)(function, timeout)
     except _Overdue:
         raise CommandFailed(f"{who} did not finish within {timeout:g} s") from None
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # Such as asyncio's CancelledError.
         raise CommandFailed(f"{who} raised {_summary(error)}", stderr=_trace(error)) from None
 
 

@@ -1,10 +1,9 @@
 """Asking a retriever, be it a command or a function, for the ranking of each case."""
 
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
 from numbers import Integral, Real
@@ -35,7 +34,7 @@ def retrieving(
     """A result for each case, in order. Leaving the block stops whatever still runs."""
     cancelled = threading.Event()
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))  # Standard output is for the report.
+        stack.enter_context(functions.printing_aside())
         if isinstance(retriever, str) and functions.is_reference(retriever):
             retriever = stack.enter_context(functions.imported(retriever, folder))
         if callable(retriever):

@@ -1,8 +1,8 @@
 """YAML files of retrieval cases -> a case set."""
 
+import glob
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from scopestore.canonical import canonical_bytes
@@ -38,12 +38,8 @@ def read_cases(path: str) -> tuple[CaseSet, list[str]]:
 def _case_files(path: str) -> list[str]:
     if not files.is_folder(path):
         return files.expand(path, YAML_SUFFIXES)
-    return sorted(
-        str(file)
-        for file in Path(path).rglob("*")
-        if file.suffix.lower() in YAML_SUFFIXES
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    below = glob.glob(f"{glob.escape(path)}/**", recursive=True)  # noqa: PTH207 (follows links)
+    return sorted(name for name in below if name.lower().endswith(YAML_SUFFIXES))
 
 
 def _cases_in(name: str) -> Iterator[tuple[str, RetrievalCase]]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import attrs
 
@@ -16,13 +15,14 @@ class BudgetStep:
     budget: int
     passed: int
     over_budget: int
+    errors: int
     trimmed: dict[str, list[str]] | None = None  # By case, from the lowest rank up.
     trimmed_tiers: dict[str, int] = attrs.field(factory=dict)
     falls_out: dict[str, list[str]] = attrs.field(factory=dict)  # Required, and lost first here.
 
     @property
     def tested_nothing(self) -> bool:
-        return self.trimmed == {} and not self.over_budget
+        return self.trimmed == {} and not (self.over_budget or self.errors)
 
 
 def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetStep]:
@@ -30,9 +30,10 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
     budgets = sorted(by_budget, reverse=True)
     steps = [_tally(budget, by_budget[budget]) for budget in budgets[:1]]
     has_fallen: dict[tuple[str, str], bool] = {}  # For each required item found at a wider budget.
-    for wider, budget in pairwise(budgets):
+    wider = list(by_budget[budgets[0]]) if budgets else []  # Each case's last answer.
+    for budget in budgets[1:]:
         trimmed, falls_out, tiers = {}, {}, Counter[str]()
-        for before, after in zip(by_budget[wider], by_budget[budget], strict=True):
+        for before, after in zip(wider, by_budget[budget], strict=True):
             case, kept = after.case.id, {item.id for item in after.ranking}
             for id in before.positions:
                 has_fallen.setdefault((case, id), False)
@@ -43,6 +44,8 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
             if lost := [id for id in after.missing if has_fallen.get((case, id)) is False]:
                 falls_out[case] = lost
                 has_fallen |= {(case, id): True for id in lost}
+        answers = zip(wider, by_budget[budget], strict=True)
+        wider = [after if after.error is None else before for before, after in answers]
         step = _tally(budget, by_budget[budget])
         by_tier = dict(tiers.most_common())
         steps.append(
@@ -52,4 +55,9 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
 
 
 def _tally(budget: int, results: Sequence[CaseResult]) -> BudgetStep:
-    return BudgetStep(budget, sum(r.passed for r in results), sum(r.over_budget for r in results))
+    return BudgetStep(
+        budget,
+        passed=sum(result.passed for result in results),
+        over_budget=sum(result.over_budget for result in results),
+        errors=sum(result.error is not None for result in results),
+    )

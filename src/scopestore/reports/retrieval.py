@@ -150,16 +150,17 @@ def _budgets(result: Retrieved, most: int | None) -> Iterator[tuple[str, list[st
     for step in result.budgets:
         cases = len(result.results) // len(result.budgets)
         over = f", {step.over_budget:,} over it" * bool(step.over_budget)
-        title = f"Budget {step.budget:,}: {step.passed:,} of {cases:,} pass{over}."
+        errors = f", {step.errors:,} errored" * bool(step.errors)
+        title = f"Budget {step.budget:,}: {step.passed:,} of {cases:,} pass{over}{errors}."
         yield title, list(_trims(step, most, alone=len(result.budgets) == 1))
 
 
 def _trims(step: BudgetStep, most: int | None, *, alone: bool) -> Iterator[str]:
     if step.trimmed is None:
         yield from ["Add a wider budget to see what this one trims."] * alone
-    elif not step.trimmed:
-        yield "It trimmed nothing" + (", and so tested nothing." if step.tested_nothing else ".")
-    else:
+    elif step.tested_nothing:
+        yield "It trimmed nothing, and so tested nothing."
+    elif step.trimmed:
         items = counted(sum(map(len, step.trimmed.values())), "item")
         tiers = listed([f"{n:,} in tier {tier}" for tier, n in step.trimmed_tiers.items()], 6)
         cases = counted(len(step.trimmed), "case")

@@ -1,6 +1,6 @@
 """What happened to single cases, so that gains cannot hide losses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import reduce
 
 import attrs
@@ -53,6 +53,17 @@ def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
         added=pairing.ids(new.present & ~old.present),
         removed=pairing.ids(old.present & ~new.present),
         edited=list(edited),
+    )
+
+
+def also_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
+    if not (cases := cases - set(lists.failed)):
+        return lists
+    return attrs.evolve(
+        lists,
+        regressed=sorted({*lists.regressed, *cases}),
+        improved=[case for case in lists.improved if case not in cases],
+        flaky=[case for case in lists.flaky if case not in cases],
     )
 
 

@@ -5,7 +5,7 @@ import attrs
 from scopestore.comparison.runs import cases, caveats, coverage, differences, identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.pairing import Pairing, pair
-from scopestore.comparison.runs.ranks import rank_changes
+from scopestore.comparison.runs.ranks import new_faults, rank_changes
 from scopestore.comparison.runs.reasons import reasons
 from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
@@ -28,15 +28,20 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
     slicing = pairing.slicing()
     suite = differences.suite_findings(pairing)
     reported = [] if settings.subset else reported_figures(baseline, challenger)
+    lists = cases.case_lists(pairing, alignment.edited)
+    # A steady baseline never has a fault by chance, however much the challenger wobbles.
+    is_steady = settings.deterministic is None and all(r.deterministic for r in baseline.runs)
+    faults = new_faults(baseline, challenger) if pairing.deterministic or is_steady else {}
     grounds = Grounds(
         pairing=pairing,
         suite=suite,
         slices=differences.slice_findings(suite, slicing.proper),
         case_tests=cases.case_tests(pairing, suite),
         dead_repeats=cases.dead_repeats(pairing),
-        cases=cases.case_lists(pairing, alignment.edited),
+        cases=cases.also_regressed(lists, faults.keys()),
         gaps=coverage.gaps(pairing, len(alignment.edited)),
         untested_losses=list(filter(may_be_a_loss, reported)),
+        new_faults=faults,
     )
     changed = identity.changed_dimensions(baseline, challenger)
     uneven = list(coverage.uneven_repeats(pairing))
@@ -71,7 +76,7 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
         slices=[differences.slice_result(finding) for finding in grounds.slices],
         case_tests=grounds.case_tests,
         cases=grounds.cases,
-        worst_cases=cases.worst_cases(pairing, grounds.cases.regressed),
+        worst_cases=cases.worst_cases(pairing, lists.regressed),
         added_scores=cases.added_scores(pairing),
         reported=reported,
         task_figures=task_figures(pairing),

@@ -1,6 +1,7 @@
-"""Where each required item of a retrieval case stood, before and after."""
+"""What became of the single items of retrieval cases, which a case's scores can hide."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from scopestore.records.comparison import RankChange
@@ -15,6 +16,39 @@ def rank_changes(baseline: Evidence, challenger: Evidence) -> list[RankChange] |
         RankChange(case=key[0], item=key[1], baseline=_rank(old[key]), challenger=_rank(new[key]))
         for key in sorted(old.keys() & new.keys())
     ] or None
+
+
+def new_faults(baseline: Evidence, challenger: Evidence) -> dict[str, list[str]]:
+    """By case, the faults that every challenger repeat has, and no baseline repeat.
+
+    A case that already fails can get worse, and one required item can be traded for another.
+    """
+    if baseline.runs[0].kind != "retrieval":
+        return {}
+    old, new = _faults_by_repeat(baseline), _faults_by_repeat(challenger)
+    found = {
+        case: set.intersection(*new[case]) - set.union(*old[case])
+        for case in sorted(old.keys() & new.keys())
+    }
+    return {case: sorted(faults) for case, faults in found.items() if faults}
+
+
+def _faults_by_repeat(side: Evidence) -> dict[str, list[set[str]]]:
+    found: dict[str, list[set[str]]] = {}
+    for run in side.runs:
+        for case in run.cases.json:
+            if case.get("retrieval"):
+                found.setdefault(case["id"], []).append(set(_faults(case["retrieval"])))
+    return found
+
+
+def _faults(said: dict[str, Any]) -> Iterator[str]:
+    phrases = {"missing": "lacks", "forbidden": "returns", "wrong_tiers": "misplaces"}
+    for key, verb in phrases.items():
+        if isinstance(items := said.get(key), list | dict):
+            yield from (f"{verb} {item}" for item in items)
+    if said.get("over_budget"):
+        yield "is over its budget"
 
 
 def _worst_ranks(side: Evidence) -> dict[tuple[str, str], float]:

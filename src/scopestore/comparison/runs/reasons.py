@@ -8,7 +8,7 @@ from scopestore.comparison.runs.differences import Finding
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.verdict import Grounds
 from scopestore.measures import grid
-from scopestore.measures.figures import about, counted
+from scopestore.measures.figures import about, counted, listed
 from scopestore.records.comparison import CaseTest, Settings
 
 _NAMED = 3  # More findings of one kind than this are only counted.
@@ -21,6 +21,7 @@ def reasons(grounds: Grounds, settings: Settings) -> list[str]:
         *map(_dead_repeat, grounds.dead_repeats[:1]),
         *_changes(grounds.findings("worse"), "worse"),
         *(_case_loss(test) for test in [t for t in grounds.case_tests if t.real][:_NAMED]),
+        *_new_faults(grounds.new_faults),
         *_doubts(grounds),
         *_changes(grounds.findings("better"), "better"),
     ]
@@ -94,6 +95,13 @@ def _case_loss(test: CaseTest) -> str:
         return f"{regressed}."
     chance = f"about {test.expected:,.1f}" if test.expected >= 0.1 else "under 0.1"
     return f"{regressed} in every repeat, where chance explains {chance}."
+
+
+def _new_faults(by_case: dict[str, list[str]]) -> Iterator[str]:
+    for case, faults in list(by_case.items())[:_NAMED]:
+        yield f"Case {case} now {listed(faults)}."
+    if len(by_case) > _NAMED:
+        yield f"There are new faults in {counted(len(by_case) - _NAMED, 'more case')}."
 
 
 def _dead_repeat(dead: DeadRepeat) -> str:

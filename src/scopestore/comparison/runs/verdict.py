@@ -20,6 +20,7 @@ class Grounds:
     cases: CaseLists
     gaps: list[str]
     untested_losses: list[ReportedFigure]
+    new_faults: dict[str, list[str]]
 
     def findings(self, change: Change) -> list[Finding]:
         return [finding for finding in (*self.suite, *self.slices) if finding.change == change]
@@ -47,8 +48,8 @@ class Grounds:
 
     @property
     def blocking(self) -> bool:
-        loses_cases = any(test.real for test in self.case_tests) or bool(self.new_errors)
-        return self.loses_overall or loses_cases
+        loses_cases = any(test.real for test in self.case_tests)
+        return self.loses_overall or loses_cases or bool(self.new_errors or self.new_faults)
 
     @property
     def verdict(self) -> Verdict:
