@@ -25,6 +25,7 @@ retrieval: $(VENV)/.product
 
 bench: $(VENV)/.product
 	"$(BIN)/python" -m benchmarks.verdicts
+	"$(BIN)/python" -m benchmarks.crashes
 	"$(BIN)/python" -m benchmarks.large_runs
 	"$(BIN)/python" -m benchmarks.gates
 	"$(BIN)/python" -m benchmarks.large_logs

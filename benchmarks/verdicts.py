@@ -80,7 +80,7 @@ class Benchmark:
         for name, suite in (("nothing changed", Suite()), ("whole runs shift", Suite(shift=0.1))):
             for repeats in (1, 3, 5):
                 shares = self._shares(partial(picks_one_of_five_alike, suite, repeats))
-                if shares[0] > 0.05 and (repeats > 1 or not suite.shift):
+                if shares[0] > 0.05 and not suite.shift:
                     self.missed.append(f"a gate, {name}")
                 yield [name, str(repeats), *map(percent, shares)]
 

@@ -25,6 +25,10 @@ def run(values, *, slices=None, name="correct", **fields):
     return {"schema": "scopestore.run/1", "cases": cases, **fields}
 
 
+def document(content, **links):
+    return {"schema": "scopestore.document/1", "content": content, "links": links}
+
+
 def repeats(columns, **fields):
     return [run(values, repeat=number, **fields) for number, values in enumerate(columns)]
 

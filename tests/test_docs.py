@@ -51,10 +51,7 @@ def run_console(block, shell):
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_examples_on_a_page(page, shell, request):
-    if page.name in (
-        "assessments.md",
-        "retrieval.md",
-    ):  # Their commands run in a clone of the project.
+    if page.name in ("assessments.md", "retrieval.md"):  # They run in a clone of the project.
         for part in ("src", "docs"):
             shutil.copytree(ROOT / part, part, ignore=shutil.ignore_patterns("__pycache__", ".*"))
         shutil.copy(ROOT / "pyproject.toml", ".")

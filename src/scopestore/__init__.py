@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from scopestore.records.cases import Case
     from scopestore.records.comparison import Comparison, RunComparison
     from scopestore.records.gates import Gate
-    from scopestore.records.history import BaselineMove, Receipt
+    from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
     from scopestore.records.retrieval import CaseSet
     from scopestore.records.runs import CaseDetails, RepeatSet, Run
     from scopestore.records.selections import Selection
@@ -33,12 +33,17 @@ if TYPE_CHECKING:
     from scopestore.reports.comparison import render
     from scopestore.store import Store
     from scopestore.workflows.assessing import assess
+    from scopestore.workflows.auditing import audit
     from scopestore.workflows.comparing import compare
+    from scopestore.workflows.deciding import decide
     from scopestore.workflows.gating import gate
     from scopestore.workflows.importing import import_results
     from scopestore.workflows.profiles import init_profile, set_profile
     from scopestore.workflows.retrieving import eval_retrieval
     from scopestore.workflows.seeds import add_seed
+    from scopestore.workflows.standing import standing
+    from scopestore.workflows.story import why
+    from scopestore.workflows.trends import case_history, score_history
 
 __all__ = [
     "Assessment",
@@ -57,9 +62,11 @@ __all__ = [
     "NotComparable",
     "NotFound",
     "Options",
+    "Outcome",
     "Profile",
     "Receipt",
     "Record",
+    "Redaction",
     "RegressionSeed",
     "RepeatSet",
     "Run",
@@ -71,13 +78,19 @@ __all__ = [
     "UnknownRecord",
     "add_seed",
     "assess",
+    "audit",
+    "case_history",
     "compare",
+    "decide",
     "eval_retrieval",
     "gate",
     "import_results",
     "init_profile",
     "render",
+    "score_history",
     "set_profile",
+    "standing",
+    "why",
 ]
 
 # Lightest first: a name comes from the first of these that has it.
@@ -103,6 +116,11 @@ _MODULES = (
     "workflows.assessing",
     "workflows.gating",
     "workflows.retrieving",
+    "workflows.standing",
+    "workflows.story",
+    "workflows.trends",
+    "workflows.deciding",
+    "workflows.auditing",
 )
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Self
 
-NOT_REPRODUCIBLE = 13  # An exit code that is an answer, and no error.
+# Exit codes that are answers, and no errors.
+AUDIT_FINDING = 11
+NOT_REPRODUCIBLE = 13
 
 
 class ScopestoreError(Exception):
@@ -31,6 +33,10 @@ class NotFound(ScopestoreError):
     """No such store, record, baseline or file."""
 
     exit_code = 3
+
+
+class Unavailable(NotFound):
+    """The store knows of it, but it was redacted, or a pull left it on the remote."""
 
 
 class InvalidInput(ScopestoreError):
@@ -79,6 +85,10 @@ class StorageError(ScopestoreError):
     """The store is damaged, or reading or writing failed."""
 
     exit_code = 6
+
+
+class Damaged(StorageError):
+    """What was read is not what was written."""
 
 
 class ReadOnlyStore(StorageError):

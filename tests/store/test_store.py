@@ -10,11 +10,7 @@ from hypothesis import strategies as st
 
 from scopestore import Case, InvalidInput, NotFound, Run, ScopestoreError, StorageError, Store
 from scopestore.records.codec import seal
-from tests.builders import digest, json_values, run, tamper, write
-
-
-def document(content, **links):
-    return {"schema": "scopestore.document/1", "content": content, "links": links}
+from tests.builders import digest, document, json_values, run, tamper, write
 
 
 @given(st.lists(json_values(st.integers(-(2**63), 2**64 - 1)), min_size=1, max_size=3))
@@ -142,8 +138,8 @@ def test_verify_finds_missing_records_and_wrong_indexes(store):
     tamper(store, "UPDATE edges SET relation = 'other'")
     assert [found.problem for found in store.verify().damage] == ["its links are indexed wrongly"]
     tamper(store, "DELETE FROM records WHERE hash = ?", digest(parent))
-    (found,) = store.verify().damage
-    assert (found.subject, found.problem) == (child, f"it links to {parent}, which is missing")
+    found = store.verify().damage[-1]
+    assert (found.subject, found.problem, found.dependents) == (parent, "it is missing", [child])
 
 
 def test_verify_finds_a_rewound_baseline(store):

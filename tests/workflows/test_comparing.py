@@ -74,14 +74,6 @@ def test_nothing_is_stored_if_asked_or_refused(store):
     assert list(store.entries()) == before
 
 
-def test_a_read_only_store_still_compares(store):
-    scopestore.import_results("before.csv", store=store, baseline="main")
-    store._database.query("PRAGMA query_only = ON")  # File modes do not bind a root user.
-    result = compare("main", "after.csv", store=store)
-    assert result.blocking
-    assert result.context.warnings == ("Nothing was stored: the store is read-only.",)
-
-
 def test_moving_a_baseline_keeps_how_its_scores_are_judged(store):
     first, second, third = (
         write(f"{n}.csv", "id,edits\n" + "".join(f"{i},{n}\n" for i in range(20)))

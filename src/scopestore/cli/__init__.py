@@ -7,27 +7,17 @@ import gc
 import io
 import signal
 import sys
+from importlib import import_module
 
 import click
 
-from scopestore.cli import (
-    assess,
-    baseline,
-    compare,
-    eval_retrieval,
-    gate,
-    get,
-    import_,
-    list_,
-    profile,
-    put,
-    schema,
-    seed,
-    show,
-    verify,
-)
 from scopestore.cli.options import store_option
 from scopestore.cli.output import reported_errors
+
+# Each has a module of its name.
+_COMMANDS = """
+    assess audit baseline compare decide eval_retrieval gate get import_ lineage list_ profile put
+    redact schema seed show verify why"""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -46,20 +36,8 @@ def cli(context: click.Context) -> None:
     context.with_resource(reported_errors())
 
 
-cli.add_command(assess.assess)
-cli.add_command(baseline.baseline)
-cli.add_command(compare.compare)
-cli.add_command(eval_retrieval.eval_retrieval)
-cli.add_command(gate.gate)
-cli.add_command(get.get)
-cli.add_command(import_.import_)
-cli.add_command(list_.list_)
-cli.add_command(profile.profile)
-cli.add_command(put.put)
-cli.add_command(schema.schema)
-cli.add_command(seed.seed)
-cli.add_command(show.show)
-cli.add_command(verify.verify)
+for _name in _COMMANDS.split():
+    cli.add_command(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import format_option, move_options, pass_store
-from scopestore.cli.output import emit, emit_json, note, note_move, page, progress
+from scopestore.cli.output import emit, emit_json, note, note_stored, page, progress
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -31,7 +31,7 @@ def set_(store: Store, name: str, ref: str, **move: Any) -> None:
 
     with progress() as step:
         stored = point_baseline(store, ref, Promotion(name, **move), step)
-    note_move(stored.move, stored.ids[0])
+    note_stored(stored)
 
 
 @baseline.command("list")
@@ -55,17 +55,25 @@ def list_(store: Store, output: str) -> None:
 
 @baseline.command()
 @click.argument("name")
+@click.option("--metric", metavar="NAME", help="Show this score or measure at each move.")
 @format_option()
 @pass_store
-def log(store: Store, name: str, output: str) -> None:
+def log(store: Store, name: str, metric: str | None, output: str) -> None:
     """Show where a baseline has pointed, newest first.
 
-    Example: scopestore baseline log main
+    Example: scopestore baseline log main --metric correct
     """
-    from scopestore.reports.history import log_text, moves_json
+    from scopestore.reports.history import log_text, moves_json, points_json, points_text
 
-    moves = store.baseline_history(name)
-    if output == "json":
-        emit_json(moves_json(moves))
+    if metric is not None:
+        from scopestore.workflows.trends import score_history
+
+        points = list(score_history(name, metric, store=store))
+        if output == "json":
+            emit_json(points_json(points))
+        else:
+            emit(points_text(points, metric, page()))
+    elif output == "json":
+        emit_json(moves_json(store.baseline_history(name)))
     else:
-        emit(log_text(moves, page()))
+        emit(log_text(store.baseline_history(name), page()))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
+    allow_options,
     deterministic_option,
     fail_option,
     format_option,
@@ -12,9 +13,19 @@ from scopestore.cli.options import (
     no_store_option,
     pass_store,
     reading_options,
+    reason_option,
     tree_options,
 )
-from scopestore.cli.output import emit, emit_comparison, emit_json, exit_unless_ok, page, progress
+from scopestore.cli.output import (
+    emit,
+    emit_comparison,
+    emit_json,
+    exit_unless_ok,
+    note,
+    note_move,
+    page,
+    progress,
+)
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -34,6 +45,9 @@ if TYPE_CHECKING:
 )
 @click.option("--case", metavar="ID", help="Show this case side by side, and no verdict.")
 @tree_options
+@click.option("--promote", is_flag=True, help="Move BASELINE, unless that blocks or is incomplete.")
+@reason_option
+@allow_options
 @no_store_option
 @pass_store
 @reading_options
@@ -60,8 +74,8 @@ def compare(
     from scopestore.workflows import comparing
 
     if case is not None:
-        if fail_on_regression or output == "junit":
-            raise click.UsageError("--case gives no verdict to fail on, or to write as JUnit.")
+        if fail_on_regression or settings["promote"] or output == "junit":
+            raise click.UsageError("--case gives no verdict to act on, or to write as JUnit.")
         _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
         return
     with progress() as step:
@@ -75,7 +89,11 @@ def compare(
             **settings,
         )
     emit_comparison(result, output, full)
-    if fail_on_regression:
+    if settings["promote"] and (result.blocking or result.incomplete):
+        note(f"Baseline {baseline} stays where it is.")
+    elif settings["promote"]:
+        note_move(store.baseline_move(baseline), result.linked("challenger")[0])
+    if fail_on_regression or settings["promote"]:
         exit_unless_ok(result)
 
 

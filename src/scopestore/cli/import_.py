@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import pass_store, promotion_options, reading_options
-from scopestore.cli.output import emit, note_move, progress
+from scopestore.cli.output import emit, note_stored, progress
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -35,4 +35,4 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
         outcome = import_evidence(store, paths, options, Promotion(**move), step)
     emit("\n".join(outcome.stored.ids))
     click.echo(import_note(outcome.systems, Page()), err=True)
-    note_move(outcome.stored.move, outcome.stored.ids[0])
+    note_stored(outcome.stored)

@@ -121,13 +121,22 @@ tree_options = _stacked(
     config_option,
 )
 
-move_options = _stacked(
-    click.option("--reason", metavar="TEXT", help="Why the baseline moves."),
-    click.option("--expect", metavar="REF", help="Exit 5 unless the baseline now stands at REF."),
-    click.option("--if-absent", is_flag=True, help="Leave a baseline that exists where it is."),
+allow_options = _stacked(
     click.option(
         "--allow-dirty", is_flag=True, help="Accept an assessment of uncommitted changes."
     ),
+    click.option(
+        "--allow-rejected", is_flag=True, help="With --reason: accept what stands rejected."
+    ),
+)
+
+reason_option: Decorator = click.option("--reason", metavar="TEXT", help="Why the baseline moves.")
+
+move_options = _stacked(
+    reason_option,
+    click.option("--expect", metavar="REF", help="Exit 5 unless the baseline now stands at REF."),
+    click.option("--if-absent", is_flag=True, help="Leave a baseline that exists where it is."),
+    allow_options,
 )
 
 promotion_options = _stacked(

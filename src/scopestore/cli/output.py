@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from scopestore.records.history import BaselineMove
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
+    from scopestore.workflows.promotion import Stored
 
 _WIDEST = 110
 
@@ -86,6 +87,14 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
         verb = "points" if move.target == wanted else "already exists, and stays"
         mark = " (dirty)" if move.dirty else ""
         note(f"Baseline {move.name} {verb} at {short_id(move.target)}{mark}.")
+
+
+def note_stored(stored: "Stored") -> None:
+    from scopestore.canonical import short_id
+
+    for record_id in stored.redacted:
+        note(f"Record {short_id(record_id)} was redacted, and was not stored again.")
+    note_move(stored.move, stored.ids[0])
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import Pair, pass_store, promotion_options
-from scopestore.cli.output import emit, note_move, progress
+from scopestore.cli.output import emit, note_stored, progress
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -33,4 +33,4 @@ def put(
     with progress() as step:
         stored = put_files(store, files, links, Promotion(**move), step)
     emit("\n".join(stored.ids))
-    note_move(stored.move, stored.ids[0])
+    note_stored(stored)

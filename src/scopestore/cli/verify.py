@@ -1,31 +1,33 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from scopestore.cli.options import format_option, pass_store
 from scopestore.cli.output import emit, emit_json, page, progress
-from scopestore.errors import StorageError
 
 if TYPE_CHECKING:
     from scopestore.store import Store
 
 
 @click.command()
+@click.option("--repair", is_flag=True, help="Rebuild the indexes, if there is damage.")
+@click.option("--expect", multiple=True, metavar="ID", help="Fail unless this is still there.")
 @format_option()
 @pass_store
-def verify(store: Store, output: str) -> None:
-    """Check every hash, link and baseline; exit 6 on damage.
+def verify(store: Store, output: str, **settings: Any) -> None:
+    """Check every hash, link, index and baseline; exit 6 on damage.
 
-    Example: scopestore verify
+    Example: scopestore verify --expect 4be1c07a
     """
-    from scopestore.reports.history import verification_json, verification_text
+    from scopestore.errors import StorageError
+    from scopestore.reports.checks import check_json, verification_text
 
     with progress() as step:
-        result = store.verify(step)
+        result = store.verify(progress=step, **settings)
     if output == "json":
-        emit_json(verification_json(result))
+        emit_json(check_json(result))
     else:
         emit(verification_text(result, page()))
     if not result.ok:

@@ -1,7 +1,7 @@
 """Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -14,6 +14,16 @@ from scopestore.records.converter import NOT_STORED, converter
 _OWN_FILE, _SHARED_FILE = "scopestore.toml", "pyproject.toml"
 
 Command = str | list[str]
+AuditRule = Literal[
+    "no-decision",
+    "blocking",
+    "rejected",
+    "dirty",
+    "unbound",
+    "wrong-comparison",
+    "profile",
+    "held-out",
+]
 
 
 @attrs.frozen(kw_only=True)
@@ -75,7 +85,24 @@ def _check_timeout(seconds: float) -> None:
 
 
 @attrs.frozen(kw_only=True)
+class AuditConfig(Part):
+    rules: list[AuditRule] | None = None
+    skip: list[AuditRule] = attrs.field(factory=list)
+    accept: list[str] = attrs.field(factory=list)
+    max_evaluations: int | None = None
+
+    def check(self) -> None:
+        if self.rules == []:
+            raise InvalidValue("no rule is named", hint="Name one, or leave this out.").inside(
+                "rules"
+            )
+        if self.max_evaluations is not None and self.max_evaluations < 1:
+            raise InvalidValue("expected 1 or more").inside("max_evaluations")
+
+
+@attrs.frozen(kw_only=True)
 class Config(Part):
+    audit: AuditConfig = AuditConfig()
     assess: AssessConfig = AssessConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
     # Paths in the file are relative to its folder, and commands run there.

@@ -22,7 +22,7 @@ from scopestore.records.cases import Cases
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.converter import converter
 from scopestore.records.gates import Gate
-from scopestore.records.history import BaselineMove, Receipt
+from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
 from scopestore.records.selections import Selection
@@ -44,7 +44,9 @@ RECORD_TYPES: dict[str, type[Record]] = {
         Gate,
         Selection,
         Receipt,
+        Outcome,
         BaselineMove,
+        Redaction,
     )
 }
 # A comparison's class follows from its method, such as `runs/1`.

@@ -169,6 +169,7 @@ class Context:
     profile_label: str = ""
     baseline_since: datetime | None = None
     warnings: tuple[str, ...] = ()
+    stored: bool = False
 
 
 @attrs.frozen(kw_only=True)

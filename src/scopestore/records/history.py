@@ -6,10 +6,11 @@ from typing import Literal
 import attrs
 
 from scopestore.errors import InvalidValue, quoted
-from scopestore.records.base import Record
+from scopestore.records.base import Links, Record
 from scopestore.records.runs import Code
 
 Action = Literal["import", "compare", "gate"]
+Judgement = Literal["preferred", "tied", "rejected", "superseded", "needs-human"]
 
 
 @attrs.frozen(kw_only=True)
@@ -59,6 +60,7 @@ class BaselineMove(_Event):
     name: str
     reason: str | None = None
     dirty: bool | None = None  # The target came from uncommitted changes, and that was allowed.
+    rejected: bool | None = None  # The target stood rejected, and that was overruled.
 
     @property
     def target(self) -> str:
@@ -69,6 +71,77 @@ class BaselineMove(_Event):
     def previous(self) -> str | None:
         """The id of the move before this one."""
         return next(iter(self.linked("previous")), None)
+
+
+@attrs.frozen(kw_only=True)
+class Outcome(_Event):
+    """A judgement of the first `subject`. The second, if any, is what it was set against."""
+
+    SCHEMA = "scopestore.outcome/1"
+    RELATIONS = ("subject", "comparison", "supersedes")
+    REQUIRED_RELATIONS = ("subject",)
+
+    judgement: Judgement
+    decider: Literal["person", "agent"]
+    notes: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.linked("subject")[0]
+
+    @property
+    def rival(self) -> str | None:
+        return next(iter(self.linked("subject")[1:]), None)
+
+    def favours(self, record_id: str) -> bool:
+        """Whether it gives grounds for making a record the baseline."""
+        if self.judgement == "tied":
+            return record_id in self.linked("subject")
+        return self.judgement == "preferred" and record_id == self.subject
+
+    def shares_question(self, other: "Outcome") -> bool:
+        return set(self.linked("subject")) == set(other.linked("subject"))
+
+    def contradicts(self, other: "Outcome") -> bool:
+        """Preferring the old and rejecting the new agree. A call for a human takes no side."""
+        judgements = {self.judgement, other.judgement}
+        if "needs-human" in judgements:
+            return False
+        if self.shares_question(other):
+            return self._winner() != other._winner()
+        is_opposed = "rejected" in judgements and bool(judgements & {"preferred", "tied"})
+        return is_opposed and self.subject == other.subject
+
+    def _winner(self) -> str | None:
+        return {"preferred": self.subject, "tied": "both"}.get(self.judgement, self.rival)
+
+
+@attrs.frozen(kw_only=True)
+class Redaction(_Event):
+    """The body of the `subject` was removed. Its schema and links are kept here."""
+
+    SCHEMA = "scopestore.redaction/1"
+    RELATIONS = REQUIRED_RELATIONS = ("subject",)
+
+    reason: str
+    subject_schema: str
+    subject_links: Links | None = None
+
+    @property
+    def subject(self) -> str:
+        return self.linked("subject")[0]
+
+    def check(self) -> None:
+        super().check()
+        if len(self.linked("subject")) > 1:
+            raise InvalidValue("a redaction has one subject").inside("links", "subject")
+        Record(links=self.subject_links).check()
+        if self.subject_schema in UNREDACTABLE:
+            hint = "The history of baselines, and of redactions, rests on them."
+            raise InvalidValue("baseline moves and redactions cannot be redacted", hint=hint)
+
+
+UNREDACTABLE = (BaselineMove.SCHEMA, Redaction.SCHEMA)
 
 
 def timestamp(time: datetime | None = None) -> str:

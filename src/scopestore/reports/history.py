@@ -1,16 +1,18 @@
-"""Baseline moves and the result of `verify`."""
+"""Baseline moves, and a score across them."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import attrs
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from scopestore.canonical import short_id
-from scopestore.measures.figures import counted
+from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
 from scopestore.reports.page import Page, Row
 from scopestore.reports.text import local_time
-from scopestore.store.verify import Verification
+
+if TYPE_CHECKING:
+    from scopestore.workflows.trends import Point
+
+_BAR_WIDTH = 12
 
 
 def moves_json(moves: Iterable[BaselineMove]) -> list[dict[str, Any]]:
@@ -32,24 +34,34 @@ def log_text(moves: Iterable[BaselineMove], page: Page) -> str:
     return str(page)
 
 
-def verification_json(result: Verification) -> dict[str, Any]:
-    return {"ok": result.ok, **attrs.asdict(result)}
+def points_json(points: Sequence["Point"]) -> list[dict[str, Any]]:
+    moves = moves_json(point.move for point in points)
+    return [move | {"value": point.value} for move, point in zip(moves, points, strict=True)]
 
 
-def verification_text(result: Verification, page: Page) -> str:
-    checked = f"{counted(result.records, 'record')} and {counted(result.baselines, 'baseline')}"
-    if result.ok:
-        page.line(f"No damage in {checked}.")
-        return str(page)
-    page.line(f"{counted(len(result.damage), 'problem')} in {checked}:", "bold red")
-    for damage in result.damage:
-        page.line(damage.subject)
-        page.paragraph(damage.problem, label="  ")
-    page.paragraph(
-        "Put a good copy of each damaged record again, or restore the store from a copy."
-    )
+def points_text(points: Sequence["Point"], metric: str, page: Page) -> str:
+    """Each change is from the last move before that has a value. Bars start at zero."""
+    values = [point.value for point in points if point.value is not None]
+    percent = all(point.percent for point in points if point.value is not None)
+    notation, largest = Notation.fitting(*values, percent=percent), max(map(abs, values), default=0)
+    rows, before = [], None
+    for steps, point in reversed(list(enumerate(points))):
+        move, value = point.move, point.value
+        change = "" if value is None or before is None else notation.change(value - before)
+        bar = "█" * round(_BAR_WIDTH * abs(value or 0) / (largest or 1))
+        figures = (notation.value(value), change, bar)
+        rows.append(
+            Row((f"{move.name}~{steps}", local_time(move.time), *figures, move.reason or ""))
+        )
+        before = before if value is None else value
+    header = Row(("", "", metric, "change", "", ""), "dim")
+    page.table([header, *reversed(rows)], "<<>><<", flexible=5, spare=4)
     return str(page)
 
 
 def _target(move: BaselineMove) -> str:
-    return short_id(move.target) + " (dirty)" * bool(move.dirty)
+    return (
+        short_id(move.target)
+        + " (dirty)" * bool(move.dirty)
+        + " (was rejected)" * bool(move.rejected)
+    )

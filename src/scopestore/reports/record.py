@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 
+from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
 from scopestore.measures.summary import MeasureSummary, Summary
 from scopestore.records.assessments import Assessment
@@ -20,11 +21,13 @@ from scopestore.reports.comparison import render
 from scopestore.reports.measures import disagreements_text, measures_json, measures_text
 from scopestore.reports.page import Page
 from scopestore.reports.selection import selection_text
-from scopestore.reports.text import brief, clipped, json_text, local_time
+from scopestore.reports.text import brief, clipped, json_text, local_time, who
 from scopestore.workflows.showing import Shown
+from scopestore.workflows.standing import Event, Standing
 
 _LABEL_WIDTH = 11
 _MOST_LINES = 40
+_MOST_EVENTS = 6
 
 
 def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
@@ -34,7 +37,11 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
         "stored_at": shown.stored_at and timestamp(shown.stored_at),
         "baselines": list(shown.baselines),
         "receipt": shown.receipt and shown.receipt.to_json(),
+        "state": shown.state,
     }
+    if shown.standing:
+        fields |= standing_json(shown.standing)
+        fields["redaction"] = shown.redaction and shown.redaction.to_json()
     if shown.evidence and shown.summary:
         fields |= {"dimensions": shown.evidence.runs[0].dimensions(), **attrs.asdict(shown.summary)}
         fields["partial"] = any(run.partial for run in shown.evidence.runs)
@@ -57,10 +64,21 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
 
 
 def record_text(shown: Shown, page: Page, full: bool) -> str:
-    page.line(kind_of(shown.schema), "bold")
+    page.line(kind_of(shown.schema) or "record", "bold")
     page.line(shown.id)
-    for label, fact in _facts(shown):
+    for label, fact in facts(shown):
         page.paragraph(fact, label=label.ljust(_LABEL_WIDTH))
+    events = shown.standing.events if shown.standing else []
+    if not full and len(events) > _MOST_EVENTS:
+        page.line(
+            f"{'':<{_LABEL_WIDTH}}{len(events) - _MOST_EVENTS:,} earlier events (--full)", "dim"
+        )
+    for event in events if full else events[-_MOST_EVENTS:]:
+        label = f"{'':<{_LABEL_WIDTH}}{local_time(event.at)}  "
+        text = event_text(event)
+        page.paragraph(
+            text if full else clipped(text, 400), "" if event.live else "dim", label=label
+        )
     page.gap()
     if isinstance(shown.record, Comparison):
         return f"{page}\n\n{render(shown.record, width=page.width, color=page.color, full=full)}"
@@ -81,7 +99,22 @@ def mean_text(measure: MeasureSummary) -> str:
     return Notation.fitting(measure.mean, percent=measure.pass_fail).value(measure.mean)
 
 
-def _facts(shown: Shown) -> Iterator[tuple[str, str]]:
+def standing_json(standing: Standing) -> dict[str, Any]:
+    events = [attrs.asdict(event) | {"at": timestamp(event.at)} for event in standing.events]
+    return {"standing": standing.word, "unsettled": standing.unsettled, "events": events}
+
+
+def event_text(event: Event) -> str:
+    origin = ", ".join(
+        filter(
+            None,
+            [who(event.by, agent=event.agent), short_id(event.id), "superseded" * (not event.live)],
+        )
+    )
+    return f"{event.what} ({origin})" + f": {event.notes}" * bool(event.notes)
+
+
+def facts(shown: Shown) -> Iterator[tuple[str, str]]:
     if shown.baselines:
         yield "Baseline", ", ".join(shown.baselines)
     if shown.stored_at:
@@ -92,6 +125,14 @@ def _facts(shown: Shown) -> Iterator[tuple[str, str]]:
         yield "Known bad", f"{seed.name}: {seed.explanation}"
     if isinstance(shown.record, Assessment):
         yield from assessment_facts(shown.record)
+    if gone := shown.redaction:
+        label = "Redacted" if shown.state == "redacted" else "To redact"
+        yield label, f"{local_time(gone.time)} by {who(gone.by)}: {gone.reason}"
+    if shown.state == "remote":
+        yield "Body", "left on the remote; `scopestore pull` brings it"
+    if shown.standing and shown.standing.word:
+        whose = " (the challenger's)" * isinstance(shown.record, Comparison)
+        yield "Standing", shown.standing.word + whose
 
 
 def _origin(receipt: Receipt | None) -> str:
@@ -100,7 +141,7 @@ def _origin(receipt: Receipt | None) -> str:
     code = receipt.code
     parts = {
         "from": clipped(", ".join(receipt.files or ()), 200),
-        "by": receipt.by,
+        "by": receipt.by and who(receipt.by),
         "at commit": code and code.commit and code.commit[:10] + " (dirty)" * bool(code.dirty),
         "in": receipt.ci_job,
     }

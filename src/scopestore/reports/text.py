@@ -55,6 +55,12 @@ def json_text(value: Any) -> str:
     return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
 
 
+def who(by: str | None, *, agent: bool = False) -> str:
+    """`Name` for `Name <address>`."""
+    name = clipped((by or "").partition(" <")[0] or by or "someone", 60)
+    return f"an agent of {name}" if agent else name
+
+
 def age(time: datetime) -> str:
     seconds = (datetime.now(UTC) - time).total_seconds()
     for unit, length in _AGES:

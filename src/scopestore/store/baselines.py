@@ -1,13 +1,15 @@
 """Names with a history: chains of moves, advanced by compare-and-swap."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import Conflict, InvalidInput, StorageError, quoted
+from scopestore.errors import Conflict, InvalidInput, quoted
 from scopestore.records.codec import decode, seal
 from scopestore.records.history import BaselineMove, timestamp
-from scopestore.store import guards, objects
+from scopestore.store import guards, lineage, objects
 from scopestore.store.database import Database
 
 _NAME = re.compile(r"(?!-)[\w.-]+(/[\w.-]+)*")
@@ -41,21 +43,24 @@ def names(database: Database) -> list[str]:
     return [name for (name,) in database.rows("SELECT name FROM baselines ORDER BY name", (), str)]
 
 
+def head_id(database: Database, name: str) -> str | None:
+    sql = "SELECT move FROM baselines WHERE name = ?"
+    rows = database.rows(sql, [name], bytes) if is_name(name) else []
+    return objects.id_from(rows[0][0]) if rows else None
+
+
+def read_move(database: Database, name: str, move_id: str) -> BaselineMove:
+    found = decode(objects.read(database, move_id))
+    if not isinstance(found, BaselineMove) or found.name != name:
+        raise database.damage(f"record {short_id(move_id)} is not a move of {quoted(name)}")
+    return found
+
+
 def history(database: Database, name: str) -> Iterator[BaselineMove]:
     """The moves of a name, newest first; none if there is no such name."""
-    if not is_name(name):
-        return
-    rows = database.rows("SELECT move FROM baselines WHERE name = ?", [name], bytes)
-    move_id = objects.id_from(rows[0][0]) if rows else None
+    move_id = head_id(database, name)
     while move_id:
-        found = decode(objects.read(database, move_id))
-        if not isinstance(found, BaselineMove) or found.name != name:
-            raise StorageError(
-                f"record {short_id(move_id)} is not a move of baseline {quoted(name)}",
-                where=str(database.file),
-                hint="Restore the store from a copy, or use another name.",
-            )
-        yield found
+        yield (found := read_move(database, name, move_id))
         move_id = found.previous
 
 
@@ -63,39 +68,74 @@ def head(database: Database, name: str) -> BaselineMove | None:
     return next(history(database, name), None)
 
 
-def move(
-    database: Database,
-    name: str,
-    target: str,
-    *,
-    by: str | None,
-    reason: str | None,
-    expected: str | None,
-    if_absent: bool,
-    allow_dirty: bool,
-    decision: str | None,
-) -> BaselineMove:
-    """Point a name at a record, and return the move that the name then stands at."""
+def leading_to(database: Database, move_id: str | None) -> Iterator[str]:
+    """A move and all before it, nearest first, on both sides of each resolved conflict."""
+    if move_id:
+        yield move_id
+        steps = lineage.walk(database, [move_id], "ancestors", relations=["previous"])
+        yield from (step.id for step in steps if not step.again)
+
+
+def stand_at(database: Database, name: str, move_id: str) -> None:
     with database.transaction() as connection:
+        for statement in _RECORD_MOVE:
+            connection.execute(statement, [name, objects.hash_of(move_id)])
+
+
+@attrs.frozen(kw_only=True)
+class Terms:
+    """Who moves a name and why, and under which conditions."""
+
+    by: str | None
+    reason: str | None
+    decision: str | None
+    expected: str | None = None
+    if_absent: bool = False
+    allow_dirty: bool
+    allow_rejected: bool
+    undone: Sequence[str] = ()
+
+
+def move(database: Database, name: str, target: str, terms: Terms) -> BaselineMove:
+    """Point a name at a record, and return the move that the name then stands at."""
+    with database.transaction():
         current = head(database, name)
-        if expected and not (current and expected in (current.target, current.id)):
+        if terms.expected and not (current and terms.expected in (current.target, current.id)):
             found = f"points at {short_id(current.target)}" if current else "does not exist"
             raise Conflict(
-                f"baseline {quoted(name)} {found}; expected {short_id(expected)}",
+                f"baseline {quoted(name)} {found}; expected {short_id(terms.expected)}",
                 hint=f"See `scopestore baseline log {name}`, and compare again before moving it.",
             )
-        if current and (
-            if_absent or (current.target == target and reason in (None, current.reason))
-        ):
+        if current and (terms.if_absent or _adds_nothing(current, target, terms)):
             return current
         links = {"target": [target], **({"previous": [current.id]} if current else {})}
-        links |= {"decision": [decision]} if decision else {}
-        dirty = guards.check_move(database, name, current, target, allow_dirty=allow_dirty)
+        links |= {"decision": [terms.decision]} if terms.decision else {}
+        dirty = guards.check_move(database, name, current, target, allow_dirty=terms.allow_dirty)
+        rejected = guards.check_rejection(
+            database,
+            target,
+            allowed=terms.allow_rejected,
+            reason=terms.reason,
+            undone=terms.undone,
+        )
         new = BaselineMove(
-            name=name, at=timestamp(), by=by, reason=reason, dirty=dirty or None, links=links
+            name=name,
+            at=timestamp(),
+            by=terms.by,
+            reason=terms.reason,
+            dirty=dirty or None,
+            rejected=rejected or None,
+            links=links,
         )
         sealed = seal(new)
         objects.write(database, [sealed])
-        for statement in _RECORD_MOVE:
-            connection.execute(statement, [name, objects.hash_of(sealed.id)])
+        stand_at(database, name, sealed.id)
         return new
+
+
+def _adds_nothing(current: BaselineMove, target: str, terms: Terms) -> bool:
+    return (
+        current.target == target
+        and terms.reason in (None, current.reason)
+        and terms.decision in (None, *current.linked("decision"))
+    )

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scopestore.errors import ReadOnlyStore, StorageError
+from scopestore.errors import Damaged, ReadOnlyStore, StorageError
 
 FOLDER_NAME = ".scopestore"
 FILE_NAME = "store.sqlite"
@@ -17,12 +17,14 @@ BATCH_ROWS = 256  # Long reads go in batches, so that they never hold writers up
 
 _APPLICATION_ID = int.from_bytes(b"scop")
 _BUSY_TIMEOUT_SECONDS = 30
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)  # Damage can garble any text.
 _DAMAGE_HINT = "Check the disk, then run `scopestore verify` or restore the file from a copy."
 _TABLES = (
+    # With no body, a record was redacted; with no schema either, a pull left it on the remote.
     """CREATE TABLE records (
         n INTEGER PRIMARY KEY,
         hash BLOB NOT NULL UNIQUE,
-        schema TEXT NOT NULL,
+        schema TEXT,
         stored_ms INTEGER NOT NULL,
         body BLOB)""",
     "CREATE INDEX records_by_schema ON records (schema)",
@@ -33,8 +35,17 @@ _TABLES = (
         PRIMARY KEY (source, relation, target)) WITHOUT ROWID""",
     "CREATE INDEX edges_by_target ON edges (target, relation)",
     "CREATE TABLE baselines (name TEXT PRIMARY KEY, move BLOB NOT NULL) WITHOUT ROWID",
-    # The moves made here, as against those merely put: `baselines` is checked against it.
+    # Each move that a name has stood at here: `baselines` is checked against it.
     "CREATE TABLE baseline_log (n INTEGER PRIMARY KEY, name TEXT NOT NULL, move BLOB NOT NULL)",
+    # The names pulled since the last whole pull, and whether their history came too.
+    "CREATE TABLE partial_pulls (name TEXT PRIMARY KEY, shallow INTEGER NOT NULL) WITHOUT ROWID",
+    # Where each remote name was last seen, which shows if it is rewound.
+    """CREATE TABLE remote_slots (
+        remote TEXT NOT NULL,
+        name TEXT NOT NULL,
+        slot INTEGER NOT NULL,
+        move BLOB NOT NULL,
+        PRIMARY KEY (remote, name)) WITHOUT ROWID""",
 )
 
 # A connection that crossed a fork must be neither used nor closed, so it is parked here.
@@ -64,12 +75,15 @@ class Database:
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """All rows of a query. A store that does not exist has none, and is not created."""
-        with self._access():
-            if self._connection is None and not self.file.exists():
-                return []
-            connection = self._open()
-            self._has_tables = self._has_tables or self._is_set_up(connection)
-            return connection.execute(sql, parameters).fetchall() if self._has_tables else []
+        with self._own_lock():
+            try:
+                if self._connection is None and not self.file.exists():
+                    return []
+                connection = self._connection or self._open()
+                self._has_tables = self._has_tables or self._is_set_up(connection)
+                return connection.execute(sql, parameters).fetchall() if self._has_tables else []
+            except _FAILURES as error:
+                raise self._explain(error) from error
 
     def rows(self, sql: str, parameters: Sequence[object], *types: type) -> list[Any]:
         """As `query`, where a value of another type than expected is damage."""
@@ -78,8 +92,8 @@ class Database:
             raise self.damage("an index holds a value of the wrong type")
         return rows
 
-    def damage(self, message: str) -> StorageError:
-        return self._error(message, _DAMAGE_HINT)
+    def damage(self, message: str) -> Damaged:
+        return Damaged(message, where=str(self.file), hint=_DAMAGE_HINT)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -91,22 +105,35 @@ class Database:
             with _savepoint(connection) if connection.in_transaction else _immediate(connection):
                 yield connection
 
+    def compact(self) -> None:
+        """Write the file anew, so that no page holds anything that was removed."""
+        with self._access():
+            self._open().execute("VACUUM")
+
+    @property
+    def in_transaction(self) -> bool:
+        with self._own_lock():
+            return self._connection is not None and self._connection.in_transaction
+
     def close(self) -> None:
         with self._access():
             if self._connection is not None:
                 self._connection.close()
             self._connection, self._has_tables = None, False
 
-    @contextmanager
-    def _access(self) -> Iterator[None]:
+    def _own_lock(self) -> "threading.RLock":
         if self._process != os.getpid():
             if self._connection is not None:
                 _inherited.append(self._connection)
             self._connection, self._lock, self._process = None, threading.RLock(), os.getpid()
-        with self._lock:
+        return self._lock
+
+    @contextmanager
+    def _access(self) -> Iterator[None]:
+        with self._own_lock():
             try:
                 yield
-            except (sqlite3.Error, UnicodeDecodeError) as error:  # Damage can garble any text.
+            except _FAILURES as error:
                 raise self._explain(error) from error
 
     def _open(self) -> sqlite3.Connection:
@@ -121,6 +148,7 @@ class Database:
                 # Deleting the journal is the commit. Only EXTRA waits for that to reach the disk.
                 connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute("PRAGMA fullfsync = ON")
+                connection.execute("PRAGMA secure_delete = ON")
             except BaseException:
                 connection.close()
                 raise
@@ -176,9 +204,10 @@ class Database:
         hints = {
             sqlite3.SQLITE_BUSY: f"It was held for {_BUSY_TIMEOUT_SECONDS} s. Try again.",
             sqlite3.SQLITE_FULL: "Free some space and try again. Nothing was written.",
+            sqlite3.SQLITE_IOERR: "Check the disk, its free space and quotas, and try again.",
             sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
         }
-        return self._error(str(error), hints.get(code, _DAMAGE_HINT))
+        return self._error(str(error), hints[code]) if code in hints else self.damage(str(error))
 
     def _error(self, message: str, hint: str) -> StorageError:
         return StorageError(message, where=str(self.file), hint=hint)

@@ -1,5 +1,7 @@
 """What may not become a baseline."""
 
+from collections.abc import Sequence
+
 from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput, quoted
 from scopestore.records.assessments import Assessment
@@ -7,7 +9,7 @@ from scopestore.records.base import Record
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX, Profile, RegressionSeed
-from scopestore.store import catalogue, lineage, objects
+from scopestore.store import catalogue, lineage, objects, outcomes
 from scopestore.store.database import Database
 
 _GUARDED = (Assessment.SCHEMA, Profile.SCHEMA, RegressionSeed.SCHEMA)
@@ -17,6 +19,8 @@ def check_move(
     database: Database, name: str, current: BaselineMove | None, target: str, *, allow_dirty: bool
 ) -> bool:
     """Refuse a move that breaks a rule. Returns whether the target is dirty."""
+    if objects.state(database, target) != "held":
+        raise objects.why_unreadable(database, target)
     record = _guarded(database, target)
     if isinstance(record, RegressionSeed) != name.startswith(SEED_PREFIX):
         raise InvalidInput(
@@ -36,12 +40,15 @@ def check_move(
             )
     if not isinstance(record, Assessment):
         return False
-    for source in lineage.neighbours(database, target, "descendants", "assessment"):
-        if isinstance(seed := _guarded(database, source), RegressionSeed):
-            raise InvalidInput(
-                f"{short_id(target)} is known to be bad: see {SEED_PREFIX}{seed.name}",
-                hint="Fix the engine, and assess again.",
-            )
+    for seed in lineage.neighbours(
+        database, target, "descendants", "assessment", RegressionSeed.SCHEMA
+    ):
+        known = _guarded(database, seed)
+        seed_ref = SEED_PREFIX + known.name if isinstance(known, RegressionSeed) else short_id(seed)
+        raise InvalidInput(
+            f"{short_id(target)} is known to be bad: see {seed_ref}",
+            hint="Fix the engine, and assess again.",
+        )
     if record.dirty and not allow_dirty:
         raise InvalidInput(
             f"the {' and '.join(record.dirty)} of {short_id(target)} had uncommitted changes",
@@ -50,7 +57,28 @@ def check_move(
     return bool(record.dirty)
 
 
+def check_rejection(
+    database: Database, target: str, *, allowed: bool, reason: str | None, undone: Sequence[str]
+) -> bool:
+    """Refuse what stands rejected, unless that is overruled with a reason. Returns if it does.
+
+    `undone` are outcomes superseded in this very transaction, which still count.
+    """
+    rejections = [
+        earlier
+        for earlier in outcomes.decisions(database, target)
+        if earlier.rejects(target) and (earlier.is_live or earlier.id in undone)
+    ]
+    if rejections and not (allowed and (reason or "").strip()):
+        raise InvalidInput(
+            f"{short_id(target)} stands rejected, by outcome {short_id(rejections[-1].id)}",
+            hint="To make it a baseline all the same, add --allow-rejected and --reason TEXT.",
+        )
+    return bool(rejections)
+
+
 def _guarded(database: Database, record_id: str) -> Record | None:
     """The record, unless no rule concerns its schema: a large run need not be read."""
-    is_guarded = catalogue.entry(database, record_id).schema in _GUARDED
+    entry = catalogue.entry(database, record_id)
+    is_guarded = entry.schema in _GUARDED and entry.state == "held"
     return decode(objects.read(database, record_id)) if is_guarded else None

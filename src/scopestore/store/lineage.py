@@ -1,38 +1,73 @@
 """Walks along links."""
 
-from collections import deque
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
+from typing import Literal, NamedTuple
 
 from scopestore.store import objects
-from scopestore.store.database import Database
+from scopestore.store.database import BATCH_ROWS, Database
 
 Way = Literal["ancestors", "descendants"]
 
-_NEIGHBOURS = """
-    SELECT other.hash FROM records this
-    JOIN edges ON edges.{0} = this.n JOIN records other ON other.n = edges.{1}
-    WHERE this.hash = ?1 AND (?2 IS NULL OR relation = ?2) ORDER BY other.n"""
-_QUERIES = {
-    "ancestors": _NEIGHBOURS.format("source", "target"),
-    "descendants": _NEIGHBOURS.format("target", "source"),
-}
+_ENDS = {"ancestors": ("source", "target"), "descendants": ("target", "source")}
+
+
+class Step(NamedTuple):
+    """One link that a walk followed, from `origin` to `id`. `again` if it had been there."""
+
+    id: str
+    schema: str
+    depth: int
+    relation: str
+    origin: str
+    again: bool
 
 
 def neighbours(
-    database: Database, record_id: str, way: Way, relation: str | None = None
+    database: Database, record_id: str, way: Way, relation: str, schema: str | None = None
 ) -> list[str]:
     """The ids one link away, oldest first."""
-    rows = database.rows(_QUERIES[way], [objects.hash_of(record_id), relation], bytes)
+    near, far = _ENDS[way]
+    sql = f"""
+        SELECT other.hash FROM records this
+        CROSS JOIN edges ON edges.{near} = this.n CROSS JOIN records other ON other.n = edges.{far}
+        WHERE this.hash = ?1 AND relation = ?2 AND (?3 IS NULL OR other.schema = ?3)
+        ORDER BY other.n"""
+    rows = database.rows(sql, [objects.hash_of(record_id), relation, schema], bytes)
     return [objects.id_from(digest) for (digest,) in rows]
 
 
-def walk(database: Database, start: str, way: Way) -> Iterator[str]:
-    """Every id that can be reached, once each, nearest first."""
-    seen, waiting = {start}, deque([start])
-    while waiting:
-        for record_id in neighbours(database, waiting.popleft(), way):
-            if record_id not in seen:
-                seen.add(record_id)
-                waiting.append(record_id)
-                yield record_id
+def walk(
+    database: Database,
+    starts: Iterable[str],
+    way: Way,
+    *,
+    depth: int | None = None,
+    relations: Collection[str] = (),
+) -> Iterator[Step]:
+    """Every link that can be reached, once each, nearest first."""
+    frontier = list(dict.fromkeys(starts))
+    seen = set(frontier)
+    for level in count(1) if depth is None else range(1, depth + 1):
+        reached = []
+        for origin, relation, found, schema in _links(database, frontier, way):
+            if not relations or relation in relations:
+                yield Step(found, schema, level, relation, origin, found in seen)
+                if found not in seen:
+                    seen.add(found)
+                    reached.append(found)
+        if not (frontier := reached):
+            return
+
+
+def _links(database: Database, ids: list[str], way: Way) -> Iterator[tuple[str, str, str, str]]:
+    near, far = _ENDS[way]
+    for start in range(0, len(ids), BATCH_ROWS):
+        hashes = list(map(objects.hash_of, ids[start : start + BATCH_ROWS]))
+        sql = f"""
+            SELECT this.hash, relation, other.hash, coalesce(other.schema, '') FROM records this
+            CROSS JOIN edges ON edges.{near} = this.n
+            CROSS JOIN records other ON other.n = edges.{far}
+            WHERE this.hash IN ({", ".join("?" * len(hashes))}) ORDER BY this.n, other.n"""
+        for origin, relation, found, schema in database.rows(sql, hashes, bytes, str, bytes, str):
+            yield objects.id_from(origin), relation, objects.id_from(found), schema

@@ -2,24 +2,40 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
 
 from scopestore.canonical import ID_PREFIX, MAX_BYTES, id_of, short_id
-from scopestore.errors import NotFound, StorageError, quoted
-from scopestore.records.codec import Sealed
+from scopestore.errors import Damaged, NotFound, ScopestoreError, Unavailable, quoted
 from scopestore.store.database import Database
+
+if TYPE_CHECKING:
+    from scopestore.records.codec import Sealed
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
+State = Literal["held", "redacted", "remote"]
+
 _COMPRESS_FROM_BYTES = 512
 
+_IS_REDACTED = """records.body IS NULL AND EXISTS (
+    SELECT 1 FROM edges JOIN records redaction ON redaction.n = edges.source
+    WHERE edges.target = records.n AND relation = 'subject'
+    AND redaction.schema = 'scopestore.redaction/1')"""
+# A record's `State`, in SQL. A body that is gone for no such reason is held, and damaged.
+STATE = f"""CASE
+    WHEN {_IS_REDACTED} THEN 'redacted'
+    WHEN records.body IS NULL AND records.schema IS NULL AND EXISTS (SELECT 1 FROM partial_pulls)
+    THEN 'remote' ELSE 'held' END"""
+
 # Writing a record again changes nothing, unless the stored copy was damaged: then it heals.
-_INSERT = """
+_INSERT = f"""
     INSERT INTO records (hash, schema, stored_ms, body) VALUES (?, ?, ?, ?)
-    ON CONFLICT (hash) DO UPDATE SET body = excluded.body WHERE body IS NOT excluded.body"""
+    ON CONFLICT (hash) DO UPDATE SET body = excluded.body, schema = excluded.schema
+    WHERE (body IS NOT excluded.body OR schema IS NOT excluded.schema) AND NOT ({_IS_REDACTED})"""
 _INSERT_EDGE = """
     INSERT INTO edges SELECT source.n, ?, target.n FROM records source, records target
     WHERE source.hash = ? AND target.hash = ? ON CONFLICT DO NOTHING"""
@@ -33,35 +49,54 @@ def id_from(digest: bytes) -> str:
     return ID_PREFIX + digest.hex()
 
 
-def holds(database: Database, record_id: str) -> bool:
+def now_ms() -> int:
+    return time.time_ns() // 10**6
+
+
+def knows(database: Database, record_id: str) -> bool:
     return bool(database.query("SELECT 1 FROM records WHERE hash = ?", [hash_of(record_id)]))
 
 
-def write(database: Database, records: Sequence[Sealed]) -> None:
+def state(database: Database, record_id: str) -> State | None:
+    """None for an id that the store does not know."""
+    rows = database.query(f"SELECT {STATE} FROM records WHERE hash = ?", [hash_of(record_id)])
+    return rows[0][0] if rows else None
+
+
+def write(database: Database, records: Sequence["Sealed"]) -> None:
     """Store all of the records or none. They may link to one another in any order."""
-    edges = [
-        (relation, record.id, target)
-        for record in records
-        for relation, targets in record.links.items()
-        for target in targets
-    ]
+    linking = {record.id: record.links for record in records if record.links}
     # Ids never leave a store, so this check needs no lock, and a refusal creates no store.
-    known = {record.id for record in records}
-    for relation, _, target in edges:
-        if target not in known and not holds(database, target):
+    known = {record.id for record in records} if linking else set()
+    for relation, _, target in _edges(linking):
+        if target not in known and not knows(database, target):
             raise NotFound(
                 f"the link {quoted(relation)} points at {target}, which this store does not hold",
                 hint="Put that record first.",
             )
         known.add(target)
-    bodies = [(hash_of(record.id), record.schema, _pack(record.data)) for record in records]
+    now = now_ms()
+    rows = [(hash_of(record.id), record.schema, now, _pack(record.data)) for record in records]
     with database.transaction() as connection:
-        now = time.time_ns() // 10**6
-        connection.executemany(_INSERT, ((key, schema, now, body) for key, schema, body in bodies))
-        connection.executemany(
-            _INSERT_EDGE,
-            ((relation, hash_of(source), hash_of(target)) for relation, source, target in edges),
-        )
+        connection.executemany(_INSERT, rows)
+        index_links(database, linking)
+
+
+def index_links(database: Database, links: Mapping[str, Mapping[str, list[str]]]) -> None:
+    """Add the edges of records, given by id. A link to an unknown id has none."""
+    if links:
+        edges = ((name, hash_of(source), hash_of(target)) for name, source, target in _edges(links))
+        with database.transaction() as connection:
+            connection.executemany(_INSERT_EDGE, edges)
+
+
+def _edges(by_id: Mapping[str, Mapping[str, list[str]]]) -> Iterable[tuple[str, str, str]]:
+    return (
+        (relation, source, target)
+        for source, links in by_id.items()
+        for relation, targets in links.items()
+        for target in targets
+    )
 
 
 def read(database: Database, record_id: str) -> bytes:
@@ -69,15 +104,30 @@ def read(database: Database, record_id: str) -> bytes:
     rows = database.query(
         "SELECT CAST(body AS BLOB) FROM records WHERE hash = ?", [hash_of(record_id)]
     )
-    data = _unpack(rows[0][0]) if rows else None
-    if data is None or id_of(data) != record_id:
-        raise StorageError(
-            f"record {short_id(record_id)} "
-            + ("does not match its hash" if rows else "is missing"),
-            where=str(database.file),
-            hint="`scopestore verify` lists all damage. Putting a good copy again repairs it.",
-        )
-    return data
+    if data := rows and checked(record_id, rows[0][0]):
+        return data
+    raise why_unreadable(database, record_id)
+
+
+def checked(record_id: str, body: bytes | None) -> bytes | None:
+    """The canonical bytes in a stored body, if they are this record's."""
+    data = _unpack(body)
+    return data if data is not None and id_of(data) == record_id else None
+
+
+def why_unreadable(database: Database, record_id: str) -> ScopestoreError:
+    name = f"record {short_id(record_id)}"
+    match found := state(database, record_id):
+        case "redacted":
+            hint = f"`scopestore show {short_id(record_id)}` says by whom, and why."
+            return Unavailable(f"{name} was redacted", hint=hint)
+        case "remote":
+            return Unavailable(f"{name} was left on the remote", hint="Run `scopestore pull`.")
+    return Damaged(
+        f"{name} {'does not match its hash' if found else 'is missing'}",
+        where=str(database.file),
+        hint="`scopestore verify` lists all damage. Putting a good copy again repairs it.",
+    )
 
 
 def _pack(data: bytes) -> bytes:

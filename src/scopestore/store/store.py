@@ -1,21 +1,33 @@
 """The store, as a program sees it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from scopestore.errors import InvalidInput, NotFound, located
+from scopestore.errors import InvalidInput, NotFound, Unavailable, located
 from scopestore.local.identity import current_user
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import Record
 from scopestore.records.codec import Sealed, decode, record_type, seal, validate
-from scopestore.records.history import BaselineMove
-from scopestore.store import baselines, catalogue, lineage, objects, refs, verify
+from scopestore.records.history import BaselineMove, Redaction
+from scopestore.store import (
+    baselines,
+    catalogue,
+    lineage,
+    objects,
+    redaction,
+    refs,
+    verify,
+)
+from scopestore.store import repair as repairing
 from scopestore.store.catalogue import Entry
 from scopestore.store.database import Database, default_folder
+from scopestore.store.lineage import Step
 from scopestore.store.verify import Verification
+
+Names = str | Collection[str]
 
 
 class Store:
@@ -82,7 +94,7 @@ class Store:
             validate(sealed.data, strict=not isinstance(value, Record))
         except InvalidInput:
             # What a newer release stored here may be put again as it is.
-            if not objects.holds(self._database, sealed.id):
+            if not objects.knows(self._database, sealed.id):
                 raise
         return sealed
 
@@ -95,6 +107,13 @@ class Store:
     def get(self, ref: str) -> Record:
         """The typed record, checked against its hash."""
         return decode(self.get_raw(ref))
+
+    def find(self, ref: str) -> Record | None:
+        """As `get`, but None for a record that was redacted or left on a remote."""
+        try:
+            return self.get(ref)
+        except Unavailable:
+            return None
 
     def get_raw(self, ref: str) -> bytes:
         """The canonical bytes that the id is the hash of."""
@@ -117,19 +136,36 @@ class Store:
 
     def entries(self, *schemas: str) -> Iterator[Entry]:
         """The entries of all records, or of the schemas named (`run` will do), newest first."""
-        return catalogue.entries(self._database, [record_type(name).SCHEMA for name in schemas])
+        return catalogue.entries(self._database, _schemas(schemas))
 
-    def ancestors(self, ref: str) -> Iterator[str]:
-        """The ids that a record links to, directly or not, nearest first."""
-        return lineage.walk(self._database, self.resolve(ref), "ancestors")
+    def ancestors(
+        self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
+    ) -> Iterator[str]:
+        """The ids that a record links to, directly or not, nearest first.
 
-    def descendants(self, ref: str) -> Iterator[str]:
-        """The ids that link to a record, directly or not, nearest first."""
-        return lineage.walk(self._database, self.resolve(ref), "descendants")
+        The walk follows only links of a `relation`, and yields only records of a `schema`.
+        """
+        return _reached(self.links(ref, depth=depth, relation=relation), schema)
 
-    def backlinks(self, ref: str, relation: str) -> list[str]:
+    def descendants(
+        self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
+    ) -> Iterator[str]:
+        """As `ancestors`, for the ids that link to a record."""
+        return _reached(self.links(ref, down=True, depth=depth, relation=relation), schema)
+
+    def links(
+        self, ref: str, *, down: bool = False, depth: int | None = None, relation: Names = ()
+    ) -> Iterator[Step]:
+        """Each link on the way to the ancestors, or with `down` the descendants, nearest first."""
+        way: lineage.Way = "descendants" if down else "ancestors"
+        start, relations = [self.resolve(ref)], _listed(relation)
+        return lineage.walk(self._database, start, way, depth=depth, relations=relations)
+
+    def backlinks(self, ref: str, relation: str, schema: str | None = None) -> list[str]:
         """The ids that link straight to a record under one relation, oldest first."""
-        return lineage.neighbours(self._database, self.resolve(ref), "descendants", relation)
+        schema = schema and record_type(schema).SCHEMA
+        start = self.resolve(ref)
+        return lineage.neighbours(self._database, start, "descendants", relation, schema)
 
     def set_baseline(
         self,
@@ -140,27 +176,30 @@ class Store:
         expect: str | None = None,
         if_absent: bool = False,
         allow_dirty: bool = False,
+        allow_rejected: bool = False,
         decision: str | None = None,
+        by: str | None = None,
     ) -> BaselineMove:
         """Point a name at a record, and return the move that the name then stands at.
 
         With `expect`, raise Conflict unless the name stands at that record or move. With
         `if_absent`, leave a name that exists where it is. An assessment from uncommitted changes
-        takes `allow_dirty`, and one that is known to be bad is refused. `decision` is the ref of
-        the record that says why.
+        takes `allow_dirty`, and one that is known to be bad is refused. What stands rejected takes
+        `allow_rejected` and a reason. `decision` is the ref of the record that says why, and `by`
+        is git's user by default.
         """
         baselines.check_name(name)
-        return baselines.move(
-            self._database,
-            name,
-            self.resolve(ref),
-            by=current_user(),
+        target = self.resolve(ref)
+        terms = baselines.Terms(
+            by=by or current_user(),
             reason=reason,
             expected=None if expect is None else self.resolve(expect),
             if_absent=if_absent,
             allow_dirty=allow_dirty,
+            allow_rejected=allow_rejected,
             decision=None if decision is None else self.resolve(decision),
         )
+        return baselines.move(self._database, name, target, terms)
 
     def baselines(self) -> dict[str, BaselineMove]:
         """Each name with its latest move."""
@@ -178,8 +217,43 @@ class Store:
             raise refs.no_such_baseline(self._database, name)
         return baselines.history(self._database, name)
 
-    def verify(self, progress: Progress = no_progress) -> Verification:
-        """Hash every record again, and check links, indexes and baseline histories."""
+    def redact(self, ref: str, *, reason: str) -> Redaction:
+        """Remove a record's content for good. Its id and links stay, and no put brings it back."""
+        return redaction.redact(self._database, self.resolve(ref), by=current_user(), reason=reason)
+
+    def verify(
+        self, *, repair: bool = False, expect: Names = (), progress: Progress = no_progress
+    ) -> Verification:
+        """Hash every record again, and check links, indexes and baseline histories.
+
+        `repair` rebuilds the indexes if there is damage. `expect` has ids that were kept elsewhere:
+        each must be held, and a move must be in its name's history.
+        """
         if not self.exists:
             raise NotFound(f"there is no store at {self.path}", hint="Name one with --store.")
-        return verify.verify(self._database, progress)
+        found = verify.verify(self._database, _listed(expect), progress)
+        if found.ok or not repair:
+            return found
+        repairing.repair(self._database, progress)
+        left = verify.verify(self._database, _listed(expect), progress)
+        remaining = {(damage.subject, damage.problem) for damage in left.damage}
+        left.repaired = [one for one in found.damage if (one.subject, one.problem) not in remaining]
+        return left
+
+
+def database_of(store: Store) -> Database:
+    """For the rest of scopestore, which needs more than `Store` promises to programs."""
+    return store._database
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _schemas(names: Names) -> Sequence[str]:
+    return _listed([record_type(name).SCHEMA for name in _listed(names)])
+
+
+def _reached(steps: Iterable[Step], schema: Names) -> Iterator[str]:
+    wanted = _schemas(schema)
+    return (step.id for step in steps if not step.again and (not wanted or step.schema in wanted))

@@ -1,87 +1,187 @@
 """Checks that a store still holds what was put in it."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import attrs
 import orjson
 
 from scopestore.canonical import canonical_bytes, short_id
-from scopestore.errors import StorageError
+from scopestore.errors import Damaged, InvalidInput, NotFound, Unavailable
 from scopestore.local.progress import Progress
-from scopestore.store import baselines, catalogue, objects
+from scopestore.records.base import Links
+from scopestore.records.codec import decode
+from scopestore.records.history import BaselineMove
+from scopestore.store import baselines, lineage, objects, refs
 from scopestore.store.database import Database
+from scopestore.store.redaction import redactions_of
+from scopestore.store.scan import Row, Unreadable, scan
 
-_EDGES = """
-    SELECT relation, target.hash FROM records source JOIN edges ON edges.source = source.n
-    LEFT JOIN records target ON target.n = edges.target WHERE source.hash = ?"""
-_MISPLACED_NAMES = """
-    SELECT name, move FROM baseline_log WHERE n IN (SELECT max(n) FROM baseline_log GROUP BY name)
-    EXCEPT SELECT name, move FROM baselines"""
+LOGGED_HEADS = """
+    SELECT name, move FROM baseline_log
+    WHERE n IN (SELECT max(n) FROM baseline_log GROUP BY name)"""
+_STRAY_EDGES = "SELECT count(*) FROM edges WHERE source NOT IN (SELECT n FROM records)"
 
 
 @attrs.frozen
 class Damage:
-    """Something wrong with a record (by id), a baseline (by name) or the file."""
+    """Something wrong with a record (by id), a baseline (by name) or the file.
+
+    `repairable` if it is only in an index. `dependents` link straight to the record.
+    """
 
     subject: str
     problem: str
+    repairable: bool = False
+    dependents: list[str] = attrs.field(factory=list)
 
 
-@attrs.frozen
+@attrs.define
 class Verification:
-    """How much was checked, and all the damage found."""
+    """How much was checked, all the damage found, and all that rests on a damaged record."""
 
-    records: int
-    baselines: int
-    damage: list[Damage]
+    records: int = 0
+    baselines: int = 0
+    damage: list[Damage] = attrs.field(factory=list)
+    affected_records: list[str] = attrs.field(factory=list)
+    affected_baselines: list[str] = attrs.field(factory=list)
+    redacted: list[str] = attrs.field(factory=list)
+    on_remote: int = 0
+    repaired: list[Damage] = attrs.field(factory=list)
+    heads: dict[str, str] = attrs.field(factory=dict)  # Each name's move, to keep for `expect`.
 
     @property
     def ok(self) -> bool:
         return not self.damage
 
 
-def verify(database: Database, progress: Progress) -> Verification:
-    findings = database.query("PRAGMA integrity_check") or [("the file is empty",)]
-    damage = [Damage(database.file.name, text) for (text,) in findings if text != "ok"]
-    records = 0
-    for records, entry in enumerate(catalogue.entries(database), start=1):
-        progress(f"Checking record {records:,}")
-        damage += (Damage(entry.id, problem) for problem in _record_problems(database, entry))
-    names = baselines.names(database)
-    damage += _baseline_damage(database, names)
-    return Verification(records, len(names), damage)
-
-
-def _record_problems(database: Database, entry: catalogue.Entry) -> Iterator[str]:
-    try:
-        data = objects.read(database, entry.id)
-    except StorageError as error:
-        yield error.message
-        return
-    record = orjson.loads(data)
-    if canonical_bytes(record) != data:
-        yield "its bytes are not in canonical form"
-    if record["schema"] != entry.schema:
-        yield "it is indexed under another schema"
-    links = {
-        (relation, objects.hash_of(target))
-        for relation, targets in (record.get("links") or {}).items()
-        for target in targets
-    }
-    if links != set(database.query(_EDGES, [objects.hash_of(entry.id)])):
-        targets = sorted(objects.id_from(target) for _, target in links)
-        missing = [target for target in targets if not objects.holds(database, target)]
-        yield from (f"it links to {target}, which is missing" for target in missing)
-        if not missing:
-            yield "its links are indexed wrongly"
-
-
-def _baseline_damage(database: Database, names: list[str]) -> Iterator[Damage]:
-    for name, move in database.rows(_MISPLACED_NAMES, (), str, bytes):
-        yield Damage(name, f"it should stand at its move {short_id(objects.id_from(move))}")
-    for name in names:
+def verify(database: Database, expect: Sequence[str], progress: Progress) -> Verification:
+    progress("Checking the file")
+    result = Verification(damage=list(_file_damage(database)))
+    missing: dict[str, list[str]] = {}
+    ((last,),) = database.query("SELECT max(n) FROM records") or [(None,)]
+    for row in scan(database):
+        if isinstance(row, Unreadable):
+            result.damage.append(Damage(database.file.name, row.problem))
+            continue
+        progress("Checking records", row.number / max(last or 1, row.number))
+        result.records += row.state != "remote"
+        result.on_remote += row.state == "remote"
+        result.redacted += [row.id] * (row.state == "redacted")
         try:
-            deque(baselines.history(database, name), maxlen=0)
-        except StorageError as error:
+            result.damage += _record_damage(database, row, missing)
+        except Damaged as error:
+            result.damage.append(Damage(row.id, error.message))
+    result.damage += (Damage(id, "it is missing", False, ids) for id, ids in missing.items())
+    try:
+        _check_baselines(database, result, expect)
+        _trace_effects(database, result)
+    except Damaged as error:
+        result.damage.append(Damage(database.file.name, error.message))
+    return result
+
+
+def content_of(database: Database, row: Row) -> tuple[str, Links] | None:
+    """The schema and links that the indexes should show; None if there is no telling."""
+    if row.state == "redacted":
+        copies = redactions_of(database, row.id)
+        return (copies[0].subject_schema, copies[0].subject_links or {}) if copies else None
+    fields = row.data and orjson.loads(row.data)
+    return (fields["schema"], fields.get("links") or {}) if fields else None
+
+
+def _file_damage(database: Database) -> Iterator[Damage]:
+    file = database.file.name
+    try:
+        findings = database.query("PRAGMA integrity_check") or [("the file is empty",)]
+        yield from (Damage(file, text, "index" in text) for (text,) in findings if text != "ok")
+        # Rows are numbered without gaps and never deleted.
+        for (lost,) in database.query("SELECT max(n) - count(*) FROM records"):
+            yield from [Damage(file, f"{lost or 0:,} of its rows were deleted", True)] * bool(lost)
+        for (strays,) in database.query(_STRAY_EDGES):
+            yield from [Damage(file, "it has links of deleted records", True)] * bool(strays)
+    except Damaged as error:
+        yield Damage(file, error.message)
+
+
+def _record_damage(database: Database, row: Row, missing: dict[str, list[str]]) -> Iterator[Damage]:
+    if row.state == "remote":
+        return
+    try:
+        content = content_of(database, row)
+        if row.data and canonical_bytes(orjson.loads(row.data)) != row.data:
+            yield Damage(row.id, "its bytes are not in canonical form")
+        schema, links = content or ("", {})
+        edges = {(name, objects.hash_of(id)) for name, ids in links.items() for id in ids}
+    except (ValueError, LookupError, TypeError, AttributeError, InvalidInput):
+        yield Damage(row.id, "its bytes are not a record")
+        return
+    if content is None:
+        direct = lineage.walk(database, [row.id], "descendants", depth=1)
+        dependents = [step.id for step in direct if not step.again]
+        yield Damage(row.id, "it does not match its hash", False, dependents)
+        return
+    if schema != row.schema:
+        yield Damage(row.id, "it is indexed under another schema", True)
+    if edges != row.edges:
+        targets = sorted({id for ids in links.values() for id in ids})
+        lost = [id for id in targets if not objects.knows(database, id)]
+        for target in lost:
+            missing.setdefault(target, []).append(row.id)
+        if not lost:
+            yield Damage(row.id, "its links are indexed wrongly", True)
+
+
+def _check_baselines(database: Database, result: Verification, expect: Sequence[str]) -> None:
+    logged = dict(database.rows(LOGGED_HEADS, (), str, bytes))
+    for name in sorted({*baselines.names(database), *logged}):
+        result.baselines += 1
+        move = baselines.head_id(database, name)
+        if name not in logged:
+            result.damage.append(Damage(name, "no move of it was logged", True))
+        elif move != (should := objects.id_from(logged[name])):
+            problem = f"it is not at the move that was logged last, {short_id(should)}"
+            result.damage.append(Damage(name, problem, True))
+        result.heads |= {name: move} if move else {}
+        result.damage += _broken_history(database, name, move)
+    for ref in expect:
+        result.damage += (Damage(ref, problem) for problem in _unmet(database, ref))
+
+
+def _broken_history(database: Database, name: str, head: str | None) -> Iterator[Damage]:
+    waiting, seen = [head] if head else [], {head}
+    while waiting:
+        try:
+            previous = set(baselines.read_move(database, name, waiting.pop()).linked("previous"))
+        except Unavailable:
+            continue
+        except Damaged as error:
             yield Damage(name, f"its history is broken: {error.message}")
+            continue
+        waiting += previous - seen
+        seen |= previous
+
+
+def _unmet(database: Database, ref: str) -> Iterator[str]:
+    """A record that was seen once must still be held, and a move still be in its name's history."""
+    if refs.is_named(ref):
+        raise InvalidInput("--expect takes an id", hint="A name would only be held to itself.")
+    try:
+        record_id = refs.resolve(database, ref)
+        record = decode(objects.read(database, record_id))
+    except Unavailable:
+        return
+    except (NotFound, Damaged):
+        yield "it is expected, and the store does not hold it"
+        return
+    if isinstance(record, BaselineMove):
+        head = baselines.head_id(database, record.name)
+        if record_id not in baselines.leading_to(database, head):
+            yield f"it is expected, and is not in the history of {record.name}"
+
+
+def _trace_effects(database: Database, result: Verification) -> None:
+    direct = list(dict.fromkeys(id for damage in result.damage for id in damage.dependents))
+    further = lineage.walk(database, direct, "descendants")
+    result.affected_records = [*direct, *(step.id for step in further if not step.again)]
+    affected = {*result.affected_records, *(damage.subject for damage in result.damage)}
+    result.affected_baselines = [name for name, move in result.heads.items() if move in affected]

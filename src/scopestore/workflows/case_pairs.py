@@ -81,6 +81,6 @@ def _text(store: Store | None, side: Evidence, run: Run, case: str) -> dict[str,
     text: dict[str, Any] = {}
     for id in run.linked("details"):
         if id in at_hand or (store and id in store):
-            details = decode(at_hand[id]) if id in at_hand else store and store.get(id)
+            details = decode(at_hand[id]) if id in at_hand else store and store.find(id)
             text |= details.cases.get(case, {}) if isinstance(details, CaseDetails) else {}
     return text

@@ -2,6 +2,8 @@
 
 import os
 
+import attrs
+
 from scopestore.errors import InvalidInput
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress, no_progress
@@ -10,6 +12,7 @@ from scopestore.records.comparison import PairBy, RunComparison, Settings
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import Store
 from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.promotion import Promotion
 from scopestore.workflows.trees import find_tree
 
 
@@ -27,6 +30,10 @@ def compare(
     allow_unbound: bool = False,
     config: str | os.PathLike[str] | None = None,
     save: bool = True,
+    promote: bool = False,
+    reason: str | None = None,
+    allow_dirty: bool = False,
+    allow_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> RunComparison | AssessmentComparison:
     """Judge a challenger against a baseline.
@@ -39,24 +46,52 @@ def compare(
     alone, `pair_by="id"` pairs cases whatever their inputs, and `options.identity` describes the
     challenger. For assessments, `profile`, `tree`, `allow_unbound` and `config` are as on the
     command line, and a profile as the baseline checks the challenger alone.
+
+    With `promote` the baseline is a name. Unless the result is blocking or incomplete, that is
+    recorded as a decision and the name moves; `reason` and the allowances are as for any move.
     """
     loader = Loader(store, options or Options(), progress)
+    promotion = Promotion(None, allow_dirty=allow_dirty, allow_rejected=allow_rejected)
+    if promote:
+        name = _promotable(loader, baseline, subset=subset, save=save)
+        promotion = attrs.evolve(promotion, name=name, reason=reason)
+    elif reason is not None or promotion != Promotion():
+        problem = "--reason, --allow-dirty and --allow-rejected are about a promotion"
+        raise InvalidInput(problem, hint="Add --promote.")
     settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
     run_settings = Settings(deterministic=deterministic, subset=subset or None, pair_by=pair_by)
+    result: RunComparison | AssessmentComparison
     # Each kind is imported here, so that neither pays for the other's libraries.
     if found := find_tree(loader, baseline):
         from scopestore.workflows.comparing_trees import compare_trees
 
         if run_settings != Settings() or loader.options != Options():
             raise _wrong_kind("--deterministic, --subset and the options about results", "runs")
-        return compare_trees(loader, found, challenger, profile, settings, config, save=save)
+        result = compare_trees(loader, found, challenger, profile, settings, config, save=save)
+    else:
+        from scopestore.workflows.comparing_runs import compare_evidence
 
-    from scopestore.workflows.comparing_runs import compare_evidence
+        if profile is not None or settings != TreeSettings():
+            loader.load(baseline)  # If there is no such baseline, that is the thing to say.
+            raise _wrong_kind("--profile, --tree and --allow-unbound", "assessments")
+        result = compare_evidence(loader, baseline, challenger, run_settings, save=save)
+    if store and promote:
+        from scopestore.workflows.deciding import promote_if_sound
 
-    if profile is not None or settings != TreeSettings():
-        loader.load(baseline)  # If there is no such baseline, that is the thing to say.
-        raise _wrong_kind("--profile, --tree and --allow-unbound", "assessments")
-    return compare_evidence(loader, baseline, challenger, run_settings, save=save)
+        promote_if_sound(store, result, promotion)
+    return result
+
+
+def _promotable(loader: Loader, baseline: Source, *, subset: bool, save: bool) -> str:
+    if subset:
+        raise InvalidInput("a subset is never promoted", hint="Leave out --subset or --promote.")
+    if not save:
+        raise InvalidInput("a promotion must be stored", hint="Leave out --no-store.")
+    is_ref = isinstance(baseline, str) and not loader.is_path(baseline)
+    if not (is_ref and (move := loader.look_up(str(baseline))[2])):
+        hint = "Give a baseline's name first, as in: compare main after.csv --promote"
+        raise InvalidInput("only a name can be promoted to", hint=hint)
+    return move.name
 
 
 def _wrong_kind(options: str, kind: str) -> InvalidInput:

@@ -17,7 +17,7 @@ from scopestore.records.comparison import Context, RunComparison, Settings
 from scopestore.records.runs import Code
 from scopestore.store import Store
 from scopestore.workflows.inputs import Input, Loader, Source
-from scopestore.workflows.receipts import first_stored, receipts_of, save_comparison
+from scopestore.workflows.receipts import first_stored, only_imported_dirty, save_comparison
 
 
 def compare_evidence(
@@ -39,13 +39,12 @@ def compare_inputs(
     code = (
         working_tree(ignoring=[*old.files, *new.files]) if store or old.files or new.files else None
     )
-    since = _recorded(old, store)
-    warnings = list(_dirty_trees(old, new, code, store))
+    warnings = tuple(_dirty_trees(old, new, code, store))
+    context = Context(old.label, new.label, baseline_since=_recorded(old, store), warnings=warnings)
     if store and save:
         progress("Storing")
         records = [record for side in (old, new) for record in side.records(code)]
-        warnings += save_comparison(store, comparison, records, [old.move, new.move], code)
-    context = Context(old.label, new.label, baseline_since=since, warnings=tuple(warnings))
+        context = save_comparison(store, comparison, records, [old.move, new.move], code, context)
     return attrs.evolve(comparison, context=context)
 
 
@@ -89,10 +88,9 @@ def _dirty_trees(old: Input, new: Input, code: Code | None, store: Store | None)
     if code and code.dirty and not _says_dirty(new):
         yield "The working tree is dirty, so no commit reproduces what ran from it."
     for name, side in (("baseline", old), ("challenger", new)):
-        if store and not side.is_new and not _says_dirty(side):
-            dirty = (bool(r.code and r.code.dirty) for r in receipts_of(store, side.evidence.id))
-            if next(dirty, False) and all(dirty):
-                yield f"The {name} was imported from a dirty working tree."
+        is_silent = not (side.is_new or _says_dirty(side))
+        if store and is_silent and only_imported_dirty(store, side.evidence.id):
+            yield f"The {name} was imported from a dirty working tree."
 
 
 def _says_dirty(side: Input) -> bool:

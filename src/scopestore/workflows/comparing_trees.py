@@ -75,7 +75,14 @@ class Judge:
         self.loader.progress("Comparing")
         comparison = compare_assessments(old, new, Yardsticks(self.profile, self.seeds), settings)
         store = self.loader.store if self.loader.store and self.loader.store.exists else None
-        warnings = list(self.warnings)
+        is_stored = store and old and not old.unstored
+        context = Context(
+            baseline_label=old.label if old else "",
+            challenger_label=new.label,
+            profile_label=self.profile.label if self.profile else "",
+            baseline_since=first_stored(store, old.id) if store and old and is_stored else None,
+            warnings=tuple(self.warnings),
+        )
         if store and save:
             self.loader.progress("Storing")
             used = [part for part in (old, new, self.profile, *self.seeds) if part]
@@ -83,16 +90,6 @@ class Judge:
             records = [record for part in used for record in part.unstored]
             for side in filter(None, (old, new)):
                 records += import_records(side.id, side.unstored, side.files, code)
-            warnings += save_comparison(
-                store, comparison, records, [part.move for part in used], code
-            )
-        context = Context(
-            baseline_label=old.label if old else "",
-            challenger_label=new.label,
-            profile_label=self.profile.label if self.profile else "",
-            baseline_since=first_stored(store, old.id)
-            if store and old and not old.unstored
-            else None,
-            warnings=tuple(warnings),
-        )
+            moves = [part.move for part in used]
+            context = save_comparison(store, comparison, records, moves, code, context)
         return attrs.evolve(comparison, context=context)

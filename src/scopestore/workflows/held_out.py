@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from scopestore.comparison.gate.held_out import Trial
 from scopestore.records.evidence import Evidence
 from scopestore.records.runs import RepeatSet, Run
-from scopestore.store import Store
+from scopestore.store import Store, database_of
+from scopestore.store.partial import require_all
 
 _SIDES = ("baseline", "challenger", "candidate")
 
@@ -28,15 +29,16 @@ def configurations(trials: Iterable[Trial], marks: frozenset[str]) -> set[str]:
 
 
 def stored_trials(store: Store) -> Iterator[Trial]:
-    judgements = (store.get(entry.id) for entry in store.entries("comparison", "selection"))
-    for evidence_id in {
-        id for record in judgements for side in _SIDES for id in record.linked(side)
-    }:
-        if trial := trial_of(store, evidence_id):
-            yield trial
+    require_all(database_of(store), "the held-out count")
+    judged = {
+        id
+        for entry in store.entries("comparison", "selection")
+        for id in store.ancestors(entry.id, depth=1, relation=_SIDES)
+    }
+    return filter(None, (trial_of(store, evidence_id) for evidence_id in judged))
 
 
 def trial_of(store: Store, evidence_id: str) -> Trial | None:
-    record = store.get(evidence_id)
-    run = store.get(record.linked("run")[0]) if isinstance(record, RepeatSet) else record
+    record = store.find(evidence_id)
+    run = store.find(record.linked("run")[0]) if isinstance(record, RepeatSet) else record
     return Trial.of(evidence_id, run) if isinstance(run, Run) else None

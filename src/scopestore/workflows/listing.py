@@ -1,6 +1,7 @@
 """`list`: records by schema, field and date, newest first."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ import attrs
 import orjson
 
 from scopestore.canonical import canonical_bytes
+from scopestore.errors import Unavailable
 from scopestore.records.base import Document
 from scopestore.records.history import BaselineMove, Receipt
 from scopestore.records.retrieval import CaseSet
@@ -38,27 +40,27 @@ def list_records(store: Store, query: Query) -> Iterator[Shown]:
         )
         wanted = query.everything or query.schemas or entry.id in names or _is_main(store, entry)
         if in_time and wanted and _matches(store, entry, query.where):
-            yield describe(store, entry, store.get(entry.id), names)
+            yield describe(store, entry, names)
 
 
 def _is_main(store: Store, entry: Entry) -> bool:
     if entry.schema == Run.SCHEMA and store.backlinks(entry.id, "run"):
-        return bool(store.backlinks(entry.id, "subject"))  # It was also imported alone.
+        return bool(store.backlinks(entry.id, "subject", "receipt"))  # It was also imported alone.
     return entry.schema not in _BOOKKEEPING
 
 
 def _matches(store: Store, entry: Entry, where: Sequence[tuple[str, str]]) -> bool:
     """A document also matches by its content, and a repeat set by its first run."""
-    if not where:
-        return True
+    if not where or entry.state != "held":
+        return not where
     record = orjson.loads(store.get_raw(entry.id))
     views = [record]
     if entry.schema == Document.SCHEMA:
         views.append(record["content"])
     elif entry.schema == RepeatSet.SCHEMA:
-        views.append(
-            orjson.loads(store.get_raw(record["links"]["run"][0])) | {"schema": entry.schema}
-        )
+        with suppress(Unavailable):
+            first = orjson.loads(store.get_raw(record["links"]["run"][0]))
+            views.append(first | {"schema": entry.schema})
     return all(
         any(_equals(found, text) for view in views for found in _at(view, path))
         for path, text in where

@@ -97,7 +97,7 @@ def same_target(first: str | None, second: str | None) -> bool:
 
 def _stored(store: Store, slug: str) -> Loaded[Profile] | None:
     name = f"{PROFILE_PREFIX}{slug}"
-    if name not in store:
+    if name not in store or store.entry(name).state == "redacted":
         return None
     return attrs.evolve(load(Profile, Loader(store, Options()), f"{name}~0"), label=name)
 

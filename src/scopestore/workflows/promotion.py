@@ -9,8 +9,9 @@ from scopestore.canonical import short_id
 from scopestore.errors import Conflict, InvalidInput, quoted
 from scopestore.records.codec import Sealed
 from scopestore.records.history import BaselineMove
-from scopestore.store import Store
+from scopestore.store import Store, database_of
 from scopestore.store.baselines import check_name
+from scopestore.store.redaction import redacted_among
 
 
 @attrs.frozen
@@ -22,6 +23,7 @@ class Promotion:
     expect: str | None = None
     if_absent: bool = False
     allow_dirty: bool = False
+    allow_rejected: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.name is not None:
@@ -39,6 +41,7 @@ class Stored:
 
     ids: list[str]
     move: BaselineMove | None
+    redacted: Sequence[str] = ()  # Given again, and not brought back.
 
 
 @attrs.frozen
@@ -75,7 +78,7 @@ def store_and_promote(
 ) -> Stored:
     if promotion.name is None:
         store.put_many(records)
-        return Stored(ids, None)
+        return Stored(ids, None, redacted_among(database_of(store), records))
     if len(ids) != 1:
         raise InvalidInput(
             f"a baseline points at one record, and there are {len(ids)}",
@@ -91,5 +94,6 @@ def store_and_promote(
             expect=expect,
             if_absent=promotion.if_absent,
             allow_dirty=promotion.allow_dirty,
+            allow_rejected=promotion.allow_rejected,
         )
-    return Stored(ids, move)
+    return Stored(ids, move, redacted_among(database_of(store), records))

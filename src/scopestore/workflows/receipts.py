@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
+import attrs
+
 from scopestore.errors import NotFound, ReadOnlyStore
 from scopestore.local import identity
 from scopestore.records.codec import Sealed, seal
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, Context
 from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
 from scopestore.records.runs import Code
 from scopestore.store import Store
@@ -44,15 +46,17 @@ def save_comparison(
     records: Sequence[Sealed],
     moves: Sequence[BaselineMove | None],
     code: Code | None,
-) -> list[str]:
-    """Store it all, or return a warning: a verdict is worth having even if it cannot be kept."""
+    context: Context,
+) -> Context:
+    """Store it all, or add a warning: a verdict is worth having even if it cannot be kept."""
     sealed = seal(comparison)
     via = list(dict.fromkeys(move.id for move in moves if move))
     try:
         store.put_many([*records, sealed, seal(receipt("compare", sealed.id, code, via=via))])
     except (ReadOnlyStore, NotFound) as error:
-        return [f"Nothing was stored: {error.message}."]
-    return []
+        warning = f"Nothing was stored: {error.message}."
+        return attrs.evolve(context, warnings=(*context.warnings, warning))
+    return attrs.evolve(context, stored=True)
 
 
 def first_stored(store: Store, record_id: str) -> datetime:
@@ -63,8 +67,14 @@ def first_stored(store: Store, record_id: str) -> datetime:
 
 def receipts_of(store: Store, record_id: str) -> Iterator[Receipt]:
     """Oldest first."""
-    linked = store.backlinks(record_id, "subject") if record_id in store else []
-    return (record for record in map(store.get, linked) if isinstance(record, Receipt))
+    linked = store.backlinks(record_id, "subject", "receipt") if record_id in store else []
+    found = (record for record in map(store.find, linked) if isinstance(record, Receipt))
+    return iter(sorted(found, key=lambda receipt: receipt.time))
+
+
+def only_imported_dirty(store: Store, record_id: str) -> bool:
+    dirty = [bool(one.code and one.code.dirty) for one in receipts_of(store, record_id)]
+    return bool(dirty) and all(dirty)
 
 
 def _portable(name: str) -> str:

@@ -75,8 +75,9 @@ def active_seeds(loader: Loader, config: Config, slug: str | None) -> list[Loade
 
 
 def _named(loader: Loader) -> Iterator[Loaded[RegressionSeed]]:
-    for name in loader.store.baselines() if loader.store else ():
-        if name.startswith(SEED_PREFIX):
+    store = loader.store
+    for name in store.baselines() if store else ():
+        if store and name.startswith(SEED_PREFIX) and store.entry(name).state != "redacted":
             yield load(RegressionSeed, loader, f"{name}~0")
 
 

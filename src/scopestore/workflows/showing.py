@@ -6,7 +6,7 @@ from datetime import datetime
 
 import attrs
 
-from scopestore.errors import InvalidInput, NotComparable
+from scopestore.errors import InvalidInput, NotComparable, Unavailable
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress
 from scopestore.measures.reproducibility import Disagreement, disagreements
@@ -14,24 +14,30 @@ from scopestore.measures.summary import Summary, summarise
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record, kind_of
 from scopestore.records.evidence import Evidence
-from scopestore.records.history import Receipt
+from scopestore.records.history import Receipt, Redaction
 from scopestore.records.yardsticks import RegressionSeed
-from scopestore.store import Store
+from scopestore.store import Store, database_of
 from scopestore.store.catalogue import Entry
+from scopestore.store.objects import State
+from scopestore.store.redaction import redactions_of
 from scopestore.workflows.inputs import Loader, stored_evidence
 from scopestore.workflows.receipts import receipts_of
+from scopestore.workflows.standing import Standing, standing
 from scopestore.workflows.trees import find_tree
 
 
 @attrs.frozen
 class Shown:
-    """`record` is set for anything but runs; for those, `evidence` and `summary` are."""
+    """Runs have `evidence` and `summary`. Anything else that is held has `record`."""
 
     id: str
     schema: str
     stored_at: datetime | None = None
     baselines: Sequence[str] = ()
     receipt: Receipt | None = None
+    state: State = "held"
+    standing: Standing | None = None
+    redaction: Redaction | None = None  # Pending, while the state is still `held`.
     record: Record | None = None
     seeds: Sequence[RegressionSeed] = ()  # Those that mark an assessment as bad.
     evidence: Evidence | None = None
@@ -67,19 +73,25 @@ def _found(store: Store, ref: str, options: Options, progress: Progress) -> Show
 
 def show_stored(store: Store, ref: str) -> Shown:
     entry = store.entry(ref)
-    return describe(store, entry, store.get(entry.id), names_by_target(store))
+    shown = describe(store, entry, names_by_target(store))
+    redaction = next(iter(redactions_of(database_of(store), entry.id)), None)
+    return attrs.evolve(shown, standing=standing(entry.id, store=store), redaction=redaction)
 
 
-def describe(store: Store, entry: Entry, record: Record, names: Mapping[str, list[str]]) -> Shown:
+def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Shown:
     receipt = next(receipts_of(store, entry.id), None)
-    shown = Shown(entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt)
+    shown = Shown(
+        entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt, entry.state
+    )
+    if (record := store.find(entry.id)) is None:
+        return shown
     if isinstance(record, Assessment):
-        seeds = map(store.get, store.backlinks(entry.id, "assessment"))
+        seeds = map(store.find, store.backlinks(entry.id, "assessment"))
         shown = attrs.evolve(
             shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
         )
-    # A repeat set that was put by hand may not hold together, and can still be looked at.
-    with suppress(InvalidInput):
+    # A repeat set may lack a run or not hold together, and can still be looked at.
+    with suppress(InvalidInput, Unavailable):
         evidence = stored_evidence(store, entry.id, record)
         return attrs.evolve(shown, evidence=evidence, summary=summarise(evidence))
     return attrs.evolve(shown, record=record)

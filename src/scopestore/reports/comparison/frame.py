@@ -64,6 +64,8 @@ def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
     page.gap()
     for label, fact in _with_notes(result, facts):
         page.paragraph(fact, "dim", label=label.ljust(LABEL_WIDTH))
+    if result.context.stored:
+        page.line(f"{'Stored':<{LABEL_WIDTH}}as comparison {short_id(result.id)}", "dim")
     return str(page)
 
 

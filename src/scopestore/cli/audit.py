@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import config_option, format_option, pass_store
+from scopestore.cli.output import emit, emit_json, page, progress
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--recompute", is_flag=True, help="Work each stored verdict out again.")
+@config_option
+@format_option()
+@pass_store
+def audit(store: Store, names: tuple[str, ...], output: str, **settings: Any) -> None:
+    """Check that baselines moved by the rules; exit 11 on a finding.
+
+    Example: scopestore audit main --recompute
+    """
+    from scopestore.errors import AUDIT_FINDING
+    from scopestore.reports.checks import audit_text, check_json
+    from scopestore.workflows import auditing
+
+    with progress() as step:
+        result = auditing.audit(*names, store=store, progress=step, **settings)
+    if output == "json":
+        emit_json(check_json(result))
+    else:
+        emit(audit_text(result, page()))
+    if not result.ok:
+        raise SystemExit(AUDIT_FINDING)

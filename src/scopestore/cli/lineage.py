@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import format_option, full_option, pass_store
+from scopestore.cli.output import emit, emit_json, note, page
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("ref")
+@click.option("--down", is_flag=True, help="Walk to what links to it, not to what it links to.")
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help="At most N links away.")
+@click.option("--relation", "relations", multiple=True, metavar="REL", help="Follow only these.")
+@click.option("--schema", "schemas", multiple=True, metavar="TYPE", help="Show only these.")
+@format_option("mermaid")
+@full_option
+@pass_store
+def lineage(store: Store, ref: str, output: str, full: bool, **filters: Any) -> None:
+    """Show what a record rests on, or what rests on it.
+
+    Example: scopestore lineage main --down --schema comparison
+    """
+    from scopestore.reports.lineage import lineage_json, lineage_mermaid, lineage_text
+    from scopestore.workflows.tracing import trace
+
+    found = trace(store, ref, **filters)
+    if output == "json":
+        emit_json(lineage_json(found))
+    elif output == "mermaid":
+        emit(lineage_mermaid(found))
+    else:
+        from scopestore.reports.listing import describer
+
+        emit(lineage_text(found, describer(store), page(), full))
+    if not found.steps:
+        note("No link matches." + " --down shows what rests on it." * (not found.down))

@@ -1,0 +1,93 @@
+"""What `verify`, `audit` and `redact` found."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from scopestore.canonical import ID_PREFIX, short_id
+from scopestore.measures.figures import counted, listed
+from scopestore.records.base import kind_of
+from scopestore.reports.page import Page
+
+if TYPE_CHECKING:
+    from scopestore.store.verify import Verification
+    from scopestore.workflows.auditing import Audit
+    from scopestore.workflows.auditing.findings import Finding
+    from scopestore.workflows.redacting import Redacted
+
+
+def check_json(result: "Verification | Audit") -> dict[str, Any]:
+    return {"ok": result.ok, **attrs.asdict(result)}
+
+
+def verification_text(result: "Verification", page: Page) -> str:
+    checked = f"{counted(result.records, 'record')} and {counted(result.baselines, 'baseline')}"
+    for damage in result.repaired:
+        page.paragraph(f"{_short(damage.subject)}: {damage.problem}", label="Repaired  ")
+    if result.ok:
+        page.line(f"No damage in {checked}.")
+    else:
+        page.line(f"{counted(len(result.damage), 'problem')} in {checked}:", "bold red")
+    for damage in result.damage:
+        page.line(damage.subject)
+        page.paragraph(damage.problem, label="  ")
+        if damage.dependents:
+            page.paragraph(f"linked from {_ids(damage.dependents)}", label="  ")
+    if result.affected_records:
+        names = f", and the history of {listed(result.affected_baselines, 10)}"
+        resting = counted(len(result.affected_records), "record")
+        page.paragraph(
+            f"Resting on the damage: {resting}{names * bool(result.affected_baselines)}."
+        )
+    if result.redacted:
+        page.paragraph(f"Redacted: {_ids(result.redacted)}.")
+    if result.on_remote:
+        page.line(f"Left on the remote: {counted(result.on_remote, 'record')}.")
+    if any(not damage.repairable for damage in result.damage):
+        page.paragraph("Put a good copy of each record again, or use --repair --from REMOTE.")
+    if any(damage.repairable for damage in result.damage):
+        page.line("`scopestore verify --repair` rebuilds the indexes.")
+    return str(page)
+
+
+def audit_text(result: "Audit", page: Page) -> str:
+    scope = f"{counted(result.moves, 'move')} of {counted(len(result.baselines), 'baseline')}"
+    scope += f" and {counted(result.recomputed, 'verdict')}" * bool(result.recomputed)
+    if result.ok:
+        page.line(f"No finding in {scope}.", "bold green")
+    else:
+        page.line(f"{counted(len(result.findings), 'finding')} in {scope}:", "bold red")
+    _findings(page, result.findings)
+    for title, findings in (("Not checked:", result.unchecked), ("Accepted:", result.accepted)):
+        if findings:
+            page.gap()
+            page.line(title, "bold")
+            _findings(page, findings)
+    page.gap()
+    page.paragraph(", ".join(result.rules) or "none", "dim", label="Rules  ")
+    return str(page)
+
+
+def redaction_text(result: "Redacted", page: Page) -> str:
+    redaction = result.redaction
+    page.line(f"Redacted {kind_of(redaction.subject_schema)} {short_id(redaction.subject)}.")
+    if result.relatives:
+        others = listed([f"{kind_of(e.schema)} {short_id(e.id)}" for e in result.relatives], 12)
+        page.paragraph(f"These are still held, and may have the same text: {others}.")
+    page.paragraph("Copies, remotes and the original files still have it. Replace a leaked key.")
+    return str(page)
+
+
+def _findings(page: Page, findings: Sequence["Finding"]) -> None:
+    for finding in findings:
+        place = " ".join(filter(None, [finding.name, _short(finding.subject)]))
+        page.paragraph(f"{place and place + ': '}{finding.problem}", label=f"  {finding.rule:<18}")
+
+
+def _short(subject: str) -> str:
+    return short_id(subject) if subject.startswith(ID_PREFIX) else subject
+
+
+def _ids(ids: Sequence[str]) -> str:
+    return listed(list(map(short_id, ids)), 5)

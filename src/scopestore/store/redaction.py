@@ -1,0 +1,80 @@
+"""Removing a record's content for good. Its id and links stay."""
+
+from collections.abc import Sequence
+
+import orjson
+
+from scopestore.errors import Damaged, InvalidInput, InvalidValue, StorageError
+from scopestore.records.base import Links
+from scopestore.records.codec import Sealed, decode, seal
+from scopestore.records.history import Redaction, timestamp
+from scopestore.store import catalogue, lineage, objects
+from scopestore.store.database import Database
+
+
+def redactions_of(database: Database, record_id: str) -> list[Redaction]:
+    ids = lineage.neighbours(database, record_id, "descendants", "subject", Redaction.SCHEMA)
+    found = (decode(objects.read(database, id)) for id in ids)
+    return [record for record in found if isinstance(record, Redaction)]
+
+
+def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:
+    if not next(catalogue.entries(database, [Redaction.SCHEMA]), None):
+        return []
+    return [record.id for record in records if objects.state(database, record.id) == "redacted"]
+
+
+def redact(database: Database, record_id: str, *, by: str | None, reason: str) -> Redaction:
+    """Asked again, it finishes what was cut off, and records nothing new."""
+    if not reason.strip():
+        raise InvalidInput("a redaction needs a reason", hint="Say why, without the secret itself.")
+    if database.in_transaction:
+        raise InvalidInput("a redaction cannot be part of a transaction", hint="Call it after.")
+    with database.transaction():
+        if earlier := redactions_of(database, record_id):
+            redaction = earlier[0]
+        else:
+            schema, links = _schema_and_links(database, record_id)
+            redaction = Redaction(
+                at=timestamp(),
+                by=by,
+                reason=reason,
+                subject_schema=schema,
+                subject_links=links or None,
+                links={"subject": [record_id]},
+            )
+            try:
+                redaction.check()
+            except InvalidValue as error:
+                raise InvalidInput(error.message, hint=error.hint) from None
+            objects.write(database, [seal(redaction)])
+        erase(database, record_id)
+    scrub(database)
+    return redaction
+
+
+def erase(database: Database, record_id: str) -> None:
+    with database.transaction() as connection:
+        sql = "UPDATE records SET body = NULL WHERE hash = ?"
+        connection.execute(sql, [objects.hash_of(record_id)])
+
+
+def scrub(database: Database) -> None:
+    """SQLite zeroes what it frees, but a row that once moved may have left a copy behind."""
+    try:
+        database.compact()
+    except StorageError as error:
+        error.message = f"the body is removed, but traces may be left in the file: {error.message}"
+        error.hint = "Free twice the store's size, and run the command again."
+        raise
+
+
+def _schema_and_links(database: Database, record_id: str) -> tuple[str, Links]:
+    try:
+        fields = orjson.loads(objects.read(database, record_id))
+    except Damaged:  # A damaged body may still hold the secret. The indexes know the rest.
+        links: Links = {}
+        for step in lineage.walk(database, [record_id], "ancestors", depth=1):
+            links.setdefault(step.relation, []).append(step.id)
+        return catalogue.entry(database, record_id).schema, links
+    return fields["schema"], fields.get("links") or {}

@@ -1,0 +1,165 @@
+"""Where a record stands today, derived from outcomes and baseline moves. Nothing stores it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Literal
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.records.assessments import Assessment
+from scopestore.records.comparison import Comparison
+from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.runs import RepeatSet, Run
+from scopestore.store import Store, baselines, database_of
+from scopestore.store.outcomes import Decision, decisions
+
+Word = Literal[
+    "baseline", "challenger", "preferred", "tied", "rejected", "superseded", "needs-human"
+]
+
+_EVIDENCE = (Run.SCHEMA, RepeatSet.SCHEMA, Assessment.SCHEMA)
+
+
+@attrs.frozen
+class Event:
+    """An outcome or a move, and the standing that it alone would give."""
+
+    id: str
+    at: datetime
+    by: str | None
+    what: str
+    notes: str | None = None
+    gives: Word | None = None
+    live: bool = True
+    agent: bool = False
+
+
+@attrs.frozen
+class Standing:
+    """`word` is None for what is not evidence and was never judged. `events` are oldest first.
+
+    `unsettled` are the outcomes that ask for a human, or disagree with another.
+    """
+
+    word: Word | None
+    events: list[Event]
+    unsettled: list[str]
+
+
+def standing(ref: str, *, store: Store) -> Standing:
+    """A record's standing today, and how it got there. A comparison has its challenger's."""
+    entry = store.entry(ref)
+    if entry.schema == Comparison.SCHEMA:
+        for challenger in store.ancestors(entry.id, depth=1, relation="challenger"):
+            entry = store.entry(challenger)
+    record_id = entry.id
+    said = decisions(database_of(store), record_id)
+    moves, heads = _moves(store, record_id)
+    events = [*(_outcome_event(store, one, record_id) for one in said)]
+    events += (_move_event(move, record_id) for move in moves)
+    events.sort(key=lambda event: event.at)
+    live = [one for one in said if one.is_live]
+    unsettled = [
+        one.id
+        for one in _unsettled(live)
+        if not heads or (one.outcome and _is_objection(store, one.outcome, record_id))
+    ]
+    word: Word | None = "challenger" if entry.schema in _EVIDENCE else None
+    if unsettled:
+        word = "needs-human"
+    elif any(one.rejects(record_id) and not _is_overruled(one, heads) for one in live):
+        word = "rejected"
+    elif heads:
+        word = "baseline"
+    else:
+        past = (e.gives for e in reversed(events) if e.live and e.gives not in (None, "baseline"))
+        word = next(past, word)
+    return Standing(word, events, unsettled)
+
+
+def is_settled(store: Store, comparison_id: str) -> bool:
+    """Whether a comparison has a decision that still counts, and that no other disputes."""
+    own = set(store.backlinks(comparison_id, "comparison", "outcome"))
+    sides = store.ancestors(comparison_id, depth=1, relation="challenger") if own else ()
+    live = [one for side in sides for one in decisions(database_of(store), side) if one.is_live]
+    return bool(own) and own.isdisjoint(one.id for one in _unsettled(live))
+
+
+def _unsettled(live: Sequence[Decision]) -> Iterator[Decision]:
+    """What a redacted outcome said is unknown, so it too takes a person to settle."""
+    known = [one.outcome for one in live if one.outcome]
+    for one in live:
+        said = one.outcome
+        if not said or said.judgement == "needs-human" or any(map(said.contradicts, known)):
+            yield one
+
+
+def _is_overruled(rejection: Decision, heads: Sequence[BaselineMove]) -> bool:
+    said = rejection.outcome
+    return any(move.rejected and said and said.time <= move.time for move in heads)
+
+
+def _is_objection(store: Store, outcome: Outcome, record_id: str) -> bool:
+    """Doubt about a challenger leaves the baseline that it was compared with in place."""
+    is_against = outcome.subject == record_id and not outcome.favours(record_id)
+    return is_against or not _is_old_side(store, outcome, record_id)
+
+
+def _is_old_side(store: Store, outcome: Outcome, record_id: str) -> bool:
+    return any(
+        record_id in store.ancestors(comparison, depth=1, relation="baseline")
+        for comparison in outcome.linked("comparison")
+    )
+
+
+def _outcome_event(store: Store, decision: Decision, record_id: str) -> Event:
+    said = decision.outcome
+    if said is None:
+        stored_at = store.entry(decision.id).stored_at
+        return Event(decision.id, stored_at, None, "judged, in words that cannot be read here")
+    gives: Word | None = said.judgement
+    what = outcome_in_words(said)
+    if said.subject != record_id and said.judgement != "tied":
+        lost = said.judgement == "preferred" and _is_old_side(store, said, record_id)
+        gives = "superseded" if lost else None
+    is_agent = said.decider == "agent"
+    return Event(
+        decision.id, said.time, said.by, what, said.notes, gives, decision.is_live, is_agent
+    )
+
+
+def outcome_in_words(outcome: Outcome) -> str:
+    subject, rival = short_id(outcome.subject), outcome.rival and short_id(outcome.rival)
+    word = {"needs-human": "needs a human"}.get(outcome.judgement, outcome.judgement)
+    link = {"preferred": "to", "tied": "with"}.get(outcome.judgement, "against")
+    return f"{subject} {word}" + f" {link} {rival}" * bool(rival)
+
+
+def _move_event(move: BaselineMove, record_id: str) -> Event:
+    what = f"{move.name} moved to {short_id(move.target)}"
+    gives: Word = "baseline" if move.target == record_id else "superseded"
+    return Event(move.id, move.time, move.by, what, move.reason, gives)
+
+
+def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[BaselineMove]]:
+    """The moves to a record and on from it, and those that a name stands at.
+
+    A move that was only put is in no name's history, and does not count.
+    """
+    database = database_of(store)
+    by_name: dict[str, dict[str, BaselineMove]] = {}
+    for arrival in store.backlinks(record_id, "target", "baseline-move"):
+        for move_id in (arrival, *store.backlinks(arrival, "previous", "baseline-move")):
+            if isinstance(move := store.get(move_id), BaselineMove):
+                by_name.setdefault(move.name, {})[move_id] = move
+    moves, heads = [], []
+    for name, waiting in by_name.items():
+        head = baselines.head_id(database, name)
+        if head in waiting and waiting[head].target == record_id:
+            heads.append(waiting[head])
+        for move_id in baselines.leading_to(database, head):
+            moves += [waiting.pop(move_id)] if move_id in waiting else []
+            if not waiting:
+                break
+    return moves[::-1], heads
