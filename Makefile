@@ -23,13 +23,14 @@ assess: $(VENV)/.product
 retrieval: $(VENV)/.product
 	@sh docs/examples/retrieval/run.sh
 
-bench: $(VENV)/.product
+bench: $(VENV)/.tools
 	"$(BIN)/python" -m benchmarks.verdicts
 	"$(BIN)/python" -m benchmarks.crashes
 	"$(BIN)/python" -m benchmarks.large_runs
 	"$(BIN)/python" -m benchmarks.gates
 	"$(BIN)/python" -m benchmarks.large_logs
 	"$(BIN)/python" -m benchmarks.retrieval
+	"$(BIN)/python" -m benchmarks.review_page
 	"$(BIN)/python" -m benchmarks.hierarchies
 	"$(BIN)/python" -m benchmarks.large_trees
 

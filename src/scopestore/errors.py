@@ -117,6 +117,13 @@ def located(place: str) -> Iterator[None]:
         raise
 
 
+def missing_extra(extra: str, error: ModuleNotFoundError) -> NotFound:
+    return NotFound(
+        f"this needs the {extra} extra, and {error.name} is not installed",
+        hint=f'Install scopestore with it; in a clone: pip install ".[{extra}]"',
+    )
+
+
 def quoted(value: object) -> str:
     """A user's value as it may stand in a message: escaped, and short."""
     text = repr(value)

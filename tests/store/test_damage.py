@@ -103,3 +103,10 @@ def test_a_ruined_page_does_not_hide_damage_after_it(store):
     data[page : page + 4096] = bytes(4096)
     file.write_bytes(data)
     assert ids[590] in [found.subject for found in store.verify().damage]
+
+
+def test_a_rewound_name_is_neither_read_nor_moved(store, chain):
+    tamper(store, "UPDATE baselines SET move = ?", digest(chain[2]))
+    for use in (lambda: store.get("main"), lambda: store.set_baseline("main", chain[0])):
+        with pytest.raises(StorageError, match="logged last"):
+            use()

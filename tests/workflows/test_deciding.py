@@ -199,3 +199,35 @@ def test_why_tells_the_story(store, judged, run_cli):
     latest, first = json.loads(run_cli("why", "main", "--format", "json").stdout)
     assert (latest["comparison"]["verdict"], latest["runs"]) == ("new-better", [new])
     assert (first["decision"], first["replaced"]) == (None, None)
+
+
+def test_nothing_automatic_gets_past_a_call_for_a_human(store, judged):
+    comparison, old, new = judged
+    decide(comparison, "needs-human", agent=True, store=store)
+    rules = {"require": [{"metric": "correct", "at_least": 0}]}
+    with pytest.raises(Conflict, match="needs a human"):
+        compare("main", new, store=store, promote=True)
+    with pytest.raises(Conflict, match="needs a human"):
+        scopestore.gate(rules, "main", new, store=store, promote="main")
+    blocking = compare("main", WORSE, store=store).id
+    with pytest.raises(InvalidInput, match="blocking"):
+        decide(blocking, "preferred", agent=True, promote="main", store=store)
+    assert store.resolve("main") == old
+
+
+def test_both_sides_can_be_rejected(store, judged):
+    for side in ("new", "old"):
+        decide(judged[0], "rejected", side=side, store=store)
+    assert stands(store, *judged[1:]) == ["rejected", "rejected"]
+
+
+def test_notes_can_be_redacted_and_a_rejection_does_not_go_with_them(store, judged):
+    comparison, old, new = judged
+    promoting = decide(comparison, "preferred", notes="a secret", promote="main", store=store)
+    for outcome in (promoting, decide(old, "rejected", store=store)):
+        store.redact(outcome.id, reason="personal")
+    assert b"a secret" not in (store.path / "store.sqlite").read_bytes()
+    assert stands(store, old, new) == ["needs-human", "baseline"]
+    assert scopestore.audit(store=store).unchecked
+    with pytest.raises(InvalidInput, match="may stand rejected"):
+        store.set_baseline("main", old)

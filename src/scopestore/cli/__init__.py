@@ -17,7 +17,7 @@ from scopestore.cli.output import reported_errors
 # Each has a module of its name.
 _COMMANDS = """
     assess audit baseline compare decide eval_retrieval gate get import_ lineage list_ profile put
-    redact schema seed show verify why"""
+    redact review schema seed show verify why"""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

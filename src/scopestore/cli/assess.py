@@ -75,7 +75,7 @@ def assess(
         result = assessing.assess(store=store, identity=given, progress=step, **settings)
     note(f"Stored assessment {result.id}")
     if result.comparison:
-        emit_comparison(result.comparison, output, full)
+        emit_comparison(result.comparison, output, full, store)
     elif output == "json":
         emit_json(record_json(show_stored(store, result.id)))
     elif output == "markdown":

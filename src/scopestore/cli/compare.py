@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("baseline")
 @click.argument("challenger")
-@format_option("markdown", "junit")
+@format_option("markdown", "html", "junit")
 @full_option
 @fail_option
 @deterministic_option
@@ -74,8 +74,10 @@ def compare(
     from scopestore.workflows import comparing
 
     if case is not None:
-        if fail_on_regression or settings["promote"] or output == "junit":
-            raise click.UsageError("--case gives no verdict to act on, or to write as JUnit.")
+        if fail_on_regression or settings["promote"] or output in ("html", "junit"):
+            raise click.UsageError(
+                "--case gives no verdict to act on, or to write as HTML or JUnit."
+            )
         _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
         return
     with progress() as step:
@@ -88,7 +90,7 @@ def compare(
             progress=step,
             **settings,
         )
-    emit_comparison(result, output, full)
+    emit_comparison(result, output, full, store)
     if settings["promote"] and (result.blocking or result.incomplete):
         note(f"Baseline {baseline} stays where it is.")
     elif settings["promote"]:

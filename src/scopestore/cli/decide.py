@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import allow_options, format_option, pass_store
+from scopestore.cli.options import allow_options, format_option, pass_store, reason_option
 from scopestore.cli.output import emit, emit_json, note, note_move
 
 if TYPE_CHECKING:
@@ -19,12 +19,13 @@ if TYPE_CHECKING:
 @click.option(
     "--side", type=click.Choice(["old", "new"]), default="new", help="What is judged. Default: new."
 )
-@click.option("--notes", "--reason", metavar="TEXT", help="Why.")
+@click.option("--notes", metavar="TEXT", help="Why. Default: the reason.")
 @click.option("--by", metavar="NAME", help="Who decides. Default: git's user.")
 @click.option("--agent", is_flag=True, help="The decider is a program, not a person.")
 @click.option("--supersedes", multiple=True, metavar="REF", help="Replace this outcome too.")
 @click.option("--settle", is_flag=True, help="Replace every outcome that disagrees.")
 @click.option("--promote", metavar="NAME", help="Move this baseline to what is judged.")
+@reason_option
 @allow_options
 @format_option()
 @pass_store

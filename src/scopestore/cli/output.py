@@ -15,6 +15,7 @@ from scopestore.errors import (
     IncompleteEvidence,
     ScopestoreError,
     StorageError,
+    missing_extra,
 )
 from scopestore.local.progress import Progress, no_progress
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from scopestore.records.history import BaselineMove
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
+    from scopestore.store import Store
     from scopestore.workflows.promotion import Stored
 
 _WIDEST = 110
@@ -49,15 +51,17 @@ def emit_json(value: Any) -> None:
     emit(json_text(value))
 
 
-def emit_report(result: "Comparison | Selection", output: Any, full: bool) -> None:
+def emit_report(
+    result: "Comparison | Selection", output: Any, full: bool, store: "Store | None" = None
+) -> None:
     from scopestore.reports.comparison import render
 
     screen = page()
-    emit(render(result, output, width=screen.width, color=screen.color, full=full))
+    emit(render(result, output, width=screen.width, color=screen.color, full=full, store=store))
 
 
-def emit_comparison(result: "Comparison", output: Any, full: bool) -> None:
-    emit_report(result, output, full)
+def emit_comparison(result: "Comparison", output: Any, full: bool, store: "Store") -> None:
+    emit_report(result, output, full, store)
     if output == "json":  # These are about this machine, so the record does not hold them.
         for warning in result.context.warnings:
             note(f"warning: {warning}")
@@ -126,6 +130,14 @@ def progress() -> Iterator[Progress]:
             task.total, task.completed = (None, 0) if done is None else (1, min(done, 0.999))
 
         yield show
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise missing_extra(extra, error) from None
 
 
 @contextmanager

@@ -170,6 +170,8 @@ class Context:
     baseline_since: datetime | None = None
     warnings: tuple[str, ...] = ()
     stored: bool = False
+    # What was compared, as it was loaded: the baseline, the challenger, then any yardsticks.
+    inputs: tuple[Any, ...] = attrs.field(default=(), repr=False)
 
 
 @attrs.frozen(kw_only=True)

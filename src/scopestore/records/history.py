@@ -105,7 +105,7 @@ class Outcome(_Event):
     def contradicts(self, other: "Outcome") -> bool:
         """Preferring the old and rejecting the new agree. A call for a human takes no side."""
         judgements = {self.judgement, other.judgement}
-        if "needs-human" in judgements:
+        if "needs-human" in judgements or judgements <= {"rejected", "superseded"}:
             return False
         if self.shares_question(other):
             return self._winner() != other._winner()

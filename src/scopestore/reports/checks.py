@@ -24,7 +24,7 @@ def check_json(result: "Verification | Audit") -> dict[str, Any]:
 def verification_text(result: "Verification", page: Page) -> str:
     checked = f"{counted(result.records, 'record')} and {counted(result.baselines, 'baseline')}"
     for damage in result.repaired:
-        page.paragraph(f"{_short(damage.subject)}: {damage.problem}", label="Repaired  ")
+        page.paragraph(f"{_short(damage.subject)}: {damage.problem}", label="Reindexed  ")
     if result.ok:
         page.line(f"No damage in {checked}.")
     else:
@@ -42,6 +42,14 @@ def verification_text(result: "Verification", page: Page) -> str:
         )
     if result.redacted:
         page.paragraph(f"Redacted: {_ids(result.redacted)}.")
+    if result.deleted_rows:
+        lost = counted(result.deleted_rows, "deleted record")
+        page.paragraph(f"No repair brings back the {lost}. Only a put or a pull can.", "yellow")
+    if result.pending_redactions:
+        ids = _ids(result.pending_redactions)
+        page.paragraph(
+            f"Still held despite a redaction, until `redact` is run here: {ids}.", "yellow"
+        )
     if result.on_remote:
         page.line(f"Left on the remote: {counted(result.on_remote, 'record')}.")
     if any(not damage.repairable for damage in result.damage):

@@ -82,7 +82,10 @@ def _about_judging(shown: Shown) -> str | None:
                 else ()
             )
             dirty = any(side and side.dirty for side in sides)
-            return f"{result.verdict}: {' → '.join(ids)}" + " (dirty)" * dirty
+            return (
+                f"{result.verdict}{', blocking' * result.blocking}: {' → '.join(ids)}"
+                + " (dirty)" * dirty
+            )
         case Assessment() as found:
             made = maker(found.engine, found.mode, found.missing_identity)
             dirty_target = " (dirty)" * ("target" in found.dirty)

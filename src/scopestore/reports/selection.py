@@ -1,5 +1,6 @@
 """A selection, candidate by candidate and rule by rule."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from scopestore.canonical import short_id
@@ -46,6 +47,19 @@ def about(candidate: CandidateResult) -> str:
 
 def title(rule: RuleResult) -> str:
     return _SECTIONS[rule.section] + rule.rule
+
+
+def by_rule(selection: Selection) -> list[tuple[str, list[RuleResult | None]]]:
+    """Each rule's result for each candidate, as ranked. A check of the evidence may concern one."""
+    candidates = [candidate for _, candidate in ranked(selection)]
+    rows: dict[tuple[str, int], list[RuleResult | None]] = {}
+    for column, candidate in enumerate(candidates):
+        met = Counter[str]()  # Two rules may read alike.
+        for rule in candidate.rules:
+            met[title(rule)] += 1
+            row = rows.setdefault((title(rule), met[title(rule)]), [None] * len(candidates))
+            row[column] = rule
+    return [(name, row) for (name, _), row in rows.items()]
 
 
 def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:

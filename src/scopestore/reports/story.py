@@ -115,7 +115,9 @@ def chapter_facts(chapter: Chapter, about: About) -> Iterator[tuple[str, str]]:
     if code and code.commit:
         branch = f" on {code.branch}" * bool(code.branch)
         yield "Commit", code.commit[:10] + branch + " (dirty)" * bool(code.dirty)
-    if move.reason:
+    decision = chapter.decision
+    echo = outcome_in_words(decision) if isinstance(decision, Outcome) else None
+    if move.reason and (move.reason != echo or move.rejected):
         yield "Reason", move.reason + " (overrules a rejection)" * bool(move.rejected)
     if others := move.linked("previous")[1:]:
         yield "Resolves", f"a conflict with move {listed(list(map(short_id, others)))}"

@@ -15,6 +15,9 @@ from scopestore.store.database import Database
 _NAME = re.compile(r"(?!-)[\w.-]+(/[\w.-]+)*")
 _HEX = re.compile(r"[0-9a-fA-F]{6,}")
 _MAX_NAME_LENGTH = 200
+_HEADS = """SELECT
+    (SELECT CAST(move AS BLOB) FROM baselines WHERE name = ?1),
+    (SELECT CAST(move AS BLOB) FROM baseline_log WHERE name = ?1 ORDER BY n DESC LIMIT 1)"""
 _RECORD_MOVE = (
     "INSERT INTO baselines VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET move = excluded.move",
     "INSERT INTO baseline_log (name, move) VALUES (?, ?)",
@@ -43,10 +46,23 @@ def names(database: Database) -> list[str]:
     return [name for (name,) in database.rows("SELECT name FROM baselines ORDER BY name", (), str)]
 
 
+def logged_names(database: Database) -> list[str]:
+    """With those that damage has taken off the list."""
+    sql = "SELECT name FROM baselines UNION SELECT name FROM baseline_log"
+    return [name for (name,) in database.rows(sql, (), str)]
+
+
+def heads(database: Database, name: str) -> tuple[str | None, str | None]:
+    """The move that a name is listed at, and the one logged last. They differ only by damage."""
+    ((listed, logged),) = (is_name(name) and database.query(_HEADS, [name])) or [(None, None)]
+    return listed and objects.id_from(listed), logged and objects.id_from(logged)
+
+
 def head_id(database: Database, name: str) -> str | None:
-    sql = "SELECT move FROM baselines WHERE name = ?"
-    rows = database.rows(sql, [name], bytes) if is_name(name) else []
-    return objects.id_from(rows[0][0]) if rows else None
+    listed, logged = heads(database, name)
+    if listed != logged:
+        raise database.damage(f"baseline {quoted(name)} is not at the move that was logged last")
+    return listed
 
 
 def read_move(database: Database, name: str, move_id: str) -> BaselineMove:

@@ -37,6 +37,7 @@ _TABLES = (
     "CREATE TABLE baselines (name TEXT PRIMARY KEY, move BLOB NOT NULL) WITHOUT ROWID",
     # Each move that a name has stood at here: `baselines` is checked against it.
     "CREATE TABLE baseline_log (n INTEGER PRIMARY KEY, name TEXT NOT NULL, move BLOB NOT NULL)",
+    "CREATE INDEX baseline_log_by_name ON baseline_log (name)",
     # The names pulled since the last whole pull, and whether their history came too.
     "CREATE TABLE partial_pulls (name TEXT PRIMARY KEY, shallow INTEGER NOT NULL) WITHOUT ROWID",
     # Where each remote name was last seen, which shows if it is rewound.

@@ -67,11 +67,12 @@ def check_rejection(
     rejections = [
         earlier
         for earlier in outcomes.decisions(database, target)
-        if earlier.rejects(target) and (earlier.is_live or earlier.id in undone)
+        if earlier.may_reject(target) and (earlier.is_live or earlier.id in undone)
     ]
     if rejections and not (allowed and (reason or "").strip()):
+        stands = "stands" if rejections[-1].outcome else "may stand"
         raise InvalidInput(
-            f"{short_id(target)} stands rejected, by outcome {short_id(rejections[-1].id)}",
+            f"{short_id(target)} {stands} rejected, by outcome {short_id(rejections[-1].id)}",
             hint="To make it a baseline all the same, add --allow-rejected and --reason TEXT.",
         )
     return bool(rejections)

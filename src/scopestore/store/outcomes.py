@@ -7,6 +7,7 @@ from scopestore.records.codec import decode
 from scopestore.records.history import Outcome
 from scopestore.store import lineage, objects
 from scopestore.store.database import Database
+from scopestore.store.redaction import redactions_of
 
 
 @attrs.frozen
@@ -14,6 +15,7 @@ class Decision:
     """`outcome` is None if it was redacted, or a newer release wrote it."""
 
     id: str
+    subject: str | None
     outcome: Outcome | None
     superseded_by: list[str]
 
@@ -22,25 +24,28 @@ class Decision:
         return not self.superseded_by
 
     def rejects(self, record_id: str) -> bool:
-        said = self.outcome
-        return said is not None and (said.judgement, said.subject) == ("rejected", record_id)
+        return self.subject == record_id and getattr(self.outcome, "judgement", "") == "rejected"
+
+    def may_reject(self, record_id: str) -> bool:
+        return self.rejects(record_id) or (self.outcome is None and self.subject == record_id)
 
 
 def decisions(database: Database, record_id: str) -> list[Decision]:
     """Every outcome that has the record among its subjects."""
-
-    def outcomes_linking(target: str, relation: str) -> list[str]:
-        return lineage.neighbours(database, target, "descendants", relation, Outcome.SCHEMA)
-
-    return [
-        Decision(id, _outcome(database, id), outcomes_linking(id, "supersedes"))
-        for id in outcomes_linking(record_id, "subject")
-    ]
+    return [_decision(database, id) for id in _outcomes_linking(database, record_id, "subject")]
 
 
-def _outcome(database: Database, record_id: str) -> Outcome | None:
+def _outcomes_linking(database: Database, target: str, relation: str) -> list[str]:
+    return lineage.neighbours(database, target, "descendants", relation, Outcome.SCHEMA)
+
+
+def _decision(database: Database, outcome_id: str) -> Decision:
     try:
-        found = decode(objects.read(database, record_id))
+        found = decode(objects.read(database, outcome_id))
+        links = found.links
     except Unavailable:
-        return None
-    return found if isinstance(found, Outcome) else None
+        found = None
+        links = next((one.subject_links for one in redactions_of(database, outcome_id)), None)
+    subject = next(iter((links or {}).get("subject", ())), None)
+    later = _outcomes_linking(database, outcome_id, "supersedes")
+    return Decision(outcome_id, subject, found if isinstance(found, Outcome) else None, later)

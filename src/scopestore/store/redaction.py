@@ -18,6 +18,13 @@ def redactions_of(database: Database, record_id: str) -> list[Redaction]:
     return [record for record in found if isinstance(record, Redaction)]
 
 
+def pending(database: Database) -> list[str]:
+    """The records that a redaction names, and whose bodies are still here."""
+    redactions = [entry.id for entry in catalogue.entries(database, [Redaction.SCHEMA])]
+    subjects = lineage.walk(database, redactions, "ancestors", depth=1)
+    return [s.id for s in subjects if not s.again and objects.state(database, s.id) == "held"]
+
+
 def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:
     if not next(catalogue.entries(database, [Redaction.SCHEMA]), None):
         return []

@@ -11,7 +11,7 @@ from scopestore.records.history import BaselineMove
 from scopestore.store import baselines, objects
 from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.scan import Row, scan
-from scopestore.store.verify import LOGGED_HEADS, content_of
+from scopestore.store.verify import content_of
 
 _DROP_STRAY_EDGES = """
     DELETE FROM edges
@@ -60,10 +60,8 @@ def _close_gaps(database: Database) -> None:
 
 def _restore_names(database: Database) -> None:
     """Where the table and the log differ, the later move wins: a repair never rewinds a name."""
-    logged = dict(database.rows(LOGGED_HEADS, (), str, bytes))
-    for name in {*baselines.names(database), *logged}:
-        listed = baselines.head_id(database, name)
-        in_log = objects.id_from(logged[name]) if name in logged else None
+    for name in baselines.logged_names(database):
+        listed, in_log = baselines.heads(database, name)
         sound = [move for move in (in_log, listed) if move and _is_move(database, name, move)]
         if listed != in_log and sound:
             is_later = sound[0] in baselines.leading_to(database, sound[-1])

@@ -238,6 +238,7 @@ class Store:
         left = verify.verify(self._database, _listed(expect), progress)
         remaining = {(damage.subject, damage.problem) for damage in left.damage}
         left.repaired = [one for one in found.damage if (one.subject, one.problem) not in remaining]
+        left.deleted_rows = found.deleted_rows
         return left
 
 

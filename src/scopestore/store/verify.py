@@ -13,12 +13,9 @@ from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.store import baselines, lineage, objects, refs
 from scopestore.store.database import Database
-from scopestore.store.redaction import redactions_of
+from scopestore.store.redaction import pending, redactions_of
 from scopestore.store.scan import Row, Unreadable, scan
 
-LOGGED_HEADS = """
-    SELECT name, move FROM baseline_log
-    WHERE n IN (SELECT max(n) FROM baseline_log GROUP BY name)"""
 _STRAY_EDGES = "SELECT count(*) FROM edges WHERE source NOT IN (SELECT n FROM records)"
 
 
@@ -45,7 +42,9 @@ class Verification:
     affected_records: list[str] = attrs.field(factory=list)
     affected_baselines: list[str] = attrs.field(factory=list)
     redacted: list[str] = attrs.field(factory=list)
+    pending_redactions: list[str] = attrs.field(factory=list)  # Redacted elsewhere, held here.
     on_remote: int = 0
+    deleted_rows: int = 0  # Nothing says what they held, and a repair does not bring them back.
     repaired: list[Damage] = attrs.field(factory=list)
     heads: dict[str, str] = attrs.field(factory=dict)  # Each name's move, to keep for `expect`.
 
@@ -75,6 +74,8 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
     try:
         _check_baselines(database, result, expect)
         _trace_effects(database, result)
+        result.pending_redactions = pending(database)
+        result.deleted_rows = _deleted_rows(database)
     except Damaged as error:
         result.damage.append(Damage(database.file.name, error.message))
     return result
@@ -94,13 +95,18 @@ def _file_damage(database: Database) -> Iterator[Damage]:
     try:
         findings = database.query("PRAGMA integrity_check") or [("the file is empty",)]
         yield from (Damage(file, text, "index" in text) for (text,) in findings if text != "ok")
-        # Rows are numbered without gaps and never deleted.
-        for (lost,) in database.query("SELECT max(n) - count(*) FROM records"):
-            yield from [Damage(file, f"{lost or 0:,} of its rows were deleted", True)] * bool(lost)
+        if lost := _deleted_rows(database):
+            yield Damage(file, f"{lost:,} of its rows were deleted", True)
         for (strays,) in database.query(_STRAY_EDGES):
             yield from [Damage(file, "it has links of deleted records", True)] * bool(strays)
     except Damaged as error:
         yield Damage(file, error.message)
+
+
+def _deleted_rows(database: Database) -> int:
+    """Rows are numbered without gaps. At the end, only a record's links can show that it went."""
+    last = "max(coalesce(max(n), 0), coalesce((SELECT max(source) FROM edges), 0))"
+    return sum(lost for (lost,) in database.query(f"SELECT {last} - count(*) FROM records"))
 
 
 def _record_damage(database: Database, row: Row, missing: dict[str, list[str]]) -> Iterator[Damage]:
@@ -132,14 +138,13 @@ def _record_damage(database: Database, row: Row, missing: dict[str, list[str]]) 
 
 
 def _check_baselines(database: Database, result: Verification, expect: Sequence[str]) -> None:
-    logged = dict(database.rows(LOGGED_HEADS, (), str, bytes))
-    for name in sorted({*baselines.names(database), *logged}):
+    for name in baselines.logged_names(database):
         result.baselines += 1
-        move = baselines.head_id(database, name)
-        if name not in logged:
+        move, logged = baselines.heads(database, name)
+        if logged is None:
             result.damage.append(Damage(name, "no move of it was logged", True))
-        elif move != (should := objects.id_from(logged[name])):
-            problem = f"it is not at the move that was logged last, {short_id(should)}"
+        elif move != logged:
+            problem = f"it is not at the move that was logged last, {short_id(logged)}"
             result.damage.append(Damage(name, problem, True))
         result.heads |= {name: move} if move else {}
         result.damage += _broken_history(database, name, move)
@@ -174,7 +179,7 @@ def _unmet(database: Database, ref: str) -> Iterator[str]:
         yield "it is expected, and the store does not hold it"
         return
     if isinstance(record, BaselineMove):
-        head = baselines.head_id(database, record.name)
+        head, _ = baselines.heads(database, record.name)
         if record_id not in baselines.leading_to(database, head):
             yield f"it is expected, and is not in the history of {record.name}"
 

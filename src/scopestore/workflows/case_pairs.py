@@ -1,7 +1,8 @@
 """`compare --case`: one case on both sides, repeat by repeat, with its text."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -42,45 +43,65 @@ def compare_case(
     loader: Loader, baseline: Source, challenger: Source, case: str, pair_by: PairBy | None = None
 ) -> CasePair:
     old, new = load_sides(loader, baseline, challenger)
-    return case_pair(loader.store, old.evidence, new.evidence, case, pair_by)
+    refuse_unlike(old.evidence, new.evidence)
+    book = CaseBook(loader.store, old.evidence, new.evidence, pair_by)
+    if case not in book.ids:
+        likely = [id for id in book.ids if case in id] or book.ids
+        hint = suggestion(case, likely[:_MOST_SUGGESTED])
+        raise NotFound(f"neither side has a case {quoted(case)}", hint=hint)
+    return book.pair(case)
 
 
-def case_pair(
-    store: Store | None, old: Evidence, new: Evidence, case: str, pair_by: PairBy | None
-) -> CasePair:
-    """`case` is its id in the comparison, which is the baseline's where ids have shifted."""
-    refuse_unlike(old, new)
-    renames = align(old, new, Settings(pair_by=pair_by)).renames
-    pair = CasePair(
-        case,
-        list(_attempts(store, old, renames[: len(old.runs)], case)),
-        list(_attempts(store, new, renames[len(old.runs) :], case)),
-        old.runs[0].traits()["provenance"],
-    )
-    if not pair.baseline and not pair.challenger:
-        ids = [id for side in (old, new) for id in side.runs[0].cases.column("id")]
-        likely = [id for id in ids if case in id] or ids
-        raise NotFound(
-            f"neither side has a case {quoted(case)}",
-            hint=suggestion(case, set(likely[:_MOST_SUGGESTED])),
-        )
-    return pair
+class CaseBook:
+    """Both sides' cases, by their ids in the comparison: the baseline's, where ids have shifted."""
 
+    def __init__(
+        self, store: Store | None, old: Evidence, new: Evidence, pair_by: PairBy | None
+    ) -> None:
+        self._store, self._old_runs = store, len(old.runs)
+        self._runs = [*old.runs, *new.runs]
+        self._at_hand = {sealed.id: sealed.data for sealed in (*old.unstored, *new.unstored)}
+        self._texts: dict[str, Mapping[str, Any]] = {}
+        renames = align(old, new, Settings(pair_by=pair_by)).renames or [{}] * len(self._runs)
+        self._positions = [
+            {new_ids.get(id, id): position for position, id in enumerate(run.cases.column("id"))}
+            for run, new_ids in zip(self._runs, renames, strict=True)
+        ]
+        self.ids = sorted(set[str]().union(*self._positions))
 
-def _attempts(
-    store: Store | None, side: Evidence, renames: Sequence[Mapping[str, str]], wanted: str
-) -> Iterator[Attempt]:
-    for run, new_ids in zip_longest(side.runs, renames):
-        for position, own_id in enumerate(run.cases.column("id")):
-            if (new_ids or {}).get(own_id, own_id) == wanted:
-                yield Attempt(run.repeat, run.cases[position], _text(store, side, run, own_id))
+    def pair(self, case: str) -> CasePair:
+        attempts = [
+            self._attempt(run, positions[case]) if case in positions else None
+            for run, positions in zip(self._runs, self._positions, strict=True)
+        ]
+        old, new = attempts[: self._old_runs], attempts[self._old_runs :]
+        provenance = self._runs[0].traits()["provenance"]
+        return CasePair(case, list(filter(None, old)), list(filter(None, new)), provenance)
 
+    @cached_property
+    def slices(self) -> dict[str, set[str]]:
+        """By `name=value`, the cases that any run gives that label."""
+        members = defaultdict(set)
+        for run, positions in zip(self._runs, self._positions, strict=True):
+            labels = run.cases.column("slices")
+            for case, position in positions.items():
+                for name, values in (labels[position] or {}).items():
+                    for value in [values] if isinstance(values, str) else values:
+                        members[name, value].add(case)
+        return {f"{name}={value}": members[name, value] for name, value in sorted(members)}
 
-def _text(store: Store | None, side: Evidence, run: Run, case: str) -> dict[str, Any]:
-    at_hand = {sealed.id: sealed.data for sealed in side.unstored}
-    text: dict[str, Any] = {}
-    for id in run.linked("details"):
-        if id in at_hand or (store and id in store):
-            details = decode(at_hand[id]) if id in at_hand else store and store.find(id)
-            text |= details.cases.get(case, {}) if isinstance(details, CaseDetails) else {}
-    return text
+    def _attempt(self, run: Run, position: int) -> Attempt:
+        case = run.cases[position]
+        texts = (self._text(id).get(case.id, {}) for id in run.linked("details"))
+        return Attempt(run.repeat, case, dict(ChainMap(*texts)))
+
+    def _text(self, record_id: str) -> Mapping[str, Any]:
+        """Nothing, if it was redacted: also where the file that had it was read again."""
+        if record_id not in self._texts:
+            store, details = self._store, None
+            if store and record_id in store and store.entry(record_id).state != "remote":
+                details = store.find(record_id)
+            elif record_id in self._at_hand:
+                details = decode(self._at_hand[record_id])
+            self._texts[record_id] = details.cases if isinstance(details, CaseDetails) else {}
+        return self._texts[record_id]

@@ -40,12 +40,13 @@ def compare_inputs(
         working_tree(ignoring=[*old.files, *new.files]) if store or old.files or new.files else None
     )
     warnings = tuple(_dirty_trees(old, new, code, store))
-    context = Context(old.label, new.label, baseline_since=_recorded(old, store), warnings=warnings)
-    if store and save:
-        progress("Storing")
-        records = [record for side in (old, new) for record in side.records(code)]
-        context = save_comparison(store, comparison, records, [old.move, new.move], code, context)
-    return attrs.evolve(comparison, context=context)
+    since = _recorded(old, store)
+    context = Context(old.label, new.label, "", since, warnings, inputs=(old, new))
+    comparison = attrs.evolve(comparison, context=context)
+    if not (store and save):
+        return comparison
+    progress("Storing")
+    return save_comparison(store, comparison, code)
 
 
 def load_sides(loader: Loader, baseline: Source, challenger: Source) -> tuple[Input, Input]:

@@ -18,7 +18,7 @@ from scopestore.records.tree_comparison import AssessmentComparison, TreeSetting
 from scopestore.records.yardsticks import Profile, RegressionSeed
 from scopestore.workflows.inputs import Loader, Source
 from scopestore.workflows.profiles import active_profile
-from scopestore.workflows.receipts import first_stored, import_records, save_comparison
+from scopestore.workflows.receipts import first_stored, save_comparison
 from scopestore.workflows.seeds import active_seeds
 from scopestore.workflows.trees import Loaded, load, narrowed
 
@@ -82,14 +82,11 @@ class Judge:
             profile_label=self.profile.label if self.profile else "",
             baseline_since=first_stored(store, old.id) if store and old and is_stored else None,
             warnings=tuple(self.warnings),
+            inputs=(old, new, self.profile, *self.seeds),
         )
-        if store and save:
-            self.loader.progress("Storing")
-            used = [part for part in (old, new, self.profile, *self.seeds) if part]
-            code = working_tree(ignoring=[name for part in used for name in part.files])
-            records = [record for part in used for record in part.unstored]
-            for side in filter(None, (old, new)):
-                records += import_records(side.id, side.unstored, side.files, code)
-            moves = [part.move for part in used]
-            context = save_comparison(store, comparison, records, moves, code, context)
-        return attrs.evolve(comparison, context=context)
+        comparison = attrs.evolve(comparison, context=context)
+        if not (store and save):
+            return comparison
+        self.loader.progress("Storing")
+        read = [name for part in context.inputs if part for name in part.files]
+        return save_comparison(store, comparison, working_tree(ignoring=read))

@@ -16,7 +16,7 @@ from scopestore.store import Store, baselines, database_of
 from scopestore.store.outcomes import Decision, decisions
 from scopestore.workflows.promotion import Promotion
 from scopestore.workflows.receipts import receipts_of
-from scopestore.workflows.standing import standing
+from scopestore.workflows.standing import outcome_in_words, refuse_unsettled
 
 Side = Literal["old", "new"]
 
@@ -32,6 +32,7 @@ def decide(
     store: Store,
     side: Side = "new",
     notes: str | None = None,
+    reason: str | None = None,
     by: str | None = None,
     agent: bool = False,
     supersedes: str | Sequence[str] = (),
@@ -44,9 +45,13 @@ def decide(
 
     It supersedes the decider's own earlier word, those in `supersedes`, and with `settle` all that
     disagree. The same decision again records nothing. `promote` moves that name to the record in
-    the same transaction, or raises Conflict if the name has moved since the comparison.
+    the same transaction, or raises Conflict if the name has moved since the comparison. The
+    move keeps `reason`, which unlike the notes can never be redacted.
     """
+    notes = (notes or reason or "").strip() or None
     _check(judgement, side, notes, promote)
+    if allow_rejected and not notes:
+        raise InvalidInput("--allow-rejected needs a reason", hint="Add --reason TEXT.")
     record_id = store.resolve(ref)
     named = [
         store.resolve(one) for one in ([supersedes] if isinstance(supersedes, str) else supersedes)
@@ -60,7 +65,7 @@ def decide(
             by=by,
             decider="agent" if agent else "person",
             judgement=judgement,
-            notes=(notes or "").strip() or None,
+            notes=notes,
             links={"subject": subjects, **({"comparison": [comparison]} if comparison else {})},
         )
         outcome = _with_superseded(store, draft, named, settle, allow_rejected and bool(promote))
@@ -69,14 +74,14 @@ def decide(
             _refuse_promotion(store, outcome, promote, head)
             terms = baselines.Terms(
                 by=by,
-                reason=outcome.notes,
+                reason=reason or outcome_in_words(outcome),
                 decision=outcome_id,
                 allow_dirty=allow_dirty,
                 allow_rejected=allow_rejected,
                 undone=outcome.linked("supersedes") if is_new else (),
             )
             baselines.move(database_of(store), promote, outcome.subject, terms)
-            _refuse_disputed(store, outcome)
+            refuse_unsettled(store, outcome.subject, outcome_id)
     return outcome
 
 
@@ -92,15 +97,14 @@ def promote_if_sound(store: Store, result: Comparison, promotion: Promotion) -> 
     if not result.context.stored:
         problem = " ".join(["the baseline cannot move.", *result.context.warnings[-1:]])
         raise StorageError(problem, where=str(store.path), hint="Make the store writable.")
-    if promotion.allow_rejected and not (reason or "").strip():
-        raise InvalidInput("--allow-rejected needs a reason", hint="Add --reason TEXT.")
     judgement: Judgement = "preferred" if result.verdict == "new-better" else "tied"
-    notes = reason or f"The verdict is {result.verdict}, and nothing blocks."
+    verdict = f"The verdict is {result.verdict}, and nothing blocks."
     decide(
         result.id,
         judgement,
         store=store,
-        notes=notes,
+        notes=None if reason or promotion.allow_rejected else verdict,
+        reason=reason,
         agent=True,
         promote=name,
         allow_dirty=promotion.allow_dirty,
@@ -169,7 +173,7 @@ def _with_superseded(
         one
         for one in live
         if one.id in named
-        or (overrule and one.rejects(draft.subject))
+        or (overrule and one.may_reject(draft.subject))
         or _is_replaced(one, draft, settle)
     ]
     if len(replaced) == 1 and (same := replaced[0].outcome) and _repeats(draft, same):
@@ -181,12 +185,12 @@ def _with_superseded(
 def _is_replaced(earlier: Decision, new: Outcome, settle: bool) -> bool:
     if (old := earlier.outcome) is None:
         return settle
-    if (old.by, old.decider) == (new.by, new.decider) and new.shares_question(old):
-        return True
-    if old.judgement == "needs-human":
-        is_answer = new.decider == "person" and new.judgement != "needs-human"
-        return (is_answer or settle) and (new.shares_question(old) or new.subject == old.subject)
-    return new.contradicts(old) and (settle or (old.by, old.decider) == (new.by, new.decider))
+    is_own = (old.by, old.decider) == (new.by, new.decider)
+    is_same = new.subject == old.subject and new.shares_question(old)
+    if old.judgement == "needs-human" and new.judgement != "needs-human":
+        is_answer = new.shares_question(old) or new.subject == old.subject
+        return is_answer and (new.decider == "person" or settle)
+    return (is_own and is_same) or (new.contradicts(old) and (is_own or settle))
 
 
 def _repeats(new: Outcome, old: Outcome) -> bool:
@@ -227,17 +231,10 @@ def _refuse_part(comparison: object, name: str, outcome: Outcome) -> None:
             hint="Run the whole suite. If the suite itself has changed, use "
             f"`scopestore baseline set {name} {short_id(outcome.subject)} --reason TEXT`.",
         )
+    if isinstance(comparison, Comparison) and comparison.blocking and outcome.decider == "agent":
+        raise InvalidInput("the comparison is blocking", hint="Only a person can overrule that.")
     if isinstance(comparison, AssessmentComparison) and outcome.decider == "agent":
         sides = (comparison.baseline, comparison.challenger)
         if any(side and side.missing_identity for side in sides):
             hint = "Bind both assessments, or let a person decide."
             raise InvalidInput("a comparison of unbound evidence has no verdict", hint=hint)
-
-
-def _refuse_disputed(store: Store, outcome: Outcome) -> None:
-    others = [id for id in standing(outcome.subject, store=store).unsettled if id != outcome.id]
-    if others:
-        raise Conflict(
-            f"{short_id(outcome.subject)} needs a human: see outcome {short_id(others[-1])}",
-            hint="Nothing was decided. A person can overrule it with `scopestore decide --settle`.",
-        )

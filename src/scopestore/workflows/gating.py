@@ -24,6 +24,7 @@ from scopestore.workflows import held_out
 from scopestore.workflows.inputs import Input, Loader, Source
 from scopestore.workflows.promotion import Reading
 from scopestore.workflows.receipts import receipt
+from scopestore.workflows.standing import refuse_unsettled
 
 Rules = str | os.PathLike[str] | Mapping[str, Any] | Gate
 
@@ -62,6 +63,7 @@ def gate(
     if store and reading and selection.winner:
         with store.transaction():
             reading.confirm(store, judged=[old.evidence.id, selection.winner])
+            refuse_unsettled(store, selection.winner)
             reason = f"chosen by gate {short_id(record.id)}"
             store.set_baseline(reading.name, selection.winner, reason=reason, decision=selection.id)
     return selection

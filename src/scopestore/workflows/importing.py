@@ -12,7 +12,6 @@ from scopestore.records.evidence import Evidence
 from scopestore.store import Store
 from scopestore.workflows.inputs import Loader, Source, only, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
-from scopestore.workflows.receipts import import_records
 from scopestore.workflows.trees import find_tree
 
 
@@ -67,9 +66,7 @@ def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progr
     loader = Loader(store, Options())
     if loader.is_path(ref):
         if found := find_tree(loader, ref):
-            records = import_records(
-                found.id, found.unstored, found.files, working_tree(ignoring=found.files)
-            )
+            records = found.records(working_tree(ignoring=found.files))
             return store_and_promote(store, records, [found.id], promotion)
         return import_evidence(store, ref, Options(), promotion, progress).stored
     return store_and_promote(store, [], [store.resolve(ref)], promotion)

@@ -38,12 +38,12 @@ def list_records(store: Store, query: Query) -> Iterator[Shown]:
         in_time = (
             (query.since or entry.stored_at) <= entry.stored_at <= (query.until or entry.stored_at)
         )
-        wanted = query.everything or query.schemas or entry.id in names or _is_main(store, entry)
+        wanted = query.everything or query.schemas or entry.id in names or is_main(store, entry)
         if in_time and wanted and _matches(store, entry, query.where):
             yield describe(store, entry, names)
 
 
-def _is_main(store: Store, entry: Entry) -> bool:
+def is_main(store: Store, entry: Entry) -> bool:
     if entry.schema == Run.SCHEMA and store.backlinks(entry.id, "run"):
         return bool(store.backlinks(entry.id, "subject", "receipt"))  # It was also imported alone.
     return entry.schema not in _BOOKKEEPING

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TypeVar
 
 import attrs
 
 from scopestore.errors import NotFound, ReadOnlyStore
 from scopestore.local import identity
 from scopestore.records.codec import Sealed, seal
-from scopestore.records.comparison import Comparison, Context
-from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
+from scopestore.records.comparison import Comparison
+from scopestore.records.history import Action, Receipt, timestamp
 from scopestore.records.runs import Code
 from scopestore.store import Store
+
+C = TypeVar("C", bound=Comparison)
 
 
 def receipt(
@@ -40,23 +43,26 @@ def import_records(
     return [*unstored, seal(receipt("import", subject, code, files))] if unstored else []
 
 
-def save_comparison(
-    store: Store,
-    comparison: Comparison,
-    records: Sequence[Sealed],
-    moves: Sequence[BaselineMove | None],
-    code: Code | None,
-    context: Context,
-) -> Context:
-    """Store it all, or add a warning: a verdict is worth having even if it cannot be kept."""
+def comparison_records(
+    comparison: Comparison, code: Code | None, via: Sequence[str]
+) -> list[Sealed]:
+    """All that a store needs in order to hold a comparison, with its receipt."""
     sealed = seal(comparison)
-    via = list(dict.fromkeys(move.id for move in moves if move))
+    read = (record for part in comparison.context.inputs if part for record in part.records(code))
+    return [*read, sealed, seal(receipt("compare", sealed.id, code, via=via))]
+
+
+def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
+    """Store it all, or add a warning: a verdict is worth having even if it cannot be kept."""
+    context = comparison.context
+    via = list(dict.fromkeys(part.move.id for part in context.inputs if part and part.move))
     try:
-        store.put_many([*records, sealed, seal(receipt("compare", sealed.id, code, via=via))])
+        store.put_many(comparison_records(comparison, code, via))
+        context = attrs.evolve(context, stored=True)
     except (ReadOnlyStore, NotFound) as error:
         warning = f"Nothing was stored: {error.message}."
-        return attrs.evolve(context, warnings=(*context.warnings, warning))
-    return attrs.evolve(context, stored=True)
+        context = attrs.evolve(context, warnings=(*context.warnings, warning))
+    return attrs.evolve(comparison, context=context)
 
 
 def first_stored(store: Store, record_id: str) -> datetime:

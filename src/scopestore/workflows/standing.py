@@ -7,6 +7,7 @@ from typing import Literal
 import attrs
 
 from scopestore.canonical import short_id
+from scopestore.errors import Conflict
 from scopestore.records.assessments import Assessment
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
@@ -60,11 +61,8 @@ def standing(ref: str, *, store: Store) -> Standing:
     events += (_move_event(move, record_id) for move in moves)
     events.sort(key=lambda event: event.at)
     live = [one for one in said if one.is_live]
-    unsettled = [
-        one.id
-        for one in _unsettled(live)
-        if not heads or (one.outcome and _is_objection(store, one.outcome, record_id))
-    ]
+    doubts = (one for one in _unsettled(live) if _is_objection(store, one, record_id, heads))
+    unsettled = [one.id for one in doubts]
     word: Word | None = "challenger" if entry.schema in _EVIDENCE else None
     if unsettled:
         word = "needs-human"
@@ -76,6 +74,15 @@ def standing(ref: str, *, store: Store) -> Standing:
         past = (e.gives for e in reversed(events) if e.live and e.gives not in (None, "baseline"))
         word = next(past, word)
     return Standing(word, events, unsettled)
+
+
+def refuse_unsettled(store: Store, record_id: str, own: str | None = None) -> None:
+    """Nothing is promoted past a call for a human, or a decision that disagrees with `own`."""
+    if others := [id for id in standing(record_id, store=store).unsettled if id != own]:
+        raise Conflict(
+            f"{short_id(record_id)} needs a human: see outcome {short_id(others[-1])}",
+            hint="The baseline stays. A person can overrule that with `decide --settle`.",
+        )
 
 
 def is_settled(store: Store, comparison_id: str) -> bool:
@@ -100,10 +107,17 @@ def _is_overruled(rejection: Decision, heads: Sequence[BaselineMove]) -> bool:
     return any(move.rejected and said and said.time <= move.time for move in heads)
 
 
-def _is_objection(store: Store, outcome: Outcome, record_id: str) -> bool:
+def _is_objection(
+    store: Store, doubt: Decision, record_id: str, heads: Sequence[BaselineMove]
+) -> bool:
     """Doubt about a challenger leaves the baseline that it was compared with in place."""
-    is_against = outcome.subject == record_id and not outcome.favours(record_id)
-    return is_against or not _is_old_side(store, outcome, record_id)
+    if not heads:
+        return True
+    if doubt.outcome is None:
+        promoted_it = any(doubt.id in move.linked("decision") for move in heads)
+        return doubt.subject == record_id and not promoted_it
+    is_against = doubt.subject == record_id and not doubt.outcome.favours(record_id)
+    return is_against or not _is_old_side(store, doubt.outcome, record_id)
 
 
 def _is_old_side(store: Store, outcome: Outcome, record_id: str) -> bool:

@@ -16,8 +16,10 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.base import Identified, Record, json_view, kind_of
 from scopestore.records.codec import Sealed, is_record, seal, validate
 from scopestore.records.history import BaselineMove
+from scopestore.records.runs import Code
 from scopestore.records.yardsticks import Profile, RegressionSeed
 from scopestore.workflows.inputs import Loader, Source
+from scopestore.workflows.receipts import import_records
 
 R = TypeVar("R", bound=Record, covariant=True)
 T = TypeVar("T", bound=Record)
@@ -34,6 +36,12 @@ class Loaded(Identified[R]):
     files: tuple[str, ...] = ()
     move: BaselineMove | None = None  # The move that a name stood at.
     unstored: tuple[Sealed, ...] = ()  # What a store needs in order to hold it.
+
+    def records(self, code: Code | None) -> list[Sealed]:
+        """Evidence gets a receipt, and a yardstick does not."""
+        if isinstance(self.record, Assessment):
+            return import_records(self.id, self.unstored, self.files, code)
+        return list(self.unstored)
 
 
 def fresh(record: T, file: str | None = None) -> Loaded[T]:

@@ -1,6 +1,6 @@
-"""A comparison as terminal text, Markdown, JSON or JUnit XML."""
+"""A comparison as terminal text, Markdown, HTML, JSON or JUnit XML."""
 
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.records.comparison import Comparison, RunComparison
@@ -15,7 +15,10 @@ from scopestore.reports.page import Page
 from scopestore.reports.selection import selection_markdown, selection_text
 from scopestore.reports.text import json_text
 
-ReportFormat = Literal["text", "markdown", "json", "junit"]
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+ReportFormat = Literal["text", "markdown", "json", "html", "junit"]
 
 
 def render(
@@ -25,8 +28,12 @@ def render(
     width: int = 80,
     color: bool = False,
     full: bool = False,
+    store: "Store | None" = None,
 ) -> str:
-    """Report a comparison or a selection. `width`, `color` and `full` apply to text."""
+    """Report a comparison or a selection. `width`, `color` and `full` apply to text.
+
+    HTML shows cases and trees too. It reads from `store` what the comparison lacks of those.
+    """
     if format == "json":
         return json_text({"id": comparison.id, **comparison.to_json()})
     if format not in get_args(ReportFormat):
@@ -38,6 +45,11 @@ def render(
             raise InvalidInput(f"a selection has no {format} form", hint="Use markdown or json.")
         is_text = format == "text"
         return selection_text(comparison, page, full) if is_text else selection_markdown(comparison)
+    if format == "html":
+        from scopestore.reports.html.comparison import ComparisonPage
+        from scopestore.workflows.reviewing import Review
+
+        return ComparisonPage(Review(comparison, store)).as_file()
     view = view_of(comparison)
     if format == "junit":
         from scopestore.reports.comparison.junit import junit_report

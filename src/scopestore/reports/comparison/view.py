@@ -52,7 +52,7 @@ class View:
 
     @cached_property
     def metrics(self) -> list[Line]:
-        tested = (self._line(_label(metric), metric, metric) for metric in self.comparison.metrics)
+        tested = (self.line(label_of(metric), metric, metric) for metric in self.comparison.metrics)
         rates = [(score.baseline, score.challenger) for score in self._scores.values()]
         of_tasks = (
             _task_line(figure)
@@ -70,7 +70,7 @@ class View:
             score = self._scores[part.name]
             label = f"{part.slice}={part.value}" + f": {part.name}" * several
             label = ESTIMATE * bool(score.estimated) + label
-            line = self._line(label, part, score)
+            line = self.line(label, part, score)
             merit = (line.lean or 0) * (-1 if score.better == "lower" else 1)
             size = -abs(part.difference or 0)
             ranked.append(((["worse", "better", "none"].index(part.change), merit, size), line))
@@ -131,13 +131,8 @@ class View:
 
     def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
         record = short_id(self.comparison.linked(relation)[0])
-        size = f"{side.cases:,} of " * bool(side.subset_of) + counted(
-            side.subset_of or side.cases, "case"
-        )
-        size += f" x {side.repeats} repeats" * (side.repeats > 1)
-        commit = [f"commit {side.commit[:10]}"] if side.commit else []
         name = f"{clipped(label, 60)} ({record})" if label else record
-        return ", ".join([name, size, side.provenance, *commit, *more])
+        return ", ".join([name, *side_facts(side), *more])
 
     def _added_scores(self) -> str:
         """To follow the count of added cases, which comes last."""
@@ -165,7 +160,7 @@ class View:
                 moves[drop.id] = clipped(drop.name, 30)
         return moves
 
-    def _line(self, label: str, result: Difference, metric: MetricResult) -> Line:
+    def line(self, label: str, result: Difference, metric: MetricResult) -> Line:
         real = result.change != "none" and result.noise is not None
         notation = Notation.fitting(
             result.baseline,
@@ -204,6 +199,13 @@ class View:
         )
 
 
+def side_facts(side: Side) -> list[str]:
+    size = counted(side.subset_of or side.cases, "case")
+    size = f"{side.cases:,} of {size}" if side.subset_of else size
+    commit = [f"commit {side.commit[:10]}"] if side.commit else []
+    return [size + f" x {side.repeats} repeats" * (side.repeats > 1), side.provenance, *commit]
+
+
 def _reported_line(figure: ReportedFigure) -> Line:
     change = figure.challenger - figure.baseline
     notation = Notation.fitting(figure.baseline, figure.challenger, percent=False, visible=change)
@@ -229,6 +231,6 @@ def _task_line(figure: TaskFigure) -> Line:
     )
 
 
-def _label(metric: MetricResult) -> str:
+def label_of(metric: MetricResult) -> str:
     unit = f" ({metric.unit})" if metric.unit else ""
     return ESTIMATE * bool(metric.estimated) + metric.name + unit

@@ -28,6 +28,11 @@ def move_findings(store: Store, chapter: Chapter, rules: Sequence[str]) -> Itera
     for rule, check in checks.items():
         for problem in check(store, chapter) if rule in rules else ():
             yield Finding(rule, move.id, problem, move.name)
+    for rule, schema, relation in _REDACTABLE:
+        for id in store.backlinks(move.target, relation, schema) if rule in rules else ():
+            if store.entry(id).state == "redacted":
+                problem = f"{schema} {short_id(id)}, about its target, was redacted"
+                yield Finding(rule, move.id, problem, move.name, checked=False)
 
 
 def target_findings(store: Store, chapter: Chapter, rules: Sequence[str]) -> Iterator[Finding]:
@@ -126,6 +131,7 @@ def _is_decided(store: Store, profile: str) -> bool:
     return any(store.ancestors(profile, depth=1, relation="decision"))
 
 
+_REDACTABLE = (("blocking", "comparison", "challenger"), ("rejected", "outcome", "subject"))
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _OF_MOVES: dict[str, Rule] = {
     "no-decision": _no_decision,

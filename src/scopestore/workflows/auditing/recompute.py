@@ -43,8 +43,11 @@ def recompute(store: Store, record_id: str) -> Iterator[Finding]:
             yield Finding(RULE, record_id, f"it was made by {age} method, {method}", checked=False)
         elif _METHODS.get(family) != version:
             yield Finding(RULE, record_id, f"scopestore has no method {quoted(method)}")
-        elif problem := _difference(stored, _again(store, stored)):
+        elif problem := _difference(stored, again := _again(store, stored)):
             yield Finding(RULE, record_id, problem)
+        elif getattr(stored, "reasons", None) != getattr(again, "reasons", None):
+            problem = "its verdict follows, and its reasons are not in this release's words"
+            yield Finding(RULE, record_id, problem, checked=False)
     except Unavailable as error:
         yield Finding(RULE, record_id, error.message, checked=False)
     except InvalidInput as error:
@@ -85,8 +88,10 @@ def _difference(stored: Record, again: Comparison | Selection) -> str | None:
     if said != follows:
         return f"it says {said}, and its inputs give {follows}"
     if isinstance(stored, RunComparison) and isinstance(again, RunComparison):
-        old, new = _means(stored), _means(again)
-        alike = old.keys() == new.keys() and all(math.isclose(old[k], new[k]) for k in old)
+        old, new = _figures(stored), _figures(again)
+        alike = old.keys() == new.keys() and all(
+            math.isclose(old[k], new[k], rel_tol=1e-6) for k in old
+        )
         if not alike or stored.cases.regressed != again.cases.regressed:
             return "its verdict follows from its inputs, and its figures do not"
     return None
@@ -101,10 +106,10 @@ def _conclusion(record: Record) -> str:
     return " and ".join([record.verdict, *flags])
 
 
-def _means(comparison: RunComparison) -> dict[tuple[str, str], float]:
+def _figures(comparison: RunComparison) -> dict[tuple[int, str], float]:
     return {
-        (metric.name, side): value
-        for metric in comparison.metrics
-        for side in ("baseline", "challenger")
-        if (value := getattr(metric, side)) is not None
+        (position, field): value
+        for position, result in enumerate([*comparison.metrics, *comparison.slices])
+        for field in ("baseline", "challenger", "difference", "p", "noise")
+        if (value := getattr(result, field)) is not None
     }

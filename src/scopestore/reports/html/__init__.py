@@ -1,0 +1,1 @@
+"""Comparisons as HTML: for the review page, and as one self-contained file."""

@@ -1,0 +1,111 @@
+"""A comparison's page, and the whole of it as one file."""
+
+from base64 import b64encode
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import attrs
+from markupsafe import Markup
+
+from scopestore.reports.assessment import maker, subject
+from scopestore.reports.comparison import frame, view_of
+from scopestore.reports.comparison.view import View
+from scopestore.reports.html import runs, trees
+from scopestore.reports.html.paging import Leaf, leaf
+from scopestore.reports.html.templating import asset, environment
+from scopestore.workflows.reviewing import Review
+
+CASES_ON_A_PAGE, LINES_ON_A_PAGE = 25, 150
+FOLDED_ON_A_PAGE = 25  # A longer fold is a link to its rows.
+CASES_IN_A_FILE, TEXT_IN_A_FILE, LINES_IN_A_FILE = 1_000, 5_000_000, 20_000
+
+
+@attrs.frozen(kw_only=True)
+class Filter:
+    """`at` asks for the page that has that row of the trees."""
+
+    show: str = ""
+    slice: str = ""
+    q: str = ""
+    page: int = 1
+    at: int | None = None
+
+
+@attrs.frozen
+class ComparisonPage:
+    """Holds what is costly to work out, so that paging and filtering are quick."""
+
+    review: Review
+
+    @cached_property
+    def body(self) -> runs.RunsPage | trees.TreesPage:
+        view = view_of(self.review.comparison)
+        if isinstance(view, View):
+            return runs.RunsPage(view, self.review.cases)
+        return trees.TreesPage(view, self.review.matching)
+
+    def variables(self, wanted: Filter) -> dict[str, Any]:
+        body = self.body
+        if isinstance(body, runs.RunsPage):
+            wanted = attrs.evolve(wanted, show=wanted.show or next(iter(body.groups)))
+            ids = body.case_ids(wanted.show, wanted.slice, wanted.q)
+            found: Leaf[Any] = leaf(ids, wanted.page, CASES_ON_A_PAGE)
+            found = attrs.evolve(found, items=list(map(body.case, found.items)))
+        else:
+            usual = trees.CHANGES if body.counts else trees.ALL
+            wanted = attrs.evolve(wanted, show=wanted.show or usual)
+            lines = body.lines(wanted.show, wanted.q)
+            places = (n for n, line in enumerate(lines) if getattr(line, "number", -1) == wanted.at)
+            page = next((place // LINES_ON_A_PAGE + 1 for place in places), wanted.page)
+            found = leaf(lines, page, LINES_ON_A_PAGE)
+        return self._variables(wanted, found, FOLDED_ON_A_PAGE)
+
+    def as_file(self) -> str:
+        body = self.body
+        if isinstance(body, runs.RunsPage):
+            show, ids, cases, room = runs.ALL, body.groups[runs.ALL], [], TEXT_IN_A_FILE
+            for case in map(body.case, ids[:CASES_IN_A_FILE]):
+                cases.append(case)
+                room -= sum(len(t) for row in case.texts for t, _ in (*row.old, *(row.new or ())))
+                if room < 0:
+                    break
+            found: Leaf[Any] = Leaf(cases, 1, 1, len(cases) < len(ids), len(ids))
+        else:
+            show = trees.CHANGES if body.counts else trees.ALL
+            found = leaf(body.lines(show, ""), 1, LINES_IN_A_FILE)
+        style, script = asset("page.css"), asset("page.js")
+        return (
+            environment()
+            .get_template("file.html")
+            .render(
+                self._variables(Filter(show=show), found, LINES_IN_A_FILE),
+                live=False,
+                style=Markup(style),
+                script=Markup(script),
+                policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)};"
+                " img-src data:; base-uri 'none'; form-action 'none'",
+            )
+        )
+
+    def _variables(self, wanted: Filter, found: Leaf[Any], longest_fold: int) -> dict[str, Any]:
+        result, view = self.review.comparison, self.body.view
+        return {
+            "id": self.review.id,
+            "result": result,
+            "headline": frame.headline(result, alone=getattr(view, "alone", False)),
+            "warnings": frame.warnings(result),
+            "facts": list(view.facts()),
+            "view": view,
+            "body": self.body,
+            "of_runs": isinstance(view, View),
+            "filter": wanted,
+            "leaf": found,
+            "longest_fold": longest_fold,
+            "maker": maker,
+            "subject": subject,
+        }
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,29 @@
+"""One page of a long list."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Generic, TypeVar
+
+import attrs
+
+T = TypeVar("T")
+
+
+@attrs.frozen
+class Leaf(Generic[T]):
+    """`total` is None where counting would mean reading everything."""
+
+    items: Sequence[T]
+    number: int
+    first: int
+    has_next: bool
+    total: int | None
+
+
+def leaf(items: Iterable[T], number: int, size: int) -> Leaf[T]:
+    """Pages count from 1. Past the end of a list, it is the last."""
+    total = len(items) if isinstance(items, Sequence) else None
+    number = max(1, number if total is None else min(number, -(-total // size)))
+    start = (number - 1) * size
+    found = list(islice(items, start, start + size + 1))
+    return Leaf(found[:size], number, start + 1, len(found) > size, total)

@@ -1,0 +1,49 @@
+"""The templates. Whatever they print is escaped, so users' text stays text."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from scopestore.canonical import short_id
+from scopestore.measures.figures import counted
+from scopestore.records.base import kind_of
+from scopestore.reports.text import clipped, local_time, printable, who
+
+
+def environment(*more_packages: str) -> jinja2.Environment:
+    packages = (*more_packages, "scopestore.reports.html")
+    result = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in packages]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    result.filters |= {
+        "short": short_id,
+        "kind": kind_of,
+        "counted": counted,
+        "clipped": clipped,
+        "when": local_time,
+        "who": who,
+        "number": "{:,}".format,
+    }
+    return result
+
+
+@cache
+def asset(name: str) -> str:
+    return (files("scopestore.reports.html") / "static" / name).read_text("utf-8")
+
+
+def _visible(value: Any) -> Any:
+    """Spell out control characters, which could reorder or hide the text around them."""
+    if not isinstance(value, str) or isinstance(value, Markup) or value.isprintable():
+        return value
+    lines = value.replace("\r\n", "\n").split("\n")
+    return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)

@@ -1,0 +1,1 @@
+"""The review page. A route parses, makes one call and renders."""

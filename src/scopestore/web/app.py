@@ -1,0 +1,68 @@
+"""The application: its routes, its assets and its errors."""
+
+import secrets
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, Response, abort, request, url_for
+from werkzeug.exceptions import HTTPException
+
+from scopestore.errors import ScopestoreError
+from scopestore.reports.html.templating import asset, environment
+from scopestore.store import Store
+from scopestore.web import browsing, comparing
+from scopestore.web.desk import Desk
+from scopestore.web.guard import guard
+from scopestore.web.pages import Site, render, status_of
+from scopestore.workflows.reviewing import Review
+
+_ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
+_MOST_FORM_BYTES = 2**21
+
+
+def create_app(
+    store: Store, *, host: str = "127.0.0.1", read_only: bool = False, opened: Review | None = None
+) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(MAX_CONTENT_LENGTH=_MOST_FORM_BYTES, MAX_FORM_MEMORY_SIZE=_MOST_FORM_BYTES)
+    templates = environment("scopestore.web")
+    templates.globals |= {"url_for": url_for, "link": _link, "live": True, "read_only": read_only}
+    templates.globals["store_path"] = str(store.path)
+    desk = Desk(store, opened)
+    app.extensions["site"] = Site(desk, templates, read_only, secrets.token_urlsafe())
+    guard(app, host)
+
+    app.add_url_rule("/", view_func=browsing.home)
+    app.add_url_rule("/baseline/<path:name>", view_func=browsing.baseline)
+    app.add_url_rule("/record/<ref>", view_func=browsing.record)
+    app.add_url_rule("/compare", view_func=comparing.compare)
+    app.add_url_rule("/compare", view_func=comparing.decide, methods=["POST"])
+    app.add_url_rule("/static/<name>", "static", _asset)
+    app.register_error_handler(ScopestoreError, _refusal)
+    app.register_error_handler(HTTPException, _http_error)
+    return app
+
+
+def _link(**changes: Any) -> str:
+    """This page, with other arguments. None leaves one out."""
+    arguments = request.args.to_dict() | {"at": None, "decided": None} | changes
+    return "?" + urlencode({key: value for key, value in arguments.items() if value is not None})
+
+
+def _asset(name: str) -> Response:
+    return Response(asset(name), mimetype=_ASSETS[name]) if name in _ASSETS else abort(404)
+
+
+def _refusal(error: ScopestoreError) -> Response:
+    return render(
+        "error.html",
+        status_of(error),
+        problem=error.problem,
+        hint=error.hint,
+        request_args=request.args,
+    )
+
+
+def _http_error(error: HTTPException) -> Response:
+    """Plain text, since it may answer a stranger, who should learn nothing about the store."""
+    return Response(f"{error.name}. {error.description}\n", error.code, mimetype="text/plain")

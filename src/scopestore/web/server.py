@@ -1,0 +1,59 @@
+"""Serving the page."""
+
+import gc
+import logging
+import socket
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+from waitress.server import create_server
+
+from scopestore.errors import InvalidInput, NotFound, StorageError
+from scopestore.store import Store
+from scopestore.web.app import create_app
+from scopestore.web.guard import is_loopback
+from scopestore.workflows.reviewing import Review
+
+USUAL_PORT = 8471
+
+
+def serve(
+    store: Store,
+    opened: Review | None,
+    *,
+    host: str,
+    port: int | None,
+    read_only: bool,
+    ready: Callable[[str], Any],
+) -> None:
+    """Until interrupted. `ready` gets the address, once that answers."""
+    if not (is_loopback(host) or read_only):
+        problem = "the page has no login, so beyond this machine it must be read-only"
+        raise InvalidInput(problem, hint="Add --read-only, or leave out --host.")
+    if not (store.exists or opened):
+        hint = "Import some results, or name two files to review."
+        raise NotFound(f"there is no store at {store.path}", hint=hint)
+    app = create_app(store, host=host, read_only=read_only, opened=opened)
+    with _listen(host, port) as listener:
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        server = create_server(app, sockets=[listener], ident=None)
+        name = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
+        path = f"compare?{urlencode({'id': opened.id}, safe=':')}" if opened else ""
+        # Collect cycles, but rarely: a large run is millions of objects to look through.
+        gc.set_threshold(200_000)
+        gc.enable()
+        ready(f"http://{name}:{listener.getsockname()[1]}/{path}")
+        server.run()
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """With no port given, the usual one keeps addresses stable; if it is taken, any will do."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None:
+            return _listen(host, 0)
+        problem = f"cannot listen on {host}, port {port}: {error.strerror}"
+        raise StorageError(problem, hint="Choose another --port or --host.") from None

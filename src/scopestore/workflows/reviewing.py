@@ -1,0 +1,146 @@
+"""A comparison with both of its sides at hand, to look at and to decide on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.comparison.assessments.matching import Matching, match
+from scopestore.errors import InvalidInput, NotComparable, NotFound
+from scopestore.local.config import load_config
+from scopestore.local.identity import working_tree
+from scopestore.measures.trees import Tree
+from scopestore.records.assessments import Assessment
+from scopestore.records.base import kind_of
+from scopestore.records.comparison import Comparison, Context, RunComparison
+from scopestore.records.evidence import Evidence
+from scopestore.records.history import Judgement, Outcome
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
+from scopestore.store import Store, baselines, database_of
+from scopestore.workflows.case_pairs import CaseBook
+from scopestore.workflows.comparing import compare
+from scopestore.workflows.deciding import Side, decide
+from scopestore.workflows.inputs import stored_evidence
+from scopestore.workflows.receipts import comparison_records, receipts_of
+
+
+@attrs.frozen
+class Review:
+    """`cases` and `matching` are None where a side was redacted, or is not at hand."""
+
+    comparison: Comparison
+    store: Store | None
+
+    @cached_property
+    def id(self) -> str:
+        return self.comparison.id
+
+    @cached_property
+    def cases(self) -> CaseBook | None:
+        result = self.comparison
+        if isinstance(result, RunComparison):
+            with suppress(NotFound, InvalidInput):
+                old, new = self._evidence(0, "baseline"), self._evidence(1, "challenger")
+                return CaseBook(self.store, old, new, result.settings.pair_by)
+        return None
+
+    @cached_property
+    def matching(self) -> Matching | None:
+        """An assessment that was checked alone is matched with itself."""
+        result = self.comparison
+        if isinstance(result, AssessmentComparison):
+            with suppress(NotFound):
+                new = self._tree(result, 1, "challenger")
+                return match(self._tree(result, 0, "baseline") if result.baseline else new, new)
+        return None
+
+    def _evidence(self, position: int, relation: str) -> Evidence:
+        if inputs := self.comparison.context.inputs:
+            evidence: Evidence = inputs[position].evidence
+            return evidence
+        store, record_id = self._stored(relation)
+        return stored_evidence(store, record_id, store.get(record_id))
+
+    def _tree(self, result: AssessmentComparison, position: int, relation: str) -> Tree:
+        if inputs := result.context.inputs:
+            record = inputs[position].record
+        else:
+            store, record_id = self._stored(relation)
+            record = store.get(record_id)
+        if not isinstance(record, Assessment) or result.tree not in record.trees:
+            raise NotFound(f"the {relation} has no such tree")
+        return Tree(record.trees[result.tree])
+
+    def _stored(self, relation: str) -> tuple[Store, str]:
+        if self.store is None or not self.comparison.linked(relation):
+            raise NotFound(f"the {relation} is not at hand")
+        return self.store, self.comparison.linked(relation)[0]
+
+
+def stored_review(store: Store, ref: str) -> Review:
+    if not isinstance(record := store.get(ref), Comparison):
+        problem = f"{short_id(store.resolve(ref))} is a {kind_of(record.schema)}, not a comparison"
+        raise InvalidInput(problem, hint="Pick two records to compare.")
+    old, new = (_first_file(store, record.linked(side)) for side in ("baseline", "challenger"))
+    return Review(attrs.evolve(record, context=Context(old, new)), store)
+
+
+def _first_file(store: Store, ids: Sequence[str]) -> str:
+    receipts = (receipt for id in ids for receipt in receipts_of(store, id))
+    return next((receipt.files[0] for receipt in receipts if receipt.files), "")
+
+
+def fresh_review(store: Store, old: str, new: str, **settings: Any) -> Review:
+    """Compare, and store nothing. Unbound assessments show their differences, with no verdict."""
+    try:
+        return Review(compare(old, new, store=store, save=False, **settings), store)
+    except NotComparable as refusal:
+        with suppress(InvalidInput):
+            settings |= {"allow_unbound": True}
+            return Review(compare(old, new, store=store, save=False, **settings), store)
+        raise refusal
+
+
+def circumstances(store: Store) -> tuple[object, ...]:
+    """All that can change what two ids look like side by side: a key to cache that under."""
+    database, config = database_of(store), load_config()
+    names = (n for n in baselines.names(database) if n.startswith((PROFILE_PREFIX, SEED_PREFIX)))
+    files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
+    return (
+        tuple(
+            (entry.id, _state_of_subject(store, entry.id)) for entry in store.entries("redaction")
+        ),
+        tuple(baselines.head_id(database, name) for name in names),
+        tuple((file, file.stat().st_mtime_ns) for file in files if file.exists()),
+    )
+
+
+def _state_of_subject(store: Store, redaction: str) -> tuple[str, ...]:
+    return tuple(store.entry(id).state for id in store.ancestors(redaction, depth=1))
+
+
+def decide_on(
+    review: Review,
+    store: Store,
+    judgement: Judgement,
+    side: Side,
+    *,
+    seen_moves: Sequence[str],
+    **terms: Any,
+) -> Outcome:
+    """Store the comparison, if it was only looked at so far, and the decision with it.
+
+    `seen_moves` are where names stood when it was looked at.
+    """
+    inputs = review.comparison.context.inputs
+    code = working_tree(ignoring=[name for part in inputs if part for name in part.files])
+    with store.transaction():
+        receipts = receipts_of(store, review.id)
+        if inputs and not any(set(seen_moves) <= set(one.linked("via")) for one in receipts):
+            via = [store.resolve(move) for move in seen_moves]
+            store.put_many(comparison_records(review.comparison, code, via))
+        return decide(review.id, judgement, store=store, side=side, **terms)
