@@ -1,6 +1,11 @@
 import os
 import shutil
+import socket
 import subprocess
+import time
+import uuid
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -16,6 +21,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CORPUS = os.environ.get("SCOPESTORE_CORPUS") and Path(os.environ["SCOPESTORE_CORPUS"]).resolve()
+KEY, SECRET = "test-key-id", "test-secret-value"
 
 
 def require(available, reason):
@@ -23,12 +29,25 @@ def require(available, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(scope="session")
+def closed_endpoint():
+    """A port of our own that refuses every connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    """No test sees the developer's store, repository or git settings."""
+def _own_folder(tmp_path, monkeypatch, closed_endpoint):
+    """No test sees the developer's store, repository, git settings or buckets."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SCOPESTORE", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", closed_endpoint)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
 
@@ -57,6 +76,45 @@ def git():
 def shell():
     require(shutil.which("bash"), "bash is not installed")
     return shutil.which("bash")
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    """A real S3 server on loopback: its endpoint. It has one bucket, `evidence`."""
+    require(shutil.which("minio"), "minio is not on PATH; conda-forge has it as minio-server")
+    folder, endpoint = tmp_path_factory.mktemp("minio"), f"127.0.0.1:{free_port()}"
+    (folder / "evidence").mkdir()
+    settings = {"MINIO_ROOT_USER": KEY, "MINIO_ROOT_PASSWORD": SECRET}
+    settings |= dict.fromkeys(["MINIO_UPDATE", "MINIO_BROWSER", "MINIO_CALLHOME_ENABLE"], "off")
+    certificates = tmp_path_factory.mktemp("certificates")
+    command = ["minio", "server", folder, "--address", endpoint, "--quiet", "-S", certificates]
+    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as server:
+        try:
+            while not _is_healthy(endpoint):
+                assert server.poll() is None, "minio did not start"
+                time.sleep(0.1)
+            yield f"http://{endpoint}"
+        finally:
+            server.kill()
+
+
+def _is_healthy(endpoint):
+    with suppress(OSError), closing(HTTPConnection(endpoint, timeout=5)) as connection:
+        connection.request("GET", "/minio/health/cluster")
+        return connection.getresponse().status == 200
+    return False
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@pytest.fixture
+def bucket(minio, monkeypatch):
+    """The URL of an empty remote on that server."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", minio)
+    return f"s3://evidence/{uuid.uuid4().hex}"
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import click
@@ -100,14 +101,50 @@ def test_the_sample_files_load():
     assert len(scopestore.compare(write("p.yaml", profile), shop()).challenger.missing) == 4
 
 
-def test_the_ci_recipe_runs(shell, monkeypatch):
-    recipe = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
-    steps = yaml.safe_load(recipe[1])["jobs"]["evaluate"]["steps"]
-    scripts = {step["name"]: step["run"] for step in steps if "run" in step}
-    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
-    for name in ("Evaluate", "Move the baseline", "Compare", "Summary"):
-        subprocess.run([shell, "-e", "-c", scripts[name]], check=True)
-    assert "Tie" in Path("summary.md").read_text("utf-8")
+def run_job(recipe, event, version, shell, **variables):
+    """A workflow's own commands, in a fresh checkout. Gives the first failing step's exit code."""
+    workflow = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
+    folder, code = Path(tempfile.mkdtemp(dir=Path.cwd())), 0
+    subprocess.run(["git", "clone", "--quiet", "origin.git", folder], check=True)
+    write(folder / "evaluate", f"#!/bin/sh\npython sentences.py {version}\n").chmod(0o755)
+    variables = os.environ | variables | {"GITHUB_STEP_SUMMARY": "../summary.md"}
+    Path("summary.md").write_text("")
+    for step in yaml.safe_load(workflow[recipe])["jobs"]["evaluate"]["steps"]:
+        condition = step.get("if", "")
+        is_due = event in condition or "event_name" not in condition
+        is_due &= not code or "!cancelled()" in condition
+        is_due &= "hashFiles" not in condition or (folder / "report.md").exists()
+        if is_due and step.get("name") not in (None, "Install", "Comment"):
+            done = subprocess.run([shell, "-e", "-c", step["run"]], cwd=folder, env=variables)
+            code = code or done.returncode
+    return code, Path("summary.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("recipe", [0, 1], ids=["bucket", "committed file"])
+def test_a_ci_recipe_from_the_first_run_to_the_merge(recipe, shell, git, request):
+    git("add", "sentences.*")
+    git("commit", "-m", "the project")
+    git("clone", "--bare", ".", "origin.git")
+    remote = {"REMOTE": request.getfixturevalue("bucket")} if recipe == 0 else {}
+
+    def job(event, version):
+        return run_job(recipe, event, version, shell, **remote)
+
+    assert job("pull_request", 1)[0] == 3
+    assert job("push", 1)[0] == 0
+    code, summary = job("pull_request", 2)
+    assert (code, "New is better" in summary) == (0, True)
+    assert job("push", 2)[0] == 0
+    # The first version is a loss only if the merge moved the baseline.
+    code, summary = job("pull_request", 1)
+    assert (code, "Old is better" in summary) == (11, True)
+    assert job("push", 1)[0] == 11
+    assert "Tie" in job("pull_request", 2)[1]
+    assert job("push", 2)[0] == 0
+    if remote:
+        scopestore.pull(remote["REMOTE"], store=(store := request.getfixturevalue("store")))
+        assert scopestore.audit(store=store, recompute=True).ok
+        assert len(list(store.baseline_history("main"))) == 2
 
 
 def commands(group, prefix=""):

@@ -36,11 +36,13 @@ if TYPE_CHECKING:
     from scopestore.workflows.auditing import audit
     from scopestore.workflows.comparing import compare
     from scopestore.workflows.deciding import decide
+    from scopestore.workflows.exporting import export
     from scopestore.workflows.gating import gate
     from scopestore.workflows.importing import import_results
     from scopestore.workflows.profiles import init_profile, set_profile
     from scopestore.workflows.retrieving import eval_retrieval
     from scopestore.workflows.seeds import add_seed
+    from scopestore.workflows.sharing import heal, pull, push
     from scopestore.workflows.standing import standing
     from scopestore.workflows.story import why
     from scopestore.workflows.trends import case_history, score_history
@@ -83,9 +85,13 @@ __all__ = [
     "compare",
     "decide",
     "eval_retrieval",
+    "export",
     "gate",
+    "heal",
     "import_results",
     "init_profile",
+    "pull",
+    "push",
     "render",
     "score_history",
     "set_profile",
@@ -121,6 +127,8 @@ _MODULES = (
     "workflows.trends",
     "workflows.deciding",
     "workflows.auditing",
+    "workflows.sharing",
+    "workflows.exporting",
 )
 
 

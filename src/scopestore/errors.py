@@ -13,6 +13,7 @@ class ScopestoreError(Exception):
     """The base of every error that scopestore raises on purpose."""
 
     exit_code: ClassVar[int]
+    result: object = None  # What was done all the same, where work goes on past a problem.
 
     def __init__(self, message: str, *, where: str = "", hint: str = "") -> None:
         super().__init__(message)

@@ -16,8 +16,8 @@ from scopestore.cli.output import reported_errors
 
 # Each has a module of its name.
 _COMMANDS = """
-    assess audit baseline compare decide eval_retrieval gate get import_ lineage list_ profile put
-    redact review schema seed show verify why"""
+    assess audit baseline compare decide eval_retrieval export gate get import_ lineage list_
+    profile pull push put redact review schema seed show verify why"""
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

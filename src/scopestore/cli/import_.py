@@ -21,8 +21,8 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
     """Store results as a run or a repeat set, and print its id.
 
     PATH is a table, or the output of Inspect AI, lm-evaluation-harness, promptfoo, a JUnit
-    reporter or a TREC system. A repeat column, several files, a folder or a quoted glob make a
-    repeat set. Several systems give an id each, and FILE#LABEL picks one.
+    reporter or a TREC system, or an export. A repeat column, several files, a folder or a quoted
+    glob make a repeat set. Several systems give an id each, and FILE#LABEL picks one.
 
     Example: scopestore import before.csv --baseline main
     """
@@ -34,5 +34,6 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
     with progress() as step:
         outcome = import_evidence(store, paths, options, Promotion(**move), step)
     emit("\n".join(outcome.stored.ids))
-    click.echo(import_note(outcome.systems, Page()), err=True)
+    if outcome.systems:
+        click.echo(import_note(outcome.systems, Page()), err=True)
     note_stored(outcome.stored)

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--repair", is_flag=True, help="Rebuild the indexes, if there is damage.")
+@click.option("--from", "url", metavar="URL", help="With --repair: take good copies from a remote.")
 @click.option("--expect", multiple=True, metavar="ID", help="Fail unless this is still there.")
 @format_option()
 @pass_store
-def verify(store: Store, output: str, **settings: Any) -> None:
+def verify(store: Store, repair: bool, url: str | None, output: str, **settings: Any) -> None:
     """Check every hash, link, index and baseline; exit 6 on damage.
 
     Example: scopestore verify --expect 4be1c07a
@@ -24,8 +25,15 @@ def verify(store: Store, output: str, **settings: Any) -> None:
     from scopestore.errors import StorageError
     from scopestore.reports.checks import check_json, verification_text
 
+    if url is not None and not repair:
+        raise click.UsageError("--from goes with --repair.")
     with progress() as step:
-        result = store.verify(progress=step, **settings)
+        if url is None:
+            result = store.verify(repair=repair, progress=step, **settings)
+        else:
+            from scopestore.workflows.sharing import heal
+
+            result = heal(url, store=store, progress=step, **settings)
     if output == "json":
         emit_json(check_json(result))
     else:

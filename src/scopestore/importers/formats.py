@@ -9,6 +9,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, located, quoted
+from scopestore.importers.exports import is_export
 from scopestore.importers.hosts import misterspec, rustev
 from scopestore.importers.imported import Imported, Precedent
 from scopestore.importers.options import KNOWN_FORMATS, Options
@@ -67,6 +68,11 @@ class Reader:
         self.progress(f"Reading {name}")
         with files.opened(path) as stream:
             head = head_of(stream)
+            if is_export(head):
+                hint = "Name its file, on its own."
+                raise InvalidInput(
+                    "an export cannot be one of several, or piped", where=name, hint=hint
+                )
             if format == "inspect" or (format is None and is_inspect_log(head)):
                 with located(name):
                     return self._judged(self._inspect(stream, name, head.startswith(_ZIP)))

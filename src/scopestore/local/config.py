@@ -102,6 +102,7 @@ class AuditConfig(Part):
 
 @attrs.frozen(kw_only=True)
 class Config(Part):
+    remote: str | None = None
     audit: AuditConfig = AuditConfig()
     assess: AssessConfig = AssessConfig()
     retrieval: RetrievalConfig = RetrievalConfig()

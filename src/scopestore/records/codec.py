@@ -7,7 +7,7 @@ import attrs
 import orjson
 
 from scopestore.canonical import canonical_bytes, id_of
-from scopestore.errors import InvalidValue, NotFound, quoted, suggestion
+from scopestore.errors import InvalidInput, InvalidValue, NotFound, quoted, suggestion
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import (
     SCHEMA_PREFIX,
@@ -58,7 +58,7 @@ COMPARISON_TYPES: dict[str, type[Record]] = {
 
 @attrs.frozen
 class Sealed:
-    """A record's canonical bytes and id, with what a store indexes."""
+    """A record's canonical bytes and id, with what a store indexes. Redacted, it has no bytes."""
 
     id: str
     schema: str
@@ -88,6 +88,21 @@ def seal(value: object) -> Sealed:
             error.where = error.where.replace("$.content", "$", 1)
         raise
     return Sealed(id_of(data), record["schema"], record.get("links") or {}, data)
+
+
+def seal_received(value: object, record_id: str) -> Sealed:
+    """A record that another store wrote. It may be of a newer release, so little is asked of it."""
+    if not is_record(value) or (sealed := seal(value)).id != record_id:
+        raise InvalidInput("it is not the record that its id stands for")
+    converter(strict=False).structure({"links": sealed.links}, Record)
+    if sealed.schema == Redaction.SCHEMA:
+        validate(sealed.data, strict=False)
+    return sealed
+
+
+def tombstone(redaction: Redaction) -> Sealed:
+    """What is left of the record that a redaction removed."""
+    return Sealed(redaction.subject, redaction.subject_schema, redaction.subject_links or {}, b"")
 
 
 def validate(data: bytes, *, strict: bool = True) -> Record:

@@ -99,6 +99,9 @@ class Outcome(_Event):
             return record_id in self.linked("subject")
         return self.judgement == "preferred" and record_id == self.subject
 
+    def rejects(self, record_id: str) -> bool:
+        return self.judgement == "rejected" and record_id == self.subject
+
     def shares_question(self, other: "Outcome") -> bool:
         return set(self.linked("subject")) == set(other.linked("subject"))
 

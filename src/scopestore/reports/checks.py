@@ -24,7 +24,10 @@ def check_json(result: "Verification | Audit") -> dict[str, Any]:
 def verification_text(result: "Verification", page: Page) -> str:
     checked = f"{counted(result.records, 'record')} and {counted(result.baselines, 'baseline')}"
     for damage in result.repaired:
-        page.paragraph(f"{_short(damage.subject)}: {damage.problem}", label="Reindexed  ")
+        page.paragraph(
+            f"{_short(damage.subject)}: {damage.problem}",
+            label="Repaired  " if damage.subject.startswith(ID_PREFIX) else "Reindexed ",
+        )
     if result.ok:
         page.line(f"No damage in {checked}.")
     else:
@@ -53,7 +56,7 @@ def verification_text(result: "Verification", page: Page) -> str:
     if result.on_remote:
         page.line(f"Left on the remote: {counted(result.on_remote, 'record')}.")
     if any(not damage.repairable for damage in result.damage):
-        page.paragraph("Put a good copy of each record again, or use --repair --from REMOTE.")
+        page.paragraph("Put a good copy of each record again, or use --repair --from URL.")
     if any(damage.repairable for damage in result.damage):
         page.line("`scopestore verify --repair` rebuilds the indexes.")
     return str(page)

@@ -44,6 +44,21 @@ def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry
         before = rows[-1][0]
 
 
+def ids_in_order(database: Database) -> Iterator[str]:
+    """Oldest first, which puts nearly every record after those that it links to."""
+    sql = (
+        f"SELECT n, hash FROM records WHERE n > ? AND +schema NOTNULL ORDER BY n LIMIT {BATCH_ROWS}"
+    )
+    last = 0
+    while rows := database.rows(sql, [last], int, bytes):
+        yield from (objects.id_from(digest) for _, digest in rows)
+        last = rows[-1][0]
+
+
+def size(database: Database) -> int:
+    return sum(last or 0 for (last,) in database.query("SELECT max(n) FROM records"))
+
+
 def _entry(digest: bytes, schema: str, stored_ms: int, state: objects.State) -> Entry:
     stored_at = datetime.fromtimestamp(min(max(stored_ms / 1000, 0), _LAST_TIME), UTC)
     return Entry(objects.id_from(digest), schema, stored_at, state)

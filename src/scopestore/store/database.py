@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scopestore.errors import Damaged, ReadOnlyStore, StorageError
+from scopestore.local.durable import sync_folder
 
 FOLDER_NAME = ".scopestore"
 FILE_NAME = "store.sqlite"
@@ -189,7 +190,7 @@ class Database:
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("*\n")
             for folder in missing:
-                _sync_folder(folder.parent)
+                sync_folder(folder.parent)
         except OSError as error:
             raise StorageError(
                 f"cannot create the store: {error.strerror}",
@@ -233,12 +234,3 @@ def _savepoint(connection: sqlite3.Connection) -> Iterator[None]:
             connection.execute("RELEASE inner")
         raise
     connection.execute("RELEASE inner")
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

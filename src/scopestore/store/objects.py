@@ -36,6 +36,9 @@ _INSERT = f"""
     INSERT INTO records (hash, schema, stored_ms, body) VALUES (?, ?, ?, ?)
     ON CONFLICT (hash) DO UPDATE SET body = excluded.body, schema = excluded.schema
     WHERE (body IS NOT excluded.body OR schema IS NOT excluded.schema) AND NOT ({_IS_REDACTED})"""
+_INSERT_TOMBSTONE = """
+    INSERT INTO records (hash, schema, stored_ms) VALUES (?, ?, ?)
+    ON CONFLICT (hash) DO UPDATE SET schema = excluded.schema WHERE schema IS NULL"""
 _INSERT_EDGE = """
     INSERT INTO edges SELECT source.n, ?, target.n FROM records source, records target
     WHERE source.hash = ? AND target.hash = ? ON CONFLICT DO NOTHING"""
@@ -76,9 +79,11 @@ def write(database: Database, records: Sequence["Sealed"]) -> None:
             )
         known.add(target)
     now = now_ms()
-    rows = [(hash_of(record.id), record.schema, now, _pack(record.data)) for record in records]
+    rows = [(hash_of(r.id), r.schema, now, _pack(r.data)) for r in records if r.data]
+    tombstones = [(hash_of(r.id), r.schema, now) for r in records if not r.data]
     with database.transaction() as connection:
         connection.executemany(_INSERT, rows)
+        connection.executemany(_INSERT_TOMBSTONE, tombstones)
         index_links(database, linking)
 
 

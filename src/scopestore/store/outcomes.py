@@ -24,7 +24,7 @@ class Decision:
         return not self.superseded_by
 
     def rejects(self, record_id: str) -> bool:
-        return self.subject == record_id and getattr(self.outcome, "judgement", "") == "rejected"
+        return self.outcome is not None and self.outcome.rejects(record_id)
 
     def may_reject(self, record_id: str) -> bool:
         return self.rejects(record_id) or (self.outcome is None and self.subject == record_id)

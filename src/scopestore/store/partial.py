@@ -1,13 +1,67 @@
-"""Whether pulls have left a store with only a part of what its remote holds."""
+"""Taking in a part of what a remote holds, and remembering that it is only a part."""
+
+from collections.abc import Iterator, Sequence
 
 from scopestore.errors import Unavailable
-from scopestore.store.database import Database
+from scopestore.records.codec import Sealed
+from scopestore.store import objects
+from scopestore.store.database import BATCH_ROWS, Database
 
 EVERYTHING = ""  # Stands for all names while a whole pull is under way.
 
 
+_NOTE_ID = "INSERT INTO records (hash, stored_ms) VALUES (?, ?) ON CONFLICT DO NOTHING"
+
+
+def receive(database: Database, records: Sequence[Sealed], names: Sequence[str]) -> None:
+    """Store records in any order. What they link to and is not here yet is noted as remote.
+
+    So the store verifies at any moment, and a later pull knows what is still to come.
+    """
+    own = {record.id for record in records}
+    linked = (id for record in records for ids in record.links.values() for id in ids)
+    now = objects.now_ms()
+    with database.transaction() as connection:
+        mark(database, names, shallow=True)
+        connection.executemany(
+            _NOTE_ID, ((objects.hash_of(id), now) for id in linked if id not in own)
+        )
+        objects.write(database, records)
+
+
+def mark(database: Database, names: Sequence[str], *, shallow: bool) -> None:
+    with database.transaction() as connection:
+        sql = "INSERT OR REPLACE INTO partial_pulls VALUES (?, ?)"
+        connection.executemany(sql, ((name, shallow) for name in names))
+
+
+def unmark(database: Database, name: str | None = None) -> None:
+    """One name, or all. The marks stay while any record is still to come."""
+    with database.transaction() as connection:
+        others = name is not None and database.query(
+            "SELECT 1 FROM partial_pulls WHERE name != ?", [name]
+        )
+        if others or not next(left_on_remote(database), None):
+            connection.execute("DELETE FROM partial_pulls WHERE ?1 IS NULL OR name = ?1", [name])
+
+
+def left_on_remote(database: Database) -> Iterator[str]:
+    """Also those that are noted while this is being read."""
+    sql = (
+        f"SELECT n, hash FROM records WHERE schema IS NULL AND n > ? ORDER BY n LIMIT {BATCH_ROWS}"
+    )
+    last = 0
+    while rows := database.rows(sql, [last], int, bytes):
+        yield from (objects.id_from(digest) for _, digest in rows)
+        last = rows[-1][0]
+
+
 def is_partial(database: Database) -> bool:
     return bool(database.query("SELECT 1 FROM partial_pulls LIMIT 1"))
+
+
+def is_shallow(database: Database) -> bool:
+    return bool(database.query("SELECT 1 FROM partial_pulls WHERE shallow LIMIT 1"))
 
 
 def require_all(database: Database, what: str) -> None:

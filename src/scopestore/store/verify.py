@@ -11,7 +11,7 @@ from scopestore.local.progress import Progress
 from scopestore.records.base import Links
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
-from scopestore.store import baselines, lineage, objects, refs
+from scopestore.store import baselines, catalogue, lineage, objects, refs
 from scopestore.store.database import Database
 from scopestore.store.redaction import pending, redactions_of
 from scopestore.store.scan import Row, Unreadable, scan
@@ -57,12 +57,12 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
     progress("Checking the file")
     result = Verification(damage=list(_file_damage(database)))
     missing: dict[str, list[str]] = {}
-    ((last,),) = database.query("SELECT max(n) FROM records") or [(None,)]
+    last = catalogue.size(database)
     for row in scan(database):
         if isinstance(row, Unreadable):
             result.damage.append(Damage(database.file.name, row.problem))
             continue
-        progress("Checking records", row.number / max(last or 1, row.number))
+        progress("Checking records", row.number / max(last, row.number, 1))
         result.records += row.state != "remote"
         result.on_remote += row.state == "remote"
         result.redacted += [row.id] * (row.state == "redacted")

@@ -101,7 +101,7 @@ class CaseBook:
             store, details = self._store, None
             if store and record_id in store and store.entry(record_id).state != "remote":
                 details = store.find(record_id)
-            elif record_id in self._at_hand:
+            elif self._at_hand.get(record_id):
                 details = decode(self._at_hand[record_id])
             self._texts[record_id] = details.cases if isinstance(details, CaseDetails) else {}
         return self._texts[record_id]

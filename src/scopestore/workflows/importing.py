@@ -1,17 +1,22 @@
 """`import`: results -> a run or a repeat set in a store."""
 
+import os
 from contextlib import suppress
 
 import attrs
 
-from scopestore.errors import NotComparable, NotFound
+from scopestore.errors import InvalidInput, NotComparable, NotFound
+from scopestore.importers.exports import Export, find_export
 from scopestore.importers.options import Options
 from scopestore.local.identity import working_tree
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.evidence import Evidence
-from scopestore.store import Store
+from scopestore.records.history import BaselineMove
+from scopestore.store import Store, database_of, partial
+from scopestore.store.baselines import check_name, stand_at
 from scopestore.workflows.inputs import Loader, Source, only, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
+from scopestore.workflows.receipts import import_records
 from scopestore.workflows.trees import find_tree
 
 
@@ -51,6 +56,11 @@ def import_evidence(
     several: bool = True,
 ) -> ImportOutcome:
     """Store each system in the results. A baseline can point at only one."""
+    path = results[0] if isinstance(results, list | tuple) and len(results) == 1 else results
+    if isinstance(path, str | os.PathLike) and (export := find_export(os.fspath(path))):
+        if options != Options():
+            raise InvalidInput("an export is taken as it is", hint="Leave out the reading options.")
+        return ImportOutcome({}, _import_export(store, export, os.fspath(path), promotion))
     loader = Loader(store, options, progress, same_cases=True)
     found = loader.read_systems(results, like=_standing(store, promotion.name))
     inputs = list(found.values()) if several and promotion.name is None else [only(found)]
@@ -59,6 +69,23 @@ def import_evidence(
     records = [record for read in inputs for record in read.records(code)]
     stored = store_and_promote(store, records, [read.evidence.id for read in inputs], promotion)
     return ImportOutcome({label: read.evidence for label, read in found.items()}, stored)
+
+
+def _import_export(store: Store, export: Export, path: str, promotion: Promotion) -> Stored:
+    """A history gives its name to a store that has no such name, and moves no other."""
+    records = list(export.records.values())
+    head = export.get(export.move) if export.move else None
+    if not isinstance(head, BaselineMove):
+        records = import_records(export.subject, records, [path], working_tree(ignoring=[path]))
+        return store_and_promote(store, records, [export.subject], promotion)
+    check_name(head.name)
+    with store.transaction():
+        store.put_many(records)
+        if head.name not in store:
+            stand_at(database_of(store), head.name, head.id)
+            partial.mark(database_of(store), [head.name], shallow=False)
+        stored = store_and_promote(store, records, [export.subject], promotion)
+        return attrs.evolve(stored, move=stored.move or store.baseline_move(head.name))
 
 
 def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progress) -> Stored:

@@ -10,6 +10,7 @@ import attrs
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import InvalidInput, NotComparable, NotFound, StorageError, quoted
 from scopestore.importers import results, systems
+from scopestore.importers.exports import Export, find_export
 from scopestore.importers.formats import RESULT_SUFFIXES, Reader
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
@@ -77,6 +78,8 @@ class Loader:
         reader = Reader(self.options, precedent, self.progress, self.same_cases)
         paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
         names: list[str] = []
+        if len(items) == len(paths) == 1 and (export := find_export(paths[0])):
+            return {"": Input(self._exported(export), paths[0], paths)}
         if len(paths) == len(items):
             found, names = results.read_files(paths, reader)
         elif all(isinstance(item, Record) or is_record(item) for item in items):
@@ -115,6 +118,12 @@ class Loader:
             raise
         return store, move.target if move else store.resolve(ref), move
 
+    def _exported(self, export: Export) -> Evidence:
+        if self.options.identity:
+            raise InvalidInput("--set cannot change an export", hint="Leave it out.")
+        evidence = stored_evidence(export, export.subject, export.get(export.subject))
+        return attrs.evolve(evidence, unstored=export.evidence_records())
+
     def _stored(self, ref: str) -> Input:
         store, record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
@@ -137,7 +146,7 @@ def only(found: Mapping[str, Input]) -> Input:
     return first
 
 
-def stored_evidence(store: Store, record_id: str, record: Record) -> Evidence:
+def stored_evidence(store: Store | Export, record_id: str, record: Record) -> Evidence:
     """A run, or a repeat set with its runs."""
     if isinstance(record, RepeatSet):
         return Evidence(record_id, [_as_run(run, store.get(run)) for run in record.linked("run")])

@@ -11,7 +11,7 @@ from scopestore.errors import NotFound, ReadOnlyStore
 from scopestore.local import identity
 from scopestore.records.codec import Sealed, seal
 from scopestore.records.comparison import Comparison
-from scopestore.records.history import Action, Receipt, timestamp
+from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
 from scopestore.records.runs import Code
 from scopestore.store import Store
 
@@ -66,9 +66,10 @@ def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
 
 
 def first_stored(store: Store, record_id: str) -> datetime:
-    """By its first receipt, which holds in any store; else by this store's own clock."""
-    first = next(receipts_of(store, record_id), None)
-    return first.time if first else store.entry(record_id).stored_at
+    """By its first receipt or move, which hold in any store; else by this store's own clock."""
+    moves = map(store.find, store.backlinks(record_id, "target", "baseline-move")[:1])
+    events = [*receipts_of(store, record_id), *(m for m in moves if isinstance(m, BaselineMove))]
+    return min((event.time for event in events), default=None) or store.entry(record_id).stored_at
 
 
 def receipts_of(store: Store, record_id: str) -> Iterator[Receipt]:

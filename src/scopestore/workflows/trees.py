@@ -10,6 +10,7 @@ import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, located
 from scopestore.importers import formats, trees
+from scopestore.importers.exports import find_export
 from scopestore.local import files
 from scopestore.local.documents import YAML_SUFFIXES, read_values
 from scopestore.records.assessments import Assessment
@@ -112,6 +113,11 @@ def read_one(path: str) -> Any:
 
 
 def _from_file(path: str) -> Loaded[Record] | None:
+    if export := find_export(path):
+        if export.records[export.subject].schema not in _SCHEMAS:
+            return None
+        record, records = export.get(export.subject), tuple(export.evidence_records())
+        return Loaded(export.subject, record, path, (path,), unstored=records)
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", *YAML_SUFFIXES) or not files.exists(path) or Path(path).is_dir():
         return None

@@ -17,7 +17,7 @@
 - id: pull-request-comment
   query: posting reports as pull request comments
   required: [docs/ci.md]
-  note: GitHub Actions
+  note: With a bucket
   tags: [page]
 - id: agent-tasks
   query: recording agent tasks by hand

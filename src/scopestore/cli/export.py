@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import pass_store, reading_options
+from scopestore.cli.output import emit
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.argument("ref")
+@click.option(
+    "-o", "--output", "path", default="-", metavar="FILE", help="Default: standard output."
+)
+@click.option("--lineage", is_flag=True, help="Add the history, for an auditor.")
+@pass_store
+@reading_options
+def export(store: Store, ref: str, path: str, **settings: Any) -> None:
+    """Write evidence as one file, which compare, gate and import take with the same ids.
+
+    With -o, it prints the id.
+
+    Example: scopestore export main -o baseline.json
+    """
+    from scopestore.workflows import exporting
+
+    if path == "-":
+        _, chunks = exporting.exported(ref, store=store, **settings)
+        sys.stdout.buffer.writelines(chunks)
+    else:
+        emit(exporting.export(ref, path, store=store, **settings))

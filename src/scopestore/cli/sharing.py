@@ -1,0 +1,42 @@
+"""What `push` and `pull` have in common."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.output import emit, emit_json, page, progress
+from scopestore.errors import ScopestoreError
+
+if TYPE_CHECKING:
+    from scopestore.workflows.sharing.transfer import Transfer
+
+places_argument = click.argument("words", nargs=-1, metavar="[URL] [NAME]...")
+redactions_option = click.option(
+    "--apply-redactions", is_flag=True, help="Remove redacted bodies on the receiving side."
+)
+
+
+def transfer(
+    copy: Callable[..., "Transfer"], words: tuple[str, ...], output: str, **settings: Any
+) -> None:
+    from scopestore.remote import is_address
+    from scopestore.reports.transfer import transfer_json, transfer_text
+    from scopestore.workflows.sharing.transfer import Transfer
+
+    def report(result: object) -> None:
+        if isinstance(result, Transfer) and output == "json":
+            emit_json(transfer_json(result))
+        elif isinstance(result, Transfer):
+            emit(transfer_text(result, page()))
+
+    if any(map(is_address, words[1:])):
+        raise click.UsageError("The URL comes first, and there is only one.")
+    arguments = words if words and is_address(words[0]) else (None, *words)
+    try:
+        with progress() as step:
+            result = copy(*arguments, progress=step, **settings)
+    except ScopestoreError as error:
+        report(error.result)
+        raise
+    report(result)

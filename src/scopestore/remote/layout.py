@@ -1,0 +1,195 @@
+"""Records, baselines and their indexes as the objects of a bucket."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import attrs
+import orjson
+
+from scopestore.canonical import ID_PATTERN, ID_PREFIX, id_of
+from scopestore.errors import Damaged, InvalidInput, NotFound, StorageError
+from scopestore.records.base import kind_of
+from scopestore.records.codec import Sealed, seal_received
+from scopestore.remote.bucket import REPAIR_HINT, Bucket
+
+FORMAT_VERSION = 1
+
+_FORMAT_KEY = "scopestore.json"
+_FORMAT = orjson.dumps({"format": FORMAT_VERSION}) + b"\n"
+_INDEXED = ("outcome", "receipt")
+_HEX = "([0-9a-f]{64})"
+_MOST_STEPS, _TRIES = 8, 4
+
+
+@attrs.frozen
+class Slot:
+    """`move` is None if the slot holds something other than an id."""
+
+    number: int
+    move: str | None
+
+
+@attrs.frozen
+class Remote:
+    bucket: Bucket
+
+    @property
+    def address(self) -> str:
+        return self.bucket.address
+
+    def open_to_read(self) -> None:
+        if not self._exists():
+            hint = "Check the address. The first `scopestore push` makes it."
+            raise NotFound("there is no remote here", where=self.address, hint=hint)
+
+    def open_to_write(self) -> None:
+        """Make it if it is new, and check that the server refuses to create what exists."""
+        if not self._exists():
+            self._create(_FORMAT_KEY, _FORMAT)
+        if self._create(_FORMAT_KEY, _FORMAT):
+            raise StorageError(
+                "the server ignores put-if-absent, so two writers could both move a baseline",
+                where=self.address,
+                hint="Use one that honours If-None-Match, or a folder. No record was sent.",
+            )
+
+    def get(self, record_id: str) -> Sealed | None:
+        """Checked against its hash."""
+        key = record_key(record_id)
+        if (data := self.bucket.get(key)) is None:
+            return None
+        if id_of(data) != record_id:
+            raise self.damage(f"{key} does not match its hash")
+        try:
+            return seal_received(orjson.loads(data), record_id)
+        except (ValueError, InvalidInput):
+            raise self.damage(f"{key} is not a record in canonical form") from None
+
+    def has(self, record_id: str) -> bool:
+        return self.bucket.has(record_key(record_id))
+
+    def put(self, record: Sealed) -> None:
+        """Index entries come first: one that leads nowhere is harmless, and a lost one is not."""
+        self.index(record)
+        self.bucket.put(record_key(record.id), record.data)
+
+    def index(self, record: Sealed) -> None:
+        kind = kind_of(record.schema)
+        for subject in record.links.get("subject", ()) if kind in _INDEXED else ():
+            self.bucket.put(f"about/{_hex(subject)}/{kind}/{_hex(record.id)}", b"")
+
+    def erase(self, record_id: str) -> None:
+        self.bucket.delete(record_key(record_id))
+
+    def records(self) -> Iterator[tuple[str, float]]:
+        """Each id, with the time that it was written."""
+        for key, written in self.bucket.keys("records"):
+            if found := re.fullmatch(f"records/../{_HEX}", key):
+                yield ID_PREFIX + found[1], written
+
+    def about_all(self) -> dict[str, list[str]]:
+        """By record, the outcomes and receipts that have it as a subject."""
+        return self._pairs("about", f"about/{_HEX}/[a-z]+/{_HEX}")
+
+    def outcomes_about(self, record_id: str) -> list[str]:
+        folder = f"about/{_hex(record_id)}/outcome"
+        return self._pairs(folder, f"about/{_HEX}/outcome/{_HEX}").get(record_id, [])
+
+    def redactions(self) -> dict[str, list[str]]:
+        """By record, the redactions of it."""
+        return self._pairs("redactions", f"redactions/{_HEX}/{_HEX}")
+
+    def put_redaction(self, redaction: Sealed) -> None:
+        self.put(redaction)
+        (subject,) = redaction.links["subject"]
+        self.bucket.put(f"redactions/{_hex(subject)}/{_hex(redaction.id)}", b"")
+
+    def baseline_folders(self) -> list[str]:
+        return sorted(self.bucket.folders("baselines"))
+
+    def slot(self, folder: str, number: int) -> Slot | None:
+        if (data := self.bucket.get(slot_key(folder, number))) is None:
+            return None
+        text = data.decode(errors="replace").strip()
+        return Slot(number, text if ID_PATTERN.fullmatch(text) else None)
+
+    def last_slot(self, folder: str) -> Slot | None:
+        """`latest` says where to start looking. It may lag, so only the slots count."""
+        hint = (self.bucket.get(f"baselines/{folder}/latest") or b"").strip()
+        found = self.slot(folder, int(hint)) if re.fullmatch(b"[0-9]{1,12}", hint) else None
+        for _ in range(_MOST_STEPS):
+            if found is None:
+                break
+            if (following := self.slot(folder, found.number + 1)) is None:
+                return found
+            found = following
+        names = (key.rpartition("/")[2] for key, _ in self.bucket.keys(f"baselines/{folder}"))
+        numbers = [int(name) for name in names if re.fullmatch("[0-9]{12}", name)]
+        return self.slot(folder, max(numbers)) if numbers else None
+
+    def claim(self, folder: str, number: int, move: str) -> bool:
+        """Whether a slot now holds this move. An error does not say who wrote it, so it is read."""
+        for _ in range(_TRIES):
+            is_written = self._create(slot_key(folder, number), f"{move}\n".encode())
+            if found := Slot(number, move) if is_written else self.slot(folder, number):
+                break
+        else:
+            problem = f"{slot_key(folder, number)} can be neither written nor read"
+            raise StorageError(problem, where=self.address, hint="Run it again.")
+        if found.move == move:
+            with suppress(StorageError):
+                self.bucket.put(f"baselines/{folder}/latest", b"%d\n" % number)
+        return found.move == move
+
+    def damage(self, problem: str) -> Damaged:
+        return Damaged(problem, where=self.address, hint=REPAIR_HINT)
+
+    def _create(self, key: str, data: bytes) -> bool:
+        """A server may drop the connection of a write that it refuses, so that is tried twice."""
+        try:
+            return self.bucket.create(key, data)
+        except StorageError:
+            return self.bucket.create(key, data)
+
+    def _exists(self) -> bool:
+        if (data := self.bucket.get(_FORMAT_KEY)) is None:
+            return False
+        try:
+            version = int(orjson.loads(data)["format"])
+        except (ValueError, LookupError, TypeError):
+            hint = "If this is a remote, delete that object, and push again."
+            raise Damaged(f"{_FORMAT_KEY} is unreadable", where=self.address, hint=hint) from None
+        if version > FORMAT_VERSION:
+            problem = f"the remote has format {version}, and this release reads {FORMAT_VERSION}"
+            raise StorageError(problem, where=self.address, hint="Upgrade scopestore.")
+        return True
+
+    def _pairs(self, folder: str, pattern: str) -> dict[str, list[str]]:
+        pairs = defaultdict(list)
+        for key, _ in self.bucket.keys(folder):
+            if found := re.fullmatch(pattern, key):
+                pairs[ID_PREFIX + found[1]].append(ID_PREFIX + found[2])
+        return dict(pairs)
+
+
+def record_key(record_id: str) -> str:
+    return f"records/{_hex(record_id)[:2]}/{_hex(record_id)}"
+
+
+def slot_key(folder: str, number: int) -> str:
+    return f"baselines/{folder}/{number:012}"
+
+
+def folder_of(name: str) -> str:
+    """Readable, and then a hash, so that no case, accent or length makes two names one folder."""
+    return f"{readable(name)}-{_hex(id_of(name.encode()))[:32]}"
+
+
+def readable(name: str) -> str:
+    return re.sub("[^a-z0-9]", "-", name.encode().lower().decode())[:40]
+
+
+def _hex(record_id: str) -> str:
+    return record_id.removeprefix(ID_PREFIX)

@@ -1,0 +1,110 @@
+"""Fetching records. Each is checked against its hash before the store takes it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+
+import attrs
+
+from scopestore.errors import Damaged
+from scopestore.local.progress import Progress
+from scopestore.records.codec import Sealed, decode, tombstone
+from scopestore.records.history import Redaction
+from scopestore.remote import Remote
+from scopestore.remote.layout import record_key
+from scopestore.store import lineage, objects, partial, redaction
+from scopestore.store.database import Database
+from scopestore.workflows.sharing.transfer import Transfer, batches
+
+_AT_A_TIME = 64
+
+
+@attrs.define
+class Fetcher:
+    """`marks` are the names under which the store notes that a pull is under way."""
+
+    database: Database
+    remote: Remote
+    pool: Executor
+    result: Transfer
+    progress: Progress
+    marks: Sequence[str]
+    apply_redactions: bool = False
+    redactions: dict[str, list[str]] = attrs.field(init=False)
+    _failed: set[str] = attrs.field(factory=set, init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.redactions = self.remote.redactions()
+
+    def lacks(self, record_id: str) -> bool:
+        is_absent = objects.state(self.database, record_id) in (None, "remote")
+        return is_absent and record_id not in self._failed
+
+    def fetch(self, ids: Iterable[str], total: int = 0, *, optional: bool = False) -> None:
+        """Whatever the store holds under these ids. Unless `optional`, a missing one is damage."""
+        for number, batch in enumerate(batches(ids, _AT_A_TIME)):
+            done = number * _AT_A_TIME / total if total else None
+            self.progress(f"Received {self.result.records:,} records", done)
+            records = []
+            for record_id, found in zip(batch, self.pool.map(self._get, batch), strict=True):
+                if isinstance(found, Sealed):
+                    records += [found, *self._tombstone(found)]
+                    self.result.records += 1
+                    self.result.bytes += len(found.data)
+                    continue
+                self._failed.add(record_id)
+                if found or not optional:
+                    self.result.damage.append(found or f"{record_key(record_id)} is missing")
+            if records:
+                partial.receive(self.database, records, self.marks)
+
+    def follow(
+        self,
+        roots: Iterable[str],
+        relations: Sequence[str] = (),
+        also: Callable[[str], Sequence[str]] = lambda _: (),
+    ) -> set[str]:
+        """Fetch records and their ancestors, and what `also` names for each. Returns them all."""
+        frontier = list(dict.fromkeys(roots))
+        seen = set(frontier)
+        while frontier:
+            self.fetch(filter(self.lacks, frontier))
+            extras = list(dict.fromkeys(id for one in frontier for id in also(one)))
+            self.fetch(filter(self.lacks, extras), optional=True)
+            steps = lineage.walk(self.database, frontier, "ancestors", depth=1, relations=relations)
+            reached = [
+                *(step.id for step in steps),
+                *(id for id in extras if id not in self._failed),
+            ]
+            frontier = [id for id in dict.fromkeys(reached) if id not in seen]
+            seen.update(frontier)
+        return seen
+
+    def fetch_redactions(self) -> None:
+        """Those of records that the store holds. Their bodies go only if that is asked for."""
+        known = [id for id in self.redactions if not self.lacks(id) and id not in self._failed]
+        self.fetch(filter(self.lacks, (one for id in known for one in self.redactions[id])))
+        pending = redaction.pending(self.database)
+        if not self.apply_redactions:
+            self.result.pending_redactions = pending
+        elif pending:
+            for record_id in pending:
+                redaction.erase(self.database, record_id)
+            redaction.scrub(self.database)
+            self.result.redacted = pending
+
+    def _get(self, record_id: str) -> Sealed | str | None:
+        """The record; or a redaction in its place; or what is wrong with it."""
+        stand_ins = self.redactions.get(record_id, [])
+        try:
+            found = None if stand_ins and self.apply_redactions else self.remote.get(record_id)
+            found = found or next(filter(None, map(self.remote.get, stand_ins)), None)
+        except Damaged as error:
+            return error.message
+        is_right = found and (found.id == record_id or found.links.get("subject") == [record_id])
+        return found if is_right else None
+
+    def _tombstone(self, record: Sealed) -> list[Sealed]:
+        found = decode(record.data) if record.schema == Redaction.SCHEMA else None
+        if isinstance(found, Redaction) and objects.state(self.database, found.subject) != "held":
+            return [tombstone(found)]
+        return []

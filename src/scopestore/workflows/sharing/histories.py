@@ -1,0 +1,89 @@
+"""How the history of a name here stands to its history on a remote."""
+
+from contextlib import suppress
+from itertools import islice, takewhile
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.errors import ReadOnlyStore, Unavailable
+from scopestore.records.codec import decode
+from scopestore.records.history import BaselineMove
+from scopestore.remote import Remote, Slot
+from scopestore.remote.layout import folder_of, record_key, slot_key
+from scopestore.store import baselines, objects, remotes
+from scopestore.store.database import Database
+from scopestore.workflows.sharing.transfer import NameResult
+
+_MOVES_SHOWN = 5
+
+
+@attrs.define
+class Histories:
+    database: Database
+    remote: Remote
+    seen: dict[str, tuple[int, str]] = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.seen = remotes.last_seen(self.database, self.remote.address)
+
+    def move_in(self, folder: str, slot: Slot) -> BaselineMove:
+        if slot.move is None:
+            raise self.remote.damage(f"{slot_key(folder, slot.number)} does not hold an id")
+        return self._move(folder, slot.move)
+
+    def rewound(self, name: str, last: Slot | None) -> NameResult | None:
+        """Slots are never changed or removed, so one that was seen must still be there."""
+        if name not in self.seen:
+            return None
+        known = Slot(*self.seen[name])
+        is_later = last is not None and last.number > known.number
+        if known == (self.remote.slot(folder_of(name), known.number) if is_later else last):
+            return None
+        now = f"its last slot is {last.number:,}" if last else "it has no slot"
+        was = f"move {short_id(known.move or '')} was in slot {known.number:,}"
+        return NameResult(name, "rewound", detail=f"{was}, and is gone; {now}")
+
+    def remember(self, name: str, slot: Slot) -> None:
+        if slot.move and self.seen.get(name) != (slot.number, slot.move):
+            with suppress(ReadOnlyStore):  # It can still be backed up.
+                remotes.remember(self.database, self.remote.address, name, slot.number, slot.move)
+
+    def compare(
+        self, name: str, ours: str | None, theirs: str | None, *, trust_slots: bool
+    ) -> NameResult:
+        """`trust_slots` unless the remote was rewound: a later slot then follows an earlier."""
+        if ours == theirs:
+            return NameResult(name, "same")
+        if theirs is None or theirs in baselines.leading_to(self.database, ours):
+            return NameResult(name, "ahead")
+        if ours is None or (trust_slots and self.seen.get(name, (0, None))[1] == ours):
+            return NameResult(name, "behind")
+        own = set(baselines.leading_to(self.database, ours))
+        waiting, met, only_theirs = [theirs], {theirs}, []
+        while waiting:
+            only_theirs.append(self._move(folder_of(name), waiting.pop()))
+            earlier = [id for id in only_theirs[-1].linked("previous") if id not in met]
+            if ours in earlier:
+                return NameResult(name, "behind")
+            met.update(earlier)
+            waiting += reversed([id for id in earlier if id not in own])
+        only_ours: list[BaselineMove] = []
+        with suppress(Unavailable):
+            apart = takewhile(
+                lambda move: move.id not in met, baselines.history(self.database, name)
+            )
+            only_ours.extend(islice(apart, _MOVES_SHOWN))
+        return NameResult(name, "diverged", ours=only_ours, theirs=only_theirs[:_MOVES_SHOWN])
+
+    def _move(self, folder: str, move_id: str) -> BaselineMove:
+        if objects.state(self.database, move_id) == "held":
+            found = decode(objects.read(self.database, move_id))
+        elif sealed := self.remote.get(move_id):
+            found = decode(sealed.data)
+        else:
+            raise self.remote.damage(f"{record_key(move_id)} is missing")
+        is_own = isinstance(found, BaselineMove) and baselines.is_name(found.name)
+        if not (isinstance(found, BaselineMove) and is_own and folder_of(found.name) == folder):
+            raise self.remote.damage(f"{record_key(move_id)} is not a move of baselines/{folder}")
+        return found

@@ -1,0 +1,209 @@
+"""`pull`: records first, and then the names that point at them. And `verify --from`."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import chain
+from typing import Literal
+
+import attrs
+
+from scopestore.canonical import ID_PATTERN, short_id
+from scopestore.errors import Conflict, Damaged, InvalidInput, NotFound, quoted
+from scopestore.local.identity import current_user
+from scopestore.local.progress import Progress, no_progress
+from scopestore.local.spilling_set import SpillingSet
+from scopestore.records.history import BaselineMove, timestamp
+from scopestore.remote import Slot
+from scopestore.remote.layout import folder_of, readable
+from scopestore.store import Store, baselines, database_of, objects, partial
+from scopestore.store.verify import Verification
+from scopestore.workflows.scope import yardstick_prefixes
+from scopestore.workflows.sharing.fetching import Fetcher
+from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
+
+Choice = Literal["ours", "theirs"]
+Heads = dict[str, tuple[Slot, BaselineMove]]
+
+_EVIDENCE = ("target", "run")
+
+
+def pull(
+    url: PathLike | None = None,
+    *names: str,
+    store: Store,
+    shallow: bool = False,
+    resolve: Choice | None = None,
+    reason: str | None = None,
+    apply_redactions: bool = False,
+    config: PathLike | None = None,
+    progress: Progress = no_progress,
+) -> Transfer:
+    """Bring what the store lacks: everything, or the lineage of some baselines.
+
+    `shallow` brings only what each name points at now, without case text. Raises Conflict if a
+    name has diverged, unless `resolve` picks a side; all else is still brought.
+    """
+    if resolve not in (None, "ours", "theirs") or (reason is not None and resolve is None):
+        raise InvalidInput("no side is picked", hint="Add --resolve ours or --resolve theirs.")
+    for name in names:
+        baselines.check_name(name)
+    remote, database = remote_at(url, config), database_of(store)
+    progress("Connecting")
+    remote.open_to_read()
+    result, histories = Transfer("pull", remote.address), Histories(database, remote)
+    # Names are read before any record, so that all that they point at is there to be found.
+    heads = _heads(histories, list(map(folder_of, names)) or remote.baseline_folders(), result)
+    for name in names:
+        if name not in heads and name not in histories.seen and not result.damage:
+            hint = f"Create it with `scopestore import RESULTS --baseline {name}`, and push."
+            raise NotFound(f"no baseline named {quoted(name)}", where=remote.address, hint=hint)
+    with workers() as pool:
+        fetcher = Fetcher(database, remote, pool, result, progress, [], apply_redactions)
+        if names or shallow:
+            _fetch_names(fetcher, heads, shallow)
+            yardsticks = _heads(histories, _yardstick_folders(store, fetcher, heads), result)
+            _fetch_names(fetcher, yardsticks, shallow)
+            heads |= yardsticks
+        else:
+            _fetch_everything(fetcher)
+        fetcher.fetch_redactions()
+    if not (names or shallow or result.damage) and store.exists:
+        partial.unmark(database)
+    elif not (shallow or result.damage):
+        partial.mark(database, list(heads), shallow=False)
+    for name in sorted({*heads, *(names or histories.seen)}):
+        try:
+            found = _pull_name(store, histories, name, heads.get(name), resolve, reason)
+        except Damaged as error:
+            found = NameResult(name, "damaged")
+            result.damage.append(error.message)
+        head = baselines.head(database, name)
+        result.baselines.append(attrs.evolve(found, target=head.target if head else None))
+    result.raise_if_unfinished()
+    return result
+
+
+def heal(
+    url: PathLike, *, store: Store, expect: Sequence[str] = (), progress: Progress = no_progress
+) -> Verification:
+    """Verify and repair a store, with good copies from a remote. No name moves."""
+    remote, database = remote_at(url, None), database_of(store)
+    remote.open_to_read()
+    found = store.verify(repair=True, expect=expect, progress=progress)
+    damaged = [one.subject for one in found.damage if ID_PATTERN.fullmatch(one.subject)]
+    if not (damaged or found.deleted_rows):
+        return found
+    was_partial, result = partial.is_partial(database), Transfer("pull", remote.address)
+    with workers() as pool:
+        fetcher = Fetcher(database, remote, pool, result, progress, [partial.EVERYTHING])
+        fetcher.fetch(damaged, optional=True)
+        if not was_partial:  # Nothing says what a deleted row held, so all that is lacking comes.
+            (_fetch_everything if found.deleted_rows else _fetch_linked)(fetcher)
+    partial.unmark(database, partial.EVERYTHING)
+    left = store.verify(repair=True, expect=expect, progress=progress)
+    remaining = {damage.subject for damage in left.damage}
+    healed = [damage for damage in found.damage if damage.subject not in remaining]
+    left.repaired = [*found.repaired, *healed]
+    return left
+
+
+def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> Heads:
+    heads: Heads = {}
+    for folder in folders:
+        try:
+            if slot := histories.remote.last_slot(folder):
+                move = histories.move_in(folder, slot)
+                heads[move.name] = slot, move
+        except Damaged as error:
+            result.damage.append(error.message)
+    return heads
+
+
+def _yardstick_folders(store: Store, fetcher: Fetcher, heads: Heads) -> list[str]:
+    targets = [move.target for _, move in heads.values() if move.target in store]
+    prefixes = tuple(readable(p) for target in targets for p in yardstick_prefixes(store, target))
+    folders = set(fetcher.remote.baseline_folders() if prefixes else ()) - set(
+        map(folder_of, heads)
+    )
+    return sorted(folder for folder in folders if folder.startswith(prefixes))
+
+
+def _fetch_names(fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
+    about = {} if shallow or not heads else fetcher.remote.about_all()
+    for name, (_, move) in heads.items():
+        fetcher.marks = [name]
+        fetcher.follow([move.id], _EVIDENCE if shallow else (), lambda id: about.get(id, ()))
+
+
+def _fetch_everything(fetcher: Fetcher) -> None:
+    """In the order written, which keeps `list` much as it is elsewhere. Redactions come last."""
+    fetcher.marks = [partial.EVERYTHING]
+    fetcher.progress("Listing the remote")
+    redactions = set(chain.from_iterable(fetcher.redactions.values()))
+    listed = (pair for pair in fetcher.remote.records() if pair[0] not in redactions)
+    with closing(SpillingSet(pair for pair in listed if fetcher.lacks(pair[0]))) as wanted:
+        fetcher.fetch(wanted, len(wanted))
+    fetcher.fetch(filter(fetcher.lacks, fetcher.redactions))
+    _fetch_linked(fetcher)
+
+
+def _fetch_linked(fetcher: Fetcher) -> None:
+    while waiting := list(filter(fetcher.lacks, partial.left_on_remote(fetcher.database))):
+        fetcher.fetch(waiting)
+
+
+def _pull_name(
+    store: Store,
+    histories: Histories,
+    name: str,
+    head: tuple[Slot, BaselineMove] | None,
+    resolve: Choice | None,
+    reason: str | None,
+) -> NameResult:
+    database = database_of(store)
+    rewound = histories.rewound(name, head[0] if head else None)
+    if head is None or (rewound and not resolve):
+        return rewound or NameResult(name, "damaged")
+    slot, theirs = head
+    if not _is_whole(store, theirs):
+        return NameResult(name, "damaged")
+    ours = baselines.head(database, name)
+    found = histories.compare(name, ours.id if ours else None, theirs.id, trust_slots=not rewound)
+    is_disputed = found.state == "diverged" or (rewound and found.state == "ahead")
+    if found.state == "behind":
+        _advance(store, ours, theirs)
+        found = NameResult(name, "moved")
+    elif ours and resolve and is_disputed:
+        sides = (ours, theirs) if resolve == "ours" else (theirs, ours)
+        _advance(store, ours, _resolution(*sides, reason))
+        found = NameResult(name, "resolved")
+    histories.remember(name, slot)
+    return found
+
+
+def _is_whole(store: Store, move: BaselineMove) -> bool:
+    database = database_of(store)
+    if objects.state(database, move.id) != "held":
+        return False
+    evidence = store.ancestors(move.id, relation=_EVIDENCE)
+    return all(objects.state(database, id) != "remote" for id in evidence)
+
+
+def _resolution(chosen: BaselineMove, other: BaselineMove, reason: str | None) -> BaselineMove:
+    return BaselineMove(
+        name=chosen.name,
+        at=timestamp(),
+        by=current_user(),
+        reason=reason or f"kept {short_id(chosen.target)} over {short_id(other.target)}",
+        dirty=chosen.dirty,
+        rejected=chosen.rejected,
+        links={"target": [chosen.target], "previous": [chosen.id, other.id]},
+    )
+
+
+def _advance(store: Store, old: BaselineMove | None, new: BaselineMove) -> None:
+    with store.transaction():
+        if baselines.head(database_of(store), new.name) != old:
+            raise Conflict(f"{quoted(new.name)} moved here during the pull", hint="Pull again.")
+        baselines.stand_at(database_of(store), new.name, store.put(new))

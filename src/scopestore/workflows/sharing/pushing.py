@@ -1,0 +1,115 @@
+"""`push`: records first, and then the names that point at them."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+
+import attrs
+
+from scopestore.canonical import short_id
+from scopestore.errors import Damaged, NotFound
+from scopestore.local.progress import Progress, no_progress
+from scopestore.local.spilling_set import SpillingSet
+from scopestore.records.codec import decode
+from scopestore.records.history import BaselineMove, Outcome
+from scopestore.remote import Remote, Slot
+from scopestore.remote.layout import folder_of
+from scopestore.store import Store, baselines, catalogue, database_of, partial
+from scopestore.workflows.scope import with_lineage, yardstick_prefixes
+from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.sending import Sender
+from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
+
+_FEW_RECORDS = 300  # Up to this many are asked about one by one, where more take a listing.
+
+
+def push(
+    url: PathLike | None = None,
+    *names: str,
+    store: Store,
+    apply_redactions: bool = False,
+    repair: bool = False,
+    config: PathLike | None = None,
+    progress: Progress = no_progress,
+) -> Transfer:
+    """Send a remote what it lacks: everything, or the lineage of some baselines.
+
+    Raises Conflict if a name has diverged or the remote was rewound; all else is still sent.
+    `repair` reads each record back, replaces what is damaged, and restores lost moves.
+    """
+    if not store.exists:
+        raise NotFound(f"there is no store at {store.path}", hint="Name one with --store.")
+    database, heads = database_of(store), _heads(store, names)
+    remote = remote_at(url, config)
+    progress("Connecting")
+    remote.open_to_write()
+    ids: Iterable[str] = catalogue.ids_in_order(database)
+    total = catalogue.size(database)
+    if names:
+        total = len(ids := with_lineage(store, [move.id for move in heads]))
+    is_listed = total > _FEW_RECORDS and not (repair or partial.is_shallow(database))
+    progress("Listing the remote")
+    result = Transfer("push", remote.address)
+    with closing(SpillingSet(remote.records() if is_listed else ())) as present, workers() as pool:
+        sender = Sender(database, remote, pool, result, present, is_listed, repair)
+        sender.send_redactions(progress, apply=apply_redactions)
+        sender.send(ids, total, progress)
+    histories = Histories(database, remote)
+    for move in heads:
+        progress(f"Moving {move.name}")
+        try:
+            found = _push_name(histories, move, repair)
+        except Damaged as error:
+            found = NameResult(move.name, "damaged")
+            result.damage.append(error.message)
+        result.baselines.append(attrs.evolve(found, target=move.target))
+    result.raise_if_unfinished()
+    return result
+
+
+def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
+    """Read before any record, so that a move made meanwhile is not named before it is sent."""
+    heads = {name: next(store.baseline_history(name)) for name in names}
+    prefixes = tuple(p for move in heads.values() for p in yardstick_prefixes(store, move.target))
+    others = baselines.names(database_of(store))
+    more = [name for name in others if not names or name.startswith(prefixes)]
+    return [*({name: next(store.baseline_history(name)) for name in more} | heads).values()]
+
+
+def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameResult:
+    remote, name, folder = histories.remote, move.name, folder_of(move.name)
+    while True:  # Each round that is lost has seen the remote advance.
+        last = sound = remote.last_slot(folder)
+        while repair and sound and not (sound.move and remote.has(sound.move)):
+            sound = remote.slot(folder, sound.number - 1)
+        theirs = histories.move_in(folder, sound).id if sound else None
+        rewound = histories.rewound(name, last)
+        if rewound and not repair:
+            return rewound
+        found = histories.compare(name, move.id, theirs, trust_slots=not rewound)
+        if found.state != "ahead" and (found.state != "same" or sound == last):
+            if last and found.state != "diverged":
+                histories.remember(name, last)
+            return found
+        if rejection := _rejection(remote, move):
+            return NameResult(name, "rejected", detail=f"see outcome {short_id(rejection)}")
+        number = last.number + 1 if last else 1
+        if remote.claim(folder, number, move.id):
+            histories.remember(name, Slot(number, move.id))
+            return NameResult(name, "moved")
+
+
+def _rejection(remote: Remote, move: BaselineMove) -> str | None:
+    """One that stood before the move, which a store with a part of the remote could not see."""
+    found = map(remote.get, () if move.rejected else remote.outcomes_about(move.target))
+    outcomes = {sealed.id: decode(sealed.data) for sealed in found if sealed}
+    superseded = {id for outcome in outcomes.values() for id in outcome.linked("supersedes")}
+    for id, said in outcomes.items():
+        is_live = id not in superseded
+        if (
+            isinstance(said, Outcome)
+            and said.rejects(move.target)
+            and said.time <= move.time
+            and is_live
+        ):
+            return id
+    return None

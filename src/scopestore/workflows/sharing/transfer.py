@@ -1,0 +1,113 @@
+"""What a push or a pull did, and what both of them start from."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import attrs
+
+from scopestore.errors import Conflict, Damaged, NotFound, ScopestoreError
+from scopestore.local.config import load_config
+from scopestore.measures.figures import listed
+from scopestore.records.history import BaselineMove
+from scopestore.remote import Remote, open_bucket
+from scopestore.remote.bucket import REPAIR_HINT
+
+T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+
+State = Literal[
+    "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "rejected", "damaged"
+]
+
+_THREADS = 16
+
+
+@attrs.frozen
+class NameResult:
+    """`ahead` and `behind` are said of this store. Where two histories have parted, `ours` and
+    `theirs` are each side's own latest moves.
+    """
+
+    name: str
+    state: State
+    target: str | None = None
+    detail: str = ""
+    ours: list[BaselineMove] = attrs.field(factory=list)
+    theirs: list[BaselineMove] = attrs.field(factory=list)
+
+
+@attrs.define
+class Transfer:
+    """`pending_redactions` are still held on the receiving side; `redacted` went just now."""
+
+    direction: Literal["push", "pull"]
+    remote: str
+    records: int = 0
+    bytes: int = 0
+    baselines: list[NameResult] = attrs.field(factory=list)
+    repaired: list[str] = attrs.field(factory=list)
+    redacted: list[str] = attrs.field(factory=list)
+    pending_redactions: list[str] = attrs.field(factory=list)
+    damage: list[str] = attrs.field(factory=list)
+
+    def raise_if_unfinished(self) -> None:
+        """The error has this as its `result`, since all else was still copied."""
+        error = self._error()
+        if error:
+            error.result = self
+            raise error
+
+    def _error(self) -> ScopestoreError | None:
+        if self.damage:
+            return Damaged(listed(self.damage), where=self.remote, hint=REPAIR_HINT)
+        for state, (problem, hint) in _CONFLICTS.items():
+            if names := [found.name for found in self.baselines if found.state == state]:
+                return Conflict(problem.format(listed(names)), hint=hint.format(names[0]))
+        return None
+
+
+_CONFLICTS = {
+    "rewound": (
+        "the remote has been rewound, and has lost moves of {}",
+        "`push --repair` restores them. `pull {} --resolve theirs` accepts the loss.",
+    ),
+    "diverged": (
+        "the histories of {} have diverged",
+        "Pick a side with `scopestore pull {} --resolve ours` or `theirs`, and then push.",
+    ),
+    "rejected": (
+        "{} points at what the remote knows to be rejected",
+        "Run `scopestore pull {}`. Then move it elsewhere, or again with --allow-rejected.",
+    ),
+}
+
+
+def remote_at(url: PathLike | None, config: PathLike | None) -> Remote:
+    """The one named, or else the configured one."""
+    if url is not None:
+        return Remote(open_bucket(os.fspath(url), Path.cwd()))
+    settings = load_config(None if config is None else Path(config))
+    if not settings.remote:
+        hint = 'Give its URL, or put remote = "s3://bucket/prefix" at the top of scopestore.toml.'
+        raise NotFound("no remote is named", hint=hint)
+    return Remote(open_bucket(settings.remote, settings.folder))
+
+
+@contextmanager
+def workers() -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
