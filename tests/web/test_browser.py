@@ -159,8 +159,10 @@ def test_two_runs_by_keyboard_and_a_promotion(store, page, serve, run_cli):
 def test_a_baseline_that_moved_meanwhile_keeps_the_notes(store, page, serve):
     scopestore.import_results(run([0, 1]), store=store, baseline="main")
     page.goto(serve("main", store.put(run([1, 1]))))
-    page.get_by_label("Prefer new").check()
     page.get_by_label("Notes", exact=True).fill("a long\nthought")
+    page.get_by_role("link", name="all 2").click()  # The notes outlast another page.
+    page.wait_for_url("**show=all**")
+    page.get_by_label("Prefer new").check()
     page.get_by_label("Promote").check()
     store.set_baseline("main", store.put(run([0, 0])))
     page.get_by_role("button", name="Record the decision").click()

@@ -43,7 +43,7 @@ def review(
     import threading
     import webbrowser
 
-    from scopestore.workflows.reviewing import fresh_review
+    from scopestore.workflows.sitting import Sitting
 
     def ready(address: str) -> None:
         emit(address)
@@ -52,5 +52,5 @@ def review(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with progress() as step:
-        opened = fresh_review(store, *sides, progress=step, **settings) if sides else None
-    serve(store, opened, host=host, port=port, read_only=read_only, ready=ready)
+        sitting = Sitting(store, *sides, progress=step, **settings)
+    serve(sitting, host=host, port=port, read_only=read_only, ready=ready)

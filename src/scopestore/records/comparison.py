@@ -170,6 +170,7 @@ class Context:
     baseline_since: datetime | None = None
     warnings: tuple[str, ...] = ()
     stored: bool = False
+    with_text: bool = True  # Whether a report may show the text of cases.
     # What was compared, as it was loaded: the baseline, the challenger, then any yardsticks.
     inputs: tuple[Any, ...] = attrs.field(default=(), repr=False)
 

@@ -56,6 +56,7 @@ def home() -> Response:
         yardsticks=yardsticks,
         waiting=leaf(overview.undecided(store), page_number("waiting"), _WAITING),
         sides=sides,
+        opened=desk.sitting.opened,
         records=records,
         entries=list(
             dict.fromkeys([*(e for e in picked.values() if e not in records.items), *records.items])

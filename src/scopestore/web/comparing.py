@@ -73,13 +73,13 @@ def _decide(page: ComparisonPage) -> str:
 
 
 def _which() -> dict[str, str]:
-    """The ids that the address names. They are only ever looked up in the store, never on disk."""
-    store, given = site().desk.store, request.args
+    """The ids that the address names. No word of an address is ever taken for a path."""
+    sitting, given = site().desk.sitting, request.args
     if ref := given.get("id"):
-        return {"id": store.resolve(ref) if ref in store else ref}
+        return {"id": sitting.resolve(ref)}
     if not (given.get("old") and given.get("new")):
         raise InvalidInput("two records are needed", hint="Pick an old and a new one.")
-    return {side: store.resolve(given[side]) for side in ("old", "new")}
+    return {side: sitting.resolve(given[side]) for side in ("old", "new")}
 
 
 def _page(
@@ -100,6 +100,7 @@ def _page(
     held = {id for id in (page.review.id, *sides) if id in store}
     is_alone = bool(set(result.linked("baseline")) & set(result.linked("profile")))
     moves = [] if is_alone else store.baselines().values()
+    choices = [one for one in CHOICES if not (is_alone and one in ("Prefer old", "Tie"))]
     return render(
         "review.html",
         status,
@@ -109,9 +110,8 @@ def _page(
         names=names_by_target(store),
         standing=standing(sides[-1], store=store) if sides[-1] in held else None,
         promotable=[move for move in moves if move.target == sides[0] != sides[-1]],
-        choices=[
-            choice for choice in CHOICES if not (is_alone and choice in ("Prefer old", "Tie"))
-        ],
+        choices=choices,
+        is_pair=sides[0] != sides[-1],
         decided=given.get("decided"),
         form=request.form,
         error=error,

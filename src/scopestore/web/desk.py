@@ -5,19 +5,17 @@ from functools import lru_cache
 
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.listing import about
-from scopestore.store import Store
 from scopestore.workflows import reviewing, trends
 from scopestore.workflows.showing import describe
+from scopestore.workflows.sitting import Sitting
 
 _COMPARISONS, _RECORDS = 4, 20_000
 
 
 class Desk:
-    """`opened` is a comparison of files, which no store holds until it is decided on."""
-
-    def __init__(self, store: Store, opened: reviewing.Review | None) -> None:
-        self.store = store
-        self._opened = opened
+    def __init__(self, sitting: Sitting) -> None:
+        self.sitting = sitting
+        self.store = store = sitting.store
         self._lock = threading.Lock()  # A second request waits for the first one's work.
         self._circumstances: object = None
         self._page = lru_cache(_COMPARISONS)(self._make_page)
@@ -26,7 +24,7 @@ class Desk:
 
     def refresh(self) -> None:
         """Forget everything if a record was redacted, or a yardstick has changed."""
-        now = reviewing.circumstances(self.store)
+        now = self.sitting.circumstances()
         if now != self._circumstances:
             self._circumstances = now
             for cache in (self._page, self.about, self.levels):
@@ -41,7 +39,5 @@ class Desk:
 
     def _make_page(self, *ids: str) -> ComparisonPage:
         if len(ids) == 2:
-            return ComparisonPage(reviewing.fresh_review(self.store, *ids))
-        if self._opened and ids[0] == self._opened.id:
-            return ComparisonPage(reviewing.Review(self._opened.comparison, self.store))
+            return ComparisonPage(self.sitting.review(*ids))
         return ComparisonPage(reviewing.stored_review(self.store, ids[0]))

@@ -10,17 +10,15 @@ from urllib.parse import urlencode
 from waitress.server import create_server
 
 from scopestore.errors import InvalidInput, NotFound, StorageError
-from scopestore.store import Store
 from scopestore.web.app import create_app
 from scopestore.web.guard import is_loopback
-from scopestore.workflows.reviewing import Review
+from scopestore.workflows.sitting import Sitting
 
 USUAL_PORT = 8471
 
 
 def serve(
-    store: Store,
-    opened: Review | None,
+    sitting: Sitting,
     *,
     host: str,
     port: int | None,
@@ -31,15 +29,16 @@ def serve(
     if not (is_loopback(host) or read_only):
         problem = "the page has no login, so beyond this machine it must be read-only"
         raise InvalidInput(problem, hint="Add --read-only, or leave out --host.")
+    store, opened = sitting.store, dict(zip(("old", "new"), sitting.opened, strict=False))
     if not (store.exists or opened):
         hint = "Import some results, or name two files to review."
         raise NotFound(f"there is no store at {store.path}", hint=hint)
-    app = create_app(store, host=host, read_only=read_only, opened=opened)
+    app = create_app(sitting, host=host, read_only=read_only)
     with _listen(host, port) as listener:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = create_server(app, sockets=[listener], ident=None)
         name = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
-        path = f"compare?{urlencode({'id': opened.id}, safe=':')}" if opened else ""
+        path = f"compare?{urlencode(opened, safe=':')}" if opened else ""
         # Collect cycles, but rarely: a large run is millions of objects to look through.
         gc.set_threshold(200_000)
         gc.enable()

@@ -44,7 +44,9 @@ def compare_case(
 ) -> CasePair:
     old, new = load_sides(loader, baseline, challenger)
     refuse_unlike(old.evidence, new.evidence)
-    book = CaseBook(loader.store, old.evidence, new.evidence, pair_by)
+    book = CaseBook(
+        loader.store, old.evidence, new.evidence, pair_by, with_text=loader.options.details
+    )
     if case not in book.ids:
         likely = [id for id in book.ids if case in id] or book.ids
         hint = suggestion(case, likely[:_MOST_SUGGESTED])
@@ -56,9 +58,15 @@ class CaseBook:
     """Both sides' cases, by their ids in the comparison: the baseline's, where ids have shifted."""
 
     def __init__(
-        self, store: Store | None, old: Evidence, new: Evidence, pair_by: PairBy | None
+        self,
+        store: Store | None,
+        old: Evidence,
+        new: Evidence,
+        pair_by: PairBy | None,
+        *,
+        with_text: bool,
     ) -> None:
-        self._store, self._old_runs = store, len(old.runs)
+        self._store, self._old_runs, self._with_text = store, len(old.runs), with_text
         self._runs = [*old.runs, *new.runs]
         self._at_hand = {sealed.id: sealed.data for sealed in (*old.unstored, *new.unstored)}
         self._texts: dict[str, Mapping[str, Any]] = {}
@@ -92,7 +100,7 @@ class CaseBook:
 
     def _attempt(self, run: Run, position: int) -> Attempt:
         case = run.cases[position]
-        texts = (self._text(id).get(case.id, {}) for id in run.linked("details"))
+        texts = (self._text(id).get(case.id, {}) for id in run.linked("details") if self._with_text)
         return Attempt(run.repeat, case, dict(ChainMap(*texts)))
 
     def _text(self, record_id: str) -> Mapping[str, Any]:

@@ -41,7 +41,9 @@ def compare_inputs(
     )
     warnings = tuple(_dirty_trees(old, new, code, store))
     since = _recorded(old, store)
-    context = Context(old.label, new.label, "", since, warnings, inputs=(old, new))
+    context = Context(
+        old.label, new.label, "", since, warnings, with_text=options.details, inputs=(old, new)
+    )
     comparison = attrs.evolve(comparison, context=context)
     if not (store and save):
         return comparison

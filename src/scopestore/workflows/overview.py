@@ -8,6 +8,7 @@ import attrs
 
 from scopestore.errors import Unavailable
 from scopestore.records.history import BaselineMove
+from scopestore.records.yardsticks import Profile
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.listing import is_main
@@ -49,9 +50,16 @@ def history(
 def undecided(store: Store) -> Iterator[Entry]:
     """Comparisons with no decision, or a disputed one, newest first."""
     for entry in store.entries("comparison"):
-        sides = list(store.ancestors(entry.id, depth=1, relation=("baseline", "challenger")))
-        if entry.state == "held" and len(sides) > 1 and not is_settled(store, entry.id):
+        if entry.state == "held" and _asks(store, entry.id) and not is_settled(store, entry.id):
             yield entry
+
+
+def _asks(store: Store, comparison: str) -> bool:
+    """A record set against itself leaves nothing to decide, nor does a profile that was met."""
+    steps = list(store.links(comparison, depth=1, relation=("baseline", "challenger")))
+    if any(step.schema == Profile.SCHEMA for step in steps):
+        return bool(getattr(store.get(comparison), "blocking", True))
+    return len({step.id for step in steps}) > 1
 
 
 def search(store: Store, kind: str, words: str, about: Callable[[str], str]) -> Iterator[Entry]:

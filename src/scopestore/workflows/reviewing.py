@@ -9,8 +9,7 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.comparison.assessments.matching import Matching, match
-from scopestore.errors import InvalidInput, NotComparable, NotFound
-from scopestore.local.config import load_config
+from scopestore.errors import InvalidInput, NotFound
 from scopestore.local.identity import working_tree
 from scopestore.measures.trees import Tree
 from scopestore.records.assessments import Assessment
@@ -19,10 +18,8 @@ from scopestore.records.comparison import Comparison, Context, RunComparison
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import Judgement, Outcome
 from scopestore.records.tree_comparison import AssessmentComparison
-from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
-from scopestore.store import Store, baselines, database_of
+from scopestore.store import Store
 from scopestore.workflows.case_pairs import CaseBook
-from scopestore.workflows.comparing import compare
 from scopestore.workflows.deciding import Side, decide
 from scopestore.workflows.inputs import stored_evidence
 from scopestore.workflows.receipts import comparison_records, receipts_of
@@ -45,7 +42,8 @@ class Review:
         if isinstance(result, RunComparison):
             with suppress(NotFound, InvalidInput):
                 old, new = self._evidence(0, "baseline"), self._evidence(1, "challenger")
-                return CaseBook(self.store, old, new, result.settings.pair_by)
+                pair_by, with_text = result.settings.pair_by, result.context.with_text
+                return CaseBook(self.store, old, new, pair_by, with_text=with_text)
         return None
 
     @cached_property
@@ -92,35 +90,6 @@ def stored_review(store: Store, ref: str) -> Review:
 def _first_file(store: Store, ids: Sequence[str]) -> str:
     receipts = (receipt for id in ids for receipt in receipts_of(store, id))
     return next((receipt.files[0] for receipt in receipts if receipt.files), "")
-
-
-def fresh_review(store: Store, old: str, new: str, **settings: Any) -> Review:
-    """Compare, and store nothing. Unbound assessments show their differences, with no verdict."""
-    try:
-        return Review(compare(old, new, store=store, save=False, **settings), store)
-    except NotComparable as refusal:
-        with suppress(InvalidInput):
-            settings |= {"allow_unbound": True}
-            return Review(compare(old, new, store=store, save=False, **settings), store)
-        raise refusal
-
-
-def circumstances(store: Store) -> tuple[object, ...]:
-    """All that can change what two ids look like side by side: a key to cache that under."""
-    database, config = database_of(store), load_config()
-    names = (n for n in baselines.names(database) if n.startswith((PROFILE_PREFIX, SEED_PREFIX)))
-    files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
-    return (
-        tuple(
-            (entry.id, _state_of_subject(store, entry.id)) for entry in store.entries("redaction")
-        ),
-        tuple(baselines.head_id(database, name) for name in names),
-        tuple((file, file.stat().st_mtime_ns) for file in files if file.exists()),
-    )
-
-
-def _state_of_subject(store: Store, redaction: str) -> tuple[str, ...]:
-    return tuple(store.entry(id).state for id in store.ancestors(redaction, depth=1))
 
 
 def decide_on(

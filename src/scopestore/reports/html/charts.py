@@ -22,8 +22,8 @@ class Whisker:
 
 def reach(results: Sequence[Difference], most: float) -> float:
     """How far from zero an axis must go to hold these."""
-    ends = (end for one in results for end in (one.difference or 0, *(one.interval or ())))
-    return min(max([*map(abs, ends), results[0].noise or 0]), most) or 1.0
+    ends = (end for one in results for end in (one.difference, one.noise, *(one.interval or ())))
+    return min(max(abs(end or 0) for end in ends), most) or 1.0
 
 
 def whisker(result: Difference, extent: float) -> Whisker | None:

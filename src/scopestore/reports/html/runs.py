@@ -14,7 +14,7 @@ from scopestore.reports.comparison.view import Line, View, side_facts
 from scopestore.reports.html import charts
 from scopestore.reports.html.diffs import Marked, marked
 from scopestore.reports.text import age, clipped
-from scopestore.workflows.case_pairs import CaseBook
+from scopestore.workflows.case_pairs import CaseBook, CasePair
 
 ALL = "all"
 
@@ -114,7 +114,7 @@ class RunsPage:
             for name, values in (attempt.case.slices or {}).items()
             for value in ([values] if isinstance(values, str) else values)
         }
-        texts = [row for field in case_report.texts(pair) for row in _text_rows(field)]
+        texts = [row for field in case_report.texts(pair) for row in _text_rows(pair, field)]
         ranks = self._ranks.get(case_id, [])
         return CaseRow(
             case_id, groups, sorted(labels), brief[:_SCORES_IN_BRIEF], figures, ranks, texts
@@ -154,19 +154,26 @@ class RunsPage:
         )
 
 
-def _text_rows(field: case_report.Field) -> Iterator[TextRow]:
+def _text_rows(pair: CasePair, field: case_report.Field) -> Iterator[TextRow]:
     """Repeat by repeat. A side that ran once is set against each repeat of the other."""
     if field.new is None:
         yield TextRow(field.name, "", marked(*field.old * 2)[0], None)
         return
-    repeats = max(len(field.old), len(field.new))
     old, new = (
-        side * repeats if len(side) == 1 else side + [""] * (repeats - len(side))
-        for side in (field.old, field.new)
+        {str(a.repeat if a.repeat is not None else n): t for n, (a, t) in enumerate(side, 1)}
+        for side in (
+            zip(pair.baseline, field.old, strict=True),
+            zip(pair.challenger, field.new, strict=True),
+        )
     )
-    numbers_of: dict[tuple[str, str], list[str]] = {}
-    for number, texts in enumerate(zip(old, new, strict=True), 1):
-        numbers_of.setdefault(texts, []).append(str(number))
-    for texts, numbers in list(numbers_of.items())[:_MOST_REPEATS]:
-        label = f"repeat{'s' * bool(numbers[1:])} {', '.join(numbers)}" if repeats > 1 else ""
+    if len(old) == 1 or len(new) == 1:
+        repeats = max(old, new, key=len)
+        old, new = (dict.fromkeys(repeats, *s.values()) if len(s) == 1 else s for s in (old, new))
+    elif old.keys().isdisjoint(new):  # Their own names do not pair them, so their places do.
+        old, new = ({str(n): t for n, t in enumerate(s.values(), 1)} for s in (old, new))
+    names_of = defaultdict(list)
+    for repeat in old | new:
+        names_of[old.get(repeat, ""), new.get(repeat, "")].append(repeat)
+    for texts, names in list(names_of.items())[:_MOST_REPEATS]:
+        label = f"repeat{'s' * bool(names[1:])} {', '.join(names)}" if len(old | new) > 1 else ""
         yield TextRow(field.name, label, *marked(*texts))

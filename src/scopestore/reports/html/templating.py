@@ -42,7 +42,10 @@ def asset(name: str) -> str:
 
 
 def _visible(value: Any) -> Any:
-    """Spell out control characters, which could reorder or hide the text around them."""
+    """Spell out control characters, which could reorder or hide the text around them.
+
+    What a form sends back must stay as it is, and so is escaped beforehand, with `|e`.
+    """
     if not isinstance(value, str) or isinstance(value, Markup) or value.isprintable():
         return value
     lines = value.replace("\r\n", "\n").split("\n")

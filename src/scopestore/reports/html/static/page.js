@@ -5,9 +5,10 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 
 function step(by) {
   const rows = all(".case > summary, .fold > summary, .pair:not(.same) summary").filter(
-    (row) => row.offsetParent,
+    (row) => row.checkVisibility(),
   );
-  const at = rows.indexOf(document.activeElement);
+  const linked = document.querySelector(".pair:target summary");
+  const at = rows.indexOf(document.activeElement === document.body ? linked : document.activeElement);
   rows[Math.min(Math.max(at + by, 0), rows.length - 1)]?.focus();
 }
 
@@ -53,6 +54,15 @@ for (const tab of tabs) {
   });
 }
 if (tabs.length) document.addEventListener("input", filterCases);
+
+// Paging and filtering load a new page, and notes that are half written must outlast that.
+const notes = document.getElementById("notes");
+if (notes) {
+  const draft = `notes on ${notes.form.comparison.value}`;
+  if (document.querySelector("#decide [role=status]")) sessionStorage.removeItem(draft);
+  notes.value ||= sessionStorage.getItem(draft) ?? "";
+  notes.addEventListener("input", () => sessionStorage.setItem(draft, notes.value));
+}
 
 // A page that the browser brings back must show the decisions made since.
 window.addEventListener("pageshow", (event) => event.persisted && location.reload());
