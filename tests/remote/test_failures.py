@@ -35,7 +35,7 @@ def test_wrong_credentials(bucket, run_cli, monkeypatch, command, variable):
 
 
 def test_a_missing_bucket_or_remote(bucket, run_cli):
-    assert "no such bucket" in refused(run_cli, "push", "s3://absent/x", exit=3)
+    assert "no such bucket" in refused(run_cli, "push", "s3://absent/x", exit=6)
     assert "no remote here" in refused(run_cli, "pull", bucket, exit=3)
     assert "mounted" in refused(run_cli, "push", "./not/mounted", exit=6)
     assert "no remote is named" in refused(run_cli, "push", exit=3)

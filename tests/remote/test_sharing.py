@@ -329,3 +329,26 @@ def test_a_newer_releases_record_travels_unchanged(url, objects, store):
     objects.put("scopestore.json", b'{"format": 2}')
     with pytest.raises(StorageError, match="format 2"):
         push(url, store=store)
+
+
+def test_ci_cannot_promote_past_a_call_for_a_human(url, store, clone):
+    start(store)
+    doubted = compare("main", rows(20), store=store).linked("challenger")[0]
+    scopestore.decide(doubted, "needs-human", store=store)
+    push(url, store=store)
+    pull(url, "main", store=(job := clone("job")), shallow=True)
+    assert promote(job, 20) == doubted
+    with pytest.raises(Conflict, match="need a human"):
+        push(url, store=job)
+    assert scopestore.standing("main", store=job).partial
+
+
+def test_a_lost_slot_does_not_hide_the_later_ones(url, objects, store, clone):
+    start(store)
+    for passing in (10, 20, 30):
+        promote(store, passing)
+        push(url, store=store)
+    objects.delete(slot_key(folder_of("main"), 2))
+    objects.put(f"baselines/{folder_of('main')}/latest", b"1")
+    pull(url, store=(other := clone("other")))
+    assert other.baselines() == store.baselines()

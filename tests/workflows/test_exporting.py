@@ -1,4 +1,5 @@
 import difflib
+import os
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,19 @@ def test_lineage_lets_an_auditor_ask_why(store, main, run_cli):
         assert compare("old.json", "history.json", store=third).context.stored
         scopestore.import_results("history.json", store=third)
         assert (third.resolve("main"), third.verify().ok) == (kept, True)
+
+
+def test_it_replaces_neither_a_pipe_nor_its_own_input(run_cli):
+    results = write("results.csv", "id,correct,output\na,1,private")
+    os.mkfifo("pipe")
+    for path in ("pipe", "./results.csv"):
+        run_cli("export", results, "-o", path, exit=4)
+    assert (Path("pipe").is_fifo(), Path(results).read_text()[:3]) == (True, "id,")
+
+
+def test_no_details_drops_the_text_or_is_refused(run_cli):
+    run_cli("import", write("results.csv", "id,correct,output\na,1,private"), "--baseline", "main")
+    assert "private" not in run_cli("export", "results.csv", "--no-details").stdout
+    run_cli("export", "main", "-o", "baseline.json")
+    for ref in ("main", "baseline.json"):
+        assert "private" not in run_cli("export", ref, "--no-details", exit=4).stdout

@@ -115,16 +115,17 @@ class Remote:
         text = data.decode(errors="replace").strip()
         return Slot(number, text if ID_PATTERN.fullmatch(text) else None)
 
-    def last_slot(self, folder: str) -> Slot | None:
-        """`latest` says where to start looking. It may lag, so only the slots count."""
+    def recent_slot(self, folder: str) -> Slot | None:
+        """The last slot, found from `latest` without a listing. None if that lags too far."""
         hint = (self.bucket.get(f"baselines/{folder}/latest") or b"").strip()
         found = self.slot(folder, int(hint)) if re.fullmatch(b"[0-9]{1,12}", hint) else None
         for _ in range(_MOST_STEPS):
-            if found is None:
-                break
-            if (following := self.slot(folder, found.number + 1)) is None:
+            if found is None or (following := self.slot(folder, found.number + 1)) is None:
                 return found
             found = following
+        return None
+
+    def last_slot(self, folder: str) -> Slot | None:
         names = (key.rpartition("/")[2] for key, _ in self.bucket.keys(f"baselines/{folder}"))
         numbers = [int(name) for name in names if re.fullmatch("[0-9]{12}", name)]
         return self.slot(folder, max(numbers)) if numbers else None

@@ -10,7 +10,7 @@ import obstore
 from obstore import exceptions
 from obstore.store import S3Store
 
-from scopestore.errors import InvalidInput, NotFound, ScopestoreError, StorageError
+from scopestore.errors import InvalidInput, ScopestoreError, StorageError
 from scopestore.remote.bucket import refuse_oversize
 
 CONNECT_SECONDS, SILENCE_SECONDS = 5, 20
@@ -109,7 +109,7 @@ class S3:
         """In our own words only: a server's answer can quote a key, and obstore's an address."""
         if "NoSuchBucket" in text:
             hint = "Check its name, or create it."
-            return NotFound("there is no such bucket", where=self.address, hint=hint)
+            return StorageError("there is no such bucket", where=self.address, hint=hint)
         code = re.search(r"<Code>(\w{1,60})</Code>|status code: (\d{3})", text)
         said = f" ({code[1] or code[2]})" if code else ""
         text = re.sub(

@@ -101,7 +101,8 @@ def mean_text(measure: MeasureSummary) -> str:
 
 def standing_json(standing: Standing) -> dict[str, Any]:
     events = [attrs.asdict(event) | {"at": timestamp(event.at)} for event in standing.events]
-    return {"standing": standing.word, "unsettled": standing.unsettled, "events": events}
+    doubt = {"standing_is_partial": True} if standing.partial else {}
+    return {"standing": standing.word, "unsettled": standing.unsettled, "events": events, **doubt}
 
 
 def event_text(event: Event) -> str:
@@ -132,7 +133,8 @@ def facts(shown: Shown) -> Iterator[tuple[str, str]]:
         yield "Body", "left on the remote; `scopestore pull` brings it"
     if shown.standing and shown.standing.word:
         whose = " (the challenger's)" * isinstance(shown.record, Comparison)
-        yield "Standing", shown.standing.word + whose
+        doubt = ", as far as a shallow pull shows" * shown.standing.partial
+        yield "Standing", shown.standing.word + whose + doubt
 
 
 def _origin(receipt: Receipt | None) -> str:

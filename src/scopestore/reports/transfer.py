@@ -19,7 +19,7 @@ _STATES = {
     "behind": "is behind the remote. Pull it",
     "diverged": "has diverged",
     "rewound": "was rewound on the remote: {detail}",
-    "rejected": "stays where it was on the remote, where {target} stands rejected: {detail}",
+    "disputed": "stays where it was on the remote, where {target} is disputed: {detail}",
     "damaged": "stays where it was, since the remote is damaged",
 }
 

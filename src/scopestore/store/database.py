@@ -19,7 +19,10 @@ BATCH_ROWS = 256  # Long reads go in batches, so that they never hold writers up
 _APPLICATION_ID = int.from_bytes(b"scop")
 _BUSY_TIMEOUT_SECONDS = 30
 _FAILURES = (sqlite3.Error, UnicodeDecodeError)  # Damage can garble any text.
-_DAMAGE_HINT = "Check the disk, then run `scopestore verify` or restore the file from a copy."
+_DAMAGE_HINT = (
+    "Check the disk, and run `scopestore verify`. If that cannot repair it, move the folder aside, "
+    "and pull or copy it back."
+)
 _TABLES = (
     # With no body, a record was redacted; with no schema either, a pull left it on the remote.
     """CREATE TABLE records (

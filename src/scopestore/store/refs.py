@@ -6,7 +6,7 @@ from itertools import islice
 from scopestore.canonical import ID_PREFIX
 from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
 from scopestore.records.history import BaselineMove
-from scopestore.store import baselines, objects
+from scopestore.store import baselines, objects, partial
 from scopestore.store.database import Database
 
 _PREFIX = re.compile(rf"(?:{ID_PREFIX})?([0-9a-f]{{6,64}})", re.IGNORECASE)
@@ -56,9 +56,9 @@ def _by_prefix(database: Database, digits: str) -> str:
     )
     ids = [objects.id_from(digest) for (digest,) in rows]
     if not ids:
-        raise NotFound(
-            f"no record {digits} {_place(database)}", hint="`scopestore list` shows what is stored."
-        )
+        hint = "`scopestore list` shows what is stored."
+        hint += " A pull with no name brings the rest." * partial.is_partial(database)
+        raise NotFound(f"no record {digits} {_place(database)}", hint=hint)
     if len(ids) > 1:
         raise InvalidInput(
             f"{digits} is ambiguous: it starts both {ids[0]} and {ids[1]}", hint="Give more digits."

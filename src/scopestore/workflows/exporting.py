@@ -7,8 +7,9 @@ from pathlib import Path
 import orjson
 
 from scopestore.errors import InvalidInput, StorageError
-from scopestore.importers.exports import Export, export_lines
+from scopestore.importers.exports import Export, export_lines, find_export
 from scopestore.importers.options import Options
+from scopestore.importers.systems import split_label
 from scopestore.local.durable import write_whole
 from scopestore.local.files import MAX_FILE_BYTES
 from scopestore.records.codec import Sealed, seal
@@ -33,18 +34,32 @@ def export(
     """
     subject, chunks = exported(ref, store=store, lineage=lineage, options=options)
     try:
-        write_whole(Path(path), chunks)
+        file = Path(path).resolve()
+        _refuse_to_replace(file, ref, str(path))
+        write_whole(file, chunks)
     except OSError as error:
         hint = "Check the folder and its free space. A file that was there is unchanged."
         raise StorageError(f"cannot write: {error.strerror}", where=str(path), hint=hint) from None
     return subject
 
 
+def _refuse_to_replace(file: Path, ref: str, given: str) -> None:
+    if file.exists() and not file.is_file():
+        hint = "Name a file, or leave out -o and redirect the output."
+        raise InvalidInput("this is not a regular file", where=given, hint=hint)
+    if file == Path(split_label(ref)[0]).resolve() and file.exists():
+        raise InvalidInput("this is the file being exported", where=given, hint="Name another.")
+
+
 def exported(
     ref: str, *, store: Store, lineage: bool, options: Options | None
 ) -> tuple[str, Iterator[bytes]]:
     loader = Loader(store, options or Options(), same_cases=True)
-    if not loader.is_path(ref):
+    is_stored = not loader.is_path(ref)
+    if loader.options != Options() and (is_stored or find_export(ref)):
+        problem = "--no-details and the like are for reading results, and these have been read"
+        raise InvalidInput(problem, hint="Export the results file itself, or leave them out.")
+    if is_stored:
         found = _from_store(store, ref, lineage)
     elif lineage:
         raise InvalidInput("a file has no lineage", hint="Name a baseline or a stored record.")

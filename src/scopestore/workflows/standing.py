@@ -12,7 +12,7 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.runs import RepeatSet, Run
-from scopestore.store import Store, baselines, database_of
+from scopestore.store import Store, baselines, database_of, partial
 from scopestore.store.outcomes import Decision, decisions
 
 Word = Literal[
@@ -40,12 +40,14 @@ class Event:
 class Standing:
     """`word` is None for what is not evidence and was never judged. `events` are oldest first.
 
-    `unsettled` are the outcomes that ask for a human, or disagree with another.
+    `unsettled` are the outcomes that ask for a human, or disagree with another. After a shallow
+    pull it is `partial`: the remote may hold outcomes that change it.
     """
 
     word: Word | None
     events: list[Event]
     unsettled: list[str]
+    partial: bool
 
 
 def standing(ref: str, *, store: Store) -> Standing:
@@ -73,7 +75,7 @@ def standing(ref: str, *, store: Store) -> Standing:
     else:
         past = (e.gives for e in reversed(events) if e.live and e.gives not in (None, "baseline"))
         word = next(past, word)
-    return Standing(word, events, unsettled)
+    return Standing(word, events, unsettled, partial.is_shallow(database_of(store)))
 
 
 def refuse_unsettled(store: Store, record_id: str, own: str | None = None) -> None:

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import ReadOnlyStore, Unavailable
+from scopestore.errors import Damaged, ReadOnlyStore, Unavailable
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.remote import Remote, Slot
@@ -22,10 +22,16 @@ _MOVES_SHOWN = 5
 class Histories:
     database: Database
     remote: Remote
+    shallow: bool
     seen: dict[str, tuple[int, str]] = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
         self.seen = remotes.last_seen(self.database, self.remote.address)
+
+    def last_slot(self, folder: str) -> Slot | None:
+        """Only a listing sees past a slot that was lost, but it grows with the history."""
+        recent = self.remote.recent_slot(folder) if self.shallow else None
+        return recent or self.remote.last_slot(folder)
 
     def move_in(self, folder: str, slot: Slot) -> BaselineMove:
         if slot.move is None:
@@ -40,6 +46,10 @@ class Histories:
         is_later = last is not None and last.number > known.number
         if known == (self.remote.slot(folder_of(name), known.number) if is_later else last):
             return None
+        with suppress(Damaged):  # Someone may have brought the lost moves back since.
+            now_at = last.move if last else None
+            if self.compare(name, known.move, now_at, trust_slots=False).state == "behind":
+                return None
         now = f"its last slot is {last.number:,}" if last else "it has no slot"
         was = f"move {short_id(known.move or '')} was in slot {known.number:,}"
         return NameResult(name, "rewound", detail=f"{was}, and is gone; {now}")

@@ -51,7 +51,7 @@ def pull(
     remote, database = remote_at(url, config), database_of(store)
     progress("Connecting")
     remote.open_to_read()
-    result, histories = Transfer("pull", remote.address), Histories(database, remote)
+    result, histories = Transfer("pull", remote.address), Histories(database, remote, shallow)
     # Names are read before any record, so that all that they point at is there to be found.
     heads = _heads(histories, list(map(folder_of, names)) or remote.baseline_folders(), result)
     for name in names:
@@ -80,7 +80,7 @@ def pull(
             result.damage.append(error.message)
         head = baselines.head(database, name)
         result.baselines.append(attrs.evolve(found, target=head.target if head else None))
-    result.raise_if_unfinished()
+    result.raise_if_unfinished(url)
     return result
 
 
@@ -112,7 +112,7 @@ def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> He
     heads: Heads = {}
     for folder in folders:
         try:
-            if slot := histories.remote.last_slot(folder):
+            if slot := histories.last_slot(folder):
                 move = histories.move_in(folder, slot)
                 heads[move.name] = slot, move
         except Damaged as error:

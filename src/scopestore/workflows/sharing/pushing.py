@@ -11,9 +11,9 @@ from scopestore.local.progress import Progress, no_progress
 from scopestore.local.spilling_set import SpillingSet
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove, Outcome
-from scopestore.remote import Remote, Slot
+from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of
-from scopestore.store import Store, baselines, catalogue, database_of, partial
+from scopestore.store import Store, baselines, catalogue, database_of, objects, partial
 from scopestore.workflows.scope import with_lineage, yardstick_prefixes
 from scopestore.workflows.sharing.histories import Histories
 from scopestore.workflows.sharing.sending import Sender
@@ -38,8 +38,7 @@ def push(
     """
     if not store.exists:
         raise NotFound(f"there is no store at {store.path}", hint="Name one with --store.")
-    database, heads = database_of(store), _heads(store, names)
-    remote = remote_at(url, config)
+    remote, database, heads = remote_at(url, config), database_of(store), _heads(store, names)
     progress("Connecting")
     remote.open_to_write()
     ids: Iterable[str] = catalogue.ids_in_order(database)
@@ -53,7 +52,7 @@ def push(
         sender = Sender(database, remote, pool, result, present, is_listed, repair)
         sender.send_redactions(progress, apply=apply_redactions)
         sender.send(ids, total, progress)
-    histories = Histories(database, remote)
+    histories = Histories(database, remote, partial.is_shallow(database))
     for move in heads:
         progress(f"Moving {move.name}")
         try:
@@ -62,7 +61,7 @@ def push(
             found = NameResult(move.name, "damaged")
             result.damage.append(error.message)
         result.baselines.append(attrs.evolve(found, target=move.target))
-    result.raise_if_unfinished()
+    result.raise_if_unfinished(url)
     return result
 
 
@@ -78,7 +77,7 @@ def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
 def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameResult:
     remote, name, folder = histories.remote, move.name, folder_of(move.name)
     while True:  # Each round that is lost has seen the remote advance.
-        last = sound = remote.last_slot(folder)
+        last = sound = histories.last_slot(folder)
         while repair and sound and not (sound.move and remote.has(sound.move)):
             sound = remote.slot(folder, sound.number - 1)
         theirs = histories.move_in(folder, sound).id if sound else None
@@ -90,26 +89,27 @@ def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameRe
             if last and found.state != "diverged":
                 histories.remember(name, last)
             return found
-        if rejection := _rejection(remote, move):
-            return NameResult(name, "rejected", detail=f"see outcome {short_id(rejection)}")
+        if objection := _objection(histories, move):
+            return NameResult(name, "disputed", detail=f"see outcome {short_id(objection)}")
         number = last.number + 1 if last else 1
         if remote.claim(folder, number, move.id):
             histories.remember(name, Slot(number, move.id))
             return NameResult(name, "moved")
 
 
-def _rejection(remote: Remote, move: BaselineMove) -> str | None:
-    """One that stood before the move, which a store with a part of the remote could not see."""
-    found = map(remote.get, () if move.rejected else remote.outcomes_about(move.target))
-    outcomes = {sealed.id: decode(sealed.data) for sealed in found if sealed}
-    superseded = {id for outcome in outcomes.values() for id in outcome.linked("supersedes")}
+def _objection(histories: Histories, move: BaselineMove) -> str | None:
+    """An outcome that stood in the way of a move, though the store that made it could not see."""
+    remote, database = histories.remote, histories.database
+    found = map(remote.get, remote.outcomes_about(move.target))
+    records = {sealed.id: decode(sealed.data) for sealed in found if sealed}
+    outcomes = {id: said for id, said in records.items() if isinstance(said, Outcome)}
+    superseded = {id for said in outcomes.values() for id in said.linked("supersedes")}
+    own = [outcomes[id] for id in move.linked("decision") if id in outcomes]
     for id, said in outcomes.items():
-        is_live = id not in superseded
-        if (
-            isinstance(said, Outcome)
-            and said.rejects(move.target)
-            and said.time <= move.time
-            and is_live
-        ):
+        if id in superseded or said.time > move.time:
+            continue
+        is_doubt = said.judgement == "needs-human" or any(map(said.contradicts, own))
+        is_unseen = objects.state(database, id) != "held"
+        if (said.rejects(move.target) and not move.rejected) or (own and is_doubt and is_unseen):
             return id
     return None

@@ -1,6 +1,7 @@
 """What a push or a pull did, and what both of them start from."""
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 State = Literal[
-    "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "rejected", "damaged"
+    "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "disputed", "damaged"
 ]
 
 _THREADS = 16
@@ -55,34 +56,36 @@ class Transfer:
     pending_redactions: list[str] = attrs.field(factory=list)
     damage: list[str] = attrs.field(factory=list)
 
-    def raise_if_unfinished(self) -> None:
+    def raise_if_unfinished(self, url: PathLike | None) -> None:
         """The error has this as its `result`, since all else was still copied."""
-        error = self._error()
+        error = self._error("" if url is None else f" {shlex.quote(os.fspath(url))}")
         if error:
             error.result = self
             raise error
 
-    def _error(self) -> ScopestoreError | None:
+    def _error(self, url: str) -> ScopestoreError | None:
         if self.damage:
             return Damaged(listed(self.damage), where=self.remote, hint=REPAIR_HINT)
         for state, (problem, hint) in _CONFLICTS.items():
             if names := [found.name for found in self.baselines if found.state == state]:
-                return Conflict(problem.format(listed(names)), hint=hint.format(names[0]))
+                return Conflict(
+                    problem.format(listed(names)), hint=hint.format(url=url, name=names[0])
+                )
         return None
 
 
 _CONFLICTS = {
     "rewound": (
         "the remote has been rewound, and has lost moves of {}",
-        "`push --repair` restores them. `pull {} --resolve theirs` accepts the loss.",
+        "`push{url} --repair` restores them. `pull{url} {name} --resolve theirs` accepts the loss.",
     ),
     "diverged": (
         "the histories of {} have diverged",
-        "Pick a side with `scopestore pull {} --resolve ours` or `theirs`, and then push.",
+        "Pick a side with `scopestore pull{url} {name} --resolve ours` or `theirs`, and then push.",
     ),
-    "rejected": (
-        "{} points at what the remote knows to be rejected",
-        "Run `scopestore pull {}`. Then move it elsewhere, or again with --allow-rejected.",
+    "disputed": (
+        "{} points at what the remote knows to be rejected, or to need a human",
+        "Run `scopestore pull{url}`. Then move it elsewhere, or decide again and promote.",
     ),
 }
 
@@ -93,7 +96,7 @@ def remote_at(url: PathLike | None, config: PathLike | None) -> Remote:
         return Remote(open_bucket(os.fspath(url), Path.cwd()))
     settings = load_config(None if config is None else Path(config))
     if not settings.remote:
-        hint = 'Give its URL, or put remote = "s3://bucket/prefix" at the top of scopestore.toml.'
+        hint = 'Give a URL or ./folder first, or start scopestore.toml with remote = "s3://…".'
         raise NotFound("no remote is named", hint=hint)
     return Remote(open_bucket(settings.remote, settings.folder))
 
