@@ -148,7 +148,8 @@ def test_a_ci_recipe_from_the_first_run_to_the_merge(recipe, shell, git, request
 
 
 def commands(group, prefix=""):
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         if isinstance(command, click.Group):
             yield from commands(command, f"{name} ")
         else:

@@ -7,7 +7,6 @@ whatever orjson would write another way, and copies only the containers on the w
 import math
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import Any
 
 import orjson
@@ -145,6 +144,8 @@ def _prepare_float(number: float) -> object:
 
 
 def _ecmascript_text(number: float) -> str:
+    from decimal import Decimal  # Rarely needed, and slow to load.
+
     shortest = Decimal(repr(number).removesuffix(".0"))
     return format(shortest, "f" if 1e-6 <= abs(number) < 1e21 else "e")
 

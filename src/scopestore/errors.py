@@ -45,6 +45,10 @@ class InvalidInput(ScopestoreError):
 
     exit_code = 4
 
+    def within(self, place: str) -> Self:
+        self.where = ", ".join(filter(None, (place, self.where)))
+        return self
+
 
 class NotComparable(InvalidInput):
     """Both sides can be read, but comparing them would mean nothing."""
@@ -114,7 +118,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
-        error.where = ", ".join(filter(None, (place, error.where)))
+        error.within(place)
         raise
 
 

@@ -18,9 +18,21 @@ from scopestore.cli.output import reported_errors
 _COMMANDS = """
     assess audit baseline compare decide eval_retrieval export gate get import_ lineage list_
     profile pull push put redact review schema seed show verify why"""
+_MODULES = {module.strip("_").replace("_", "-"): module for module in _COMMANDS.split()}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Click suggests the nearest of those that are loaded, so a wrong name loads them all.
+        for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else _MODULES.values():
+            self.add_command(getattr(import_module(f"{__name__}.{module}"), module))
+        return self.commands.get(cmd_name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="scopestore", message="%(package)s %(version)s")
 @store_option
 @click.pass_context
@@ -34,10 +46,6 @@ def cli(context: click.Context) -> None:
       scopestore compare main after.csv --fail-on-regression
     """
     context.with_resource(reported_errors())
-
-
-for _name in _COMMANDS.split():
-    cli.add_command(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

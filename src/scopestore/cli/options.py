@@ -68,6 +68,10 @@ store_option: Decorator = click.option(
 )
 
 
+def named_store() -> str | None:
+    return click.get_current_context().meta.get(_STORE_KEY)
+
+
 def pass_store(command: Command) -> Command:
     """Take `--store` here too, and pass the store as the first argument."""
 
@@ -75,7 +79,7 @@ def pass_store(command: Command) -> Command:
     def with_store(**arguments: Any) -> None:
         from scopestore.store import Store
 
-        with Store(click.get_current_context().meta.get(_STORE_KEY)) as store:
+        with Store(named_store()) as store:
             try:
                 command(store, **arguments)
             finally:

@@ -1,7 +1,6 @@
 """Data goes to standard output; notes, progress and errors go to standard error."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,12 +31,14 @@ _WIDEST = 110
 
 def page() -> "Page":
     """As wide as the terminal and coloured, unless NO_COLOR is set. A pipe gets 80 columns."""
+    from shutil import get_terminal_size
+
     from scopestore.reports.page import Page
 
     if not sys.stdout.isatty():
         return Page()
     color = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Page(min(shutil.get_terminal_size().columns, _WIDEST), color)
+    return Page(min(get_terminal_size().columns, _WIDEST), color)
 
 
 def emit(text: str) -> None:

@@ -40,9 +40,7 @@ class Grid:
                 f"the limit of {MAX_CELLS:,} values",
                 hint="Check that the repeats hold the same cases, or ignore some columns.",
             )
-        self._rows = [
-            np.array(list(map(row_of.get, run.cases.column("id"))), dtype=np.intp) for run in runs
-        ]
+        self._rows = [rows_of(run, row_of) for run in runs]
         self.replayed: Mask = np.zeros(self._shape, dtype=bool)
         if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
             self.replayed = self._replayed()
@@ -115,6 +113,10 @@ def rows_for(runs: Iterable[Run]) -> dict[str, int]:
     """A row for each case, by sorted id, so that no figure depends on the order of a file."""
     ids = sorted(dict.fromkeys(chain.from_iterable(run.cases.column("id") for run in runs)))
     return dict(zip(ids, range(len(ids)), strict=True))
+
+
+def rows_of(run: Run, row_of: Mapping[str, int]) -> Counts:
+    return np.fromiter(map(row_of.__getitem__, run.cases.column("id")), np.intp, len(run.cases))
 
 
 def counts(matrix: Matrix) -> Counts:

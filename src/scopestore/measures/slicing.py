@@ -1,11 +1,14 @@
 """Which cases make up each slice."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 
 import attrs
 import numpy as np
+import orjson
 
+from scopestore.measures import grid
 from scopestore.measures.grid import Counts, Mask
 from scopestore.records.runs import Run
 
@@ -41,27 +44,38 @@ def slice_cases(runs: Iterable[Run], row_of: Mapping[str, int], among: Mask) -> 
     A label that differs between runs may be a result. Grouping by one side's results would show
     that side's luck wearing off as a real change.
     """
-    agreed: dict[str, Labels] = {}
-    disputed: dict[str, set[str]] = defaultdict(set)
-    for run in runs:
-        for case, labels in zip(run.cases.column("id"), run.cases.column("slices"), strict=True):
-            if labels and (earlier := agreed.setdefault(case, labels)) != labels:
-                merged = agreed[case] = labels | earlier
-                for name, label in labels.items():
-                    if _values(merged[name]) != _values(label):
-                        merged[name] = sorted(_values(merged[name]) & _values(label))
-                        disputed[name].add(case)
+    members, disputed = defaultdict(list), Counter[str]()
+    for labellings, rows in _labelled_alike(runs, row_of):
+        for name in set().union(*labellings):
+            given = [_values(labels[name]) for labels in labellings if name in labels]
+            agreed = set.intersection(*given)
+            if any(values != agreed for values in given):
+                disputed[name] += len(rows)
+            for value in agreed:
+                members[name, value].append(rows)
+    joined = ((key, np.sort(np.concatenate(members[key]))) for key in sorted(members))
+    slices = [Slice(*key, rows[among[rows]]) for key, rows in joined]
+    return Slicing(slices, dict(sorted(disputed.items())), int(among.sum()))
 
-    members = defaultdict(list)
-    for case_id, row in row_of.items():
-        for name, label in agreed[case_id].items() if case_id in agreed else ():
-            for value in (label,) if isinstance(label, str) else set(label):
-                members[name, value].append(row)
-    return Slicing(
-        [Slice(*key, np.array(rows)[among[rows]]) for key, rows in sorted(members.items())],
-        {name: len(cases) for name, cases in sorted(disputed.items())},
-        int(among.sum()),
-    )
+
+def _labelled_alike(
+    runs: Iterable[Run], row_of: Mapping[str, int]
+) -> Iterator[tuple[list[Labels], Counts]]:
+    """Groups of rows that each run labels in one way, with those ways. Most suites have few."""
+    numbers: dict[bytes, int] = defaultdict(count(1).__next__, {b"null": 0})
+    group_of, columns = np.zeros(len(row_of), dtype=np.intp), []
+    for run in runs:
+        if "slices" in run.cases.fields:
+            texts = map(orjson.dumps, run.cases.column("slices"))
+            columns.append(column := np.zeros_like(group_of))
+            column[grid.rows_of(run, row_of)] = list(map(numbers.__getitem__, texts))
+            group_of = group_of * len(numbers) + column
+            if group_of.max(initial=0) > len(group_of):  # Number them anew, lest they overflow.
+                group_of = np.unique(group_of, return_inverse=True)[1]
+    labellings = [orjson.loads(text) or {} for text in numbers]
+    order = np.argsort(group_of, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(group_of[order])) + 1) if columns else ():
+        yield [labellings[number] for number in {column[rows[0]] for column in columns}], rows
 
 
 def _values(label: str | list[str]) -> set[str]:

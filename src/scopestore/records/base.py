@@ -8,6 +8,7 @@ import orjson
 from scopestore.canonical import ID_PATTERN, canonical_bytes, id_of
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.records.converter import NOT_STORED, converter
+from scopestore.records.documents import DOCUMENT_SCHEMA
 
 SCHEMA_PREFIX = "scopestore."
 
@@ -77,7 +78,7 @@ class Record(Part):
 class Document(Record):
     """Any JSON that is not itself a record."""
 
-    SCHEMA = "scopestore.document/1"
+    SCHEMA = DOCUMENT_SCHEMA
 
     content: Any
 

@@ -1,5 +1,6 @@
 """The per-case results of a run."""
 
+from functools import cached_property
 from itertools import chain
 from typing import Any, Literal
 
@@ -53,7 +54,19 @@ class Cases(Rows[Case]):
     ROW = Case
 
     def score_names(self) -> set[str]:
-        return set(chain.from_iterable(filter(None, self.column("scores"))))
+        return set(self._score_names)
+
+    @cached_property
+    def _score_names(self) -> set[str]:
+        return set().union(*filter(None, self.column("scores")))
+
+    def are_sound(self) -> bool:
+        amounts = chain.from_iterable(map(self.column, ("latency_ms", "cost")))
+        return (
+            super().are_sound()
+            and all(self.column("id"))
+            and min(filter(None, amounts), default=0) >= 0
+        )
 
     def scores(self, name: str) -> list[float | None]:
         return [scores.get(name) if scores else None for scores in self.column("scores")]
@@ -65,8 +78,8 @@ class Cases(Rows[Case]):
         return [is_estimate(name, marked) for marked in self.column("estimated")]
 
     def check(self) -> None:
-        seen: set[str] = set()
-        for position, case_id in enumerate(self.column("id")):
+        ids, seen = self.column("id"), set()
+        for position, case_id in enumerate(ids) if len(set(ids)) < len(ids) else ():
             if case_id in seen:
                 raise InvalidValue(
                     f"case {quoted(case_id)} appears twice",

@@ -115,6 +115,8 @@ def validate(data: bytes, *, strict: bool = True) -> Record:
 def decode(data: bytes) -> Record:
     """Type stored bytes. What a newer release wrote is kept whole, even if it cannot be typed."""
     fields = orjson.loads(data)
+    if len(fields) == 2 and fields["schema"] == Document.SCHEMA and "content" in fields:
+        return Document(content=fields["content"])
     try:
         if fields["schema"] == Run.SCHEMA:  # Its cases were checked when it was put.
             header = _typed(fields | {"cases": []}, strict=False)
@@ -148,9 +150,3 @@ def record_type(name: str) -> type[Record]:
     if found := RECORD_TYPES.get(name) or by_kind.get(name):
         return found
     raise NotFound(f"no record type {quoted(name)}", hint=suggestion(kind_of(name), by_kind))
-
-
-def payload(data: bytes) -> Any:
-    """What was put: a document's content, or the JSON of any other record."""
-    record = orjson.loads(data)
-    return record["content"] if record["schema"] == Document.SCHEMA else record

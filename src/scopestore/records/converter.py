@@ -1,15 +1,15 @@
 """Typed records to and from JSON values. Nothing is coerced, and nothing is dropped."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
-from types import GenericAlias, NoneType, UnionType
+from functools import cache, cached_property, partial
+from itertools import repeat
+from types import GenericAlias, NoneType
 from typing import (
     Any,
     ClassVar,
     Literal,
     Self,
     TypeVar,
-    Union,
     cast,
     get_args,
     get_origin,
@@ -21,6 +21,7 @@ from cattrs import AttributeValidationNote, ClassValidationError, Converter, ove
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from scopestore.errors import InvalidValue, quoted, suggestion
+from scopestore.records.annotations import all_fit, options_of
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
@@ -56,7 +57,24 @@ class Rows(Sequence[T]):
 
     def column(self, field: str) -> list[Any]:
         """One field of every row; None where it is unset."""
-        return [row.get(field) for row in self.json]
+        if field not in self.fields:
+            return [None] * len(self)
+        return list(map(dict.get, self.json, repeat(field)))
+
+    @cached_property
+    def fields(self) -> set[str]:
+        """Those that any row has."""
+        return set().union(*self.json)
+
+    def are_sound(self) -> bool:
+        """Whether every row surely passes, judged a column at a time. If not, one must look."""
+        types = {field.name: field.type for field in stored_fields(self.ROW)}
+        required = {field.name for field in stored_fields(self.ROW) if field.default is not None}
+        return (
+            set(map(type, self.json)) == {dict}
+            and self.fields <= types.keys()
+            and all(all_fit(types[name], self.column(name)) for name in self.fields | required)
+        )
 
     def check(self) -> None:
         """Refuse rows that do not go together."""
@@ -89,10 +107,6 @@ def stored_fields(cls: type[attrs.AttrsInstance]) -> list["attrs.Attribute[Any]"
     return [field for field in attrs.fields(cls) if field.metadata.get("stored", True)]
 
 
-def is_union(annotation: Any) -> bool:
-    return get_origin(annotation) in (Union, UnionType)
-
-
 @cache
 def converter(*, strict: bool) -> Converter:
     """The converter for what users write (strict), or for what any release may have stored."""
@@ -123,9 +137,8 @@ def _unchanged(value: Any, _: Any = None) -> Any:
 
 def _value_hook(annotation: Any, conv: Converter) -> Hook:
     """Choose by a value's JSON type, where cattrs would turn "false" into True."""
-    options = get_args(annotation) if is_union(annotation) else (annotation,)
     hooks: dict[type, Hook] = {}
-    for option in options:
+    for option in options_of(annotation):
         origin = get_origin(option)
         if origin is Literal:
             hooks[str] = _choice_hook(get_args(option))
@@ -189,8 +202,9 @@ def _rows_hook(cls: Any, conv: Converter) -> Hook:
     check_each = conv.get_structure_hook(GenericAlias(list, cls.ROW))
 
     def structure(value: Any, _: Any) -> Any:
-        check_each(value, Any)
         rows = cls(value)
+        if type(value) is not list or not rows.are_sound():
+            check_each(value, Any)
         rows.check()
         return rows
 

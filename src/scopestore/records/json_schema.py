@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 import attrs
 
 from scopestore.canonical import ID_PATTERN
+from scopestore.records.annotations import is_union
 from scopestore.records.base import Record
 from scopestore.records.codec import COMPARISON_TYPES
 from scopestore.records.comparison import Comparison
-from scopestore.records.converter import is_rows, is_union, stored_fields
+from scopestore.records.converter import is_rows, stored_fields
 
 Schema = dict[str, Any]
 

@@ -8,8 +8,6 @@ from typing import Any
 
 import orjson
 
-from scopestore.measures.figures import counted
-
 ESTIMATE = "~"
 ESTIMATE_NOTE = f"{ESTIMATE} marks a figure that is built on estimated values."
 
@@ -65,7 +63,7 @@ def age(time: datetime) -> str:
     seconds = (datetime.now(UTC) - time).total_seconds()
     for unit, length in _AGES:
         if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} old"
+            return f"{int(seconds // length):,} {unit}{'s' * (seconds >= 2 * length)} old"
     return "under a minute old"
 
 

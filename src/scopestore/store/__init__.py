@@ -1,5 +1,16 @@
 """The SQLite store: records, baselines, lineage and verification."""
 
-from scopestore.store.store import Store, database_of
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scopestore.store.store import Store, database_of
 
 __all__ = ["Store", "database_of"]
+
+
+def __getattr__(name: str) -> Any:
+    """On first use, so that `raw` can be had without every record class."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.store"), name)

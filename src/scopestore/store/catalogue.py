@@ -56,7 +56,9 @@ def ids_in_order(database: Database) -> Iterator[str]:
 
 
 def size(database: Database) -> int:
-    return sum(last or 0 for (last,) in database.query("SELECT max(n) FROM records"))
+    return sum(
+        last for (last,) in database.rows("SELECT coalesce(max(n), 0) FROM records", (), int)
+    )
 
 
 def _entry(digest: bytes, schema: str, stored_ms: int, state: objects.State) -> Entry:

@@ -1,25 +1,18 @@
 """Record bodies by hash, and the edges between them."""
 
-import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from scopestore.canonical import ID_PREFIX, MAX_BYTES, id_of, short_id
+from scopestore.canonical import ID_PREFIX, id_of, short_id
 from scopestore.errors import Damaged, NotFound, ScopestoreError, Unavailable, quoted
 from scopestore.store.database import Database
+from scopestore.store.packing import pack, unpack
 
 if TYPE_CHECKING:
     from scopestore.records.codec import Sealed
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
 State = Literal["held", "redacted", "remote"]
-
-_COMPRESS_FROM_BYTES = 512
 
 _IS_REDACTED = """records.body IS NULL AND EXISTS (
     SELECT 1 FROM edges JOIN records redaction ON redaction.n = edges.source
@@ -79,7 +72,7 @@ def write(database: Database, records: Sequence["Sealed"]) -> None:
             )
         known.add(target)
     now = now_ms()
-    rows = [(hash_of(r.id), r.schema, now, _pack(r.data)) for r in records if r.data]
+    rows = [(hash_of(r.id), r.schema, now, pack(r.data)) for r in records if r.data]
     tombstones = [(hash_of(r.id), r.schema, now) for r in records if not r.data]
     with database.transaction() as connection:
         connection.executemany(_INSERT, rows)
@@ -106,17 +99,20 @@ def _edges(by_id: Mapping[str, Mapping[str, list[str]]]) -> Iterable[tuple[str, 
 
 def read(database: Database, record_id: str) -> bytes:
     """A record's canonical bytes, checked against its id."""
-    rows = database.query(
-        "SELECT CAST(body AS BLOB) FROM records WHERE hash = ?", [hash_of(record_id)]
-    )
-    if data := rows and checked(record_id, rows[0][0]):
+    if data := find(database, record_id):
         return data
     raise why_unreadable(database, record_id)
 
 
+def find(database: Database, record_id: str) -> bytes | None:
+    sql = "SELECT CAST(body AS BLOB) FROM records WHERE hash = ?"
+    rows = database.query(sql, [hash_of(record_id)])
+    return checked(record_id, rows[0][0]) if rows else None
+
+
 def checked(record_id: str, body: bytes | None) -> bytes | None:
     """The canonical bytes in a stored body, if they are this record's."""
-    data = _unpack(body)
+    data = unpack(body)
     return data if data is not None and id_of(data) == record_id else None
 
 
@@ -133,16 +129,3 @@ def why_unreadable(database: Database, record_id: str) -> ScopestoreError:
         where=str(database.file),
         hint="`scopestore verify` lists all damage. Putting a good copy again repairs it.",
     )
-
-
-def _pack(data: bytes) -> bytes:
-    return zstd.compress(data, level=1) if len(data) >= _COMPRESS_FROM_BYTES else data
-
-
-def _unpack(body: bytes | None) -> bytes | None:
-    if body is None or body.startswith(b"{"):
-        return body
-    try:
-        return zstd.ZstdDecompressor().decompress(body, max_length=MAX_BYTES)
-    except zstd.ZstdError:
-        return None

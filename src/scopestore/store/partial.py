@@ -1,11 +1,14 @@
 """Taking in a part of what a remote holds, and remembering that it is only a part."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from scopestore.errors import Unavailable
-from scopestore.records.codec import Sealed
 from scopestore.store import objects
 from scopestore.store.database import BATCH_ROWS, Database
+
+if TYPE_CHECKING:
+    from scopestore.records.codec import Sealed
 
 EVERYTHING = ""  # Stands for all names while a whole pull is under way.
 
@@ -13,7 +16,7 @@ EVERYTHING = ""  # Stands for all names while a whole pull is under way.
 _NOTE_ID = "INSERT INTO records (hash, stored_ms) VALUES (?, ?) ON CONFLICT DO NOTHING"
 
 
-def receive(database: Database, records: Sequence[Sealed], names: Sequence[str]) -> None:
+def receive(database: Database, records: Sequence["Sealed"], names: Sequence[str]) -> None:
     """Store records in any order. What they link to and is not here yet is noted as remote.
 
     So the store verifies at any moment, and a later pull knows what is still to come.

@@ -1,13 +1,14 @@
 """What a ref stands for: a name, `name~2`, an id, or a unique prefix of one."""
 
 import re
-from itertools import islice
 
-from scopestore.canonical import ID_PREFIX
+import orjson
+
+from scopestore.canonical import ID_PREFIX, short_id
 from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
-from scopestore.records.history import BaselineMove
-from scopestore.store import baselines, objects, partial
+from scopestore.store import objects, partial
 from scopestore.store.database import Database
+from scopestore.store.names import head_id, is_name, listed_names
 
 _PREFIX = re.compile(rf"(?:{ID_PREFIX})?([0-9a-f]{{6,64}})", re.IGNORECASE)
 _STEPS_BACK = re.compile(r"(.+)~([0-9]{0,9})")
@@ -16,35 +17,46 @@ _STEPS_BACK = re.compile(r"(.+)~([0-9]{0,9})")
 def resolve(database: Database, ref: str) -> str:
     if prefix := _PREFIX.fullmatch(ref):
         return _by_prefix(database, prefix[1])
-    return move_at(database, ref).target
+    return _links_of(database, *move_at(database, ref))["target"][0]
 
 
 def is_named(ref: str) -> bool:
     return not _PREFIX.fullmatch(ref)
 
 
-def move_at(database: Database, ref: str) -> BaselineMove:
-    """The move behind `name` or `name~N`."""
+def move_at(database: Database, ref: str) -> tuple[str, str]:
+    """The name in `name` or `name~N`, and the id of the move that is meant."""
     back = _STEPS_BACK.fullmatch(ref)
     name, steps = (back[1], int(back[2] or 1)) if back else (ref, 0)
-    if found := next(islice(baselines.history(database, name), steps, None), None):
-        return found
-    if baselines.head(database, name):
-        raise NotFound(
-            f"the history of {quoted(name)} does not reach back to {ref}",
-            hint=f"See `scopestore baseline log {name}`.",
-        )
-    raise no_such_baseline(database, name)
+    if not (move_id := head_id(database, name)):
+        raise no_such_baseline(database, name)
+    for _ in range(steps):
+        if not (earlier := _links_of(database, name, move_id).get("previous")):
+            raise NotFound(
+                f"the history of {quoted(name)} does not reach back to {ref}",
+                hint=f"See `scopestore baseline log {name}`.",
+            )
+        move_id = earlier[0]
+    return name, move_id
+
+
+def _links_of(database: Database, name: str, move_id: str) -> dict[str, list[str]]:
+    match orjson.loads(objects.read(database, move_id)):
+        case {"schema": "scopestore.baseline-move/1", "name": own, "links": dict(links)} if (
+            own == name and links.get("target")
+        ):
+            return links
+    raise database.damage(f"record {short_id(move_id)} is not a move of {quoted(name)}")
 
 
 def no_such_baseline(database: Database, name: str) -> NotFound:
-    if not baselines.is_name(name):
+    if not is_name(name):
         return NotFound(
             f"{quoted(name)} is neither a baseline nor an id",
             hint="A ref is a name, name~2, an id, or 6 or more of an id's hex digits.",
         )
     hint = f"Create it with: scopestore import RESULTS --baseline {name}"
-    if known := baselines.names(database):
+    if known := listed_names(database):
         hint = f"{suggestion(name, known)} {hint}"
     return NotFound(f"no baseline named {quoted(name)} {_place(database)}", hint=hint)
 

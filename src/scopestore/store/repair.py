@@ -10,6 +10,7 @@ from scopestore.records.base import Links
 from scopestore.records.history import BaselineMove
 from scopestore.store import baselines, objects
 from scopestore.store.database import BATCH_ROWS, Database
+from scopestore.store.names import heads, logged_names
 from scopestore.store.scan import Row, scan
 from scopestore.store.verify import content_of
 
@@ -60,8 +61,8 @@ def _close_gaps(database: Database) -> None:
 
 def _restore_names(database: Database) -> None:
     """Where the table and the log differ, the later move wins: a repair never rewinds a name."""
-    for name in baselines.logged_names(database):
-        listed, in_log = baselines.heads(database, name)
+    for name in logged_names(database):
+        listed, in_log = heads(database, name)
         sound = [move for move in (in_log, listed) if move and _is_move(database, name, move)]
         if listed != in_log and sound:
             is_later = sound[0] in baselines.leading_to(database, sound[-1])

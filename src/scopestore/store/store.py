@@ -1,16 +1,13 @@
 """The store, as a program sees it."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Self
 
-from scopestore.errors import InvalidInput, NotFound, Unavailable, located
+from scopestore.errors import InvalidInput, NotFound, Unavailable
 from scopestore.local.identity import current_user
 from scopestore.local.progress import Progress, no_progress
-from scopestore.records.base import Record
-from scopestore.records.codec import Sealed, decode, record_type, seal, validate
+from scopestore.records.base import Document, Record
+from scopestore.records.codec import Sealed, decode, is_record, record_type, seal, validate
 from scopestore.records.history import BaselineMove, Redaction
 from scopestore.store import (
     baselines,
@@ -23,50 +20,22 @@ from scopestore.store import (
 )
 from scopestore.store import repair as repairing
 from scopestore.store.catalogue import Entry
-from scopestore.store.database import Database, default_folder
+from scopestore.store.database import Database
 from scopestore.store.lineage import Step
+from scopestore.store.names import check_name, listed_names
+from scopestore.store.raw import RawStore
 from scopestore.store.verify import Verification
 
 Names = str | Collection[str]
 
 
-class Store:
+class Store(RawStore):
     """Immutable records by id, and baselines by name, in one folder.
 
     With no path it is the folder that SCOPESTORE names, or else the nearest `.scopestore` at or
     above the working directory. The first write creates it; a read never does. Threads and
     processes may share it. A `ref` is a name, `name~2`, an id, or a unique prefix of an id.
     """
-
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        folder = default_folder() if path is None else Path(path)
-        self._database = Database(Path(os.path.expanduser(folder)).absolute())  # noqa: PTH111 (never raises)
-
-    def __repr__(self) -> str:
-        return f"Store({str(self.path)!r})"
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Release the file. The store opens it again if it is used later."""
-        self._database.close()
-
-    @property
-    def path(self) -> Path:
-        return self._database.folder
-
-    @property
-    def exists(self) -> bool:
-        return self._database.file.exists()
-
-    @property
-    def created(self) -> bool:
-        """Whether a write through this object created the store."""
-        return self._database.created
 
     def put(self, value: object) -> str:
         """Store a record, or any other JSON as a document, and return its id."""
@@ -77,10 +46,12 @@ class Store:
         if isinstance(values, str | Mapping):
             raise InvalidInput("put_many takes a list of values", hint="For one value, use put.")
         pending = list(values)
-        sealed = []
-        for position, value in enumerate(pending):
-            with located(f"values[{position}]" if len(pending) > 1 else ""):
+        sealed: list[Sealed] = []
+        try:
+            for value in pending:
                 sealed.append(self.check(value))
+        except InvalidInput as error:
+            raise error.within(f"values[{len(sealed)}]" if len(pending) > 1 else "") from None
         if sealed:
             objects.write(self._database, sealed)
         return [record.id for record in sealed]
@@ -90,6 +61,8 @@ class Store:
         if isinstance(value, Sealed):
             return value
         sealed = seal(value)
+        if sealed.schema == Document.SCHEMA and not (is_record(value) or isinstance(value, Record)):
+            return sealed  # Its wrapping is ours, and its content may be anything.
         try:
             validate(sealed.data, strict=not isinstance(value, Record))
         except InvalidInput:
@@ -114,21 +87,6 @@ class Store:
             return self.get(ref)
         except Unavailable:
             return None
-
-    def get_raw(self, ref: str) -> bytes:
-        """The canonical bytes that the id is the hash of."""
-        return objects.read(self._database, self.resolve(ref))
-
-    def resolve(self, ref: str) -> str:
-        """The id that a ref stands for. Raises NotFound if there is none."""
-        return refs.resolve(self._database, ref)
-
-    def __contains__(self, ref: str) -> bool:
-        try:
-            self.resolve(ref)
-        except NotFound:
-            return False
-        return True
 
     def entry(self, ref: str) -> Entry:
         """A record's id and schema, and when this store first held it."""
@@ -188,7 +146,7 @@ class Store:
         `allow_rejected` and a reason. `decision` is the ref of the record that says why, and `by`
         is git's user by default.
         """
-        baselines.check_name(name)
+        check_name(name)
         target = self.resolve(ref)
         terms = baselines.Terms(
             by=by or current_user(),
@@ -203,13 +161,14 @@ class Store:
 
     def baselines(self) -> dict[str, BaselineMove]:
         """Each name with its latest move."""
-        return {
-            name: refs.move_at(self._database, name) for name in baselines.names(self._database)
-        }
+        return {name: self._move_at(name) for name in listed_names(self._database)}
 
     def baseline_move(self, ref: str) -> BaselineMove | None:
         """The move behind `name` or `name~2`; None for an id or a prefix."""
-        return refs.move_at(self._database, ref) if refs.is_named(ref) else None
+        return self._move_at(ref) if refs.is_named(ref) else None
+
+    def _move_at(self, ref: str) -> BaselineMove:
+        return baselines.read_move(self._database, *refs.move_at(self._database, ref))
 
     def baseline_history(self, name: str) -> Iterator[BaselineMove]:
         """The moves of a name, newest first."""

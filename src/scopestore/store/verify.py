@@ -13,6 +13,7 @@ from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.store import baselines, catalogue, lineage, objects, refs
 from scopestore.store.database import Database
+from scopestore.store.names import heads, logged_names
 from scopestore.store.redaction import pending, redactions_of
 from scopestore.store.scan import Row, Unreadable, scan
 
@@ -138,9 +139,9 @@ def _record_damage(database: Database, row: Row, missing: dict[str, list[str]]) 
 
 
 def _check_baselines(database: Database, result: Verification, expect: Sequence[str]) -> None:
-    for name in baselines.logged_names(database):
+    for name in logged_names(database):
         result.baselines += 1
-        move, logged = baselines.heads(database, name)
+        move, logged = heads(database, name)
         if logged is None:
             result.damage.append(Damage(name, "no move of it was logged", True))
         elif move != logged:
@@ -179,7 +180,7 @@ def _unmet(database: Database, ref: str) -> Iterator[str]:
         yield "it is expected, and the store does not hold it"
         return
     if isinstance(record, BaselineMove):
-        head, _ = baselines.heads(database, record.name)
+        head, _ = heads(database, record.name)
         if record_id not in baselines.leading_to(database, head):
             yield f"it is expected, and is not in the history of {record.name}"
 

@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from scopestore.canonical import ID_PREFIX
 from scopestore.records.base import kind_of
-from scopestore.records.codec import payload
+from scopestore.records.documents import payload
 from scopestore.records.selections import Selection
 from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.reports import record as record_report

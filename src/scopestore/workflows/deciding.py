@@ -13,6 +13,7 @@ from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Judgement, Outcome, timestamp
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store, baselines, database_of
+from scopestore.store.names import check_name
 from scopestore.store.outcomes import Decision, decisions
 from scopestore.workflows.promotion import Promotion
 from scopestore.workflows.receipts import receipts_of
@@ -120,7 +121,7 @@ def _check(judgement: str, side: str, notes: str | None, promote: str | None) ->
         hint = "Put the long text as a document, and name its id in the notes."
         raise InvalidInput(f"the notes are longer than {MAX_NOTES:,} characters", hint=hint)
     if promote is not None:
-        baselines.check_name(promote)
+        check_name(promote)
         if judgement not in ("preferred", "tied"):
             hint = "Only what is preferred or tied can be."
             raise InvalidInput(f"what is judged {judgement} cannot be promoted", hint=hint)

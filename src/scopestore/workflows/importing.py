@@ -13,7 +13,8 @@ from scopestore.local.progress import Progress, no_progress
 from scopestore.records.evidence import Evidence
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, database_of, partial
-from scopestore.store.baselines import check_name, stand_at
+from scopestore.store.baselines import stand_at
+from scopestore.store.names import check_name
 from scopestore.workflows.inputs import Loader, Source, only, stored_evidence
 from scopestore.workflows.promotion import Promotion, Stored, store_and_promote
 from scopestore.workflows.receipts import import_records

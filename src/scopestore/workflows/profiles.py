@@ -11,7 +11,7 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.history import timestamp
 from scopestore.records.yardsticks import PROFILE_PREFIX, Profile
 from scopestore.store import Store
-from scopestore.store.baselines import check_name
+from scopestore.store.names import check_name
 from scopestore.workflows.inputs import Loader, Source
 from scopestore.workflows.trees import Loaded, load
 

@@ -10,7 +10,7 @@ from scopestore.errors import Conflict, InvalidInput, quoted
 from scopestore.records.codec import Sealed
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, database_of
-from scopestore.store.baselines import check_name
+from scopestore.store.names import check_name
 from scopestore.store.redaction import redacted_among
 
 

@@ -12,7 +12,8 @@ from scopestore.local.config import load_config
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import kind_of
 from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
-from scopestore.store import Store, baselines, database_of
+from scopestore.store import Store, database_of
+from scopestore.store.names import head_id, listed_names
 from scopestore.workflows.comparing import compare
 from scopestore.workflows.inputs import Loader
 from scopestore.workflows.reviewing import Review
@@ -55,7 +56,7 @@ class Sitting:
         """All that can change what two ids look like side by side: a key to cache that under."""
         store, database = self.store, database_of(self.store)
         config = load_config(self._settings.get("config"))
-        names = baselines.names(database)
+        names = listed_names(database)
         yardsticks = [name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))]
         files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
         files += [Path(path) for path in [self._settings.get("profile")] if path]
@@ -64,7 +65,7 @@ class Sitting:
         )
         return (
             [(id, store.entry(id).state) for id in redacted],
-            [baselines.head_id(database, name) for name in yardsticks],
+            [head_id(database, name) for name in yardsticks],
             [(file, file.stat().st_mtime_ns) for file in files if file.exists()],
         )
 

@@ -13,6 +13,7 @@ from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store, baselines, database_of, partial
+from scopestore.store.names import head_id
 from scopestore.store.outcomes import Decision, decisions
 
 Word = Literal[
@@ -171,7 +172,7 @@ def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[Basel
                 by_name.setdefault(move.name, {})[move_id] = move
     moves, heads = [], []
     for name, waiting in by_name.items():
-        head = baselines.head_id(database, name)
+        head = head_id(database, name)
         if head in waiting and waiting[head].target == record_id:
             heads.append(waiting[head])
         for move_id in baselines.leading_to(database, head):

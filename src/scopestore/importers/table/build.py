@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import attrs
@@ -63,31 +64,29 @@ def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Fig
 
 
 def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[dict[str, Any]]:
-    rows = len(table.places)
     amounts = {
         layout.readings[column].role: figures[column].values for column in layout.columns(*AMOUNTS)
     }
     tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
     scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
     counts = {layout.names[column]: figures[column].values for column in layout.columns("count")}
-    slices = {layout.names[column]: _labels(column) for column in layout.columns("slice")}
     fields = {
         "id": layout.keys.ids,
-        "slices": _by_row(slices, rows),
+        "slices": _slices(layout),
         "outcome": _outcomes(table, layout, figures),
-        "scores": _by_row(scores, rows),
+        "scores": _by_row(scores),
         "latency_ms": amounts.get("latency", ()),
         "cost": amounts.get("cost", ()),
         # A sum must know that one of its parts is unknown.
-        "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens, rows)],
-        "counts": _by_row(counts, rows),
-        "estimated": _estimates(table, layout),
+        "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens)],
+        "counts": _by_row(counts),
+        "estimated": _estimates(layout),
         "input_digest": _input_digests(layout),
     }
-    return _rows_of(fields, rows)
+    return _rows_of(fields)
 
 
-def _estimates(table: Table, layout: Layout) -> list[list[str] | None]:
+def _estimates(layout: Layout) -> list[list[str] | None]:
     """For each row, the figures that a column such as `cost_estimated` marks."""
     by_key = {column.key: column for column in layout.columns("score", "count", *AMOUNTS)}
     marks = {}
@@ -98,7 +97,7 @@ def _estimates(table: Table, layout: Layout) -> list[list[str] | None]:
             role = layout.readings[target].role
             role = role if role in AMOUNTS else layout.names[target]
         marks[role] = [cells.rough_value(cell) or None for cell in column.cells]
-    return [sorted(marked) if marked else None for marked in _by_row(marks, len(table.places))]
+    return [sorted(marked) if marked else None for marked in _by_row(marks)]
 
 
 def _input_digests(layout: Layout) -> list[str | None]:
@@ -117,23 +116,32 @@ def _input_digests(layout: Layout) -> list[str | None]:
     return [text_digest(cell) if cell else None for cell in inputs]
 
 
-def _rows_of(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any]]:
+def _rows_of(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     """A dict for each row, of the values that are known."""
-    found: list[dict[str, Any]] = [{} for _ in range(rows)]
-    for name, values in columns.items():
+    (name, values), *others = columns.items()
+    found = [{} if value is None else {name: value} for value in values]
+    for name, values in others:
         for members, value in zip(found, values, strict=False):
             if value is not None:
                 members[name] = value
     return found
 
 
-def _by_row(columns: Mapping[str, Sequence[Any]], rows: int) -> list[dict[str, Any] | None]:
+def _by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any] | None]:
     """As `_rows_of`, with None for a row that knows nothing; and no rows for no columns."""
-    return [members or None for members in _rows_of(columns, rows)] if columns else []
+    return [members or None for members in _rows_of(columns)] if columns else []
 
 
-def _labels(column: Column) -> list[str | list[str] | None]:
-    return list(map({cell: _label(cell) for cell in column.values}.get, column.cells))
+def _slices(layout: Layout) -> list[dict[str, Any] | None]:
+    """Rows that are labelled alike share one dict, since most are."""
+    columns = layout.columns("slice")
+
+    @cache
+    def labels(*cells: str) -> dict[str, Any] | None:
+        pairs = zip(columns, cells, strict=True)
+        return {layout.names[column]: _label(cell) for column, cell in pairs if cell} or None
+
+    return list(map(labels, *(column.cells for column in columns))) if columns else []
 
 
 def _label(cell: str) -> str | list[str]:
@@ -159,7 +167,7 @@ def _outcomes(table: Table, layout: Layout, figures: dict[Column, Figures]) -> l
         if found.errored:
             by_cell[column] = dict.fromkeys(found.errored, "failed")
 
-    outcomes: list[Outcome | None] = [None] * len(table.places)
+    outcomes: list[Outcome | None] = [None] * len(table.places) if by_cell else []
     for column, outcome_of in by_cell.items():
         outcomes = [
             outcome_of.get(c) or so_far for c, so_far in zip(column.cells, outcomes, strict=True)
@@ -181,7 +189,7 @@ def _texts(layout: Layout) -> list[dict[str, Any] | None]:
     for column in layout.columns("error"):
         errors = _messages(column)
         texts[layout.names[column]] = [cell if cell in errors else None for cell in column.cells]
-    return _by_row(texts, len(layout.keys.ids))
+    return _by_row(texts)
 
 
 def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, Any]:

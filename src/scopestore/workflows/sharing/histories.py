@@ -13,6 +13,7 @@ from scopestore.remote import Remote, Slot
 from scopestore.remote.layout import folder_of, record_key, slot_key
 from scopestore.store import baselines, objects, remotes
 from scopestore.store.database import Database
+from scopestore.store.names import is_name
 from scopestore.workflows.sharing.transfer import NameResult
 
 _MOVES_SHOWN = 5
@@ -93,7 +94,7 @@ class Histories:
             found = decode(sealed.data)
         else:
             raise self.remote.damage(f"{record_key(move_id)} is missing")
-        is_own = isinstance(found, BaselineMove) and baselines.is_name(found.name)
+        is_own = isinstance(found, BaselineMove) and is_name(found.name)
         if not (isinstance(found, BaselineMove) and is_own and folder_of(found.name) == folder):
             raise self.remote.damage(f"{record_key(move_id)} is not a move of baselines/{folder}")
         return found

@@ -16,6 +16,7 @@ from scopestore.records.history import BaselineMove, timestamp
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
 from scopestore.store import Store, baselines, database_of, objects, partial
+from scopestore.store.names import check_name
 from scopestore.store.verify import Verification
 from scopestore.workflows.scope import yardstick_prefixes
 from scopestore.workflows.sharing.fetching import Fetcher
@@ -47,7 +48,7 @@ def pull(
     if resolve not in (None, "ours", "theirs") or (reason is not None and resolve is None):
         raise InvalidInput("no side is picked", hint="Add --resolve ours or --resolve theirs.")
     for name in names:
-        baselines.check_name(name)
+        check_name(name)
     remote, database = remote_at(url, config), database_of(store)
     progress("Connecting")
     remote.open_to_read()

@@ -1,0 +1,60 @@
+"""The part of a store that needs no record class, and so loads in a few milliseconds."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from scopestore.canonical import ID_PATTERN
+from scopestore.errors import NotFound
+from scopestore.store import objects, refs
+from scopestore.store.database import Database, default_folder
+
+
+class RawStore:
+    """Refs, and the bytes behind them."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        folder = default_folder() if path is None else Path(path)
+        self._database = Database(Path(os.path.expanduser(folder)).absolute())  # noqa: PTH111 (never raises)
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the file. The store opens it again if it is used later."""
+        self._database.close()
+
+    @property
+    def path(self) -> Path:
+        return self._database.folder
+
+    @property
+    def exists(self) -> bool:
+        return self._database.file.exists()
+
+    @property
+    def created(self) -> bool:
+        """Whether a write through this object created the store."""
+        return self._database.created
+
+    def get_raw(self, ref: str) -> bytes:
+        """The canonical bytes that the id is the hash of."""
+        data = objects.find(self._database, ref) if ID_PATTERN.fullmatch(ref) else None
+        return data or objects.read(self._database, self.resolve(ref))
+
+    def resolve(self, ref: str) -> str:
+        """The id that a ref stands for. Raises NotFound if there is none."""
+        return refs.resolve(self._database, ref)
+
+    def __contains__(self, ref: str) -> bool:
+        try:
+            self.resolve(ref)
+        except NotFound:
+            return False
+        return True
