@@ -23,16 +23,11 @@ assess: $(VENV)/.product
 retrieval: $(VENV)/.product
 	@sh docs/examples/retrieval/run.sh
 
-bench: $(VENV)/.tools
-	"$(BIN)/python" -m benchmarks.verdicts
-	"$(BIN)/python" -m benchmarks.crashes
-	"$(BIN)/python" -m benchmarks.large_runs
-	"$(BIN)/python" -m benchmarks.gates
-	"$(BIN)/python" -m benchmarks.large_logs
-	"$(BIN)/python" -m benchmarks.retrieval
-	"$(BIN)/python" -m benchmarks.review_page
-	"$(BIN)/python" -m benchmarks.hierarchies
-	"$(BIN)/python" -m benchmarks.large_trees
+# Or some of them: make bench BENCHMARKS=peers
+BENCHMARKS ?= peers growth large_trees gates large_logs retrieval review_page crashes hierarchies verdicts
+
+bench: $(VENV)/.peers
+	@for name in $(BENCHMARKS); do "$(BIN)/python" -m benchmarks.$$name || exit; done
 
 $(VENV)/.product: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -41,4 +36,8 @@ $(VENV)/.product: pyproject.toml
 
 $(VENV)/.tools: $(VENV)/.product
 	"$(BIN)/python" -m pip install --quiet --editable ".[dev]"
+	@touch $@
+
+$(VENV)/.peers: $(VENV)/.tools
+	"$(BIN)/python" -m pip install --quiet --editable ".[peers]"
 	@touch $@

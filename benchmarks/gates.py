@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.large_runs import measure
+from benchmarks.processes import measure
 from benchmarks.simulation import Suite, evidence
 from scopestore.comparison.gate.selecting import select
 from scopestore.measures.grid import Matrix

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.large_runs import measure
+from benchmarks.processes import measure
 
 TEMPLATE = Path(__file__).parent.parent / "tests/data/tools/inspect/single-baseline.json"
 SAMPLES, ROUNDS = 2_000, 3

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from benchmarks.large_runs import measure
+from benchmarks.processes import measure
 
 ROUNDS = 3
 Nodes = list[dict[str, Any]]

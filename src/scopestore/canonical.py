@@ -113,13 +113,13 @@ def _in_utf16_order(members: dict[str, object]) -> orjson.Fragment:
     return orjson.Fragment(b"{" + b",".join(pairs) + b"}")
 
 
-def _prepare_array(items: list[object], depth: int) -> list[object]:
+def _prepare_array(items: list[Any], depth: int) -> list[object]:
     if depth > MAX_DEPTH:
         raise too_deep()
     prepared = items
     for position, item in enumerate(items):
         try:
-            replacement = _prepare(item, depth + 1)
+            replacement = (_prepare_object if type(item) is dict else _prepare)(item, depth + 1)
         except InvalidValue as error:
             raise error.inside(position) from None
         if replacement is not item:

@@ -41,7 +41,7 @@ class Breakdown:
     """Figures are worked out as they are asked for, since there may be thousands of slices."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self._row_of = grid.rows_for(evidence.runs)
+        self._row_of = grid.Roster(evidence.runs)
         self._grid = Grid(evidence, self._row_of)
         self._quantities = Quantities(self._grid, evidence.rules())
 

@@ -1,8 +1,8 @@
 """Runs as matrices: a row per case, a column per repeat, and NaN for unknown."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
-from itertools import chain
+from itertools import chain, count, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,10 +26,26 @@ _DEFAULT_TOLERANCE = 1e-6
 RESOURCES = ("latency_ms", "cost", "tokens")
 
 
+class Roster(dict[str, int]):
+    """A row for each case, by sorted id, so that no figure depends on the order of a file."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        # Most runs list the same cases in the same order, and are then looked up only once.
+        orders = [ids for ids, _ in groupby(run.cases.column("id") for run in runs)]
+        super().__init__(zip(sorted(dict.fromkeys(chain(*orders))), count()))
+        self._last: tuple[list[str], Counts] = [], np.zeros(0, np.intp)
+
+    def rows(self, run: Run) -> Counts:
+        ids, last = run.cases.column("id"), self._last
+        if ids != last[0]:
+            last = self._last = ids, np.fromiter(map(self.__getitem__, ids), np.intp, len(ids))
+        return last[1]
+
+
 class Grid:
     """The repeats of one configuration, laid out on rows that another grid may share."""
 
-    def __init__(self, evidence: Evidence, row_of: Mapping[str, int]) -> None:
+    def __init__(self, evidence: Evidence, row_of: Roster) -> None:
         self.evidence = evidence
         self.runs = runs = evidence.runs
         self._shape = (len(row_of), len(runs))
@@ -40,7 +56,7 @@ class Grid:
                 f"the limit of {MAX_CELLS:,} values",
                 hint="Check that the repeats hold the same cases, or ignore some columns.",
             )
-        self._rows = [rows_of(run, row_of) for run in runs]
+        self._rows = list(map(row_of.rows, runs))
         self.replayed: Mask = np.zeros(self._shape, dtype=bool)
         if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
             self.replayed = self._replayed()
@@ -107,16 +123,6 @@ class Grid:
                 hint="Rescale it, or take its logarithm.",
             )
         return matrix
-
-
-def rows_for(runs: Iterable[Run]) -> dict[str, int]:
-    """A row for each case, by sorted id, so that no figure depends on the order of a file."""
-    ids = sorted(dict.fromkeys(chain.from_iterable(run.cases.column("id") for run in runs)))
-    return dict(zip(ids, range(len(ids)), strict=True))
-
-
-def rows_of(run: Run, row_of: Mapping[str, int]) -> Counts:
-    return np.fromiter(map(row_of.__getitem__, run.cases.column("id")), np.intp, len(run.cases))
 
 
 def counts(matrix: Matrix) -> Counts:

@@ -19,7 +19,7 @@ class Disagreement:
 
 def disagreements(evidence: Evidence) -> list[Disagreement]:
     """A value that only some repeats have is a difference. A replay from a cache is no repeat."""
-    row_of = grid.rows_for(evidence.runs)
+    row_of = grid.Roster(evidence.runs)
     layout = Grid(evidence, row_of)
     if not ((~layout.replayed).sum(axis=1) > 1).any():
         raise IncompleteEvidence(

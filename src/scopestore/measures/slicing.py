@@ -1,15 +1,14 @@
 """Which cases make up each slice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 import attrs
 import numpy as np
 import orjson
 
-from scopestore.measures import grid
-from scopestore.measures.grid import Counts, Mask
+from scopestore.measures.grid import Counts, Mask, Roster
 from scopestore.records.runs import Run
 
 Labels = dict[str, str | list[str]]
@@ -38,7 +37,7 @@ class Slicing:
         return [part for part in self.slices if 0 < len(part.rows) < self.cases]
 
 
-def slice_cases(runs: Iterable[Run], row_of: Mapping[str, int], among: Mask) -> Slicing:
+def slice_cases(runs: Iterable[Run], row_of: Roster, among: Mask) -> Slicing:
     """Put each case under the values that all runs which label it agree on.
 
     A label that differs between runs may be a result. Grouping by one side's results would show
@@ -58,9 +57,7 @@ def slice_cases(runs: Iterable[Run], row_of: Mapping[str, int], among: Mask) -> 
     return Slicing(slices, dict(sorted(disputed.items())), int(among.sum()))
 
 
-def _labelled_alike(
-    runs: Iterable[Run], row_of: Mapping[str, int]
-) -> Iterator[tuple[list[Labels], Counts]]:
+def _labelled_alike(runs: Iterable[Run], row_of: Roster) -> Iterator[tuple[list[Labels], Counts]]:
     """Groups of rows that each run labels in one way, with those ways. Most suites have few."""
     numbers: dict[bytes, int] = defaultdict(count(1).__next__, {b"null": 0})
     group_of, columns = np.zeros(len(row_of), dtype=np.intp), []
@@ -68,7 +65,7 @@ def _labelled_alike(
         if "slices" in run.cases.fields:
             texts = map(orjson.dumps, run.cases.column("slices"))
             columns.append(column := np.zeros_like(group_of))
-            column[grid.rows_of(run, row_of)] = list(map(numbers.__getitem__, texts))
+            column[row_of.rows(run)] = list(map(numbers.__getitem__, texts))
             group_of = group_of * len(numbers) + column
             if group_of.max(initial=0) > len(group_of):  # Number them anew, lest they overflow.
                 group_of = np.unique(group_of, return_inverse=True)[1]

@@ -39,7 +39,7 @@ class Summary:
 
 
 def summarise(evidence: Evidence) -> Summary:
-    layout = Grid(evidence, grid.rows_for(evidence.runs))
+    layout = Grid(evidence, grid.Roster(evidence.runs))
     scores = []
     for name, rule in evidence.rules().items():
         values = layout.score(name)

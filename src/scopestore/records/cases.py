@@ -72,7 +72,8 @@ class Cases(Rows[Case]):
         return [scores.get(name) if scores else None for scores in self.column("scores")]
 
     def total_tokens(self) -> list[float | None]:
-        return [tokens if tokens is None else _total(tokens) for tokens in self.column("tokens")]
+        tokens = self.column("tokens")
+        return list(map(_total, tokens)) if "tokens" in self.fields else tokens
 
     def estimates(self, name: str) -> list[bool]:
         return [is_estimate(name, marked) for marked in self.column("estimated")]

@@ -54,7 +54,7 @@ def score_history(name: str, metric: str, *, store: Store) -> Iterator[Point]:
 def levels(store: Store, record_id: str) -> dict[str, Level]:
     """The measures of runs; or those of an assessment, in its latest comparison as challenger."""
     if evidence := _evidence(store, record_id):
-        quantities = Quantities(grid.Grid(evidence, grid.rows_for(evidence.runs)), evidence.rules())
+        quantities = Quantities(grid.Grid(evidence, grid.Roster(evidence.runs)), evidence.rules())
         found = (quantities[name] for name in quantities.names)
         return {q.name: Level(rounded(q.value), q.percent, q.is_score) for q in found if q.known}
     for side in ("challenger", "baseline"):
@@ -112,7 +112,7 @@ def _fell(earlier: CaseAt, later: CaseAt) -> bool:
 
 
 def _case_at(chapter: Chapter, evidence: Evidence | None, case: str) -> CaseAt:
-    row_of = grid.rows_for(evidence.runs) if evidence else {}
+    row_of = grid.Roster(evidence.runs if evidence else ())
     if evidence is None or case not in row_of:
         return CaseAt(chapter, "unknown")
     layout, row = grid.Grid(evidence, row_of), row_of[case]

@@ -58,7 +58,7 @@ class Measure:
 class Pairing:
     """Everything that the tests work on. Repeats that are copies are already merged."""
 
-    row_of: dict[str, int]
+    row_of: grid.Roster
     baseline: Grid
     challenger: Grid
     scores: list[Measure]
@@ -95,7 +95,7 @@ def pair(
     baseline: Evidence, challenger: Evidence, rules: Mapping[str, Rule], claimed: bool | None
 ) -> Pairing:
     runs = [*baseline.runs, *challenger.runs]
-    row_of = grid.rows_for(runs)
+    row_of = grid.Roster(runs)
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_overlap(old, new)
     scores = [_score(name, rule, old, new) for name, rule in rules.items()]

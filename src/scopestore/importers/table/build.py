@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -21,6 +22,7 @@ from scopestore.records.cases import Cases, Outcome
 from scopestore.records.runs import CaseDetails, Run, Source
 
 _NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
+_SAMPLE_ROWS = 1_000
 
 
 def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
@@ -129,19 +131,25 @@ def _rows_of(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
 
 def _by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any] | None]:
     """As `_rows_of`, with None for a row that knows nothing; and no rows for no columns."""
-    return [members or None for members in _rows_of(columns)] if columns else []
+    if not columns:
+        return []
+    sample = list(islice(zip(*columns.values(), strict=True), _SAMPLE_ROWS))
+    if len(set(sample)) > len(sample) / 2:
+        return [members or None for members in _rows_of(columns)]
+
+    @cache  # As with pass/fail scores, few rows differ, and those that are alike can share a dict.
+    def known(*values: Any) -> dict[str, Any] | None:
+        return {name: v for name, v in zip(columns, values, strict=True) if v is not None} or None
+
+    return list(map(known, *columns.values()))
 
 
 def _slices(layout: Layout) -> list[dict[str, Any] | None]:
-    """Rows that are labelled alike share one dict, since most are."""
     columns = layout.columns("slice")
-
-    @cache
-    def labels(*cells: str) -> dict[str, Any] | None:
-        pairs = zip(columns, cells, strict=True)
-        return {layout.names[column]: _label(cell) for column, cell in pairs if cell} or None
-
-    return list(map(labels, *(column.cells for column in columns))) if columns else []
+    found = _by_row({layout.names[c]: [cell or None for cell in c.cells] for c in columns})
+    if any(cell.startswith('["') for column in columns for cell in column.values):
+        return [row and {name: _label(cell) for name, cell in row.items()} for row in found]
+    return found
 
 
 def _label(cell: str) -> str | list[str]:
