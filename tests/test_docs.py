@@ -69,6 +69,14 @@ def test_the_examples_on_a_page(page, shell, request):
             run_console(block, shell)
 
 
+def test_the_readmes_first_screen_is_a_real_report(shell):
+    blocks = re.findall(r"```(?:sh|text)\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
+    results = "python sentences.py 1 > before.csv; python sentences.py 2 > after.csv\n"
+    assert blocks[1] in subprocess.check_output(
+        [shell, "-c", results + blocks[0]], encoding="utf-8"
+    )
+
+
 def test_the_demo_shows_a_regression_under_a_better_total(shell):
     printed = subprocess.check_output([shell, "demo.sh"], encoding="utf-8")
     assert "correct rose" in printed

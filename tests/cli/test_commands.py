@@ -153,10 +153,12 @@ def test_version(run_cli):
     assert run_cli("--version").stdout == f"scopestore {version('scopestore')}\n"
 
 
-def test_help_loads_no_heavy_library():
-    code = "import sys, scopestore.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "scipy", "rich", "yaml", "cattrs", "sqlite3"} & set(loaded)
+@pytest.mark.parametrize("arguments", [["--help"], ["get", "main"]])
+def test_help_and_get_load_no_heavy_library(arguments, store):
+    store.set_baseline("main", store.put({"any": "json"}))
+    command = [sys.executable, "-X", "importtime", "-m", "scopestore", *arguments]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    assert {"click", "numpy", "scipy", "rich", "yaml", "attrs"} & loaded == {"click"}
 
 
 def on_a_terminal(*arguments, **variables):

@@ -1,6 +1,6 @@
 import pytest
 
-from scopestore import Conflict, Gate, compare, gate, import_results, render
+from scopestore import Conflict, Gate, InvalidInput, compare, decide, gate, import_results, render
 from tests.builders import run, table, write
 
 RULES = {"require": [{"metric": "correct", "at_least": 0.5}]}
@@ -59,3 +59,12 @@ def test_a_name_is_promoted_only_over_what_was_judged(store):
     with pytest.raises(Conflict, match="not what was judged"):
         gate(RULES, run([0, 0]), run([1, 0]), store=store, promote="main")
     assert store.resolve("main") == best
+
+
+def test_a_rejected_winner_is_promoted_only_with_a_reason(store):
+    import_results(run([0, 0]), store=store, baseline="main")
+    decide(winner := store.put(run([1, 1])), "rejected", store=store)
+    with pytest.raises(InvalidInput, match="rejected"):
+        gate(RULES, "main", winner, store=store, promote="main")
+    gate(RULES, "main", winner, store=store, promote="main", allow_rejected=True, reason="misread")
+    assert (store.resolve("main"), store.baseline_move("main").reason) == (winner, "misread")

@@ -57,7 +57,7 @@ def assess(
     fail_on_regression: bool,
     **settings: Any,
 ) -> None:
-    """Run the configured engine on a repository, store its tree, and judge that.
+    """Run an engine on a repository, and judge its tree.
 
     With --fail-on-regression, --baseline moves only if the assessment passes.
 

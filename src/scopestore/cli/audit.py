@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @format_option()
 @pass_store
 def audit(store: Store, names: tuple[str, ...], output: str, **settings: Any) -> None:
-    """Check that baselines moved by the rules; exit 11 on a finding.
+    """Check that baselines moved by the rules. Exits 11 on a finding.
 
     Example: scopestore audit main --recompute
     """

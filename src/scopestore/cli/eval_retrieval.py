@@ -71,7 +71,7 @@ def eval_retrieval(
     no_store: bool,
     **settings: Any,
 ) -> None:
-    """Run retrieval cases against a retriever, and store the run.
+    """Run cases against a retriever, and store the run.
 
     CASES is a YAML file or a folder of them. The retriever gets a case as JSON on standard input,
     and prints its items as a JSON array. With --fail-on-regression, --baseline moves only if the

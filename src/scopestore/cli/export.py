@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @pass_store
 @reading_options
 def export(store: Store, ref: str, path: str, **settings: Any) -> None:
-    """Write evidence as one file, which compare, gate and import take with the same ids.
+    """Write evidence as one file. Compare, gate and import take it, with the same ids.
 
     With -o, it prints the id.
 

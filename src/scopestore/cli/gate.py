@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
+    allow_rejected_option,
     deterministic_option,
     format_option,
     full_option,
     no_store_option,
     pass_store,
     reading_options,
+    reason_option,
 )
 from scopestore.cli.output import emit_report, exit_unless_ok, note_move, progress
 
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 @format_option("markdown")
 @full_option
 @click.option("--promote", metavar="NAME", help="Move this baseline to the winner.")
+@reason_option
+@allow_rejected_option
 @deterministic_option
 @no_store_option
 @pass_store
@@ -39,7 +43,7 @@ def gate(
     no_store: bool,
     **settings: Any,
 ) -> None:
-    """Judge candidates by a gate's rules, and rank those that qualify.
+    """Judge and rank candidates by a gate's rules.
 
     Each side is a ref, a file, a folder or a quoted glob. Exits 0 if a candidate qualifies, else
     12 if any is unknown, else 11.

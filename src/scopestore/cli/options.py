@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.output import note
+from scopestore.importers import FORMATS
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -16,19 +17,6 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 _STORE_KEY = "scopestore.store"
-_FORMATS = (
-    "csv",
-    "tsv",
-    "json",
-    "jsonl",
-    "inspect",
-    "lm-eval",
-    "promptfoo",
-    "junit",
-    "trec",
-    "rustev",
-    "misterspec",
-)
 
 
 class Pair(click.ParamType[tuple[str, Any]]):
@@ -125,13 +113,15 @@ tree_options = _stacked(
     config_option,
 )
 
+allow_rejected_option: Decorator = click.option(
+    "--allow-rejected", is_flag=True, help="With --reason: accept what stands rejected."
+)
+
 allow_options = _stacked(
     click.option(
         "--allow-dirty", is_flag=True, help="Accept an assessment of uncommitted changes."
     ),
-    click.option(
-        "--allow-rejected", is_flag=True, help="With --reason: accept what stands rejected."
-    ),
+    allow_rejected_option,
 )
 
 reason_option: Decorator = click.option("--reason", metavar="TEXT", help="Why the baseline moves.")
@@ -185,9 +175,9 @@ _reading_options = _stacked(
     click.option(
         "--from",
         "format",
-        type=click.Choice(_FORMATS),
+        type=click.Choice(FORMATS),
         metavar="FORMAT",
-        help=f"Where the content misleads: {', '.join(_FORMATS)}.",
+        help=f"Where the content misleads: {', '.join(FORMATS)}.",
     ),
     click.option("--shards", is_flag=True, help="Join the files of parallel jobs into one run."),
     click.option("--split-by", metavar="COLUMN", help="A table's systems; pick one as FILE#LABEL."),

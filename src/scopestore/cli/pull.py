@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @format_option()
 @pass_store
 def pull(store: Store, **settings: Any) -> None:
-    """Bring what the store lacks: everything, or the lineage of some baselines.
+    """Bring from a remote what the store lacks. With names, only their lineage.
 
     URL is s3://bucket/prefix or file:///shared/folder. Default: the configured remote.
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @format_option()
 @pass_store
 def push(store: Store, **settings: Any) -> None:
-    """Send a remote what it lacks: everything, or the lineage of some baselines.
+    """Send a remote what it lacks. With names, only their lineage.
 
     URL is s3://bucket/prefix or file:///shared/folder. Default: the configured remote.
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--reason", required=True, metavar="TEXT", help="Why. Leave the secret out of it.")
 @pass_store
 def redact(store: Store, ref: str, reason: str) -> None:
-    """Remove a record's content for good, and print the id of the redaction.
+    """Remove a record's content for good. Prints the id of the redaction.
 
     The record's id and links stay. Inputs and outputs are in a run's case-details, whose id
     `scopestore lineage RUN` shows.

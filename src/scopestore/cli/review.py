@@ -30,7 +30,7 @@ def review(
     no_browser: bool,
     **settings: Any,
 ) -> None:
-    """Serve a page on which to see both sides, and record which is better.
+    """Serve a page to see both sides, and to decide.
 
     The two sides are as for `compare`. Nothing is stored until you decide.
 

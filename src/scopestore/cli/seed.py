@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def seed() -> None:
-    """Keep known-bad assessments, so that their mistakes cannot return."""
+    """Keep known-bad assessments. Their mistakes then cannot return."""
 
 
 @seed.command()

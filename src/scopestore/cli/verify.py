@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @format_option()
 @pass_store
 def verify(store: Store, repair: bool, url: str | None, output: str, **settings: Any) -> None:
-    """Check every hash, link, index and baseline; exit 6 on damage.
+    """Check every hash, link, index and baseline. Exits 6 on damage.
 
     Example: scopestore verify --expect 4be1c07a
     """

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @full_option
 @pass_store
 def why(store: Store, name: str, case: str | None, output: str, full: bool) -> None:
-    """Tell how a baseline got where it is: moves, decisions, verdicts, runs and commits.
+    """Tell how a baseline got where it is. Shows moves, decisions, verdicts, runs and commits.
 
     Example: scopestore why main --case vitamin-c
     """

@@ -8,22 +8,10 @@ from typing import Any, Literal, get_args
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.importers import Format
 from scopestore.importers.names import matching
 from scopestore.records.runs import Direction, Metric
 
-Format = Literal[
-    "csv",
-    "tsv",
-    "json",
-    "jsonl",
-    "inspect",
-    "lm-eval",
-    "promptfoo",
-    "junit",
-    "trec",
-    "rustev",
-    "misterspec",
-]
 ColumnRole = Literal[
     "id",
     "repeat",

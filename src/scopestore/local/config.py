@@ -1,5 +1,6 @@
 """Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
@@ -110,7 +111,7 @@ class Config(Part):
     folder: Path = attrs.field(default=Path(), metadata=NOT_STORED)
 
 
-def load_config(path: str | Path | None = None) -> Config:
+def load_config(path: str | PathLike[str] | None = None) -> Config:
     """The file named, or else the nearest at or above the working directory, or else defaults."""
     if path is not None:
         if config := _read(Path(path)):

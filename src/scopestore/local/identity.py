@@ -15,7 +15,9 @@ _GIT_TIMEOUT_SECONDS = 20
 
 def current_user() -> str | None:
     """Git's user, or else the login name. It is a claim, not a signature."""
-    name, email = _git("config", "user.name"), _git("config", "user.email")
+    found = _git("config", "--null", "--get-regexp", r"^user\.(name|email)$") or ""
+    settings = dict(entry.partition("\n")[::2] for entry in found.split("\0"))
+    name, email = settings.get("user.name"), settings.get("user.email")
     if name or email:
         return f"{name} <{email}>" if name and email else name or email
     try:

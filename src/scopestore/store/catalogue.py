@@ -46,13 +46,7 @@ def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry
 
 def ids_in_order(database: Database) -> Iterator[str]:
     """Oldest first, which puts nearly every record after those that it links to."""
-    sql = (
-        f"SELECT n, hash FROM records WHERE n > ? AND +schema NOTNULL ORDER BY n LIMIT {BATCH_ROWS}"
-    )
-    last = 0
-    while rows := database.rows(sql, [last], int, bytes):
-        yield from (objects.id_from(digest) for _, digest in rows)
-        last = rows[-1][0]
+    return objects.ids_where(database, "+schema NOTNULL")
 
 
 def size(database: Database) -> int:

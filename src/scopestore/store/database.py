@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scopestore.errors import Damaged, ReadOnlyStore, StorageError
+from scopestore.errors import Damaged, NotFound, ReadOnlyStore, StorageError
 from scopestore.local.durable import sync_folder
 
 FOLDER_NAME = ".scopestore"
@@ -96,6 +96,11 @@ class Database:
         if any(tuple(map(type, row)) != types for row in rows):
             raise self.damage("an index holds a value of the wrong type")
         return rows
+
+    def require(self) -> None:
+        """For work that would otherwise succeed on a mistyped path, with nothing to do."""
+        if not self.file.exists():
+            raise NotFound(f"there is no store at {self.folder}", hint="Name one with --store.")
 
     def damage(self, message: str) -> Damaged:
         return Damaged(message, where=str(self.file), hint=_DAMAGE_HINT)

@@ -1,12 +1,12 @@
 """Record bodies by hash, and the edges between them."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from scopestore.canonical import ID_PREFIX, id_of, short_id
 from scopestore.errors import Damaged, NotFound, ScopestoreError, Unavailable, quoted
-from scopestore.store.database import Database
+from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.packing import pack, unpack
 
 if TYPE_CHECKING:
@@ -57,6 +57,15 @@ def state(database: Database, record_id: str) -> State | None:
     """None for an id that the store does not know."""
     rows = database.query(f"SELECT {STATE} FROM records WHERE hash = ?", [hash_of(record_id)])
     return rows[0][0] if rows else None
+
+
+def ids_where(database: Database, condition: str) -> Iterator[str]:
+    """In the order stored."""
+    sql = f"SELECT n, hash FROM records WHERE n > ? AND {condition} ORDER BY n LIMIT {BATCH_ROWS}"
+    last = 0
+    while rows := database.rows(sql, [last], int, bytes):
+        yield from (id_from(digest) for _, digest in rows)
+        last = rows[-1][0]
 
 
 def write(database: Database, records: Sequence["Sealed"]) -> None:

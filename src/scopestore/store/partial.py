@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from scopestore.errors import Unavailable
 from scopestore.store import objects
-from scopestore.store.database import BATCH_ROWS, Database
+from scopestore.store.database import Database
 
 if TYPE_CHECKING:
     from scopestore.records.codec import Sealed
@@ -50,13 +50,7 @@ def unmark(database: Database, name: str | None = None) -> None:
 
 def left_on_remote(database: Database) -> Iterator[str]:
     """Also those that are noted while this is being read."""
-    sql = (
-        f"SELECT n, hash FROM records WHERE schema IS NULL AND n > ? ORDER BY n LIMIT {BATCH_ROWS}"
-    )
-    last = 0
-    while rows := database.rows(sql, [last], int, bytes):
-        yield from (objects.id_from(digest) for _, digest in rows)
-        last = rows[-1][0]
+    return objects.ids_where(database, "schema IS NULL")
 
 
 def is_partial(database: Database) -> bool:

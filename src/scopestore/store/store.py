@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from scopestore.errors import InvalidInput, NotFound, Unavailable
+from scopestore.errors import InvalidInput, Unavailable
 from scopestore.local.identity import current_user
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import Document, Record
@@ -188,8 +188,7 @@ class Store(RawStore):
         `repair` rebuilds the indexes if there is damage. `expect` has ids that were kept elsewhere:
         each must be held, and a move must be in its name's history.
         """
-        if not self.exists:
-            raise NotFound(f"there is no store at {self.path}", hint="Name one with --store.")
+        self._database.require()
         found = verify.verify(self._database, _listed(expect), progress)
         if found.ok or not repair:
             return found

@@ -63,7 +63,7 @@ def assess(
     With `from_file` no engine runs: the analysis and its identity are what that file and `identity`
     say. The result is compared with `against`, or with the configured baseline if that exists.
     """
-    settings = load_config(None if config is None else Path(config))
+    settings = load_config(config)
     loader = Loader(store, Options(), progress)
     against = against or (
         f"{settings.assess.baseline}~0" if settings.assess.baseline in store else None

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 import attrs
 
@@ -35,7 +34,7 @@ def compare_trees(
 ) -> AssessmentComparison:
     """The baseline is an assessment, or a profile to check the challenger against alone."""
     new = load(Assessment, loader, challenger)
-    slug, configured = new.record.slug, load_config(None if config is None else Path(config))
+    slug, configured = new.record.slug, load_config(config)
     if not isinstance(baseline.record, Profile):
         old = narrowed(Assessment, baseline, baseline.label or short_id(baseline.id))
         judge = Judge.of(loader, configured, slug or old.record.slug, profile)

@@ -37,6 +37,8 @@ def gate(
     options: Options | None = None,
     deterministic: bool | None = None,
     promote: str | None = None,
+    reason: str | None = None,
+    allow_rejected: bool = False,
     save: bool = True,
     progress: Progress = no_progress,
 ) -> Selection:
@@ -45,12 +47,18 @@ def gate(
     `rules` is a TOML file, its table, or the ref of a stored gate. Each side is given as for
     `compare`; `options.identity` describes all that are read. With a store, and unless `save` is
     false, everything is stored. `promote` then moves that name to the winner, or raises Conflict
-    if the name has moved meanwhile, or points at something other than the baseline.
+    if the name has moved meanwhile, or points at something other than the baseline. `reason` and
+    `allow_rejected` are as for any move.
     """
     if not candidates:
         raise InvalidInput("there is no candidate", hint="Give one or more after the baseline.")
     if promote is not None and not (store and save):
         raise InvalidInput("nothing can be promoted without storing it", hint="Use a store.")
+    if promote is None and (reason is not None or allow_rejected):
+        problem = "--reason and --allow-rejected are about a promotion"
+        raise InvalidInput(problem, hint="Add --promote NAME.")
+    if allow_rejected and not reason:
+        raise InvalidInput("--allow-rejected needs a reason", hint="Add --reason TEXT.")
     loader = Loader(store, options or Options(), progress, same_cases=True)
     reading = Reading.of(store, promote) if store and promote is not None else None
     place, record = _load_gate(loader, rules)
@@ -64,8 +72,13 @@ def gate(
         with store.transaction():
             reading.confirm(store, judged=[old.evidence.id, selection.winner])
             refuse_unsettled(store, selection.winner)
-            reason = f"chosen by gate {short_id(record.id)}"
-            store.set_baseline(reading.name, selection.winner, reason=reason, decision=selection.id)
+            store.set_baseline(
+                reading.name,
+                selection.winner,
+                reason=reason or f"chosen by gate {short_id(record.id)}",
+                decision=selection.id,
+                allow_rejected=allow_rejected,
+            )
     return selection
 
 

@@ -88,7 +88,7 @@ def eval_retrieval(
     such as `config.variant`. With a store, and unless `save` is false, everything is stored.
     """
     code = working_tree()
-    configured = load_config(None if config is None else Path(config))
+    configured = load_config(config)
     budgets = budget if budget is None or isinstance(budget, int) else list(budget)
     settings = _settings(configured, budget=budgets, jobs=jobs, timeout=timeout, repeat=repeat)
     folder = configured.folder if retriever is None else Path.cwd()

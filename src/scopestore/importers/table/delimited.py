@@ -12,7 +12,7 @@ from scopestore.errors import CutShort, InvalidInput
 from scopestore.importers import names
 from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
-from scopestore.importers.table.table import Column, Table, check_size
+from scopestore.importers.table.table import MAX_CELLS, Column, Table, check_size
 from scopestore.local.files import MAX_FILE_BYTES
 
 _DELIMITERS = "\t;,|"
@@ -119,14 +119,13 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
             hint="Add a header row, such as: id,correct",
         )
     width = len(headers)
-    check_size(1, width)
+    _refuse_oversize(text, header, width, quoted)
     lines, rows = [], []
     for line, row in source:
         if len(row) != width:
             row = _fitted(row, width, line)
         lines.append(line)
         rows.append(row)
-    check_size(len(rows), width)
     read = len(rows)
     while len(rows) > 2 and _is_summary(rows):
         del rows[-1], lines[-1]
@@ -138,6 +137,15 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
         header.delimiter,
         f"lines {header.line}-{lines[-1]}" if skipped else None,
     )
+
+
+def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
+    """Before any row is held. Where there are many lines, the rows on them are counted."""
+    most = MAX_CELLS // width
+    check_size(1, width)
+    if max(text.count("\n"), text.count("\r")) > most:
+        rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
+        check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
 
 
 def _fitted(row: list[str], width: int, line: int) -> list[str]:

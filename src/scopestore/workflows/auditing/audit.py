@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import get_args
 
 import attrs
 
 from scopestore.canonical import ID_PREFIX
-from scopestore.errors import InvalidInput, NotFound, quoted
+from scopestore.errors import InvalidInput, quoted
 from scopestore.local.config import AuditRule, load_config
 from scopestore.local.progress import Progress, no_progress
 from scopestore.store import Store, baselines, database_of
@@ -48,9 +47,8 @@ def audit(
     `recompute` also works out each stored comparison and selection again: with names, those that
     have anything in those histories as a side.
     """
-    if not store.exists:
-        raise NotFound(f"there is no store at {store.path}", hint="Name one with --store.")
-    settings = load_config(None if config is None else Path(config)).audit
+    database_of(store).require()
+    settings = load_config(config).audit
     accepted = tuple(map(_prefix, settings.accept))
     rules = [str(r) for r in settings.rules or get_args(AuditRule) if r not in settings.skip]
     result = Audit(rules, list(dict.fromkeys(names)) or list(store.baselines()))

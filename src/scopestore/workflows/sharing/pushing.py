@@ -6,7 +6,7 @@ from contextlib import closing
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import Damaged, NotFound
+from scopestore.errors import Damaged
 from scopestore.local.progress import Progress, no_progress
 from scopestore.local.spilling_set import SpillingSet
 from scopestore.records.codec import decode
@@ -37,8 +37,7 @@ def push(
     Raises Conflict if a name has diverged or the remote was rewound; all else is still sent.
     `repair` reads each record back, replaces what is damaged, and restores lost moves.
     """
-    if not store.exists:
-        raise NotFound(f"there is no store at {store.path}", hint="Name one with --store.")
+    database_of(store).require()
     remote, database, heads = remote_at(url, config), database_of(store), _heads(store, names)
     progress("Connecting")
     remote.open_to_write()

@@ -94,7 +94,7 @@ def remote_at(url: PathLike | None, config: PathLike | None) -> Remote:
     """The one named, or else the configured one."""
     if url is not None:
         return Remote(open_bucket(os.fspath(url), Path.cwd()))
-    settings = load_config(None if config is None else Path(config))
+    settings = load_config(config)
     if not settings.remote:
         hint = 'Give a URL or ./folder first, or start scopestore.toml with remote = "s3://…".'
         raise NotFound("no remote is named", hint=hint)
