@@ -53,8 +53,9 @@ def _rows(
     text: str, delimiter: str, *, from_line: int = 1, strict: bool = True, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line that it starts on."""
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4x.
     reader = csv.reader(
-        islice(io.StringIO(text, newline=""), from_line - 1, None),
+        islice(lines, from_line - 1, None),
         delimiter=delimiter,
         skipinitialspace=True,
         strict=strict,
@@ -140,12 +141,14 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
 
 
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
-    """Before any row is held. Where there are many lines, the rows on them are counted."""
-    most = MAX_CELLS // width
-    check_size(1, width)
-    if max(text.count("\n"), text.count("\r")) > most:
-        rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
-        check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
+    """Before any row is held. A quoted cell may span lines, so there the rows are counted."""
+    rows, most = max(text.count("\n"), text.count("\r")) - header.line + 1, MAX_CELLS // width
+    if rows > most and '"' in text:
+        found = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
+        rows = sum(1 for _ in islice(found, 1, most + 2))
+    elif rows > most:  # Blank lines are no rows.
+        rows = min(rows, text.count(header.delimiter) // (width - 1) - 1)
+    check_size(rows, width)
 
 
 def _fitted(row: list[str], width: int, line: int) -> list[str]:
