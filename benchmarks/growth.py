@@ -3,7 +3,9 @@
 Run as: python -m benchmarks.growth [WORK...]
 """
 
+import json
 import multiprocessing
+import os
 import random
 import statistics
 import sys
@@ -70,6 +72,8 @@ def records(folder: Path, size: int) -> Figures:
 
 
 def promote_often(folder: Path, size: int) -> None:
+    os.chdir(folder)  # Outside any repository, which git would be asked about each time.
+    (folder / "next.json").write_text(json.dumps(run_record(20, 0) | {"config": {"seed": size}}))
     with Store(folder / "store") as store, store.transaction():
         store.set_baseline("main", store.put(run_record(20, 0)), by="CI")
         for step in range(1, size):
@@ -81,6 +85,7 @@ def moves(folder: Path, size: int) -> Figures:
     apart(promote_often, folder, size)
     for line in ("show main", "compare main~1 main", "baseline log main", "why main", "audit"):
         yield command(folder, line)
+    yield command(folder, "compare main next.json --promote", 1)
 
 
 def cases(folder: Path, size: int, *, wide: bool = False) -> Figures:

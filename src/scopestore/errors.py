@@ -50,6 +50,12 @@ class InvalidInput(ScopestoreError):
         return self
 
 
+class WrongUsage(InvalidInput):
+    """Options that do not go together, whatever the data."""
+
+    exit_code = 2
+
+
 class NotComparable(InvalidInput):
     """Both sides can be read, but comparing them would mean nothing."""
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
-from tests.builders import run, table, tamper, write
+from tests.builders import run, shop, table, tamper, write, write_json
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_put_takes_json_lines_yaml_and_links(run_cli, main, store):
         (["put", "."], 4, "folder"),
         (["import", "before.csv", "bad.csv"], 4, "bad.csv, line 3, column 'correct'"),
         (["import", "missing.csv"], 3, "missing.csv: no such file"),
-        (["import", "before.csv", "--reason", "why"], 4, "--baseline NAME"),
+        (["import", "before.csv", "--reason", "why"], 2, "--baseline NAME"),
         (["compare", "main", "before.csv", "--tolerance", "correct=nan"], 4, "from 0 up"),
         (["compare", "mian", "before.csv"], 3, "Did you mean 'main'?"),
         (["get", "abcdef"], 3, "no record abcdef"),
@@ -186,3 +186,23 @@ def test_a_terminal_gets_colour_and_progress():
     assert (
         "\x1b" not in on_a_terminal("compare", *files, NO_COLOR="1").partition("Old is better")[2]
     )
+
+
+def test_a_kept_tolerance_does_not_hide_a_difference_in_silence(run_cli):
+    good, bad = table("good.csv", [1] * 20), table("bad.csv", [0] * 20)
+    run_cli("baseline", "set", "main", good, "--tolerance", "correct=1")
+    assert "tolerance of 1" in run_cli("compare", "main", bad).stdout
+    run_cli("compare", "main", bad, "--tolerance", "correct=0", "--fail-on-regression", exit=11)
+
+
+@pytest.mark.parametrize("line", ["show main", "baseline set other main", "compare main main"])
+def test_an_option_for_reading_is_not_ignored_on_what_is_stored(run_cli, line):
+    run_cli("import", table("a.csv", [1, 0]), "--baseline", "main")
+    run_cli(*line.split(), "--column", "correct=ignore", exit=4)
+
+
+def test_import_takes_what_baseline_set_takes_and_put_refuses_an_export(run_cli, store):
+    printed = run_cli("import", write_json("tree.json", shop()), "--baseline", "main").stdout
+    assert printed.strip() == store.resolve("main") == store.check(shop()).id
+    run_cli("export", "main", "-o", "main.json")
+    assert "import" in run_cli("put", "main.json", exit=4).stderr

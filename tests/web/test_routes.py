@@ -88,7 +88,7 @@ def test_read_only_has_no_form_and_is_needed_beyond_loopback(store, address, run
     client = create_app(Sitting(store), read_only=True).test_client()
     assert 'method="post"' not in client.get(address).text
     assert client.post(address, data={"choice": "Tie"}).status_code == 403
-    assert "--read-only" in run_cli("review", "--host", "0.0.0.0", exit=4).stderr
+    assert "--read-only" in run_cli("review", "--host", "0.0.0.0", exit=2).stderr
 
 
 def test_an_address_never_names_a_file(store, address):

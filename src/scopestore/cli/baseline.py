@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import format_option, move_options, pass_store
+from scopestore.cli.options import format_option, move_options, pass_store, reading_options
 from scopestore.cli.output import emit, emit_json, note, note_stored, page, progress
 
 if TYPE_CHECKING:
+    from scopestore.importers.options import Options
     from scopestore.store import Store
 
 
@@ -21,7 +22,8 @@ def baseline() -> None:
 @click.argument("ref")
 @move_options
 @pass_store
-def set_(store: Store, name: str, ref: str, **move: Any) -> None:
+@reading_options
+def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> None:
     """Point a baseline at a record, or at a results file.
 
     Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
@@ -30,7 +32,7 @@ def set_(store: Store, name: str, ref: str, **move: Any) -> None:
     from scopestore.workflows.promotion import Promotion
 
     with progress() as step:
-        stored = point_baseline(store, ref, Promotion(name, **move), step)
+        stored = point_baseline(store, ref, options, Promotion(name, **move), step)
     note_stored(stored)
 
 

@@ -90,7 +90,8 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
 
     if move:
         verb = "points" if move.target == wanted else "already exists, and stays"
-        mark = " (dirty)" if move.dirty else ""
+        is_first = move.previous is None and move.target == wanted  # Perhaps a mistyped name.
+        mark = " (dirty)" * bool(move.dirty) + ", its first move" * is_first
         note(f"Baseline {move.name} {verb} at {short_id(move.target)}{mark}.")
 
 

@@ -91,6 +91,13 @@ class Options:
         """The scores that `better`, `primary` or `tolerance` name."""
         return [*self.better, *self.primary, *self.tolerance]
 
+    def refuse_for_stored(self) -> None:
+        if self != Options():
+            raise InvalidInput(
+                "--column, --no-details and the like are for results that have yet to be read",
+                hint="Name the results file itself, or leave them out.",
+            )
+
     def applied_to(self, rules: Mapping[str, Metric], scores: Collection[str]) -> dict[str, Metric]:
         """`rules` with `better`, `primary` and `tolerance` laid over them."""
         result = dict(rules)

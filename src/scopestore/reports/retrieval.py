@@ -9,7 +9,7 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.importers.retrieval_runs import row_id
 from scopestore.measures.budgets import BudgetStep
-from scopestore.measures.figures import counted, listed, rounded
+from scopestore.measures.figures import Notation, counted, listed, rounded
 from scopestore.measures.retrieval import CaseResult
 from scopestore.records.base import set_fields
 from scopestore.reports import markup
@@ -17,6 +17,7 @@ from scopestore.reports.page import Page, Row
 from scopestore.reports.text import clipped
 from scopestore.workflows.retrieving import Retrieved
 
+_SCORE = Notation(percent=False, places=3)
 _MEASURES = {"recall": "recall", "reciprocal_rank": "RR", "ndcg": "nDCG"}
 _MOST_CASES, _MOST_TRIMS = 25, 3
 
@@ -98,7 +99,9 @@ def _headline(result: Retrieved) -> str:
     cases = result.results
     errors = sum(case.error is not None for case in cases)
     noun = "result" if result.budgets[1:] else "case"
-    means = ", ".join(f"{_MEASURES[name]} {mean:.3f}" for name, mean in _means(cases).items())
+    means = ", ".join(
+        f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in _means(cases).items()
+    )
     return (
         f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
         + f", {errors:,} errored" * bool(errors)
@@ -112,7 +115,9 @@ def _case_table(result: Retrieved, page: Page, full: bool) -> None:
     rows = [Row(("", "", *_MEASURES.values(), "required at"), "dim")]
     for case in shown:
         word = "pass" if case.passed else "error" if case.error else "fail"
-        scores = (f"{case.scores[name]:.3f}" if name in case.scores else "" for name in _MEASURES)
+        scores = (
+            _SCORE.value(case.scores[name]) if name in case.scores else "" for name in _MEASURES
+        )
         required = () if case.error else dict.fromkeys(case.case.required or ())
         ranks = " ".join(str(case.positions.get(item, "-")) for item in required)
         cells = (_id(result, case), word, *scores, ranks if full else clipped(ranks, 24))

@@ -132,7 +132,8 @@ def why_unreadable(database: Database, record_id: str) -> ScopestoreError:
             hint = f"`scopestore show {short_id(record_id)}` says by whom, and why."
             return Unavailable(f"{name} was redacted", hint=hint)
         case "remote":
-            return Unavailable(f"{name} was left on the remote", hint="Run `scopestore pull`.")
+            hint = "Run a full `scopestore pull [URL]`."
+            return Unavailable(f"{name} was left on the remote", hint=hint)
     return Damaged(
         f"{name} {'does not match its hash' if found else 'is missing'}",
         where=str(database.file),

@@ -65,7 +65,7 @@ def require_all(database: Database, what: str) -> None:
     if is_partial(database):
         raise Unavailable(
             f"{what} needs a full pull, and this store has only a part of its remote",
-            hint="Run `scopestore pull`, with no name.",
+            hint="Run `scopestore pull [URL]`, with no name.",
         )
 
 
@@ -74,5 +74,5 @@ def require_history(database: Database, what: str, name: str) -> None:
     if database.query(sql, [name, EVERYTHING]):
         raise Unavailable(
             f"{what} needs a full pull, and the history of {name} was left on the remote",
-            hint="Run `scopestore pull`, without --shallow.",
+            hint="Run `scopestore pull [URL]`, without --shallow.",
         )

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from waitress.server import create_server
 
-from scopestore.errors import InvalidInput, NotFound, StorageError
+from scopestore.errors import NotFound, StorageError, WrongUsage
 from scopestore.web.app import create_app
 from scopestore.web.guard import is_loopback
 from scopestore.workflows.sitting import Sitting
@@ -28,7 +28,7 @@ def serve(
     """Until interrupted. `ready` gets the address, once that answers."""
     if not (is_loopback(host) or read_only):
         problem = "the page has no login, so beyond this machine it must be read-only"
-        raise InvalidInput(problem, hint="Add --read-only, or leave out --host.")
+        raise WrongUsage(problem, hint="Add --read-only, or leave out --host.")
     store, opened = sitting.store, dict(zip(("old", "new"), sitting.opened, strict=False))
     if not (store.exists or opened):
         hint = "Import some results, or name two files to review."

@@ -4,7 +4,7 @@ import os
 
 import attrs
 
-from scopestore.errors import InvalidInput
+from scopestore.errors import InvalidInput, WrongUsage, quoted
 from scopestore.importers.options import Options
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.assessments import TreeName
@@ -50,6 +50,8 @@ def compare(
     With `promote` the baseline is a name. Unless the result is blocking or incomplete, that is
     recorded as a decision and the name moves; `reason` and the allowances are as for any move.
     """
+    if pair_by not in (None, "id"):
+        raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
     loader = Loader(store, options or Options(), progress)
     promotion = Promotion(None, allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:
@@ -57,7 +59,7 @@ def compare(
         promotion = attrs.evolve(promotion, name=name, reason=reason)
     elif reason is not None or promotion != Promotion():
         problem = "--reason, --allow-dirty and --allow-rejected are about a promotion"
-        raise InvalidInput(problem, hint="Add --promote.")
+        raise WrongUsage(problem, hint="Add --promote.")
     settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
     run_settings = Settings(deterministic=deterministic, subset=subset or None, pair_by=pair_by)
     result: RunComparison | AssessmentComparison
@@ -84,9 +86,9 @@ def compare(
 
 def _promotable(loader: Loader, baseline: Source, *, subset: bool, save: bool) -> str:
     if subset:
-        raise InvalidInput("a subset is never promoted", hint="Leave out --subset or --promote.")
+        raise WrongUsage("a subset is never promoted", hint="Leave out --subset or --promote.")
     if not save:
-        raise InvalidInput("a promotion must be stored", hint="Leave out --no-store.")
+        raise WrongUsage("a promotion must be stored", hint="Leave out --no-store.")
     is_ref = isinstance(baseline, str) and not loader.is_path(baseline)
     if not (is_ref and (move := loader.look_up(str(baseline))[2])):
         hint = "Give a baseline's name first, as in: compare main after.csv --promote"

@@ -14,7 +14,7 @@ from scopestore.importers.systems import split_label
 from scopestore.local import files
 from scopestore.local.identity import working_tree
 from scopestore.records.comparison import Context, RunComparison, Settings
-from scopestore.records.runs import Code
+from scopestore.records.runs import Code, Metric
 from scopestore.store import Store
 from scopestore.workflows.inputs import Input, Loader, Source
 from scopestore.workflows.receipts import first_stored, only_imported_dirty, save_comparison
@@ -39,7 +39,7 @@ def compare_inputs(
     code = (
         working_tree(ignoring=[*old.files, *new.files]) if store or old.files or new.files else None
     )
-    warnings = tuple(_dirty_trees(old, new, code, store))
+    warnings = (*_kept_tolerances(old, settings, comparison), *_dirty_trees(old, new, code, store))
     since = _recorded(old, store)
     context = Context(
         old.label, new.label, "", since, warnings, with_text=options.details, inputs=(old, new)
@@ -67,6 +67,11 @@ def load_sides(loader: Loader, baseline: Source, challenger: Source) -> tuple[In
             "--set describes a challenger that is being read, and this one is already stored",
             hint="Import it again with --set.",
         )
+    if options.columns and not (old.is_new or new.is_new):
+        raise InvalidInput(
+            "--column is for a table that is being read, and both sides are already stored",
+            hint="Import them again with --column.",
+        )
     return old, new
 
 
@@ -84,6 +89,20 @@ def _recorded(baseline: Input, store: Store | None) -> datetime | None:
         return first_stored(store, evidence.id)
     written = [Path(name).stat().st_mtime for name in baseline.files if files.exists(name)]
     return datetime.fromtimestamp(max(written), UTC) if written else None
+
+
+def _kept_tolerances(old: Input, settings: Settings, result: RunComparison) -> Iterator[str]:
+    """One that was given long ago must not hide a difference in silence."""
+    for metric in result.metrics:
+        kept, given = (
+            rules.get(metric.name, Metric()).tolerance
+            for rules in (old.evidence.metrics, settings.metrics or {})
+        )
+        if kept and given is None and 0 < abs(metric.difference or 0) <= kept:
+            yield (
+                f"{metric.name} moved by less than the tolerance of {kept:g} that the baseline was "
+                f"stored with. --tolerance {metric.name}=0 lifts that."
+            )
 
 
 def _dirty_trees(old: Input, new: Input, code: Code | None, store: Store | None) -> Iterator[str]:

@@ -56,9 +56,8 @@ def exported(
 ) -> tuple[str, Iterator[bytes]]:
     loader = Loader(store, options or Options(), same_cases=True)
     is_stored = not loader.is_path(ref)
-    if loader.options != Options() and (is_stored or find_export(ref)):
-        problem = "--no-details and the like are for reading results, and these have been read"
-        raise InvalidInput(problem, hint="Export the results file itself, or leave them out.")
+    if is_stored or find_export(ref):
+        loader.options.refuse_for_stored()
     if is_stored:
         found = _from_store(store, ref, lineage)
     elif lineage:

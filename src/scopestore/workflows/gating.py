@@ -8,7 +8,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.comparison.gate.selecting import select
-from scopestore.errors import InvalidInput, InvalidValue, NotComparable, located
+from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, located
 from scopestore.importers.options import Options
 from scopestore.local import files
 from scopestore.local.identity import working_tree
@@ -53,10 +53,10 @@ def gate(
     if not candidates:
         raise InvalidInput("there is no candidate", hint="Give one or more after the baseline.")
     if promote is not None and not (store and save):
-        raise InvalidInput("nothing can be promoted without storing it", hint="Use a store.")
+        raise WrongUsage("nothing can be promoted without storing it", hint="Use a store.")
     if promote is None and (reason is not None or allow_rejected):
         problem = "--reason and --allow-rejected are about a promotion"
-        raise InvalidInput(problem, hint="Add --promote NAME.")
+        raise WrongUsage(problem, hint="Add --promote NAME.")
     if allow_rejected and not reason:
         raise InvalidInput("--allow-rejected needs a reason", hint="Add --reason TEXT.")
     loader = Loader(store, options or Options(), progress, same_cases=True)

@@ -2,10 +2,11 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 import attrs
 
-from scopestore.errors import InvalidInput, NotComparable, NotFound
+from scopestore.errors import NotComparable, NotFound
 from scopestore.importers.exports import Export, find_export
 from scopestore.importers.options import Options
 from scopestore.local.identity import working_tree
@@ -59,10 +60,12 @@ def import_evidence(
     """Store each system in the results. A baseline can point at only one."""
     path = results[0] if isinstance(results, list | tuple) and len(results) == 1 else results
     if isinstance(path, str | os.PathLike) and (export := find_export(os.fspath(path))):
-        if options != Options():
-            raise InvalidInput("an export is taken as it is", hint="Leave out the reading options.")
+        options.refuse_for_stored()
         return ImportOutcome({}, _import_export(store, export, os.fspath(path), promotion))
     loader = Loader(store, options, progress, same_cases=True)
+    if isinstance(path, str | os.PathLike) and (tree := find_tree(loader, Path(path))):
+        records = tree.records(working_tree(ignoring=tree.files))
+        return ImportOutcome({}, store_and_promote(store, records, [tree.id], promotion))
     found = loader.read_systems(results, like=_standing(store, promotion.name))
     inputs = list(found.values()) if several and promotion.name is None else [only(found)]
     progress("Storing")
@@ -89,14 +92,13 @@ def _import_export(store: Store, export: Export, path: str, promotion: Promotion
         return attrs.evolve(stored, move=stored.move or store.baseline_move(head.name))
 
 
-def point_baseline(store: Store, ref: str, promotion: Promotion, progress: Progress) -> Stored:
+def point_baseline(
+    store: Store, ref: str, options: Options, promotion: Promotion, progress: Progress
+) -> Stored:
     """Move a name to a stored record, or to results that are imported for it."""
-    loader = Loader(store, Options())
-    if loader.is_path(ref):
-        if found := find_tree(loader, ref):
-            records = found.records(working_tree(ignoring=found.files))
-            return store_and_promote(store, records, [found.id], promotion)
-        return import_evidence(store, ref, Options(), promotion, progress).stored
+    if Loader(store, options).is_path(ref):
+        return import_evidence(store, ref, options, promotion, progress).stored
+    options.refuse_for_stored()
     return store_and_promote(store, [], [store.resolve(ref)], promotion)
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import Conflict, InvalidInput, quoted
+from scopestore.errors import Conflict, InvalidInput, WrongUsage, quoted
 from scopestore.records.codec import Sealed
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, database_of
@@ -29,7 +29,7 @@ class Promotion:
         if self.name is not None:
             check_name(self.name)
         elif self.reason is not None or self.expect is not None or self.if_absent:
-            raise InvalidInput(
+            raise WrongUsage(
                 "--reason, --expect and --if-absent are about a baseline",
                 hint="Name it with --baseline NAME.",
             )

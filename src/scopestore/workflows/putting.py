@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from scopestore.errors import located
+from scopestore.errors import InvalidInput, located
+from scopestore.importers.exports import FORMAT as EXPORT_FORMAT
 from scopestore.local.documents import read_values
 from scopestore.local.files import read_text
 from scopestore.local.progress import Progress
@@ -28,6 +29,8 @@ def put_files(
     for place, value in (found for path in paths for found in read_values(read_text(path))):
         progress(f"Checking {place}")
         with located(place):
+            if isinstance(value, dict) and value.get("format") == EXPORT_FORMAT:
+                raise InvalidInput("this is an export", hint="Use `scopestore import`.")
             records.append(store.check(_linked(value, added) if added else value))
     return store_and_promote(store, records, [record.id for record in records], promotion)
 

@@ -68,6 +68,7 @@ def _found(store: Store, ref: str, options: Options, progress: Progress) -> Show
         evidence = loader.read(ref).evidence
         schema = evidence.unstored[-1].schema
         return Shown(evidence.id, schema, evidence=evidence, summary=summarise(evidence))
+    options.refuse_for_stored()
     return show_stored(store, ref)
 
 

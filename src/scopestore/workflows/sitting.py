@@ -75,8 +75,8 @@ class Sitting:
         settings = {k: v for k, v in self._settings.items() if (k in _FOR_TREES) == of_trees}
         if kind == "profile":
             settings.pop("profile", None)
-        if new in self.store and "options" in settings:  # --set describes a file that is read.
-            settings["options"] = attrs.evolve(settings["options"], identity={})
+        if new in self.store and "options" in settings:  # These are about a file that is read.
+            settings["options"] = attrs.evolve(settings["options"], identity={}, columns={})
         return settings
 
     def _compare(self, old: str, new: str, settings: dict[str, Any]) -> Review:

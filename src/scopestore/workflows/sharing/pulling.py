@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from scopestore.canonical import ID_PATTERN, short_id
-from scopestore.errors import Conflict, Damaged, InvalidInput, NotFound, quoted
+from scopestore.errors import Conflict, Damaged, NotFound, WrongUsage, quoted
 from scopestore.local.identity import current_user
 from scopestore.local.progress import Progress, no_progress
 from scopestore.local.spilling_set import SpillingSet
@@ -46,7 +46,7 @@ def pull(
     name has diverged, unless `resolve` picks a side; all else is still brought.
     """
     if resolve not in (None, "ours", "theirs") or (reason is not None and resolve is None):
-        raise InvalidInput("no side is picked", hint="Add --resolve ours or --resolve theirs.")
+        raise WrongUsage("no side is picked", hint="Add --resolve ours or --resolve theirs.")
     for name in names:
         check_name(name)
     remote, database = remote_at(url, config), database_of(store)
