@@ -7,8 +7,8 @@ from scipy import stats
 
 old, new = (pd.read_csv(path) for path in sys.argv[1:])
 both = old.merge(new, on=["id", "category"], suffixes=("_old", "_new"))
-both["change"] = both.correct_new - both.correct_old
-print(both[["correct_old", "correct_new", "change"]].mean())
-print("p =", stats.ttest_rel(both.correct_new, both.correct_old).pvalue)
-print(both.groupby("category").change.mean().sort_values().head())
-print("regressed:", both.id[both.change < 0].head(10).tolist())
+for name in old.columns[2:]:
+    before, after = both[f"{name}_old"], both[f"{name}_new"]
+    print(name, before.mean(), after.mean(), "p =", stats.ttest_rel(after, before).pvalue)
+    print((after - before).groupby(both.category).mean().sort_values().head())
+print("regressed:", both.id[both.correct_new < both.correct_old].head(10).tolist())

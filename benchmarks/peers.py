@@ -30,7 +30,14 @@ from scopestore.canonical import canonical_bytes
 ROUNDS = 7
 OURS = "scopestore"
 STORES = {OURS: scopestore.Store, "pygit2": Git, "disk-objectstore": Packs, "diskcache": Cache}
-PACKED = "disk-objectstore, compressing"
+PACKED = "disk-objectstore, compressed packs"
+# When each one's writes reach the disk, by default. scopestore's do at every commit.
+DURABILITY = {
+    "pygit2": "never syncs",
+    "disk-objectstore": "syncs each write",
+    "diskcache": "syncs at checkpoints",
+    "MLflow": "syncs each commit",
+}
 
 Rows = Iterator[str]
 
@@ -56,6 +63,7 @@ def rows(work: str, results: dict[str, float], unit: str, targets: dict[str, flo
         ours, theirs = (f"{results[name] * scale:.3g} {unit}" for name in (OURS, peer))
         ratio = results[peer] / results[OURS]
         said = "met" if ratio >= target else "missed"
+        peer += f" ({DURABILITY[peer]})" if peer in DURABILITY else ""
         yield f"| {work} | {peer} | {ours} | {theirs} | {ratio:.2f} | {target:.2g}, {said} |"
 
 
@@ -113,7 +121,10 @@ def large_records(folder: Path) -> Rows:
 
     times = race({name: partial(put, name) for name in STORES})
     yield from rows("`put` of a 1,000-case run", times, "ms", {"pygit2": 1, "disk-objectstore": 1})
-    yield from rows("on disk, 30 such runs", sizes, "MB", dict.fromkeys(list(STORES)[1:], 1))
+    with closing(CompressedPacks(folder / "packs")) as packs:
+        packs.put_many(runs)
+    sizes[PACKED] = on_disk(folder / "packs")
+    yield from rows("on disk, 30 such runs", sizes, "MB", dict.fromkeys(list(sizes)[1:], 1))
 
 
 def tracking(folder: Path) -> Rows:
@@ -166,14 +177,15 @@ def start_up(folder: Path) -> Rows:
 
 def compare(folder: Path) -> Rows:
     script, files = str(Path(__file__).with_name("pandas_script.py")), ("old.csv", "new.csv")
-    for cases in (500, 100_000):
+    for cases, wide in ((500, False), (100_000, False), (100_000, True)):
         for seed, name in enumerate(files):
-            write_results(folder / name, cases, seed)
+            write_results(folder / name, cases, seed, wide=wide)
         peer = "pandas and scipy"
         times = race(
             {OURS: command(folder, "compare", *files), peer: python(folder, script, *files)}
         )
-        yield from rows(f"`scopestore compare`, {cases:,} cases", times, "s", {peer: 1})
+        shape = "two scores, latency and cost" if wide else "a score"
+        yield from rows(f"`scopestore compare`, {cases:,} cases of {shape}", times, "s", {peer: 1})
 
 
 def main() -> None:

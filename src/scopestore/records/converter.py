@@ -44,6 +44,7 @@ class Rows(Sequence[T]):
     """A long list of parts, kept in its JSON form. Each is typed only when it is asked for.
 
     Making an object of every case would take most of the time of a large comparison.
+    `json` is only for reading: its rows may share parts, and what is known of them is kept.
     """
 
     ROW: ClassVar[type[Any]]

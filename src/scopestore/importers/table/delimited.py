@@ -141,14 +141,11 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
 
 
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
-    """Before any row is held. A quoted cell may span lines, so there the rows are counted."""
-    rows, most = max(text.count("\n"), text.count("\r")) - header.line + 1, MAX_CELLS // width
-    if rows > most and '"' in text:
-        found = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
-        rows = sum(1 for _ in islice(found, 1, most + 2))
-    elif rows > most:  # Blank lines are no rows.
-        rows = min(rows, text.count(header.delimiter) // (width - 1) - 1)
-    check_size(rows, width)
+    """Before any row is held. Lines may be blank or inside a cell, so rows have to be counted."""
+    check_size(1, width)
+    if text.count("\n") + text.count("\r") > (most := MAX_CELLS // width):
+        rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
+        check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
 
 
 def _fitted(row: list[str], width: int, line: int) -> list[str]:
