@@ -35,13 +35,14 @@ def apart(work: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(work, *arguments).result()
 
 
-def microseconds(use: Callable[[str], Any], refs: list[str]) -> str:
+def typical_time(use: Callable[[str], Any], refs: list[str]) -> str:
     times = []
     for ref in refs:
         start = time.perf_counter()
         use(ref)
         times.append(time.perf_counter() - start)
-    return f"{statistics.median(times) * 1e6:,.0f} µs"
+    median = statistics.median(times)
+    return f"{median * 1e6:.0f} µs" if median < 1e-3 else f"{median * 1e3:.0f} ms"
 
 
 def fill_and_look_up(folder: Path, size: int) -> list[tuple[str, str]]:
@@ -57,10 +58,10 @@ def fill_and_look_up(folder: Path, size: int) -> list[tuple[str, str]]:
             ids += store.put_many({"number": n} for n in range(start, start + 10_000))[:200]
         random.Random(0).shuffle(ids)
         return [
-            ("`Store.get`", microseconds(store.get, ids)),
-            ("a prefix", microseconds(store.resolve, [id[:23] for id in ids])),
-            ("a baseline", microseconds(store.resolve, ["main"] * 1000)),
-            ("10,000 ancestors", microseconds(lambda id: list(store.ancestors(id)), [last] * 5)),
+            ("`Store.get`", typical_time(store.get, ids)),
+            ("a prefix", typical_time(store.resolve, [id[:23] for id in ids])),
+            ("a baseline", typical_time(store.resolve, ["main"] * 1000)),
+            ("10,000 ancestors", typical_time(lambda id: list(store.ancestors(id)), [last] * 5)),
         ]
 
 
