@@ -125,13 +125,12 @@ def main() -> None:
     print("| usual size | work | at that size | at ten times it |\n|---|---|---|---|")
     for work, (what, usual) in WORK.items():
         if work.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            found = []
-            for size in (usual, 10 * usual):
-                with tempfile.TemporaryDirectory() as folder:
-                    found.append(dict(work(Path(folder), size)))
-            for position, name in enumerate(found[0]):
-                label = "" if position else f"{usual:,} {what}"
-                print(f"| {label} | {name} | {found[0][name]} | {found[1][name]} |", flush=True)
+            with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+                # The two sizes take turns, since a shared machine's speed drifts.
+                pairs = zip(work(Path(small), usual), work(Path(large), 10 * usual), strict=True)
+                for position, ((name, first), (_, second)) in enumerate(pairs):
+                    label = "" if position else f"{usual:,} {what}"
+                    print(f"| {label} | {name} | {first} | {second} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Between the three forms of a record: a typed object, a JSON value, and sealed bytes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, cast
 
 import attrs
@@ -110,6 +111,19 @@ def validate(data: bytes, *, strict: bool = True) -> Record:
     record = _typed(orjson.loads(data), strict)
     record.check_relations()
     return record
+
+
+def is_plainly_valid(value: object) -> bool:
+    """Whether JSON that `seal` took needs no `validate`, which would parse its bytes again."""
+    if isinstance(value, Record):
+        return False
+    if not is_record(value):
+        return True  # The wrapping is ours, and the content may be anything.
+    if type(value) is dict and value["schema"] == Run.SCHEMA:
+        with suppress(InvalidInput):  # A tuple, say, fails here, and is a list once it is sealed.
+            _typed(value, strict=True).check_relations()
+            return True
+    return False
 
 
 def decode(data: bytes) -> Record:

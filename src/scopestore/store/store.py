@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from scopestore.errors import InvalidInput, Unavailable
 from scopestore.local.identity import current_user
 from scopestore.local.progress import Progress, no_progress
-from scopestore.records.base import Document, Record
-from scopestore.records.codec import Sealed, decode, is_record, record_type, seal, validate
+from scopestore.records.base import Record
+from scopestore.records.codec import Sealed, decode, is_plainly_valid, record_type, seal, validate
 from scopestore.records.history import BaselineMove, Redaction
 from scopestore.store import (
     baselines,
@@ -61,8 +61,8 @@ class Store(RawStore):
         if isinstance(value, Sealed):
             return value
         sealed = seal(value)
-        if sealed.schema == Document.SCHEMA and not (is_record(value) or isinstance(value, Record)):
-            return sealed  # Its wrapping is ours, and its content may be anything.
+        if is_plainly_valid(value):
+            return sealed
         try:
             validate(sealed.data, strict=not isinstance(value, Record))
         except InvalidInput:
