@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 
 from scopestore.measures.grid import Counts, Mask, Roster
+from scopestore.records.cases import label_values
 from scopestore.records.runs import Run
 
 Labels = dict[str, str | list[str]]
@@ -46,7 +47,7 @@ def slice_cases(runs: Iterable[Run], row_of: Roster, among: Mask) -> Slicing:
     members, disputed = defaultdict(list), Counter[str]()
     for labellings, rows in _labelled_alike(runs, row_of):
         for name in set().union(*labellings):
-            given = [_values(labels[name]) for labels in labellings if name in labels]
+            given = [label_values(labels[name]) for labels in labellings if name in labels]
             agreed = set.intersection(*given)
             if any(values != agreed for values in given):
                 disputed[name] += len(rows)
@@ -73,7 +74,3 @@ def _labelled_alike(runs: Iterable[Run], row_of: Roster) -> Iterator[tuple[list[
     order = np.argsort(group_of, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(group_of[order])) + 1) if columns else ():
         yield [labellings[number] for number in {column[rows[0]] for column in columns}], rows
-
-
-def _values(label: str | list[str]) -> set[str]:
-    return {label} if isinstance(label, str) else set(label)

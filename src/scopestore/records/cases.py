@@ -89,6 +89,11 @@ class Cases(Rows[Case]):
             seen.add(case_id)
 
 
+def label_values(label: str | list[str]) -> set[str]:
+    """A list puts a case in several slices."""
+    return {label} if isinstance(label, str) else set(label)
+
+
 def is_estimate(name: str, marked: list[str] | None) -> bool:
     """Whether a figure, or one of its parts, is among a case's `estimated`."""
     return marked is not None and not _PARTS.get(name, {name}).isdisjoint(marked)

@@ -91,6 +91,12 @@ def seal(value: object) -> Sealed:
     return Sealed(id_of(data), record["schema"], record.get("links") or {}, data)
 
 
+def as_sealed(record_id: str, data: bytes) -> Sealed:
+    """Bytes that were read from a store, and so are canonical and checked already."""
+    fields = orjson.loads(data)
+    return Sealed(record_id, fields["schema"], fields.get("links") or {}, data)
+
+
 def seal_received(value: object, record_id: str) -> Sealed:
     """A record that another store wrote. It may be of a newer release, so little is asked of it."""
     if not is_record(value) or (sealed := seal(value)).id != record_id:

@@ -60,10 +60,12 @@ def who(by: str | None, *, agent: bool = False) -> str:
 
 
 def age(time: datetime) -> str:
+    from scopestore.measures.figures import counted  # It loads attrs, which `get` must not.
+
     seconds = (datetime.now(UTC) - time).total_seconds()
     for unit, length in _AGES:
         if seconds >= length:
-            return f"{int(seconds // length):,} {unit}{'s' * (seconds >= 2 * length)} old"
+            return f"{counted(int(seconds // length), unit)} old"
     return "under a minute old"
 
 

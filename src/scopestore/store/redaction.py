@@ -18,11 +18,16 @@ def redactions_of(database: Database, record_id: str) -> list[Redaction]:
     return [record for record in found if isinstance(record, Redaction)]
 
 
-def pending(database: Database) -> list[str]:
-    """The records that a redaction names, and whose bodies are still here."""
+def redacted(database: Database) -> list[str]:
+    """The records that a redaction names."""
     redactions = [entry.id for entry in catalogue.entries(database, [Redaction.SCHEMA])]
-    subjects = lineage.walk(database, redactions, "ancestors", depth=1)
-    return [s.id for s in subjects if not s.again and objects.state(database, s.id) == "held"]
+    steps = lineage.walk(database, redactions, "ancestors", depth=1)
+    return [step.id for step in steps if not step.again]
+
+
+def pending(database: Database) -> list[str]:
+    """Those whose bodies are still here."""
+    return [id for id in redacted(database) if objects.state(database, id) == "held"]
 
 
 def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:

@@ -31,7 +31,8 @@ def home() -> Response:
     desk, words = fresh_desk(), request.args.get("q", "")
     store, kind = desk.store, request.args.get("kind", "")
     kind = kind if kind in overview.KINDS else "evidence"
-    names, moves = names_by_target(store), store.baselines()
+    shared, moves = _shared(desk), store.baselines()
+    names = shared["names"]
     yardsticks = [name for name in moves if name.startswith((PROFILE_PREFIX, SEED_PREFIX))]
     latest_first = sorted(moves.keys() - yardsticks, key=lambda n: moves[n].time, reverse=True)
     baselines = leaf(latest_first, page_number("baselines"), _BASELINES)
@@ -65,7 +66,7 @@ def home() -> Response:
         kinds=overview.KINDS,
         kind=kind,
         words=words,
-        **_shared(desk),
+        **shared,
     )
 
 

@@ -10,7 +10,7 @@ import attrs
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, quoted, suggestion
-from scopestore.records.cases import Case
+from scopestore.records.cases import Case, label_values
 from scopestore.records.codec import decode
 from scopestore.records.comparison import PairBy, Settings
 from scopestore.records.evidence import Evidence
@@ -94,7 +94,7 @@ class CaseBook:
             labels = run.cases.column("slices")
             for case, position in positions.items():
                 for name, values in (labels[position] or {}).items():
-                    for value in [values] if isinstance(values, str) else values:
+                    for value in label_values(values):
                         members[name, value].add(case)
         return {f"{name}={value}": members[name, value] for name, value in sorted(members)}
 

@@ -6,14 +6,7 @@ from typing import Literal, get_args
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import (
-    Conflict,
-    InvalidInput,
-    NotFound,
-    StorageError,
-    quoted,
-    suggestion,
-)
+from scopestore.errors import Conflict, InvalidInput, NotFound, StorageError, quoted, suggestion
 from scopestore.local.identity import current_user
 from scopestore.records.base import kind_of
 from scopestore.records.comparison import Comparison, RunComparison

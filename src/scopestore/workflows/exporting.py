@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import orjson
-
 from scopestore.errors import InvalidInput, StorageError
 from scopestore.importers.exports import Export, export_lines, find_export
 from scopestore.importers.options import Options
 from scopestore.importers.systems import split_label
 from scopestore.local.durable import write_whole
 from scopestore.local.files import MAX_FILE_BYTES
-from scopestore.records.codec import Sealed, seal
+from scopestore.records.codec import Sealed, as_sealed
 from scopestore.store import Store, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.inputs import Loader
@@ -83,7 +81,7 @@ def _from_store(store: Store, ref: str, lineage: bool) -> Export:
     records: dict[str, Sealed] = {}
     for record_id in ids:  # As for a push, a redaction goes in place of its subject.
         for held in store.backlinks(record_id, "subject", "redaction") or [record_id]:
-            records[held] = seal(orjson.loads(store.get_raw(held)))
+            records[held] = as_sealed(held, store.get_raw(held))
     return Export(subject, records, move.id if move else None)
 
 

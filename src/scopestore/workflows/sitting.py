@@ -11,9 +11,11 @@ from scopestore.importers.options import Options
 from scopestore.local.config import load_config
 from scopestore.local.progress import Progress, no_progress
 from scopestore.records.base import kind_of
+from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.store import Store, database_of
 from scopestore.store.names import head_id, listed_names
+from scopestore.store.redaction import redacted
 from scopestore.workflows.comparing import compare
 from scopestore.workflows.inputs import Loader
 from scopestore.workflows.reviewing import Review
@@ -60,18 +62,18 @@ class Sitting:
         yardsticks = [name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))]
         files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
         files += [Path(path) for path in [self._settings.get("profile")] if path]
-        redacted = (
-            id for entry in store.entries("redaction") for id in store.ancestors(entry.id, depth=1)
-        )
         return (
-            [(id, store.entry(id).state) for id in redacted],
+            [(id, store.entry(id).state) for id in redacted(database)],
             [head_id(database, name) for name in yardsticks],
             [(file, file.stat().st_mtime_ns) for file in files if file.exists()],
         )
 
     def _settings_for(self, old: str, new: str) -> dict[str, Any]:
         kind = kind_of(self.store.entry(old).schema) if old in self.store else None
-        of_trees = kind in ("assessment", "profile") if kind else self._first.cases is None
+        if kind:
+            of_trees = kind in ("assessment", "profile")
+        else:
+            of_trees = isinstance(self._first.comparison, AssessmentComparison)
         settings = {k: v for k, v in self._settings.items() if (k in _FOR_TREES) == of_trees}
         if kind == "profile":
             settings.pop("profile", None)

@@ -52,7 +52,7 @@ class View:
 
     @cached_property
     def metrics(self) -> list[Line]:
-        tested = (self.line(label_of(metric), metric, metric) for metric in self.comparison.metrics)
+        tested = (self.line(_label(metric), metric, metric) for metric in self.comparison.metrics)
         rates = [(score.baseline, score.challenger) for score in self._scores.values()]
         of_tasks = (
             _task_line(figure)
@@ -231,6 +231,6 @@ def _task_line(figure: TaskFigure) -> Line:
     )
 
 
-def label_of(metric: MetricResult) -> str:
+def _label(metric: MetricResult) -> str:
     unit = f" ({metric.unit})" if metric.unit else ""
     return ESTIMATE * bool(metric.estimated) + metric.name + unit

@@ -53,8 +53,7 @@ class ComparisonPage:
             found: Leaf[Any] = leaf(ids, wanted.page, CASES_ON_A_PAGE)
             found = attrs.evolve(found, items=list(map(body.case, found.items)))
         else:
-            usual = trees.CHANGES if body.counts else trees.ALL
-            wanted = attrs.evolve(wanted, show=wanted.show or usual)
+            wanted = attrs.evolve(wanted, show=wanted.show or body.usual_filter)
             lines = body.lines(wanted.show, wanted.q)
             places = (n for n, line in enumerate(lines) if getattr(line, "number", -1) == wanted.at)
             page = next((place // LINES_ON_A_PAGE + 1 for place in places), wanted.page)
@@ -72,7 +71,7 @@ class ComparisonPage:
                     break
             found: Leaf[Any] = Leaf(cases, 1, 1, len(cases) < len(ids), len(ids))
         else:
-            show = trees.CHANGES if body.counts else trees.ALL
+            show = body.usual_filter
             found = leaf(body.lines(show, ""), 1, LINES_IN_A_FILE)
         style, script = asset("page.css"), asset("page.js")
         return (

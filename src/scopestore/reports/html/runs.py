@@ -8,6 +8,7 @@ from functools import cached_property
 import attrs
 
 from scopestore.measures.figures import Notation
+from scopestore.records.cases import label_values
 from scopestore.records.comparison import Difference, MetricResult, SliceResult
 from scopestore.reports import case as case_report
 from scopestore.reports.comparison.view import Line, View, side_facts
@@ -112,7 +113,7 @@ class RunsPage:
             f"{name}={value}"
             for attempt in (*pair.baseline, *pair.challenger)
             for name, values in (attempt.case.slices or {}).items()
-            for value in ([values] if isinstance(values, str) else values)
+            for value in label_values(values)
         }
         texts = [row for field in case_report.texts(pair) for row in _text_rows(pair, field)]
         ranks = self._ranks.get(case_id, [])

@@ -105,6 +105,10 @@ class TreesPage:
         marks = Counter(mark for row in counted for mark in row.marks)
         return {mark: marks[mark] for mark in _MARKS if marks[mark]}
 
+    @property
+    def usual_filter(self) -> str:
+        return CHANGES if self.counts else ALL
+
     def lines(self, show: str, words: str) -> list[Row | Fold]:
         """The rows that match, under their ancestors. Stretches of others are folded."""
         wanted = words.strip().casefold()

@@ -62,8 +62,8 @@ class Fetcher:
         roots: Iterable[str],
         relations: Sequence[str] = (),
         also: Callable[[str], Sequence[str]] = lambda _: (),
-    ) -> set[str]:
-        """Fetch records and their ancestors, and what `also` names for each. Returns them all."""
+    ) -> None:
+        """Fetch records and their ancestors, and what `also` names for each."""
         frontier = list(dict.fromkeys(roots))
         seen = set(frontier)
         while frontier:
@@ -77,7 +77,6 @@ class Fetcher:
             ]
             frontier = [id for id in dict.fromkeys(reached) if id not in seen]
             seen.update(frontier)
-        return seen
 
     def fetch_redactions(self) -> None:
         """Those of records that the store holds. Their bodies go only if that is asked for."""

@@ -94,7 +94,10 @@ class Histories:
             found = decode(sealed.data)
         else:
             raise self.remote.damage(f"{record_key(move_id)} is missing")
-        is_own = isinstance(found, BaselineMove) and is_name(found.name)
-        if not (isinstance(found, BaselineMove) and is_own and folder_of(found.name) == folder):
-            raise self.remote.damage(f"{record_key(move_id)} is not a move of baselines/{folder}")
-        return found
+        if (
+            isinstance(found, BaselineMove)
+            and is_name(found.name)
+            and folder_of(found.name) == folder
+        ):
+            return found
+        raise self.remote.damage(f"{record_key(move_id)} is not a move of baselines/{folder}")

@@ -7,18 +7,17 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
 import attrs
-import orjson
 
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged, Unavailable
 from scopestore.local.progress import Progress
 from scopestore.local.spilling_set import SpillingSet
-from scopestore.records.codec import Sealed, seal
+from scopestore.records.codec import as_sealed, seal
 from scopestore.records.history import Redaction
 from scopestore.remote import Remote
-from scopestore.store import catalogue, lineage, objects
+from scopestore.store import lineage, objects
 from scopestore.store.database import BATCH_ROWS, Database
-from scopestore.store.redaction import redactions_of
+from scopestore.store.redaction import redacted, redactions_of
 from scopestore.workflows.sharing.transfer import Transfer, batches
 
 
@@ -42,9 +41,9 @@ class Sender:
 
     def __attrs_post_init__(self) -> None:
         self._redacted_there = self.remote.redactions()
-        ids = [entry.id for entry in catalogue.entries(self.database, [Redaction.SCHEMA])]
-        subjects = [step.id for step in lineage.walk(self.database, ids, "ancestors", depth=1)]
-        self._redacted_here = {id: redactions_of(self.database, id) for id in subjects}
+        self._redacted_here = {
+            id: redactions_of(self.database, id) for id in redacted(self.database)
+        }
 
     def send(self, ids: Iterable[str], total: int, progress: Progress) -> None:
         for number, batch in enumerate(batches(ids, BATCH_ROWS)):
@@ -134,6 +133,5 @@ class Sender:
                 f"neither this store nor the remote holds record {short_id(record_id)}",
                 hint="Pull in full from the remote that this store came from, and push again.",
             ) from None
-        fields = orjson.loads(data)
-        self.remote.put(Sealed(record_id, fields["schema"], fields.get("links") or {}, data))
+        self.remote.put(as_sealed(record_id, data))
         return len(data)
