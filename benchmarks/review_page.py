@@ -11,7 +11,7 @@ from pathlib import Path
 import scopestore
 from benchmarks.large_trees import edited
 from scopestore.web.app import create_app
-from scopestore.workflows.sitting import Sitting
+from scopestore.web.session import ReviewSession
 
 SCHEMA = scopestore.Assessment.SCHEMA
 CASES, NODES = 100_000, 5_000
@@ -41,7 +41,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, scopestore.Store(Path(folder)) as store:
         runs = [scopestore.import_results(results(seed), store=store) for seed in (1, 3)]
         trees = store.put_many({"schema": SCHEMA, "candidates": tops} for tops in edited(NODES))
-        client = create_app(Sitting(store)).test_client()
+        client = create_app(ReviewSession(store)).test_client()
         for label, (old, new), filters in (
             (
                 f"{CASES:,} cases",

@@ -13,7 +13,7 @@ from scopestore.comparison.runs import compare_runs
 from scopestore.measures.grid import Matrix
 from scopestore.records.cases import Cases
 from scopestore.records.comparison import Settings
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 
 Scale = Literal["pass/fail", "1 to 5", "continuous"]
 Sides = tuple[Matrix, Matrix]
@@ -61,7 +61,7 @@ class Suite:
         return chance + is_coin * random.normal(0, 0.2, chance.shape)
 
 
-def evidence(scores: Matrix, latencies: Matrix | None = None, **fields: object) -> Evidence:
+def evidence(scores: Matrix, latencies: Matrix | None = None, **fields: object) -> RunSet:
     """Runs from a matrix of cases by repeats, where NaN stands for an error."""
     runs = []
     for repeat, column in enumerate(scores.T.tolist()):
@@ -72,7 +72,7 @@ def evidence(scores: Matrix, latencies: Matrix | None = None, **fields: object) 
             for row, value in enumerate(column)
         ]
         runs.append(Run(cases=Cases(cases), repeat=repeat, **fields))
-    return Evidence("blake3:" + "0" * 64, runs)  # Hashing would only slow the simulation down.
+    return RunSet("blake3:" + "0" * 64, runs)  # Hashing would only slow the simulation down.
 
 
 def judge(old: Matrix, new: Matrix, **fields: object) -> Comparison:

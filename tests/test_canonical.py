@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from scopestore import InvalidInput, canonical
 from scopestore.canonical import canonical_bytes, id_of
-from scopestore.local.json_text import parse_json
+from scopestore.io.json_text import parse_json
 from tests.builders import json_values
 
 

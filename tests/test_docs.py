@@ -16,7 +16,7 @@ import yaml
 
 import scopestore
 from scopestore.cli import cli
-from scopestore.local.config import load_config
+from scopestore.config import load_config
 from tests.builders import shop, write
 
 ROOT = Path(__file__).parent.parent

@@ -1,144 +1,123 @@
 """Git for evaluation evidence: keep runs, name baselines, and tell real change from noise.
 
-The names in `__all__` are the public API. Each loads on first use, so that a command pays only for
-what it needs.
+The names in `__all__` are the public API. Each loads its own module on first use, so that a program
+pays only for what it needs.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scopestore.errors import (
-        BlockingRegression,
-        Conflict,
-        IncompleteEvidence,
-        InvalidInput,
-        NotComparable,
-        NotFound,
-        ScopestoreError,
-        StorageError,
-    )
-    from scopestore.importers.options import Options
-    from scopestore.records.assessments import Assessment
-    from scopestore.records.base import Document, Record, UnknownRecord
-    from scopestore.records.cases import Case
-    from scopestore.records.comparison import Comparison, RunComparison
-    from scopestore.records.gates import Gate
-    from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
-    from scopestore.records.retrieval import CaseSet
-    from scopestore.records.runs import CaseDetails, RepeatSet, Run
-    from scopestore.records.selections import Selection
-    from scopestore.records.tree_comparison import AssessmentComparison
-    from scopestore.records.yardsticks import Profile, RegressionSeed
-    from scopestore.reports.comparison import render
-    from scopestore.store import Store
-    from scopestore.workflows.assessing import assess
-    from scopestore.workflows.auditing import audit
-    from scopestore.workflows.comparing import compare
-    from scopestore.workflows.deciding import decide
-    from scopestore.workflows.exporting import export
-    from scopestore.workflows.gating import gate
-    from scopestore.workflows.importing import import_results
-    from scopestore.workflows.profiles import init_profile, set_profile
-    from scopestore.workflows.retrieving import eval_retrieval
-    from scopestore.workflows.seeds import add_seed
-    from scopestore.workflows.sharing import heal, pull, push
-    from scopestore.workflows.standing import standing
-    from scopestore.workflows.story import why
-    from scopestore.workflows.trends import case_history, score_history
+    from scopestore.errors import BlockingRegression as BlockingRegression
+    from scopestore.errors import Conflict as Conflict
+    from scopestore.errors import IncompleteEvidence as IncompleteEvidence
+    from scopestore.errors import InvalidInput as InvalidInput
+    from scopestore.errors import NotComparable as NotComparable
+    from scopestore.errors import NotFound as NotFound
+    from scopestore.errors import ScopestoreError as ScopestoreError
+    from scopestore.errors import StorageError as StorageError
+    from scopestore.importers.options import Options as Options
+    from scopestore.records.assessments import Assessment as Assessment
+    from scopestore.records.base import Document as Document
+    from scopestore.records.base import Record as Record
+    from scopestore.records.base import UnknownRecord as UnknownRecord
+    from scopestore.records.cases import Case as Case
+    from scopestore.records.comparison import Comparison as Comparison
+    from scopestore.records.comparison import RunComparison as RunComparison
+    from scopestore.records.gates import Gate as Gate
+    from scopestore.records.history import BaselineMove as BaselineMove
+    from scopestore.records.history import Outcome as Outcome
+    from scopestore.records.history import Receipt as Receipt
+    from scopestore.records.history import Redaction as Redaction
+    from scopestore.records.profiles import Profile as Profile
+    from scopestore.records.profiles import RegressionSeed as RegressionSeed
+    from scopestore.records.retrieval import CaseSet as CaseSet
+    from scopestore.records.runs import CaseDetails as CaseDetails
+    from scopestore.records.runs import RepeatSet as RepeatSet
+    from scopestore.records.runs import Run as Run
+    from scopestore.records.selections import Selection as Selection
+    from scopestore.records.tree_comparison import AssessmentComparison as AssessmentComparison
+    from scopestore.reports.comparison import render as render
+    from scopestore.store import Store as Store
+    from scopestore.workflows.assessment.assessing import assess as assess
+    from scopestore.workflows.assessment.profiles import init_profile as init_profile
+    from scopestore.workflows.assessment.profiles import set_profile as set_profile
+    from scopestore.workflows.assessment.seeds import add_seed as add_seed
+    from scopestore.workflows.audit.auditing import audit as audit
+    from scopestore.workflows.baselines.deciding import decide as decide
+    from scopestore.workflows.baselines.history import why as why
+    from scopestore.workflows.baselines.standing import standing as standing
+    from scopestore.workflows.baselines.trends import case_history as case_history
+    from scopestore.workflows.baselines.trends import score_history as score_history
+    from scopestore.workflows.compare.comparing import compare as compare
+    from scopestore.workflows.compare.gating import gate as gate
+    from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
+    from scopestore.workflows.sharing.exporting import export as export
+    from scopestore.workflows.sharing.pulling import heal as heal
+    from scopestore.workflows.sharing.pulling import pull as pull
+    from scopestore.workflows.sharing.pushing import push as push
+    from scopestore.workflows.storing.importing import import_results as import_results
 
-__all__ = [
-    "Assessment",
-    "AssessmentComparison",
-    "BaselineMove",
-    "BlockingRegression",
-    "Case",
-    "CaseDetails",
-    "CaseSet",
-    "Comparison",
-    "Conflict",
-    "Document",
-    "Gate",
-    "IncompleteEvidence",
-    "InvalidInput",
-    "NotComparable",
-    "NotFound",
-    "Options",
-    "Outcome",
-    "Profile",
-    "Receipt",
-    "Record",
-    "Redaction",
-    "RegressionSeed",
-    "RepeatSet",
-    "Run",
-    "RunComparison",
-    "ScopestoreError",
-    "Selection",
-    "StorageError",
-    "Store",
-    "UnknownRecord",
-    "add_seed",
-    "assess",
-    "audit",
-    "case_history",
-    "compare",
-    "decide",
-    "eval_retrieval",
-    "export",
-    "gate",
-    "heal",
-    "import_results",
-    "init_profile",
-    "pull",
-    "push",
-    "render",
-    "score_history",
-    "set_profile",
-    "standing",
-    "why",
-]
-
-# Lightest first: a name comes from the first of these that has it.
-_MODULES = (
-    "errors",
-    "records.base",
-    "records.runs",
-    "records.history",
-    "records.comparison",
-    "records.assessments",
-    "records.yardsticks",
-    "records.tree_comparison",
-    "records.retrieval",
-    "records.gates",
-    "records.selections",
-    "store",
-    "importers.options",
-    "workflows.importing",
-    "workflows.comparing",
-    "reports.comparison",
-    "workflows.profiles",
-    "workflows.seeds",
-    "workflows.assessing",
-    "workflows.gating",
-    "workflows.retrieving",
-    "workflows.standing",
-    "workflows.story",
-    "workflows.trends",
-    "workflows.deciding",
-    "workflows.auditing",
-    "workflows.sharing",
-    "workflows.exporting",
-)
+_MODULES = {
+    "Assessment": "records.assessments",
+    "AssessmentComparison": "records.tree_comparison",
+    "BaselineMove": "records.history",
+    "BlockingRegression": "errors",
+    "Case": "records.cases",
+    "CaseDetails": "records.runs",
+    "CaseSet": "records.retrieval",
+    "Comparison": "records.comparison",
+    "Conflict": "errors",
+    "Document": "records.base",
+    "Gate": "records.gates",
+    "IncompleteEvidence": "errors",
+    "InvalidInput": "errors",
+    "NotComparable": "errors",
+    "NotFound": "errors",
+    "Options": "importers.options",
+    "Outcome": "records.history",
+    "Profile": "records.profiles",
+    "Receipt": "records.history",
+    "Record": "records.base",
+    "Redaction": "records.history",
+    "RegressionSeed": "records.profiles",
+    "RepeatSet": "records.runs",
+    "Run": "records.runs",
+    "RunComparison": "records.comparison",
+    "ScopestoreError": "errors",
+    "Selection": "records.selections",
+    "StorageError": "errors",
+    "Store": "store",
+    "UnknownRecord": "records.base",
+    "add_seed": "workflows.assessment.seeds",
+    "assess": "workflows.assessment.assessing",
+    "audit": "workflows.audit.auditing",
+    "case_history": "workflows.baselines.trends",
+    "compare": "workflows.compare.comparing",
+    "decide": "workflows.baselines.deciding",
+    "eval_retrieval": "workflows.retrieval",
+    "export": "workflows.sharing.exporting",
+    "gate": "workflows.compare.gating",
+    "heal": "workflows.sharing.pulling",
+    "import_results": "workflows.storing.importing",
+    "init_profile": "workflows.assessment.profiles",
+    "pull": "workflows.sharing.pulling",
+    "push": "workflows.sharing.pushing",
+    "render": "reports.comparison",
+    "score_history": "workflows.baselines.trends",
+    "set_profile": "workflows.assessment.profiles",
+    "standing": "workflows.baselines.standing",
+    "why": "workflows.baselines.history",
+}
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
-    globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+    globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     return globals()[name]
 
 

@@ -7,7 +7,7 @@ import pytest
 from scopestore import Case, InvalidInput, Options, Run
 from scopestore.importers.identity import typed
 from scopestore.importers.names import direction
-from scopestore.workflows.inputs import Loader
+from scopestore.workflows.loading.loader import Loader
 from tests.builders import run, write
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scopestore import InvalidInput, NotFound, Options
-from scopestore.workflows.inputs import Loader
+from scopestore.workflows.loading.loader import Loader
 from tests.builders import run, write
 
 CLEAN = "id,group,f1,cost\n007,a,0.5,1234.5\n7,b,0.25,2\nx,a,,3\n"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scopestore import Run
-from scopestore.measures.grid import Roster
+from scopestore.measures.grid import CaseIndex
 from scopestore.measures.slicing import slice_cases
 
 VALUE = st.sampled_from("xyz")
@@ -14,7 +14,7 @@ RUNS = st.lists(st.dictionaries(st.sampled_from("pqrs"), LABELS), min_size=1, ma
 @given(RUNS)
 def test_a_case_is_where_every_run_that_labels_it_puts_it(labelled):
     runs = [Run(cases=[{"id": id, "slices": own} for id, own in one.items()]) for one in labelled]
-    row_of = Roster(runs)
+    row_of = CaseIndex(runs)
     expected, disputed = {}, {}
     for case, row in row_of.items():
         for name in "ab":

@@ -8,10 +8,10 @@ from scipy import stats
 from scopestore.measures.binomial import at_least, mcnemar_margin, mcnemar_p
 from scopestore.measures.figures import Notation
 from scopestore.measures.holm import holm_levels
+from scopestore.measures.paired_means import score_test
+from scopestore.measures.regressed_cases import largest_other_split, split_test
 from scopestore.measures.repeats import independence, pass_hat_k
 from scopestore.measures.run_shifts import estimate_shift
-from scopestore.measures.score_test import score_test
-from scopestore.measures.split_test import largest_other_split, split_test
 
 
 @pytest.fixture

@@ -12,13 +12,13 @@ import scopestore
 from scopestore import Store
 from scopestore.comparison.assessments.matching import match
 from scopestore.comparison.assessments.side_by_side import side_by_side
-from scopestore.importers.trees import assessment_from
-from scopestore.measures.trees import Tree
+from scopestore.importers.assessments import assessment_from
+from scopestore.measures.flat_tree import Tree
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.html.diffs import marked
 from scopestore.web.app import create_app
-from scopestore.workflows.reviewing import Review
-from scopestore.workflows.sitting import Sitting
+from scopestore.web.session import ReviewSession
+from scopestore.workflows.compare.reviewing import ReviewedComparison
 from tests.builders import PAY, PROFILE, load_json, node, run, shop, table, write
 
 
@@ -36,7 +36,7 @@ def form(client, address, **fields):
 def test_every_type_of_record_has_a_page_and_looking_stores_nothing():
     with Store(shutil.copytree(Path(__file__).parent.parent / "data/format-1", "all")) as store:
         before = (store.path / "store.sqlite").read_bytes()
-        client = create_app(Sitting(store)).test_client()
+        client = create_app(ReviewSession(store)).test_client()
         paths = [
             "/?kind=everything&page=2",
             *(f"/baseline/{name}" for name in store.baselines()),
@@ -60,13 +60,15 @@ def test_every_type_of_record_has_a_page_and_looking_stores_nothing():
     ],
 )
 def test_a_foreign_host_is_refused(store, address, bound, host, status):
-    answer = create_app(Sitting(store), host=bound).test_client().get("/", headers={"Host": host})
+    answer = (
+        create_app(ReviewSession(store), host=bound).test_client().get("/", headers={"Host": host})
+    )
     assert (answer.status_code, str(store.path) in answer.text) == (status, status == 200)
     assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
 
 
 def test_a_form_from_elsewhere_is_refused(store, address):
-    client = create_app(Sitting(store)).test_client()
+    client = create_app(ReviewSession(store)).test_client()
     fields = form(client, address, notes="keep me")
     for origin in ("http://example.org", "http://localhost:1", "null"):
         assert client.post(address, data=fields, headers={"Origin": origin}).status_code == 403
@@ -76,7 +78,7 @@ def test_a_form_from_elsewhere_is_refused(store, address):
 
 
 def test_the_same_form_twice_stores_one_outcome(store, address):
-    client = create_app(Sitting(store)).test_client()
+    client = create_app(ReviewSession(store)).test_client()
     fields = form(client, address, promote=f"main {store.baseline_move('main').id}")
     first = client.post(address, data=fields)
     stored = list(store.entries())
@@ -85,20 +87,20 @@ def test_the_same_form_twice_stores_one_outcome(store, address):
 
 
 def test_read_only_has_no_form_and_is_needed_beyond_loopback(store, address, run_cli):
-    client = create_app(Sitting(store), read_only=True).test_client()
+    client = create_app(ReviewSession(store), read_only=True).test_client()
     assert 'method="post"' not in client.get(address).text
     assert client.post(address, data={"choice": "Tie"}).status_code == 403
     assert "--read-only" in run_cli("review", "--host", "0.0.0.0", exit=2).stderr
 
 
 def test_an_address_never_names_a_file(store, address):
-    client = create_app(Sitting(store)).test_client()
+    client = create_app(ReviewSession(store)).test_client()
     assert client.get(f"/compare?old=main&new={table('a.csv', [1, 1])}").status_code == 404
     assert client.get("/static/..").status_code == 404
 
 
 def test_a_comparison_waits_until_it_is_decided(store, address):
-    client = create_app(Sitting(store)).test_client()
+    client = create_app(ReviewSession(store)).test_client()
     result = scopestore.compare("main", run([1, 1]), store=store)
     for judgement, waits in (("needs-human", True), ("tied", False)):
         scopestore.decide(result.id, judgement, store=store)
@@ -109,7 +111,10 @@ def test_what_was_redacted_leaves_a_page_that_was_cached(store):
     old = scopestore.import_results(
         write("a.csv", "id,correct,output\na,1,the secret"), store=store
     )
-    client, address = create_app(Sitting(store)).test_client(), f"/compare?old={old}&new={old}"
+    client, address = (
+        create_app(ReviewSession(store)).test_client(),
+        f"/compare?old={old}&new={old}",
+    )
     assert "the secret" in client.get(address).text
     store.redact(store.get(old).linked("details")[0], reason="a key")
     assert "the secret" not in client.get(address).text
@@ -117,7 +122,12 @@ def test_what_was_redacted_leaves_a_page_that_was_cached(store):
 
 def test_a_profile_and_an_assessment(store):
     profile, found = scopestore.set_profile(PROFILE, store=store), store.put(shop(PAY))
-    page = create_app(Sitting(store)).test_client().get(f"/compare?old={profile}&new={found}").text
+    page = (
+        create_app(ReviewSession(store))
+        .test_client()
+        .get(f"/compare?old={profile}&new={found}")
+        .text
+    )
     assert ("Ship Orders" in page, "Prefer old" in page, "Reject new" in page) == (
         True,
         False,
@@ -132,7 +142,7 @@ def test_a_moved_node_leads_to_its_place_on_another_page(store):
         )
 
     old, new = store.put_many([tree("n", ["Mover"], []), tree("n", [], ["Mover"])])
-    client = create_app(Sitting(store)).test_client()
+    client = create_app(ReviewSession(store)).test_client()
     page = client.get(f"/compare?old={old}&new={new}&show=all").text
     query, row = re.search(r'href="(\?[^"]*at=\d+)#(row-\d+)">to Z', page).groups()
     assert f'id="{row}"' not in page
@@ -177,13 +187,13 @@ def test_no_details_keeps_stored_text_out_of_the_file(store, run_cli):
 def test_a_sittings_settings_hold_for_every_pair(store):
     address = f"/compare?old={store.put(run([1] * 9))}&new={store.put(run([0] + [1] * 8))}"
     for deterministic, verdict in ((None, "Tie"), (True, "Old is better")):
-        sitting = Sitting(store, deterministic=deterministic, tree="approved")
+        sitting = ReviewSession(store, deterministic=deterministic, tree="approved")
         assert f"<title>{verdict}" in create_app(sitting).test_client().get(address).text
 
 
 def test_an_opened_file_is_judged_by_the_profile_and_the_baseline_as_they_are_now(store):
     store.set_baseline("main", store.put(shop()))
-    sitting = Sitting(store, "main", str(write("new.json", json.dumps(shop(PAY)))))
+    sitting = ReviewSession(store, "main", str(write("new.json", json.dumps(shop(PAY)))))
     client, (old, new) = create_app(sitting).test_client(), sitting.opened
     before = form(client, address := f"/compare?old={old}&new={new}")
     assert address in unquote(client.get("/").text).replace("&amp;", "&")
@@ -197,7 +207,9 @@ def test_repeats_keep_their_numbers_where_one_lacks_the_case():
     lines = [f"{id},{n},1,said {n}" for id in "ab" for n in (1, 2, 3)]
     old = write("old.csv", "\n".join(["id,trial,correct,output", *lines]))
     new = write("new.csv", "\n".join(["id,trial,correct,output", *lines[1:]]))
-    rows = ComparisonPage(Review(scopestore.compare(old, new), None)).body.case("a").texts
+    rows = (
+        ComparisonPage(ReviewedComparison(scopestore.compare(old, new), None)).body.case("a").texts
+    )
     assert [(row.repeat, row.old == row.new) for row in rows] == [
         ("repeat 1", False),
         ("repeat 2", True),

@@ -4,7 +4,7 @@ import pytest
 
 import scopestore
 from scopestore import Conflict, InvalidInput, NotComparable, NotFound, Options, compare
-from scopestore.workflows.receipts import receipts_of
+from scopestore.workflows.loading.receipts import receipts_of
 from tests.builders import run, table, write
 
 

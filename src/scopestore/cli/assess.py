@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
-    Pair,
+    KeyValue,
     fail_option,
     format_option,
     full_option,
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @click.option(
     "--set",
     "identity",
-    type=Pair(),
+    type=KeyValue(),
     multiple=True,
     metavar="KEY=VALUE",
     help="With --from: its identity, such as engine.version=1.4.0.",
@@ -65,9 +65,9 @@ def assess(
     """
     from scopestore.importers.identity import typed
     from scopestore.reports.record import record_json, record_text
-    from scopestore.workflows import assessing
-    from scopestore.workflows.promotion import store_and_promote
-    from scopestore.workflows.showing import show_stored
+    from scopestore.workflows.assessment import assessing
+    from scopestore.workflows.baselines.promotion import store_and_promote
+    from scopestore.workflows.query.showing import show_stored
 
     promotion = take_promotion(settings)
     with progress() as step:

@@ -24,7 +24,7 @@ def audit(store: Store, names: tuple[str, ...], output: str, **settings: Any) ->
     """
     from scopestore.errors import AUDIT_FINDING
     from scopestore.reports.checks import audit_text, check_json
-    from scopestore.workflows import auditing
+    from scopestore.workflows.audit import auditing
 
     with progress() as step:
         result = auditing.audit(*names, store=store, progress=step, **settings)

@@ -28,8 +28,8 @@ def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> No
 
     Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
     """
-    from scopestore.workflows.importing import point_baseline
-    from scopestore.workflows.promotion import Promotion
+    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.storing.importing import point_baseline
 
     with progress() as step:
         stored = point_baseline(store, ref, options, Promotion(name, **move), step)
@@ -68,7 +68,7 @@ def log(store: Store, name: str, metric: str | None, output: str) -> None:
     from scopestore.reports.history import log_text, moves_json, points_json, points_text
 
     if metric is not None:
-        from scopestore.workflows.trends import score_history
+        from scopestore.workflows.baselines.trends import score_history
 
         points = list(score_history(name, metric, store=store))
         if output == "json":

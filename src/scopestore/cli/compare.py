@@ -71,7 +71,7 @@ def compare(
 
     Example: scopestore compare main after.csv --fail-on-regression
     """
-    from scopestore.workflows import comparing
+    from scopestore.workflows.compare import comparing
 
     if case is not None:
         if fail_on_regression or settings["promote"] or output in ("html", "junit"):
@@ -103,8 +103,8 @@ def _show_case(
     store: Store, options: Options, which: tuple[str, str, str, Any], output: str, full: bool
 ) -> None:
     from scopestore.reports.case import case_json, case_markdown, case_text
-    from scopestore.workflows.case_pairs import compare_case
-    from scopestore.workflows.inputs import Loader
+    from scopestore.workflows.compare.case_pairs import compare_case
+    from scopestore.workflows.loading.loader import Loader
 
     with progress() as step:
         pair = compare_case(Loader(store, options, step), *which)

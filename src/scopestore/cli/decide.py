@@ -38,8 +38,8 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
     Example: scopestore decide 4be1c07a preferred --notes "fewer refusals" --promote main
     """
     from scopestore.canonical import short_id
-    from scopestore.workflows import deciding
-    from scopestore.workflows.standing import standing
+    from scopestore.workflows.baselines import deciding
+    from scopestore.workflows.baselines.standing import standing
 
     outcome = deciding.decide(ref, judgement, store=store, **settings)
     now = standing(outcome.subject, store=store)

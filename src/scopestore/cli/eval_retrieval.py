@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
-    Pair,
+    KeyValue,
     config_option,
     fail_option,
     format_option,
@@ -28,7 +28,7 @@ from scopestore.cli.output import (
 
 if TYPE_CHECKING:
     from scopestore.store import Store
-    from scopestore.workflows.retrieving import Retrieved
+    from scopestore.workflows.retrieval import Retrieved
 
 
 def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
@@ -49,7 +49,7 @@ def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[in
 @click.option(
     "--set",
     "identity",
-    type=Pair(),
+    type=KeyValue(),
     multiple=True,
     metavar="KEY=VALUE",
     help="Add identity, such as config.variant=bm25.",
@@ -80,8 +80,8 @@ def eval_retrieval(
     Example: scopestore eval-retrieval cases --retriever "python search.py" --against main
     """
     from scopestore.importers.identity import typed
-    from scopestore.workflows import retrieving
-    from scopestore.workflows.promotion import store_and_promote
+    from scopestore.workflows import retrieval
+    from scopestore.workflows.baselines.promotion import store_and_promote
 
     gc.enable()  # A retriever that runs in this process may make cycles.
     promotion = take_promotion(settings)
@@ -91,7 +91,7 @@ def eval_retrieval(
         raise click.UsageError("--baseline needs the run to be stored: leave out --no-store.")
     with progress() as step:
         given = {key: typed(text) for key, text in identity}
-        result = retrieving.eval_retrieval(
+        result = retrieval.eval_retrieval(
             store=store, identity=given, save=not no_store, progress=step, **settings
         )
     _report(result, output, full)

@@ -27,7 +27,7 @@ def export(store: Store, ref: str, path: str, **settings: Any) -> None:
 
     Example: scopestore export main -o baseline.json
     """
-    from scopestore.workflows import exporting
+    from scopestore.workflows.sharing import exporting
 
     if path == "-":
         _, chunks = exporting.exported(ref, store=store, **settings)

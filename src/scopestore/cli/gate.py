@@ -50,7 +50,7 @@ def gate(
 
     Example: scopestore gate gate.toml main small/ large/ --promote main
     """
-    from scopestore.workflows import gating
+    from scopestore.workflows.compare import gating
 
     with progress() as step:
         selection = gating.gate(

@@ -28,8 +28,8 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
     """
     from scopestore.reports.columns import import_note
     from scopestore.reports.page import Page
-    from scopestore.workflows.importing import import_evidence
-    from scopestore.workflows.promotion import Promotion
+    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.storing.importing import import_evidence
 
     with progress() as step:
         outcome = import_evidence(store, paths, options, Promotion(**move), step)

@@ -26,7 +26,7 @@ def lineage(store: Store, ref: str, output: str, full: bool, **filters: Any) -> 
     Example: scopestore lineage main --down --schema comparison
     """
     from scopestore.reports.lineage import lineage_json, lineage_mermaid, lineage_text
-    from scopestore.workflows.tracing import trace
+    from scopestore.workflows.query.tracing import trace
 
     found = trace(store, ref, **filters)
     if output == "json":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import Pair, format_option, pass_store
+from scopestore.cli.options import KeyValue, format_option, pass_store
 from scopestore.cli.output import emit, emit_json, note, page
 
 if TYPE_CHECKING:
@@ -28,7 +28,11 @@ def _moment(_: click.Context, option: click.Parameter, text: str | None) -> date
 @click.command("list")
 @click.option("--schema", "schemas", multiple=True, metavar="TYPE", help="Such as run.")
 @click.option(
-    "--where", type=Pair(), multiple=True, metavar="PATH=VALUE", help="Such as config.model=small."
+    "--where",
+    type=KeyValue(),
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="Such as config.model=small.",
 )
 @click.option("--since", callback=_moment, metavar="DATE", help="Stored on or after.")
 @click.option("--until", callback=_moment, metavar="DATE", help="Stored on or before.")
@@ -54,7 +58,7 @@ def list_(store: Store, output: str, limit: int | None, **filters: Any) -> None:
     from itertools import islice
 
     from scopestore.reports.listing import listing_json, listing_text
-    from scopestore.workflows.listing import Query, list_records
+    from scopestore.workflows.query.listing import Query, list_records
 
     found = list_records(store, Query(**filters))
     shown = islice(found, (20 if limit is None and output == "text" else limit) or None)

@@ -11,15 +11,15 @@ from scopestore.importers import FORMATS
 
 if TYPE_CHECKING:
     from scopestore.store import Store
-    from scopestore.workflows.promotion import Promotion
+    from scopestore.workflows.baselines.promotion import Promotion
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+CommandFunction = Callable[..., Any]
+Decorator = Callable[[CommandFunction], CommandFunction]
 
 _STORE_KEY = "scopestore.store"
 
 
-class Pair(click.ParamType[tuple[str, Any]]):
+class KeyValue(click.ParamType[tuple[str, Any]]):
     """`KEY=VALUE`."""
 
     name = "pair"
@@ -60,7 +60,7 @@ def named_store() -> str | None:
     return click.get_current_context().meta.get(_STORE_KEY)
 
 
-def pass_store(command: Command) -> Command:
+def pass_store(command: CommandFunction) -> CommandFunction:
     """Take `--store` here too, and pass the store as the first argument."""
 
     @functools.wraps(command)
@@ -143,13 +143,13 @@ def take_promotion(arguments: dict[str, Any]) -> "Promotion":
     """Remove what `promotion_options` gave from a command's arguments."""
     import attrs
 
-    from scopestore.workflows.promotion import Promotion
+    from scopestore.workflows.baselines.promotion import Promotion
 
     return Promotion(**{name: arguments.pop(name) for name in attrs.fields_dict(Promotion)})
 
 
 def _pairs(flag: str, name: str, metavar: str, help: str, kind: Any = click.STRING) -> Decorator:
-    return click.option(flag, name, type=Pair(kind), multiple=True, metavar=metavar, help=help)
+    return click.option(flag, name, type=KeyValue(kind), multiple=True, metavar=metavar, help=help)
 
 
 _reading_options = _stacked(
@@ -197,7 +197,7 @@ _reading_options = _stacked(
 )
 
 
-def reading_options(command: Command) -> Command:
+def reading_options(command: CommandFunction) -> CommandFunction:
     """Gather the options about reading results, and pass them as `options`."""
 
     @functools.wraps(command)

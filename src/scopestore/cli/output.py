@@ -16,7 +16,7 @@ from scopestore.errors import (
     StorageError,
     missing_extra,
 )
-from scopestore.local.progress import Progress, no_progress
+from scopestore.io.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from scopestore.records.comparison import Comparison
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
     from scopestore.store import Store
-    from scopestore.workflows.promotion import Stored
+    from scopestore.workflows.baselines.promotion import Stored
 
 _WIDEST = 110
 

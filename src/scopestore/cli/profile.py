@@ -25,7 +25,7 @@ def init(store: Store, assessment: str) -> None:
     Example: scopestore profile init main > profile.yaml
     """
     from scopestore.reports.profile import draft_text
-    from scopestore.workflows.profiles import init_profile
+    from scopestore.workflows.assessment.profiles import init_profile
 
     emit(draft_text(init_profile(assessment, store=store)))
 
@@ -40,6 +40,6 @@ def set_(store: Store, file: str, **why: Any) -> None:
 
     Example: scopestore profile set profile.yaml --reason "export was split out"
     """
-    from scopestore.workflows.profiles import set_profile
+    from scopestore.workflows.assessment.profiles import set_profile
 
     emit(set_profile(file, store=store, **why))

@@ -29,6 +29,6 @@ def pull(store: Store, **settings: Any) -> None:
 
     Example: scopestore pull s3://evidence/support-bot main --shallow
     """
-    from scopestore.workflows import sharing
+    from scopestore.workflows.sharing import pulling
 
-    transfer(sharing.pull, store=store, **settings)
+    transfer(pulling.pull, store=store, **settings)

@@ -25,6 +25,6 @@ def push(store: Store, **settings: Any) -> None:
 
     Example: scopestore push s3://evidence/support-bot main
     """
-    from scopestore.workflows import sharing
+    from scopestore.workflows.sharing import pushing
 
-    transfer(sharing.push, store=store, **settings)
+    transfer(pushing.push, store=store, **settings)

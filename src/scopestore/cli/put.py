@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import Pair, pass_store, promotion_options
+from scopestore.cli.options import KeyValue, pass_store, promotion_options
 from scopestore.cli.output import emit, note_stored, progress
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option(
-    "--link", "links", type=Pair(), multiple=True, metavar="REL=REF", help="Link to a record."
+    "--link", "links", type=KeyValue(), multiple=True, metavar="REL=REF", help="Link to a record."
 )
 @promotion_options
 @pass_store
@@ -27,8 +27,8 @@ def put(
 
     Example: scopestore put notes.yaml --link about=main
     """
-    from scopestore.workflows.promotion import Promotion
-    from scopestore.workflows.putting import put_files
+    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.storing.putting import put_files
 
     with progress() as step:
         stored = put_files(store, files, links, Promotion(**move), step)

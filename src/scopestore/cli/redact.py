@@ -25,7 +25,7 @@ def redact(store: Store, ref: str, reason: str) -> None:
     """
     from scopestore.reports.checks import redaction_text
     from scopestore.reports.page import Page
-    from scopestore.workflows import redacting
+    from scopestore.workflows.upkeep import redacting
 
     result = redacting.redact(store, ref, reason)
     emit(result.redaction.id)

@@ -43,7 +43,7 @@ def review(
     import threading
     import webbrowser
 
-    from scopestore.workflows.sitting import Sitting
+    from scopestore.web.session import ReviewSession
 
     def ready(address: str) -> None:
         emit(address)
@@ -52,5 +52,5 @@ def review(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with progress() as step:
-        sitting = Sitting(store, *sides, progress=step, **settings)
+        sitting = ReviewSession(store, *sides, progress=step, **settings)
     serve(sitting, host=host, port=port, read_only=read_only, ready=ready)

@@ -31,6 +31,6 @@ def add(store: Store, name: str, assessment: str, **pattern: Any) -> None:
 
     Example: scopestore seed add providers 4be1c07a --capability "Route Requests" --reason "words"
     """
-    from scopestore.workflows.seeds import add_seed
+    from scopestore.workflows.assessment.seeds import add_seed
 
     emit(add_seed(name, assessment, store=store, **pattern))

@@ -28,7 +28,7 @@ def show(
     Example: scopestore show main
     """
     from scopestore.reports.record import record_json, record_text
-    from scopestore.workflows import showing
+    from scopestore.workflows.query import showing
 
     with progress() as step:
         shown = showing.show(store, ref, options, step, reproducible=reproducible)

@@ -31,7 +31,7 @@ def verify(store: Store, repair: bool, url: str | None, output: str, **settings:
         if url is None:
             result = store.verify(repair=repair, progress=step, **settings)
         else:
-            from scopestore.workflows.sharing import heal
+            from scopestore.workflows.sharing.pulling import heal
 
             result = heal(url, store=store, progress=step, **settings)
     if output == "json":

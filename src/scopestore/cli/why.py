@@ -24,9 +24,9 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
     """
     from itertools import islice
 
-    from scopestore.reports import story as report
+    from scopestore.reports import why as report
     from scopestore.reports.listing import describer
-    from scopestore.workflows import story, trends
+    from scopestore.workflows.baselines import history, trends
 
     if case is not None:
         found = trends.case_history(name, case, store=store)
@@ -35,8 +35,8 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
         else:
             emit(report.case_story_text(found, describer(store), page(), full))
     elif output == "json":
-        emit_json(list(map(report.chapter_json, story.why(name, store=store))))
+        emit_json(list(map(report.chapter_json, history.why(name, store=store))))
     else:
         most = None if full else report.MOVES_ON_A_SCREEN + 1
-        chapters = list(islice(story.why(name, store=store), most))
+        chapters = list(islice(history.why(name, store=store), most))
         emit(report.story_text(chapters, describer(store), page(), full))

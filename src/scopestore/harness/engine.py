@@ -8,11 +8,11 @@ from typing import Any
 import attrs
 
 from scopestore.canonical import canonical_bytes, too_deep
+from scopestore.config import Config
 from scopestore.errors import InvalidInput, NotFound
 from scopestore.harness import release
 from scopestore.harness.process import run_for_json, split_command
-from scopestore.local.config import Config
-from scopestore.local.progress import Progress
+from scopestore.io.progress import Progress
 from scopestore.records.assessments import (
     COMPONENTS,
     MODES_WITH_A_MODEL,

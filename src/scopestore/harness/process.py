@@ -16,7 +16,7 @@ import attrs
 
 from scopestore.canonical import MAX_BYTES
 from scopestore.errors import CommandFailed, InvalidInput
-from scopestore.local.json_text import parse_json
+from scopestore.io.json_text import parse_json
 
 _TAIL_BYTES, _TAIL_LINES = 4_000, 15
 _POLL_SECONDS = 0.2

@@ -10,17 +10,17 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from scopestore import git
+from scopestore.config import Config
 from scopestore.errors import InvalidInput, NotFound, quoted
-from scopestore.local import identity
-from scopestore.local.config import Config
-from scopestore.local.files import read_text
+from scopestore.io.files import read_text
 from scopestore.records.assessments import Engine, Target
 from scopestore.records.runs import Code
 
 
 def target_identity(folder: Path, slug: str | None, ignoring: Sequence[Path]) -> Target:
     code = _checkout(folder, ignoring)
-    source = identity.origin(folder) if code else None
+    source = git.origin(folder) if code else None
     named = source and source.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
     is_whole = (folder / ".git").exists()
     code = code or Code()
@@ -44,7 +44,7 @@ def engine_identity(config: Config, ignoring: Sequence[Path]) -> Engine:
             "the engine's path is not a folder", where=str(folder), hint="Check the path."
         )
     code = _checkout(folder, ignoring) if folder else None
-    tag = identity.tag(folder) if folder and code else None
+    tag = git.tag(folder) if folder and code else None
     if code is None:  # What was installed from a commit has no changes on top of it.
         commit = origin.get("vcs_info", {}).get("commit_id") or settings.commit
         code = Code(commit=commit, dirty=False if commit else None)
@@ -78,9 +78,9 @@ def engine_identity(config: Config, ignoring: Sequence[Path]) -> Engine:
 
 def _checkout(folder: Path, ignoring: Sequence[Path]) -> Code | None:
     """New files count as changes, since an engine reads them too."""
-    if not identity.is_tracked(folder):
+    if not git.is_tracked(folder):
         return None
-    return identity.working_tree(folder, ignoring=ignoring, untracked=True)
+    return git.working_tree(folder, ignoring=ignoring, untracked=True)
 
 
 def _package(name: str) -> metadata.Distribution:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from scopestore.canonical import canonical_bytes
+from scopestore.config import Command
 from scopestore.errors import CommandFailed, InvalidInput, InvalidValue, quoted
 from scopestore.harness import functions
 from scopestore.harness.process import run_for_json, split_command
-from scopestore.local.config import Command
 from scopestore.measures.retrieval import CaseResult, Item
 from scopestore.records.retrieval import RetrievalCase
 

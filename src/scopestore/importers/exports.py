@@ -10,8 +10,8 @@ import orjson
 
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import InvalidInput, located, quoted
-from scopestore.local import files
-from scopestore.local.json_text import parse_json
+from scopestore.io import files
+from scopestore.io.json_text import parse_json
 from scopestore.records.base import Part, Record
 from scopestore.records.codec import Sealed, decode, seal_received, tombstone, validate
 from scopestore.records.converter import converter

@@ -11,16 +11,16 @@ from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, located, quoted
 from scopestore.importers.exports import is_export
 from scopestore.importers.hosts import misterspec, rustev
-from scopestore.importers.imported import Imported, Precedent
+from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import KNOWN_FORMATS, Options
 from scopestore.importers.table import read_table
 from scopestore.importers.table.delimited import table_from_text
 from scopestore.importers.table.rows import table_from_rows
 from scopestore.importers.table.table import Table
 from scopestore.importers.tools import lm_eval, promptfoo, promptfoo_output, trec
-from scopestore.local import files
-from scopestore.local.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
-from scopestore.local.progress import Progress, no_progress
+from scopestore.io import files
+from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
+from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import kind_of
 from scopestore.records.codec import as_record_json, is_record, validate
 from scopestore.records.runs import Run, Source
@@ -62,7 +62,7 @@ class Reader:
     progress: Progress = no_progress
     same_cases: bool = False  # Whether repeats from several files must list the same cases.
 
-    def read(self, path: str, label: str | None = None) -> list[Imported]:
+    def read(self, path: str, label: str | None = None) -> list[ImportedRun]:
         """Every system in the file. Given a `label`, a table's other systems may be left out."""
         name, format = files.name_of(path), self.options.format
         self.progress(f"Reading {name}")
@@ -94,13 +94,13 @@ class Reader:
                 return self._table(table_from_text(file.text, tabs=format == "tsv"), file, label)
         return self._json(file, label)
 
-    def records(self, values: Sequence[object]) -> list[Imported]:
+    def records(self, values: Sequence[object]) -> list[ImportedRun]:
         return [
-            Imported(self._with_rules(run) if self.options.judged else run, record_id=run.id)
+            ImportedRun(self._with_rules(run) if self.options.judged else run, record_id=run.id)
             for run in map(as_run, values)
         ]
 
-    def _inspect(self, stream: BinaryIO, name: str, is_archive: bool) -> list[Imported]:
+    def _inspect(self, stream: BinaryIO, name: str, is_archive: bool) -> list[ImportedRun]:
         from scopestore.importers.tools import inspect_ai, inspect_log
 
         digest = files.digest_of(stream)
@@ -108,7 +108,7 @@ class Reader:
         log = read(stream, lambda done: self.progress(f"Reading {name}", done))
         return inspect_ai.read(log, digest)
 
-    def _json(self, file: files.TextFile, label: str | None) -> list[Imported]:
+    def _json(self, file: files.TextFile, label: str | None) -> list[ImportedRun]:
         places, values = zip(*read_values(file), strict=True)
         rows = values[0] if len(values) == 1 and isinstance(values[0], list) else values
         format = self.options.format or _tool_that_wrote(rows[0] if rows else None)
@@ -128,11 +128,11 @@ class Reader:
                 return self.records(rows)
             return self._table(table_from_rows(rows, lines), file, label)
 
-    def _table(self, table: Table, file: files.TextFile, label: str | None) -> list[Imported]:
+    def _table(self, table: Table, file: files.TextFile, label: str | None) -> list[ImportedRun]:
         source = Source(format="table", digest=file.digest)
         return read_table(table, self.options, self.precedent, source, label)
 
-    def _judged(self, imported: list[Imported]) -> list[Imported]:
+    def _judged(self, imported: list[ImportedRun]) -> list[ImportedRun]:
         """A tool's runs, with their scores judged as the precedent's are, or as the user says."""
         for name in self.options.columns if not self.precedent else ():
             raise InvalidInput(

@@ -10,7 +10,7 @@ from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Run
 
 
 @attrs.frozen
-class Imported:
+class ImportedRun:
     """A run, and the text that it is yet to be linked to."""
 
     run: Run

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from scopestore.errors import InvalidInput, NotComparable, quoted
-from scopestore.importers.imported import Imported
-from scopestore.records.evidence import refuse_mixed
+from scopestore.importers.imported import ImportedRun
+from scopestore.records.run_sets import refuse_mixed
 
 
-def refuse_doubles(parts: Sequence[Imported]) -> None:
+def refuse_doubles(parts: Sequence[ImportedRun]) -> None:
     """A copy or a conversion of a run is not another repeat."""
-    seen: dict[object, Imported] = {}
+    seen: dict[object, ImportedRun] = {}
     for part in parts:
         name = part.run.host and part.run.host.run
         # Tables that merely agree are still two runs, but a record is what it holds.
@@ -22,7 +22,7 @@ def refuse_doubles(parts: Sequence[Imported]) -> None:
             )
 
 
-def refuse_unlike(parts: Sequence[Imported], *, same_cases: bool) -> None:
+def refuse_unlike(parts: Sequence[ImportedRun], *, same_cases: bool) -> None:
     refuse_mixed([part.run for part in parts], [_place(part) for part in parts])
     # In one file, a missing row is a result that is unknown.
     if not same_cases or len({part.file for part in parts}) < 2:
@@ -41,6 +41,6 @@ def refuse_unlike(parts: Sequence[Imported], *, same_cases: bool) -> None:
             )
 
 
-def _place(part: Imported) -> str:
+def _place(part: ImportedRun) -> str:
     repeat = "" if part.run.repeat is None else f"repeat {part.run.repeat}"
     return f"{part.file} ({repeat})" if part.file and repeat else part.file or repeat

@@ -12,14 +12,14 @@ from scopestore.importers import repeats, shards, systems
 from scopestore.importers.formats import RESULT_SUFFIXES, Reader
 from scopestore.importers.hosts import rustev_files
 from scopestore.importers.identity import with_identity
-from scopestore.importers.imported import Imported, Precedent
+from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table import read_table
 from scopestore.importers.table.rows import table_from_rows
 from scopestore.importers.tools import lm_eval
-from scopestore.local import files
+from scopestore.io import files
 from scopestore.records.codec import Sealed, seal
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import RepeatSet
 
 # Inspect keeps these beside the logs of an eval set.
@@ -27,16 +27,16 @@ _MANIFESTS = ("logs.json", "listing.json", "eval-set.json")
 # These name their cases well enough to show when files are parts of one suite.
 _SELF_JOINING = ("inspect", "lm-eval", "promptfoo", "junit")
 
-BySystem = dict[str, Evidence]
+BySystem = dict[str, RunSet]
 
 
 def read_files(words: Sequence[str], reader: Reader) -> tuple[BySystem, list[str]]:
     """Read files, folders and globs, each with an optional `#LABEL`, and name the files read."""
-    imported: list[Imported] = []
+    imported: list[ImportedRun] = []
     dead: list[CutShort] = []
     seen: dict[tuple[Path, str | None], str] = {}
     for path, label in map(systems.split_label, words):
-        found: list[Imported] = []
+        found: list[ImportedRun] = []
         for name in _find_files(path):
             if (Path(name).resolve(), label) in seen:  # One file is never two repeats.
                 raise InvalidInput("this file is given twice", where=name, hint="Give it once.")
@@ -76,7 +76,7 @@ def _find_files(path: str) -> list[str]:
     return lm_eval.without_companions([n for n in found if Path(n).name not in _MANIFESTS] or found)
 
 
-def _by_system(imported: Sequence[Imported], reader: Reader, dead: int = 0) -> BySystem:
+def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -> BySystem:
     options, found = reader.options, {}
     for label, parts in systems.by_system(imported).items():
         if not options.shards:
@@ -88,7 +88,7 @@ def _by_system(imported: Sequence[Imported], reader: Reader, dead: int = 0) -> B
     return found
 
 
-def _whole_runs(parts: list[Imported], options: Options, dead: int) -> list[Imported]:
+def _whole_runs(parts: list[ImportedRun], options: Options, dead: int) -> list[ImportedRun]:
     if options.shards:
         return shards.join(parts, dead=dead)
     if not shards.are_parts(parts):
@@ -101,7 +101,7 @@ def _whole_runs(parts: list[Imported], options: Options, dead: int) -> list[Impo
     )
 
 
-def sealed_evidence(imported: Sequence[Imported], options: Options) -> Evidence:
+def sealed_evidence(imported: Sequence[ImportedRun], options: Options) -> RunSet:
     """Seal the runs in an order of their own, so that the names of files play no part in an id."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}
@@ -125,4 +125,4 @@ def sealed_evidence(imported: Sequence[Imported], options: Options) -> Evidence:
     records = [*details, *(runs[id] for id in order)]
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
-    return Evidence(records[-1].id, [typed[id] for id in order], records)
+    return RunSet(records[-1].id, [typed[id] for id in order], records)

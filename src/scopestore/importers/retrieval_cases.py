@@ -7,9 +7,9 @@ from typing import Any
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, InvalidValue, located, quoted
-from scopestore.local import files
-from scopestore.local.documents import YAML_SUFFIXES
-from scopestore.local.yaml_text import Placed, parse_yaml
+from scopestore.io import files
+from scopestore.io.documents import YAML_SUFFIXES
+from scopestore.io.yaml_text import Placed, parse_yaml
 from scopestore.records.converter import converter
 from scopestore.records.retrieval import CaseSet, RetrievalCase
 

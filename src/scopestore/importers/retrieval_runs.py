@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from scopestore.canonical import canonical_bytes, id_of
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools.values import storable
 from scopestore.measures.retrieval import CaseResult, Item
 from scopestore.records.base import set_fields
@@ -23,11 +23,11 @@ def row_id(case: RetrievalCase, swept: bool) -> str:
 
 def retrieval_run(
     header: Run, cases: Sequence[RetrievalCase], results: Sequence[CaseResult], swept: bool
-) -> Imported:
+) -> ImportedRun:
     digests = {case.id: _digest(case) for case in cases}
     rows = (_row(result, swept) | {"input_digest": digests[result.case.id]} for result in results)
     details = CaseDetails(cases={row_id(result.case, swept): _text(result) for result in results})
-    return Imported(header.with_cases(rows), details)
+    return ImportedRun(header.with_cases(rows), details)
 
 
 def _digest(case: RetrievalCase) -> str:

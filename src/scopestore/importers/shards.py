@@ -10,14 +10,14 @@ from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, NotComparable, quoted
 from scopestore.importers import names
 from scopestore.importers.formats import as_run
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.records.runs import CaseDetails, Host, Run, Source
 
 # Settings that say which part of the suite a job ran.
 _SHARDING = {"shard", "part", "slice", "index", "offset", "start", "end", "rank"}
 
 
-def are_parts(imported: Sequence[Imported]) -> bool:
+def are_parts(imported: Sequence[ImportedRun]) -> bool:
     """Whether files have no case in common, so that they cannot be repeats of one another."""
     owners: dict[tuple[str | None, str], str] = {}
     return len({part.file for part in imported}) > 1 and all(
@@ -27,7 +27,7 @@ def are_parts(imported: Sequence[Imported]) -> bool:
     )
 
 
-def join(imported: Sequence[Imported], *, dead: int | None = None) -> list[Imported]:
+def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[ImportedRun]:
     """`dead` is how many jobs left no results; None if the files were not called shards."""
     # In an order of their own, so that the names of files play no part in an id.
     parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases.json[:3]))
@@ -35,7 +35,7 @@ def join(imported: Sequence[Imported], *, dead: int | None = None) -> list[Impor
         parts = list(map(_as_task, parts))
     parts = _renumbered(parts)
     header = _header(parts, dead)
-    repeats: dict[int | str | None, list[Imported]] = {}
+    repeats: dict[int | str | None, list[ImportedRun]] = {}
     for part in parts:
         repeats.setdefault(part.run.repeat, []).append(part)
     if max(map(len, repeats.values())) == 1 and are_parts(parts):  # Each job labelled its own run.
@@ -47,8 +47,8 @@ def _task(run: Run) -> str | None:
     return run.host.flow if run.host and run.imported_from("inspect") else None
 
 
-def _joined(header: Run, parts: Sequence[Imported]) -> Imported:
-    owners: dict[str, Imported] = {}
+def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
+    owners: dict[str, ImportedRun] = {}
     for part in parts:
         for case in part.run.cases.column("id"):
             if (other := owners.setdefault(case, part)) is not part:
@@ -58,10 +58,10 @@ def _joined(header: Run, parts: Sequence[Imported]) -> Imported:
                 )
     texts = {id: text for p in parts if p.details for id, text in p.details.cases.items()}
     run = header.with_cases(case for part in parts for case in part.run.cases.json)
-    return Imported(run, CaseDetails(cases=texts) if texts else None, parts[0].system)
+    return ImportedRun(run, CaseDetails(cases=texts) if texts else None, parts[0].system)
 
 
-def _as_task(part: Imported) -> Imported:
+def _as_task(part: ImportedRun) -> ImportedRun:
     """Inspect writes a log for each task. Together, each task is a slice with its own ids."""
     run, task = part.run, _task(part.run) or ""
     settings = dict(run.config or {})
@@ -77,7 +77,7 @@ def _as_task(part: Imported) -> Imported:
     return _renamed(attrs.evolve(part, run=run), (f"{task}/{id}" for id in run.cases.column("id")))
 
 
-def _renumbered(parts: list[Imported]) -> list[Imported]:
+def _renumbered(parts: list[ImportedRun]) -> list[ImportedRun]:
     """Jobs that each count their cases from 1 do not overlap, if the inputs differ."""
     keys = [[(case["id"], case.get("input_digest")) for case in p.run.cases.json] for p in parts]
     distinct = dict.fromkeys(key for own in keys for key in own)
@@ -88,14 +88,14 @@ def _renumbered(parts: list[Imported]) -> list[Imported]:
     return [_renamed(p, map(numbers.__getitem__, own)) for p, own in zip(parts, keys, strict=True)]
 
 
-def _renamed(part: Imported, ids: Iterable[str]) -> Imported:
+def _renamed(part: ImportedRun, ids: Iterable[str]) -> ImportedRun:
     new = dict(zip(part.run.cases.column("id"), ids, strict=True))
     run = part.run.with_cases(case | {"id": new[case["id"]]} for case in part.run.cases.json)
     texts = part.details and CaseDetails(cases={new[id]: t for id, t in part.details.cases.items()})
     return attrs.evolve(part, run=run, details=texts)
 
 
-def _header(parts: Sequence[Imported], dead: int | None) -> Run:
+def _header(parts: Sequence[ImportedRun], dead: int | None) -> Run:
     runs = [part.run for part in parts]
     merged: dict[str, Any] = {}
     for part in parts:

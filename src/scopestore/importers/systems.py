@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from scopestore.errors import InvalidInput, NotFound, quoted
-from scopestore.importers.imported import Imported
-from scopestore.local import files
+from scopestore.importers.imported import ImportedRun
+from scopestore.io import files
 
 _LISTED = 30
 
@@ -17,14 +17,14 @@ def split_label(word: str) -> tuple[str, str | None]:
     return (word[:at], word[at + 1 :]) if at else (word, None)
 
 
-def by_system(imported: Iterable[Imported]) -> dict[str, list[Imported]]:
-    systems: dict[str, list[Imported]] = {}
+def by_system(imported: Iterable[ImportedRun]) -> dict[str, list[ImportedRun]]:
+    systems: dict[str, list[ImportedRun]] = {}
     for part in imported:
         systems.setdefault(part.system[0] if part.system else "", []).append(part)
     return systems
 
 
-def pick(imported: Sequence[Imported], label: str, path: str) -> list[Imported]:
+def pick(imported: Sequence[ImportedRun], label: str, path: str) -> list[ImportedRun]:
     systems = by_system(imported)
     known_as = [name for name, parts in systems.items() if label in parts[0].system]
     found = [label] if label and label in systems else known_as

@@ -10,7 +10,7 @@ from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Grid
 from scopestore.measures.quantities import Quantities, Quantity
 from scopestore.measures.slicing import Slice, slice_cases
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction
 
 
@@ -40,8 +40,8 @@ class Figure:
 class Breakdown:
     """Figures are worked out as they are asked for, since there may be thousands of slices."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._row_of = grid.Roster(evidence.runs)
+    def __init__(self, evidence: RunSet) -> None:
+        self._row_of = grid.CaseIndex(evidence.runs)
         self._grid = Grid(evidence, self._row_of)
         self._quantities = Quantities(self._grid, evidence.rules())
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scopestore.errors import InvalidInput, quoted
 from scopestore.records.cases import Cases
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 
 Matrix = NDArray[np.float64]
@@ -26,7 +26,7 @@ _DEFAULT_TOLERANCE = 1e-6
 RESOURCES = ("latency_ms", "cost", "tokens")
 
 
-class Roster(dict[str, int]):
+class CaseIndex(dict[str, int]):
     """A row for each case, by sorted id, so that no figure depends on the order of a file."""
 
     def __init__(self, runs: Iterable[Run]) -> None:
@@ -45,7 +45,7 @@ class Roster(dict[str, int]):
 class Grid:
     """The repeats of one configuration, laid out on rows that another grid may share."""
 
-    def __init__(self, evidence: Evidence, row_of: Roster) -> None:
+    def __init__(self, evidence: RunSet, row_of: CaseIndex) -> None:
         self.evidence = evidence
         self.runs = runs = evidence.runs
         self._shape = (len(row_of), len(runs))

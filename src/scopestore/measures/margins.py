@@ -6,7 +6,7 @@ from typing import Self
 import attrs
 from scipy import special
 
-from scopestore.measures.score_test import ScoreTest
+from scopestore.measures.paired_means import ScoreTest
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ import numpy as np
 
 from scopestore.measures import grid
 from scopestore.measures.grid import Counts, Grid, Mask, Matrix
-from scopestore.records.runs import Direction, Rule
+from scopestore.records.runs import Direction, ScoreRule
 
 FAILURE_RATE = "failure_rate"
 RATES = ("answered_rate", "abstained_rate", FAILURE_RATE, "scored_rate")
@@ -93,7 +93,7 @@ class Quantity:
 class Quantities:
     """A name that the runs have no data for gives a quantity with no value."""
 
-    def __init__(self, layout: Grid, rules: Mapping[str, Rule]) -> None:
+    def __init__(self, layout: Grid, rules: Mapping[str, ScoreRule]) -> None:
         self._grid = layout
         self._rules = rules
         self._listed: Mask = ~np.isnan(layout.failed)

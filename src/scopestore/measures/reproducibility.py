@@ -6,7 +6,7 @@ import numpy as np
 from scopestore.errors import IncompleteEvidence
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 
 
 @attrs.frozen
@@ -17,9 +17,9 @@ class Disagreement:
     values: dict[str, list[float | str | None]]
 
 
-def disagreements(evidence: Evidence) -> list[Disagreement]:
+def disagreements(evidence: RunSet) -> list[Disagreement]:
     """A value that only some repeats have is a difference. A replay from a cache is no repeat."""
-    row_of = grid.Roster(evidence.runs)
+    row_of = grid.CaseIndex(evidence.runs)
     layout = Grid(evidence, row_of)
     if not ((~layout.replayed).sum(axis=1) > 1).any():
         raise IncompleteEvidence(

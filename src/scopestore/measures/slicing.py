@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 import orjson
 
-from scopestore.measures.grid import Counts, Mask, Roster
+from scopestore.measures.grid import CaseIndex, Counts, Mask
 from scopestore.records.cases import label_values
 from scopestore.records.runs import Run
 
@@ -38,7 +38,7 @@ class Slicing:
         return [part for part in self.slices if 0 < len(part.rows) < self.cases]
 
 
-def slice_cases(runs: Iterable[Run], row_of: Roster, among: Mask) -> Slicing:
+def slice_cases(runs: Iterable[Run], row_of: CaseIndex, among: Mask) -> Slicing:
     """Put each case under the values that all runs which label it agree on.
 
     A label that differs between runs may be a result. Grouping by one side's results would show
@@ -58,7 +58,9 @@ def slice_cases(runs: Iterable[Run], row_of: Roster, among: Mask) -> Slicing:
     return Slicing(slices, dict(sorted(disputed.items())), int(among.sum()))
 
 
-def _labelled_alike(runs: Iterable[Run], row_of: Roster) -> Iterator[tuple[list[Labels], Counts]]:
+def _labelled_alike(
+    runs: Iterable[Run], row_of: CaseIndex
+) -> Iterator[tuple[list[Labels], Counts]]:
     """Groups of rows that each run labels in one way, with those ways. Most suites have few."""
     numbers: dict[bytes, int] = defaultdict(count(1).__next__, {b"null": 0})
     group_of, columns = np.zeros(len(row_of), dtype=np.intp), []

@@ -9,7 +9,7 @@ from scopestore.measures import grid
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Grid, Matrix
 from scopestore.measures.repeats import pass_hat_k
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction
 
 _LARGEST_K = 10
@@ -38,8 +38,8 @@ class Summary:
     resources: list[MeasureSummary]
 
 
-def summarise(evidence: Evidence) -> Summary:
-    layout = Grid(evidence, grid.Roster(evidence.runs))
+def summarise(evidence: RunSet) -> Summary:
+    layout = Grid(evidence, grid.CaseIndex(evidence.runs))
     scores = []
     for name, rule in evidence.rules().items():
         values = layout.score(name)

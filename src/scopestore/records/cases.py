@@ -10,7 +10,7 @@ from scopestore.errors import InvalidValue, quoted
 from scopestore.records.base import Part, refuse_negative
 from scopestore.records.converter import Rows
 
-Outcome = Literal["answered", "abstained", "failed"]
+CaseOutcome = Literal["answered", "abstained", "failed"]
 Tokens = float | dict[str, float | None] | None
 
 _PARTS = {
@@ -30,7 +30,7 @@ class Case(Part):
 
     id: str
     slices: dict[str, str | list[str]] | None = None
-    outcome: Outcome | None = None
+    outcome: CaseOutcome | None = None
     scores: dict[str, float | bool | None] | None = None
     latency_ms: float | None = None
     cost: float | None = None

@@ -24,11 +24,11 @@ from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.converter import converter
 from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
+from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails, RepeatSet, Run
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
-from scopestore.records.yardsticks import Profile, RegressionSeed
 
 RECORD_TYPES: dict[str, type[Record]] = {
     cls.SCHEMA: cls

@@ -9,7 +9,7 @@ from scopestore.errors import InvalidValue
 from scopestore.records.base import Part, Record
 
 Split = Literal["training", "model-selection", "calibration", "final-test"]
-Section = Literal["integrity", "require", "any"]
+GateSection = Literal["integrity", "require", "any"]
 Allowance = Literal["noise", "sd", "interval"] | float
 
 DEFAULT_MIN_CASES = 20
@@ -101,8 +101,8 @@ class Gate(Record):
     def ranking(self) -> list[str]:
         return [self.rank_by] if isinstance(self.rank_by, str) else self.rank_by or []
 
-    def rules(self) -> Iterator[tuple[Section, int, GateRule]]:
-        sections: dict[Section, list[GateRule] | None] = {
+    def rules(self) -> Iterator[tuple[GateSection, int, GateRule]]:
+        sections: dict[GateSection, list[GateRule] | None] = {
             "integrity": self.integrity,
             "require": self.require,
             "any": self.any,

@@ -28,7 +28,7 @@ class Metric(Part):
 
 
 @attrs.frozen
-class Rule:
+class ScoreRule:
     """A `Metric` with its defaults filled in."""
 
     better: Direction
@@ -36,12 +36,12 @@ class Rule:
     tolerance: float | None
 
 
-def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, Rule]:
+def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, ScoreRule]:
     """Primary scores first. Where none is marked, all that have a direction are primary."""
     metrics = {name: declared.get(name, Metric()) for name in sorted(scores)}
     any_marked = any(metric.primary for metric in metrics.values())
     rules = {
-        name: Rule(
+        name: ScoreRule(
             better=metric.better or "higher",
             primary=metric.better != "unknown" and (bool(metric.primary) or not any_marked),
             tolerance=metric.tolerance,

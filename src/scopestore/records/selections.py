@@ -9,17 +9,17 @@ from scopestore.errors import BlockingRegression, IncompleteEvidence
 from scopestore.records.base import Part, Record
 from scopestore.records.comparison import Settings
 from scopestore.records.converter import NOT_STORED
-from scopestore.records.gates import Section
+from scopestore.records.gates import GateSection
 
-Result = Literal["holds", "fails", "unknown"]
-Standing = Literal["qualifies", "rejected", "unknown"]
+RuleStatus = Literal["holds", "fails", "unknown"]
+Qualification = Literal["qualifies", "rejected", "unknown"]
 
 
 @attrs.frozen(kw_only=True)
 class Check(Part):
     """A rule on the whole suite, or on one `slice`. `detail` gives the figures in words."""
 
-    result: Result
+    result: RuleStatus
     detail: str
     slice: str | None = None
     cases: int | None = None
@@ -34,9 +34,9 @@ class Check(Part):
 class RuleResult(Part):
     """`left_out` are the slices with too few cases to be judged."""
 
-    section: Section
+    section: GateSection
     rule: str
-    result: Result
+    result: RuleStatus
     checks: list[Check]
     metric: str | None = None
     left_out: list[str] | None = None
@@ -47,7 +47,7 @@ class CandidateResult(Part):
     """`figures` are those that candidates are ranked by. Null is unknown."""
 
     id: str
-    result: Standing
+    result: Qualification
     rules: list[RuleResult]
     figures: dict[str, float | None]
     cases: int

@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 
 from scopestore.errors import StorageError
-from scopestore.local.durable import sync_folder, write_whole
+from scopestore.io.durable import sync_folder, write_whole
 from scopestore.remote.bucket import refuse_oversize
 
 _NO_ROOM = "Free some space and run it again. What was copied so far is kept."

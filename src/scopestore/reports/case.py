@@ -9,9 +9,9 @@ import attrs
 from scopestore.records.base import set_fields
 from scopestore.records.cases import is_estimate
 from scopestore.reports.markup import code, fitted
-from scopestore.reports.page import Page, Row, wrapped
+from scopestore.reports.page import Page, TableRow, wrapped
 from scopestore.reports.text import ESTIMATE, brief, clipped, json_text
-from scopestore.workflows.case_pairs import Attempt, CasePair
+from scopestore.workflows.compare.case_pairs import Attempt, CasePair
 
 _FIRST = ("input", "question", "choices", "prompt", "expected", "output")
 _MOST_LINES = 12
@@ -64,7 +64,7 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
     if slices:
         page.paragraph(brief(slices), "dim")
     width = max((page.width - _LABEL_WIDTH - 4) // 2, 12)
-    rows = [Row(("", "old", "new"), "dim")]
+    rows = [TableRow(("", "old", "new"), "dim")]
     for name, *sides in figures(pair):
         rows += _side_by_side(name, *(_wrapped([side], width, full) for side in sides))
     for field in texts(pair):
@@ -75,10 +75,10 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
                 page.line(f"{label:<{_LABEL_WIDTH}}  {line}")
         else:
             columns = (_wrapped(side, width, full) for side in (field.old, field.new))
-            rows += [Row(("", "", "")), *_side_by_side(field.name, *columns)]
+            rows += [TableRow(("", "", "")), *_side_by_side(field.name, *columns)]
     page.gap()
     page.table(
-        [Row((pair.provenance.ljust(_LABEL_WIDTH), *rows[0].cells[1:]), "dim"), *rows[1:]],
+        [TableRow((pair.provenance.ljust(_LABEL_WIDTH), *rows[0].cells[1:]), "dim"), *rows[1:]],
         "<<<",
         flexible=2,
     )
@@ -146,6 +146,6 @@ def _wrapped(by_repeat: Sequence[str], width: int, full: bool) -> list[str]:
     return lines
 
 
-def _side_by_side(name: str, old: Sequence[str], new: Sequence[str]) -> list[Row]:
+def _side_by_side(name: str, old: Sequence[str], new: Sequence[str]) -> list[TableRow]:
     label = [clipped(name, _LABEL_WIDTH)]
-    return [Row(cells) for cells in zip_longest(label, old, new, fillvalue="")]
+    return [TableRow(cells) for cells in zip_longest(label, old, new, fillvalue="")]

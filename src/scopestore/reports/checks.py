@@ -12,9 +12,9 @@ from scopestore.reports.page import Page
 
 if TYPE_CHECKING:
     from scopestore.store.verify import Verification
-    from scopestore.workflows.auditing import Audit
-    from scopestore.workflows.auditing.findings import Finding
-    from scopestore.workflows.redacting import Redacted
+    from scopestore.workflows.audit.auditing import Audit
+    from scopestore.workflows.audit.findings import Finding
+    from scopestore.workflows.upkeep.redacting import Redacted
 
 
 def check_json(result: "Verification | Audit") -> dict[str, Any]:

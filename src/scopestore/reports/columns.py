@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import counted, listed
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Source
 from scopestore.reports.page import Page
 from scopestore.reports.text import clipped
@@ -55,11 +55,11 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
     )
 
 
-def directions(evidence: Evidence) -> dict[str, Direction]:
+def directions(evidence: RunSet) -> dict[str, Direction]:
     return {name: rule.better for name, rule in evidence.rules().items()}
 
 
-def import_note(systems: Mapping[str, Evidence], page: Page) -> str:
+def import_note(systems: Mapping[str, RunSet], page: Page) -> str:
     """What an import took in, and how."""
     for label, evidence in systems.items():
         cases = len({case for run in evidence.runs for case in run.cases.column("id")})

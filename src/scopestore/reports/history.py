@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
-from scopestore.reports.page import Page, Row
+from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import local_time
 
 if TYPE_CHECKING:
-    from scopestore.workflows.trends import Point
+    from scopestore.workflows.baselines.trends import Point
 
 _BAR_WIDTH = 12
 
@@ -20,7 +20,7 @@ def moves_json(moves: Iterable[BaselineMove]) -> list[dict[str, Any]]:
 
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
-    rows = [Row((m.name, _target(m), local_time(m.time), m.reason or "")) for m in moves]
+    rows = [TableRow((m.name, _target(m), local_time(m.time), m.reason or "")) for m in moves]
     if rows:
         page.table(rows, "<<<<", flexible=3, headed=False)
     return str(page)
@@ -51,10 +51,10 @@ def points_text(points: Sequence["Point"], metric: str, page: Page) -> str:
         bar = "█" * round(_BAR_WIDTH * abs(value or 0) / (largest or 1))
         figures = (notation.value(value), change, bar)
         rows.append(
-            Row((f"{move.name}~{steps}", local_time(move.time), *figures, move.reason or ""))
+            TableRow((f"{move.name}~{steps}", local_time(move.time), *figures, move.reason or ""))
         )
         before = before if value is None else value
-    header = Row(("", "", metric, "change", "", ""), "dim")
+    header = TableRow(("", "", metric, "change", "", ""), "dim")
     page.table([header, *reversed(rows)], "<<>><<", flexible=5, spare=4)
     return str(page)
 

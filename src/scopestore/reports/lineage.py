@@ -11,7 +11,7 @@ from scopestore.records.base import kind_of
 from scopestore.reports.page import Page
 from scopestore.reports.text import clipped, printable
 from scopestore.store.lineage import Step
-from scopestore.workflows.tracing import Trace
+from scopestore.workflows.query.tracing import Trace
 
 _MOST_LINES = 60
 _DEEPEST_INDENT = 10  # Past it, a line gives its depth as a number, so that lines stay short.

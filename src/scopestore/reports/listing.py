@@ -11,28 +11,28 @@ from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
+from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
-from scopestore.records.yardsticks import Profile, RegressionSeed
 from scopestore.reports.assessment import maker
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text, record_json
 from scopestore.reports.selection import headline
 from scopestore.reports.text import brief, clipped, local_time, who
 from scopestore.store import Store
-from scopestore.workflows.showing import Shown, describe, names_by_target
-from scopestore.workflows.standing import outcome_in_words
+from scopestore.workflows.baselines.standing import outcome_in_words
+from scopestore.workflows.query.showing import Description, describe, names_by_target
 
 _SHORT_KINDS = {"regression-seed": "seed", "baseline-move": "move", "case-details": "details"}
 
 
-def listing_json(records: Iterable[Shown]) -> list[dict[str, Any]]:
+def listing_json(records: Iterable[Description]) -> list[dict[str, Any]]:
     return [record_json(shown, with_record=False) | {"about": about(shown)} for shown in records]
 
 
-def listing_text(records: Iterable[Shown], page: Page) -> str:
+def listing_text(records: Iterable[Description], page: Page) -> str:
     for shown in records:
         time = local_time(shown.stored_at) if shown.stored_at else ""
         names = "".join(f"[{name}] " for name in shown.baselines)
@@ -53,7 +53,7 @@ def describer(store: Store) -> Callable[[str], str]:
     return in_brief
 
 
-def about(shown: Shown) -> str:
+def about(shown: Description) -> str:
     if shown.state != "held":
         return "redacted" if shown.state == "redacted" else "left on the remote"
     if shown.evidence and shown.summary:
@@ -70,7 +70,7 @@ def about(shown: Shown) -> str:
     return _about_judging(shown) or _about_bookkeeping(shown.record)
 
 
-def _about_judging(shown: Shown) -> str | None:
+def _about_judging(shown: Description) -> str | None:
     match shown.record:
         case Comparison() as result:
             ids = (

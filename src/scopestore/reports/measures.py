@@ -11,9 +11,9 @@ from scopestore.measures.figures import Notation, counted
 from scopestore.measures.quantities import RATES
 from scopestore.measures.reproducibility import Disagreement
 from scopestore.measures.summary import Summary
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.totals import totals_by_file
-from scopestore.reports.page import Page, Row
+from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import ESTIMATE, ESTIMATE_NOTE, clipped
 
 _MOST_LINES = 40
@@ -21,7 +21,7 @@ _MOST_REPEATS = 10
 _MOST_SLICES = 12
 
 
-def measures_json(evidence: Evidence) -> dict[str, Any]:
+def measures_json(evidence: RunSet) -> dict[str, Any]:
     figures = Breakdown(evidence)
     return {
         "measures": [attrs.asdict(figures.figure(name)) for name in figures.names],
@@ -37,7 +37,7 @@ def measures_json(evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def measures_text(page: Page, evidence: Evidence, summary: Summary, full: bool) -> None:
+def measures_text(page: Page, evidence: RunSet, summary: Summary, full: bool) -> None:
     figures, repeated = Breakdown(evidence), summary.repeats > 1
     whole = [figures.figure(name) for name in figures.names]
     rates = [figure.pooled for figure in whole if figure.name in RATES]
@@ -50,8 +50,8 @@ def measures_text(page: Page, evidence: Evidence, summary: Summary, full: bool) 
     if repeated:
         page.gap()
         shown = whole if full else [f for f in whole if f.name in evidence.score_names]
-        rows = [Row((f"  {clipped(f.name, 30)}", _by_run(f, full))) for f in shown]
-        page.table([Row(("By repeat", ""), "dim"), *rows], "<<", flexible=0 if full else 1)
+        rows = [TableRow((f"  {clipped(f.name, 30)}", _by_run(f, full))) for f in shown]
+        page.table([TableRow(("By repeat", ""), "dim"), *rows], "<<", flexible=0 if full else 1)
     _slices(page, figures, repeated, full)
     for score in summary.scores:
         if score.pass_hat_k:
@@ -97,7 +97,7 @@ def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
 
 def _table(page: Page, title: str, figures: Sequence[tuple[str, Figure]], repeated: bool) -> None:
     header = (title, "pooled" if repeated else "value", "95% interval", "mean", "sd", "min", "max")
-    rows = [Row(header, "dim")]
+    rows = [TableRow(header, "dim")]
     for label, figure in figures:
         over_runs = (figure.mean, figure.sd, figure.minimum, figure.maximum)
         ends = figure.interval or () if figure.pooled is not None else ()
@@ -105,7 +105,7 @@ def _table(page: Page, title: str, figures: Sequence[tuple[str, Figure]], repeat
             _text(figure, value) if repeated and value is not None else "" for value in over_runs
         )
         interval = "..".join(_text(figure, end) for end in ends).replace("%..", "..")
-        rows.append(Row((label, _text(figure, figure.pooled), interval, *cells)))
+        rows.append(TableRow((label, _text(figure, figure.pooled), interval, *cells)))
     page.table(rows, "<>>>>>>")
 
 
@@ -131,7 +131,7 @@ def _text(figure: Figure, value: float | None) -> str:
     return ESTIMATE * (figure.estimated and value is not None) + notation.value(value)
 
 
-def _totals(page: Page, evidence: Evidence, full: bool) -> None:
+def _totals(page: Page, evidence: RunSet, full: bool) -> None:
     """The tool's own figures, under what it counted for them."""
     by_denominator = defaultdict(list)
     totals = list(totals_by_file(evidence.runs).items())
@@ -139,7 +139,7 @@ def _totals(page: Page, evidence: Evidence, full: bool) -> None:
         values = " ".join(_total_text(total.value) for total in files[:_MOST_REPEATS])
         over = " or ".join(dict.fromkeys(filter(None, (total.over for total in files))))
         remark = "not a mean over cases" if files[0].not_a_mean else ""
-        by_denominator[over].append(Row((f"  {name}", values, remark)))
+        by_denominator[over].append(TableRow((f"  {name}", values, remark)))
     page.gap()
     for over, rows in by_denominator.items():
         page.paragraph(f"As reported{over and f' ({over})'}:", "dim")

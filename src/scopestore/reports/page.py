@@ -13,7 +13,7 @@ _NARROWEST_COLUMN = 12
 
 
 @attrs.frozen
-class Row:
+class TableRow:
     cells: Sequence[str]
     style: str = ""
 
@@ -43,7 +43,7 @@ class Page:
 
     def table(
         self,
-        rows: Sequence[Row],
+        rows: Sequence[TableRow],
         align: str,
         *,
         flexible: int = 0,

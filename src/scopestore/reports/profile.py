@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scopestore.local.yaml_text import yaml_text
-from scopestore.records.yardsticks import Expected, Profile
+from scopestore.io.yaml_text import yaml_text
+from scopestore.records.profiles import Expected, Profile
 
 _HEAD = """\
 # A draft: it expects whatever the assessment found. Remove what is wrong, add what is missing,

@@ -11,8 +11,8 @@ from scopestore.measures.summary import MeasureSummary, Summary
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Document, Record, kind_of, set_fields
 from scopestore.records.comparison import Comparison
-from scopestore.records.evidence import Evidence
 from scopestore.records.history import Receipt, timestamp
+from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.records.totals import totals_by_file, totals_of
 from scopestore.reports.assessment import assessment_facts, outline
@@ -22,15 +22,15 @@ from scopestore.reports.measures import disagreements_text, measures_json, measu
 from scopestore.reports.page import Page
 from scopestore.reports.selection import selection_text
 from scopestore.reports.text import brief, clipped, json_text, local_time, who
-from scopestore.workflows.showing import Shown
-from scopestore.workflows.standing import Event, Standing
+from scopestore.workflows.baselines.standing import Event, Standing
+from scopestore.workflows.query.showing import Description
 
 _LABEL_WIDTH = 11
 _MOST_LINES = 40
 _MOST_EVENTS = 6
 
 
-def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
+def record_json(shown: Description, *, with_record: bool = True) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "id": shown.id,
         "schema": shown.schema,
@@ -63,7 +63,7 @@ def record_json(shown: Shown, *, with_record: bool = True) -> dict[str, Any]:
     return fields
 
 
-def record_text(shown: Shown, page: Page, full: bool) -> str:
+def record_text(shown: Description, page: Page, full: bool) -> str:
     page.line(kind_of(shown.schema) or "record", "bold")
     page.line(shown.id)
     for label, fact in facts(shown):
@@ -115,7 +115,7 @@ def event_text(event: Event) -> str:
     return f"{event.what} ({origin})" + f": {event.notes}" * bool(event.notes)
 
 
-def facts(shown: Shown) -> Iterator[tuple[str, str]]:
+def facts(shown: Description) -> Iterator[tuple[str, str]]:
     if shown.baselines:
         yield "Baseline", ", ".join(shown.baselines)
     if shown.stored_at:
@@ -150,7 +150,7 @@ def _origin(receipt: Receipt | None) -> str:
     return "".join(f" {word} {value}" for word, value in parts.items() if value)
 
 
-def _run_facts(evidence: Evidence, summary: Summary) -> Iterator[tuple[str, str]]:
+def _run_facts(evidence: RunSet, summary: Summary) -> Iterator[tuple[str, str]]:
     run = evidence.runs[0]
     traits = [
         counted(summary.cases, "case"),

@@ -13,9 +13,9 @@ from scopestore.measures.figures import Notation, counted, listed, rounded
 from scopestore.measures.retrieval import CaseResult
 from scopestore.records.base import set_fields
 from scopestore.reports import markup
-from scopestore.reports.page import Page, Row
+from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
-from scopestore.workflows.retrieving import Retrieved
+from scopestore.workflows.retrieval import Retrieved
 
 _SCORE = Notation(percent=False, places=3)
 _MEASURES = {"recall": "recall", "reciprocal_rank": "RR", "ndcg": "nDCG"}
@@ -112,7 +112,7 @@ def _headline(result: Retrieved) -> str:
 def _case_table(result: Retrieved, page: Page, full: bool) -> None:
     cases = sorted(result.results, key=lambda case: case.passed)
     shown = cases if full else cases[:_MOST_CASES]
-    rows = [Row(("", "", *_MEASURES.values(), "required at"), "dim")]
+    rows = [TableRow(("", "", *_MEASURES.values(), "required at"), "dim")]
     for case in shown:
         word = "pass" if case.passed else "error" if case.error else "fail"
         scores = (
@@ -121,7 +121,7 @@ def _case_table(result: Retrieved, page: Page, full: bool) -> None:
         required = () if case.error else dict.fromkeys(case.case.required or ())
         ranks = " ".join(str(case.positions.get(item, "-")) for item in required)
         cells = (_id(result, case), word, *scores, ranks if full else clipped(ranks, 24))
-        rows.append(Row(cells, "" if case.passed else "red"))
+        rows.append(TableRow(cells, "" if case.passed else "red"))
     page.gap()
     page.table(rows, "<<>>><")
     if len(shown) < len(cases):

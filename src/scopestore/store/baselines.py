@@ -52,7 +52,7 @@ def stand_at(database: Database, name: str, move_id: str) -> None:
 
 
 @attrs.frozen(kw_only=True)
-class Terms:
+class MoveTerms:
     """Who moves a name and why, and under which conditions."""
 
     by: str | None
@@ -65,7 +65,7 @@ class Terms:
     undone: Sequence[str] = ()
 
 
-def move(database: Database, name: str, target: str, terms: Terms) -> BaselineMove:
+def move(database: Database, name: str, target: str, terms: MoveTerms) -> BaselineMove:
     """Point a name at a record, and return the move that the name then stands at."""
     with database.transaction():
         current = head(database, name)
@@ -102,7 +102,7 @@ def move(database: Database, name: str, target: str, terms: Terms) -> BaselineMo
         return new
 
 
-def _adds_nothing(current: BaselineMove, target: str, terms: Terms) -> bool:
+def _adds_nothing(current: BaselineMove, target: str, terms: MoveTerms) -> bool:
     return (
         current.target == target
         and terms.reason in (None, current.reason)

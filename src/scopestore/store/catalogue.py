@@ -22,7 +22,7 @@ class Entry:
     id: str
     schema: str
     stored_at: datetime
-    state: objects.State
+    state: objects.BodyState
 
 
 def entry(database: Database, record_id: str) -> Entry:
@@ -55,6 +55,6 @@ def size(database: Database) -> int:
     )
 
 
-def _entry(digest: bytes, schema: str, stored_ms: int, state: objects.State) -> Entry:
+def _entry(digest: bytes, schema: str, stored_ms: int, state: objects.BodyState) -> Entry:
     stored_at = datetime.fromtimestamp(min(max(stored_ms / 1000, 0), _LAST_TIME), UTC)
     return Entry(objects.id_from(digest), schema, stored_at, state)

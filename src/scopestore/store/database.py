@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from scopestore.errors import Damaged, NotFound, ReadOnlyStore, StorageError
-from scopestore.local.durable import sync_folder
+from scopestore.io.durable import sync_folder
 
 FOLDER_NAME = ".scopestore"
 FILE_NAME = "store.sqlite"

@@ -8,7 +8,7 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
-from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX, Profile, RegressionSeed
+from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX, Profile, RegressionSeed
 from scopestore.store import catalogue, lineage, objects, outcomes
 from scopestore.store.database import Database
 

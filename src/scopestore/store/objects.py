@@ -12,13 +12,13 @@ from scopestore.store.packing import pack, unpack
 if TYPE_CHECKING:
     from scopestore.records.codec import Sealed
 
-State = Literal["held", "redacted", "remote"]
+BodyState = Literal["held", "redacted", "remote"]
 
 _IS_REDACTED = """records.body IS NULL AND EXISTS (
     SELECT 1 FROM edges JOIN records redaction ON redaction.n = edges.source
     WHERE edges.target = records.n AND relation = 'subject'
     AND redaction.schema = 'scopestore.redaction/1')"""
-# A record's `State`, in SQL. A body that is gone for no such reason is held, and damaged.
+# A record's `BodyState`, in SQL. A body that is gone for no such reason is held, and damaged.
 STATE = f"""CASE
     WHEN {_IS_REDACTED} THEN 'redacted'
     WHEN records.body IS NULL AND records.schema IS NULL AND EXISTS (SELECT 1 FROM partial_pulls)
@@ -53,7 +53,7 @@ def knows(database: Database, record_id: str) -> bool:
     return bool(database.query("SELECT 1 FROM records WHERE hash = ?", [hash_of(record_id)]))
 
 
-def state(database: Database, record_id: str) -> State | None:
+def state(database: Database, record_id: str) -> BodyState | None:
     """None for an id that the store does not know."""
     rows = database.query(f"SELECT {STATE} FROM records WHERE hash = ?", [hash_of(record_id)])
     return rows[0][0] if rows else None

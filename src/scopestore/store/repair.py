@@ -5,13 +5,13 @@ from contextlib import suppress
 import orjson
 
 from scopestore.errors import Damaged, Unavailable
-from scopestore.local.progress import Progress
+from scopestore.io.progress import Progress
 from scopestore.records.base import Links
 from scopestore.records.history import BaselineMove
 from scopestore.store import baselines, objects
 from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.names import heads, logged_names
-from scopestore.store.scan import Row, scan
+from scopestore.store.scan import ScannedRow, scan
 from scopestore.store.verify import content_of
 
 _DROP_STRAY_EDGES = """
@@ -33,13 +33,13 @@ def repair(database: Database, progress: Progress) -> None:
         # A record is known as redacted only once its redaction is indexed, so those come second.
         for state in ("held", "redacted"):
             for row in scan(database):
-                if isinstance(row, Row) and row.state == state:
+                if isinstance(row, ScannedRow) and row.state == state:
                     with suppress(Damaged, ValueError, LookupError, TypeError, AttributeError):
                         _index(database, row, content_of(database, row))
         _restore_names(database)
 
 
-def _index(database: Database, row: Row, content: tuple[str, Links] | None) -> None:
+def _index(database: Database, row: ScannedRow, content: tuple[str, Links] | None) -> None:
     if content is None:
         return
     schema, links = content

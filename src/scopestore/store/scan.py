@@ -23,13 +23,13 @@ _LAST = 2**63 - 1
 
 
 @attrs.frozen
-class Row:
+class ScannedRow:
     """`data` is None unless the body matches the hash. An edge that leads nowhere has None."""
 
     number: int
     id: str
     schema: str | None
-    state: objects.State
+    state: objects.BodyState
     data: bytes | None
     edges: set[tuple[str, bytes | None]]
 
@@ -41,7 +41,7 @@ class Unreadable:
     problem: str
 
 
-def scan(database: Database) -> Iterator[Row | Unreadable]:
+def scan(database: Database) -> Iterator[ScannedRow | Unreadable]:
     """In the order stored."""
     first = 0
     while first <= _LAST:
@@ -50,7 +50,7 @@ def scan(database: Database) -> Iterator[Row | Unreadable]:
         except Damaged as error:
             found = list(_one_by_one(database, first))
             yield from found
-            if not any(isinstance(row, Row) for row in found):
+            if not any(isinstance(row, ScannedRow) for row in found):
                 yield Unreadable(f"rows from {first:,} on: {error.message}")
                 return
             first += BATCH_ROWS
@@ -61,7 +61,7 @@ def scan(database: Database) -> Iterator[Row | Unreadable]:
         first = max(first, batch[-1][0]) + 1
 
 
-def _one_by_one(database: Database, first: int) -> Iterator[Row | Unreadable]:
+def _one_by_one(database: Database, first: int) -> Iterator[ScannedRow | Unreadable]:
     unread, problem = [], ""
     for number in range(first, min(first + BATCH_ROWS, _LAST)):
         try:
@@ -81,11 +81,11 @@ def _batch(database: Database, first: int, last: int) -> list[tuple[Any, ...]]:
     return [(*row, edges[row[0]]) for row in rows]
 
 
-def _row(database: Database, number: int, digest: bytes | None, *fields: Any) -> Row:
+def _row(database: Database, number: int, digest: bytes | None, *fields: Any) -> ScannedRow:
     schema, state, is_large, body, edges = fields
     record_id = objects.id_from(digest or b"")
     if is_large:
         with suppress(Damaged):
             sql = "SELECT CAST(body AS BLOB) FROM records WHERE n = ?"
             body = next((found for (found,) in database.query(sql, [number])), None)
-    return Row(number, record_id, schema, state, objects.checked(record_id, body), edges)
+    return ScannedRow(number, record_id, schema, state, objects.checked(record_id, body), edges)

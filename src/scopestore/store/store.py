@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from scopestore.errors import InvalidInput, Unavailable
-from scopestore.local.identity import current_user
-from scopestore.local.progress import Progress, no_progress
+from scopestore.git import current_user
+from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import Record
 from scopestore.records.codec import Sealed, decode, is_plainly_valid, record_type, seal, validate
 from scopestore.records.history import BaselineMove, Redaction
@@ -148,7 +148,7 @@ class Store(RawStore):
         """
         check_name(name)
         target = self.resolve(ref)
-        terms = baselines.Terms(
+        terms = baselines.MoveTerms(
             by=by or current_user(),
             reason=reason,
             expected=None if expect is None else self.resolve(expect),

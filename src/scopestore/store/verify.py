@@ -7,7 +7,7 @@ import orjson
 
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import Damaged, InvalidInput, NotFound, Unavailable
-from scopestore.local.progress import Progress
+from scopestore.io.progress import Progress
 from scopestore.records.base import Links
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
@@ -15,7 +15,7 @@ from scopestore.store import baselines, catalogue, lineage, objects, refs
 from scopestore.store.database import Database
 from scopestore.store.names import heads, logged_names
 from scopestore.store.redaction import pending, redactions_of
-from scopestore.store.scan import Row, Unreadable, scan
+from scopestore.store.scan import ScannedRow, Unreadable, scan
 
 _STRAY_EDGES = "SELECT count(*) FROM edges WHERE source NOT IN (SELECT n FROM records)"
 
@@ -82,7 +82,7 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
     return result
 
 
-def content_of(database: Database, row: Row) -> tuple[str, Links] | None:
+def content_of(database: Database, row: ScannedRow) -> tuple[str, Links] | None:
     """The schema and links that the indexes should show; None if there is no telling."""
     if row.state == "redacted":
         copies = redactions_of(database, row.id)
@@ -110,7 +110,9 @@ def _deleted_rows(database: Database) -> int:
     return sum(lost for (lost,) in database.query(f"SELECT {last} - count(*) FROM records"))
 
 
-def _record_damage(database: Database, row: Row, missing: dict[str, list[str]]) -> Iterator[Damage]:
+def _record_damage(
+    database: Database, row: ScannedRow, missing: dict[str, list[str]]
+) -> Iterator[Damage]:
     if row.state == "remote":
         return
     try:

@@ -10,22 +10,24 @@ from werkzeug.exceptions import HTTPException
 from scopestore.errors import ScopestoreError
 from scopestore.reports.html.templating import asset, environment
 from scopestore.web import browsing, comparing
-from scopestore.web.desk import Desk
+from scopestore.web.cache import PageCache
 from scopestore.web.guard import guard
 from scopestore.web.pages import Site, render, status_of
-from scopestore.workflows.sitting import Sitting
+from scopestore.web.session import ReviewSession
 
 _ASSETS = {"page.css": "text/css", "page.js": "text/javascript"}
 _MOST_FORM_BYTES = 2**21
 
 
-def create_app(sitting: Sitting, *, host: str = "127.0.0.1", read_only: bool = False) -> Flask:
+def create_app(
+    sitting: ReviewSession, *, host: str = "127.0.0.1", read_only: bool = False
+) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=_MOST_FORM_BYTES, MAX_FORM_MEMORY_SIZE=_MOST_FORM_BYTES)
     templates = environment("scopestore.web")
     templates.globals |= {"url_for": url_for, "link": _link, "live": True, "read_only": read_only}
     templates.globals["store_path"] = str(sitting.store.path)
-    desk = Desk(sitting)
+    desk = PageCache(sitting)
     app.extensions["site"] = Site(desk, templates, read_only, secrets.token_urlsafe())
     guard(app, host)
 

@@ -9,19 +9,19 @@ from werkzeug.wrappers import Response as AnyResponse
 from scopestore.canonical import ID_PREFIX
 from scopestore.records.base import kind_of
 from scopestore.records.documents import payload
+from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.records.selections import Selection
-from scopestore.records.yardsticks import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.reports import record as record_report
 from scopestore.reports import selection as selection_report
 from scopestore.reports.html.charts import trend
-from scopestore.reports.html.paging import Leaf, leaf
-from scopestore.reports.story import chapter_facts
+from scopestore.reports.html.paging import Pagination, leaf
 from scopestore.reports.text import json_text
-from scopestore.web.desk import Desk
+from scopestore.reports.why import chapter_facts
+from scopestore.web.cache import PageCache
 from scopestore.web.pages import fresh_desk, page_number, render
-from scopestore.workflows import overview
-from scopestore.workflows.showing import names_by_target, show_stored
-from scopestore.workflows.story import Chapter
+from scopestore.workflows.baselines.history import MoveDetails
+from scopestore.workflows.query import overview
+from scopestore.workflows.query.showing import names_by_target, show_stored
 
 _BASELINES, _MOVES, _WAITING, _RECORDS, _LINKS = 5, 20, 8, 20, 50
 _LONGEST_CONTENT = 100_000
@@ -73,13 +73,13 @@ def home() -> Response:
 def baseline(name: str) -> Response:
     desk, size, number = fresh_desk(), 2 * _MOVES, page_number()
     history = overview.history(desk.store, name, desk.levels, skip := (number - 1) * size, size)
-    chapters = [Chapter(move, desk.store) for move in history.moves]
+    chapters = [MoveDetails(move, desk.store) for move in history.moves]
     return render(
         "baseline.html",
         history=history,
         skipped=skip,
         chapters=[(chapter, list(chapter_facts(chapter, desk.about))) for chapter in chapters],
-        moves=Leaf(history.moves, number, skip + 1, history.has_more, None),
+        moves=Pagination(history.moves, number, skip + 1, history.has_more, None),
         **_shared(desk),
     )
 
@@ -113,5 +113,5 @@ def record(ref: str) -> AnyResponse:
     )
 
 
-def _shared(desk: Desk) -> dict[str, Any]:
+def _shared(desk: PageCache) -> dict[str, Any]:
     return {"about": desk.about, "names": names_by_target(desk.store), "trend": trend}

@@ -7,16 +7,16 @@ from flask import Response, abort, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from scopestore.errors import Conflict, InvalidInput, ScopestoreError
-from scopestore.local.identity import current_user
+from scopestore.git import current_user
 from scopestore.records.history import Judgement
 from scopestore.reports.html.comparison import ComparisonPage, Filter
 from scopestore.web.pages import fresh_desk, page_number, render, site, status_of
-from scopestore.workflows.deciding import Side
-from scopestore.workflows.reviewing import decide_on
-from scopestore.workflows.showing import names_by_target
-from scopestore.workflows.standing import standing
+from scopestore.workflows.baselines.deciding import JudgedSide
+from scopestore.workflows.baselines.standing import standing
+from scopestore.workflows.compare.reviewing import decide_on
+from scopestore.workflows.query.showing import names_by_target
 
-CHOICES: dict[str, tuple[Judgement, Side]] = {
+CHOICES: dict[str, tuple[Judgement, JudgedSide]] = {
     "Prefer old": ("preferred", "old"),
     "Prefer new": ("preferred", "new"),
     "Tie": ("tied", "new"),

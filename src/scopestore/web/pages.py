@@ -7,14 +7,14 @@ import jinja2
 from flask import Response, current_app, request
 
 from scopestore.errors import Conflict, InvalidInput, NotFound, ScopestoreError
-from scopestore.web.desk import Desk
+from scopestore.web.cache import PageCache
 
 _STATUS = {NotFound: 404, InvalidInput: 422, Conflict: 409}
 
 
 @attrs.frozen
 class Site:
-    desk: Desk
+    desk: PageCache
     templates: jinja2.Environment
     read_only: bool
     token: str  # In every form, where another site cannot read it.
@@ -25,7 +25,7 @@ def site() -> Site:
     return found
 
 
-def fresh_desk() -> Desk:
+def fresh_desk() -> PageCache:
     site().desk.refresh()
     return site().desk
 

@@ -12,13 +12,13 @@ from waitress.server import create_server
 from scopestore.errors import NotFound, StorageError, WrongUsage
 from scopestore.web.app import create_app
 from scopestore.web.guard import is_loopback
-from scopestore.workflows.sitting import Sitting
+from scopestore.web.session import ReviewSession
 
 USUAL_PORT = 8471
 
 
 def serve(
-    sitting: Sitting,
+    sitting: ReviewSession,
     *,
     host: str,
     port: int | None,

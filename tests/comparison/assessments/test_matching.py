@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from benchmarks import hierarchies
 from scopestore import compare
 from scopestore.comparison.assessments.matching import match
-from scopestore.importers.trees import assessment_from
-from scopestore.measures.trees import Tree
+from scopestore.importers.assessments import assessment_from
+from scopestore.measures.flat_tree import Tree
 from tests.builders import assessment, node
 
 # Few names, so that siblings and cousins often share one.

@@ -9,7 +9,7 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, Options
-from scopestore.local.json_stream import JsonStream
+from scopestore.io.json_stream import JsonStream
 from tests.builders import TOOLS, load_json, stored_text, write, write_json
 
 SAMPLES = [

@@ -14,8 +14,8 @@
   target: src/scopestore/measures/binomial.py
   required:
     - {id: src/scopestore/measures/binomial.py, tier: 0}
-    - src/scopestore/measures/score_test.py
-    - src/scopestore/measures/split_test.py
+    - src/scopestore/measures/paired_means.py
+    - src/scopestore/measures/regressed_cases.py
   tags: [imports]
 - id: run-shifts
   task: estimate run shifts another way
@@ -24,25 +24,25 @@
   required:
     - {id: src/scopestore/measures/run_shifts.py, tier: 0}
     - src/scopestore/comparison/runs/differences.py
-    - src/scopestore/measures/resampled_test.py
-    - src/scopestore/measures/score_test.py
+    - src/scopestore/measures/paired_bootstrap.py
+    - src/scopestore/measures/paired_means.py
   tags: [imports]
 - id: xml-text
   task: raise the limits on XML text
   intent: impact
-  target: src/scopestore/local/xml_text.py
+  target: src/scopestore/io/xml_text.py
   required:
-    - {id: src/scopestore/local/xml_text.py, tier: 0}
+    - {id: src/scopestore/io/xml_text.py, tier: 0}
     - src/scopestore/importers/tools/junit.py
   tags: [imports]
 - id: json-stream
   task: fix the JSON stream reader
   intent: impact
-  target: src/scopestore/local/json_stream.py
+  target: src/scopestore/io/json_stream.py
   required:
-    - {id: src/scopestore/local/json_stream.py, tier: 0}
+    - {id: src/scopestore/io/json_stream.py, tier: 0}
     - src/scopestore/importers/tools/inspect_log.py
-    - src/scopestore/local/archives.py
+    - src/scopestore/io/archives.py
   tags: [imports]
 - id: margins
   task: widen the interval of margins

@@ -10,22 +10,22 @@ from scopestore.comparison.assessments.changes import changes, edited
 from scopestore.comparison.assessments.inspection import Inspection, Standards
 from scopestore.comparison.assessments.matching import match
 from scopestore.comparison.assessments.measuring import Measured, tree_measures
-from scopestore.comparison.assessments.verdict import Grounds
+from scopestore.comparison.assessments.verdict import AssessmentGrounds
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures.figures import counted
 from scopestore.records.assessments import Assessment, Engine, TreeName
 from scopestore.records.base import Identified, set_fields
 from scopestore.records.comparison import DimensionChange
-from scopestore.records.evidence import differing_keys
+from scopestore.records.profiles import Profile, RegressionSeed
+from scopestore.records.run_sets import differing_keys
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
-from scopestore.records.yardsticks import Profile, RegressionSeed
 
 # Raise this whenever the same inputs and settings could give another verdict.
 METHOD = "assessments/1"
 
 
 @attrs.frozen
-class Yardsticks:
+class ProfileAndSeeds:
     profile: Identified[Profile] | None = None
     seeds: Sequence[Identified[RegressionSeed]] = ()
 
@@ -33,7 +33,7 @@ class Yardsticks:
 def compare_assessments(
     baseline: Identified[Assessment] | None,
     challenger: Identified[Assessment],
-    yardsticks: Yardsticks,
+    yardsticks: ProfileAndSeeds,
     settings: TreeSettings,
 ) -> AssessmentComparison:
     """With no baseline, the challenger is checked against the yardsticks alone."""
@@ -55,7 +55,7 @@ def compare_assessments(
     else:
         old, matching = None, None
         new = Measured(after, after.side(None, None, is_new=True), list(after.tree))
-    grounds = Grounds(
+    grounds = AssessmentGrounds(
         old=old.side if old else None,
         new=new.side,
         changes=list(changes(matching)) if matching else [],

@@ -7,9 +7,9 @@ from itertools import groupby
 import attrs
 
 from scopestore.comparison.assessments.globs import PathIndex, globs
-from scopestore.measures.likeness import name_key
-from scopestore.measures.trees import ROOT, Tree, kind_below
-from scopestore.records.yardsticks import Expected
+from scopestore.measures.flat_tree import ROOT, Tree, kind_below
+from scopestore.measures.similarity import name_key
+from scopestore.records.profiles import Expected
 
 
 @attrs.frozen(eq=False)

@@ -4,11 +4,11 @@ from typing import get_args
 
 from scopestore.comparison.assessments import flags
 from scopestore.comparison.assessments.globs import literal
-from scopestore.comparison.assessments.sources import Evidence
+from scopestore.comparison.assessments.sources import SourceRoles
 from scopestore.errors import InvalidInput, quoted, suggestion
-from scopestore.measures.trees import ROOT, Tree, clean_path, kind_below
+from scopestore.measures.flat_tree import ROOT, Tree, clean_path, kind_below
 from scopestore.records.assessments import Assessment
-from scopestore.records.yardsticks import Expected, Forbidden, Kind, Pattern, Profile
+from scopestore.records.profiles import Expected, Forbidden, Kind, Pattern, Profile
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 
@@ -16,7 +16,7 @@ _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 def draft_profile(assessment: Assessment) -> Profile:
     """Expect what the assessment presents as its own, unless its evidence says otherwise."""
     tree = Tree(assessment.candidates if assessment.approved is None else assessment.approved)
-    evidence = Evidence(None)
+    evidence = SourceRoles(None)
 
     def sources(node: int) -> list[str]:
         refs = tree.nodes[node].sources or ()

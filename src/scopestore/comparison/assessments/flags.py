@@ -5,9 +5,9 @@ from functools import partial
 
 import attrs
 
-from scopestore.measures.likeness import name_key
-from scopestore.measures.trees import Tree, clean_path
-from scopestore.records.yardsticks import Forbidden, Pattern, RegressionSeed
+from scopestore.measures.flat_tree import Tree, clean_path
+from scopestore.measures.similarity import name_key
+from scopestore.records.profiles import Forbidden, Pattern, RegressionSeed
 
 
 @attrs.frozen

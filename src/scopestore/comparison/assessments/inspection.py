@@ -8,12 +8,12 @@ import attrs
 from scopestore.comparison.assessments import coverage, flags
 from scopestore.comparison.assessments.coverage import Expectation, Found
 from scopestore.comparison.assessments.matching import Matching
-from scopestore.comparison.assessments.sources import Evidence
-from scopestore.measures.likeness import name_key
-from scopestore.measures.trees import ROOT, Tree
+from scopestore.comparison.assessments.sources import SourceRoles
+from scopestore.measures.flat_tree import ROOT, Tree
+from scopestore.measures.similarity import name_key
 from scopestore.records.assessments import Assessment, TreeName
+from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.tree_comparison import Absent, AssessedSide, Flag, Inferred, Misplaced
-from scopestore.records.yardsticks import Profile, RegressionSeed
 
 
 class Standards:
@@ -23,7 +23,7 @@ class Standards:
         profile = profile or Profile()
         self.expected = list(coverage.expectations(profile.expected or ()))
         self.forbidden = profile.forbidden or []
-        self.evidence = Evidence(profile.paths)
+        self.evidence = SourceRoles(profile.paths)
         self.seeds = seeds
 
 

@@ -11,17 +11,17 @@ from typing import TypeVar
 
 import attrs
 
-from scopestore.comparison.assessments.clues import (
+from scopestore.comparison.assessments.match_scoring import (
     MATCH,
     SURE,
-    Clues,
+    MatchScorer,
     children_points,
     place_points,
 )
-from scopestore.measures.trees import ROOT, Tree
+from scopestore.measures.flat_tree import ROOT, Tree
 
 K = TypeVar("K", bound=Hashable)
-Pair = tuple[int, int]
+NodePair = tuple[int, int]
 
 _ROUNDS = (SURE + 2, SURE, MATCH, MATCH)
 _FEW_SIBLINGS = 12  # Up to this many unmatched siblings are all tried against one another.
@@ -77,7 +77,7 @@ def match(old: Tree, new: Tree) -> Matching:
     _pair_unique_names(matching)
     old_left, new_left = matching.old_left(old), matching.new_left(new)
     if old_left and new_left:
-        clues = Clues(old, new, old_left, new_left)
+        clues = MatchScorer(old, new, old_left, new_left)
         suggested = set(clues.suggestions())
         for needed in _ROUNDS:
             _take_best(matching, _Round(matching, clues).points(suggested), needed)
@@ -110,7 +110,7 @@ def _pair_namesakes(matching: Matching) -> None:
 class _Round:
     """Scores pairs by what is matched so far."""
 
-    def __init__(self, matching: Matching, clues: Clues) -> None:
+    def __init__(self, matching: Matching, clues: MatchScorer) -> None:
         self._matching, self._clues = matching, clues
         old, new = matching.old, matching.new
         # How many matched children went from under an old node to under a new one.
@@ -122,14 +122,14 @@ class _Round:
         self._old_left = _grouped(matching.old_left(old), old.parent.__getitem__)
         self._new_left = _grouped(matching.new_left(new), new.parent.__getitem__)
 
-    def points(self, suggested: Iterable[Pair]) -> dict[Pair, float]:
+    def points(self, suggested: Iterable[NodePair]) -> dict[NodePair, float]:
         forward, backward = self._matching.forward, self._matching.backward
         pairs = {*suggested, *self._flows, *self._siblings()}
         return {
             (a, b): self._score(a, b) for a, b in pairs if a not in forward and b not in backward
         }
 
-    def _siblings(self) -> Iterator[Pair]:
+    def _siblings(self) -> Iterator[NodePair]:
         for parent, olds in self._old_left.items():
             news = self._new_left.get(self._matching.forward.get(parent, -1), [])
             if min(len(olds), len(news)) <= _FEW_SIBLINGS:
@@ -146,11 +146,11 @@ class _Round:
         return self._clues.content(old, new) + children + place
 
 
-def _take_best(matching: Matching, points: dict[Pair, float], needed: float) -> None:
+def _take_best(matching: Matching, points: dict[NodePair, float], needed: float) -> None:
     ranked = sorted(
         (-round(score, 9), pair) for pair, score in points.items() if score >= needed - _CLOSE_RIVAL
     )
-    taken: dict[Pair, float] = {}
+    taken: dict[NodePair, float] = {}
     for negated, (old, new) in ranked:
         if old not in matching.forward and new not in matching.backward and -negated >= needed:
             matching.pair(old, new)

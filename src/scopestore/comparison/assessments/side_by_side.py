@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import attrs
 
 from scopestore.comparison.assessments.matching import Matching
-from scopestore.measures.trees import ROOT
+from scopestore.measures.flat_tree import ROOT
 
 
 @attrs.frozen
-class Pairing:
+class AlignedRow:
     """Each node is in one row. A moved node has a row in each place, and `twin` is its partner."""
 
     depth: int
@@ -18,24 +18,26 @@ class Pairing:
     twin: int | None = None
 
 
-def side_by_side(matching: Matching) -> Iterator[Pairing]:
+def side_by_side(matching: Matching) -> Iterator[AlignedRow]:
     """Depth first. What is under a moved node stands at its new place."""
     return _below(matching, ROOT, ROOT, 0)
 
 
-def _below(matching: Matching, old: int | None, new: int | None, depth: int) -> Iterator[Pairing]:
+def _below(
+    matching: Matching, old: int | None, new: int | None, depth: int
+) -> Iterator[AlignedRow]:
     olds = [] if old is None else matching.old.children[old]
     news = [] if new is None else matching.new.children[new]
     staying = set(olds).intersection(map(matching.backward.get, news))
     rows = [
-        (matching.old.name(node), Pairing(depth, node, None, matching.forward.get(node)))
+        (matching.old.name(node), AlignedRow(depth, node, None, matching.forward.get(node)))
         for node in olds
         if node not in staying
     ]
     for node in news:
         before = matching.backward.get(node)
         stays = before in staying
-        row = Pairing(depth, before if stays else None, node, None if stays else before)
+        row = AlignedRow(depth, before if stays else None, node, None if stays else before)
         rows.append((matching.new.name(node), row))
     for _, row in sorted(rows, key=lambda named: named[0].casefold()):
         yield row

@@ -6,11 +6,11 @@ from functools import cache
 
 from scopestore.comparison.assessments.globs import globs
 from scopestore.measures.figures import rounded
-from scopestore.measures.likeness import stems
-from scopestore.measures.trees import Tree, clean_path
+from scopestore.measures.flat_tree import Tree, clean_path
+from scopestore.measures.similarity import stems
 from scopestore.records.assessments import OWN_UTILITIES
+from scopestore.records.profiles import PathRules
 from scopestore.records.tree_comparison import CapabilityUtility
-from scopestore.records.yardsticks import PathRules
 
 # Each role, and what a capability is if that is the best of its evidence. Best first.
 UTILITY_BY_ROLE = {
@@ -60,7 +60,7 @@ _ROLE_WORDS = {
 }
 
 
-class Evidence:
+class SourceRoles:
     """Gives each cited file its role: by the profile, else by the engine, else by convention."""
 
     def __init__(self, rules: PathRules | None) -> None:

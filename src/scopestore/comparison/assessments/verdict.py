@@ -22,7 +22,7 @@ _NAMED = 3
 
 
 @attrs.frozen
-class Grounds:
+class AssessmentGrounds:
     old: AssessedSide | None
     new: AssessedSide
     changes: Sequence[TreeChange]

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import attrs
 import numpy as np
 
-from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.runs import cases
 from scopestore.comparison.runs.differences import (
     FALSE_ALARMS,
     SLICE_SHARE,
     SUITE_SHARE,
-    Finding,
+    Contrast,
     family,
 )
 from scopestore.measures import grid, resampling
@@ -23,7 +23,7 @@ from scopestore.measures.margins import MarginTest
 from scopestore.measures.quantities import LATENCIES, Quantity
 from scopestore.measures.slicing import Slice
 from scopestore.records.gates import DEFAULT_K, DEFAULT_MIN_CASES, GateRule
-from scopestore.records.selections import Check, Result
+from scopestore.records.selections import Check, RuleStatus
 
 Parts = list[Slice | None]  # None is the whole suite.
 
@@ -47,11 +47,11 @@ def bound_check(rule: GateRule, quantity: Quantity, side: str = "") -> Check:
     )
 
 
-def bounds(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def bounds(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     return (bound_check(rule, contest.own(rule.metric, part)[1]) for part in parts)
 
 
-def regressed_cases(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def regressed_cases(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     """A case regresses if its mean falls by more than `by`, or it now errors in every repeat."""
     pairing, measure = contest.pairing, contest.measure(rule.metric)
     before, after = map(grid.means, measure.merits)
@@ -70,13 +70,13 @@ def regressed_cases(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[
         )
 
 
-def bands(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def bands(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     for part in parts:
         old, new = contest.shared(rule.metric, part)
         yield _lacking(old, new) or _band_check(rule, old, new)
 
 
-def noise(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+def noise(contest: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
     """`tries` is the number of such tests in the whole selection, which share its false alarms."""
     found = list(contest.findings(rule.metric, parts))
     whole = family(
@@ -95,7 +95,9 @@ def noise(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Iterato
             yield _noise_check(rule, corrected[part], old, new)
 
 
-def margins(contest: Contest, rule: GateRule, parts: Parts, margin: float) -> Iterator[Check]:
+def margins(
+    contest: CandidatePairing, rule: GateRule, parts: Parts, margin: float
+) -> Iterator[Check]:
     values = np.hstack([side.values for side in contest.own(rule.metric, None)])
     scale = 1.0 if contest.old[rule.metric].percent else _range(values)
     slices = sum(part is not None for part in parts)
@@ -111,7 +113,7 @@ def margins(contest: Contest, rule: GateRule, parts: Parts, margin: float) -> It
             yield _margin_check(rule, test, margin, old, new)
 
 
-def _noise_check(rule: GateRule, finding: Finding, old: Quantity, new: Quantity) -> Check:
+def _noise_check(rule: GateRule, finding: Contrast, old: Quantity, new: Quantity) -> Check:
     notation, test = finding.notation, finding.test
     result = _result(finding.change == "better" if rule.better else finding.change != "worse")
     remark = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
@@ -182,7 +184,7 @@ def _band_check(rule: GateRule, old: Quantity, new: Quantity) -> Check:
 
 
 def _change(
-    result: Result,
+    result: RuleStatus,
     old: Quantity,
     new: Quantity,
     before: float,
@@ -201,7 +203,7 @@ def _change(
     )
 
 
-def _untestable(old: Quantity, new: Quantity, finding: Finding | None) -> Check | None:
+def _untestable(old: Quantity, new: Quantity, finding: Contrast | None) -> Check | None:
     if problem := _lacking(old, new):
         return problem
     if finding is None:
@@ -242,5 +244,5 @@ def _range(values: grid.Matrix) -> float:
     return float(np.ptp(np.append(values[~np.isnan(values)], 0.0))) or 1.0
 
 
-def _result(holds: bool) -> Result:
+def _result(holds: bool) -> RuleStatus:
     return "holds" if holds else "fails"

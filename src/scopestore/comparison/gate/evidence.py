@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 
-from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.runs import coverage
 from scopestore.measures.figures import counted, rounded
-from scopestore.records.gates import Gate, Section
-from scopestore.records.selections import Check, Result, RuleResult
+from scopestore.records.gates import Gate, GateSection
+from scopestore.records.selections import Check, RuleResult, RuleStatus
 
 
-def admissibility(contest: Contest, gate: Gate, evaluations: int | None) -> Iterator[RuleResult]:
+def admissibility(
+    contest: CandidatePairing, gate: Gate, evaluations: int | None
+) -> Iterator[RuleResult]:
     if gate.split:
         datasets = [side.runs[0].dataset for side in (contest.pairing.baseline, contest.candidate)]
         old, new = ((data and data.plain_split) or "not given" for data in datasets)
         detail = f"it is {new}" + f", and the baseline's is {old}" * (old != new)
-        result: Result = "holds" if old == new == gate.split else "fails"
+        result: RuleStatus = "holds" if old == new == gate.split else "fails"
         yield _single("integrity", f"the split is {gate.split}", result, detail)
     if gate.max_evaluations is not None:
         rule = f"at most {counted(gate.max_evaluations, 'configuration')} tried on final-test data"
@@ -24,7 +26,7 @@ def admissibility(contest: Contest, gate: Gate, evaluations: int | None) -> Iter
     yield from _completeness(contest, gate)
 
 
-def _completeness(contest: Contest, gate: Gate) -> Iterator[RuleResult]:
+def _completeness(contest: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:
     """Missing results are no evidence of a loss, so they make a candidate unknown."""
     pairing, edited = contest.pairing, len(contest.alignment.edited)
     if gate.min_coverage is None:
@@ -46,6 +48,6 @@ def _completeness(contest: Contest, gate: Gate) -> Iterator[RuleResult]:
         yield _single("require", "the evidence is complete", "unknown", detail)
 
 
-def _single(section: Section, rule: str, result: Result, detail: str) -> RuleResult:
+def _single(section: GateSection, rule: str, result: RuleStatus, detail: str) -> RuleResult:
     checks = [Check(result=result, detail=detail)]
     return RuleResult(section=section, rule=rule, result=result, checks=checks)

@@ -6,20 +6,22 @@ import attrs
 
 from scopestore.comparison.gate import checks
 from scopestore.comparison.gate.checks import Parts
-from scopestore.comparison.gate.contest import Contest
+from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.wording import in_words
 from scopestore.comparison.runs.coverage import is_many
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.measures.figures import counted
 from scopestore.measures.quantities import RATES
 from scopestore.measures.slicing import Slice, Slicing
-from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, Section
-from scopestore.records.selections import Check, Result, RuleResult
+from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, GateSection
+from scopestore.records.selections import Check, RuleResult, RuleStatus
 
 _SIZES = ("not_worse", "better", "at_most", "at_least", "floor", "by", "max_noise")
 
 
-def judge(contest: Contest, gate: Gate, section: Section, rule: GateRule, tries: int) -> RuleResult:
+def judge(
+    contest: CandidatePairing, gate: Gate, section: GateSection, rule: GateRule, tries: int
+) -> RuleResult:
     _refuse_meaningless(contest, rule)
     fewest = DEFAULT_MIN_CASES if rule.min_cases is None else rule.min_cases
     parts: Parts = []
@@ -50,17 +52,17 @@ def judge(contest: Contest, gate: Gate, section: Section, rule: GateRule, tries:
     )
 
 
-def all_of(results: Iterable[Result]) -> Result:
+def all_of(results: Iterable[RuleStatus]) -> RuleStatus:
     seen = set(results)
     return "fails" if "fails" in seen else "unknown" if "unknown" in seen else "holds"
 
 
-def any_of(results: Iterable[Result]) -> Result:
+def any_of(results: Iterable[RuleStatus]) -> RuleStatus:
     seen = set(results)
     return "holds" if "holds" in seen or not seen else "unknown" if "unknown" in seen else "fails"
 
 
-def _checks(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+def _checks(contest: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
     match rule.allowance:
         case None:
             return (checks.bounds if rule.is_bound else checks.regressed_cases)(
@@ -74,14 +76,14 @@ def _checks(contest: Contest, rule: GateRule, parts: Parts, tries: int) -> Itera
             return checks.margins(contest, rule, parts, margin)
 
 
-def _of_the_baseline(contest: Contest, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def _of_the_baseline(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     for part in parts:
         check = checks.bound_check(rule, contest.own(rule.metric, part)[0], "the baseline: ")
         yield attrs.evolve(check, slice=_label(part))
 
 
 def _if_covered(
-    check: Check, contest: Contest, gate: Gate, rule: GateRule, part: Slice | None
+    check: Check, contest: CandidatePairing, gate: Gate, rule: GateRule, part: Slice | None
 ) -> Check:
     """A score must not pass by leaving its hard cases unscored."""
     if check.result != "holds" or not contest.old[rule.metric].is_score:
@@ -95,7 +97,9 @@ def _if_covered(
     return attrs.evolve(check, result="unknown", detail=detail) if is_thin else check
 
 
-def _if_agreed(check: Check, contest: Contest, rule: GateRule, part: Slice | None) -> Check:
+def _if_agreed(
+    check: Check, contest: CandidatePairing, rule: GateRule, part: Slice | None
+) -> Check:
     """A label that runs disagree on may be a result, and then a slice's loss may be mere luck."""
     if check.result == "fails" and not rule.is_bound and part and contest.is_relabelled(part):
         detail = f"{check.detail}, but the candidate gives these cases another {part.name}"
@@ -107,14 +111,14 @@ def _label(part: Slice | None) -> str | None:
     return part.label if part else None
 
 
-def _size(contest: Contest, rule: GateRule, part: Slice | None) -> int:
+def _size(contest: CandidatePairing, rule: GateRule, part: Slice | None) -> int:
     """By the baseline, so that a candidate cannot shrink a slice out of the rule by failing it."""
     old, new = contest.own(rule.metric, part)
     counted_by = old if old.known or not new.known else new
     return int((counted_by.filled if counted_by.is_score else counted_by.due).any(axis=1).sum())
 
 
-def _parts(rule: GateRule, contest: Contest) -> dict[Slice | None, bool]:
+def _parts(rule: GateRule, contest: CandidatePairing) -> dict[Slice | None, bool]:
     """Each part that the rule covers, and whether it is asked for by name."""
     parts: dict[Slice | None, bool] = {} if rule.slices else {None: True}
     for word in rule.slice_names:
@@ -138,7 +142,7 @@ def _named(word: str, slicing: Slicing) -> Slice:
     raise InvalidValue(f"{problem} {quoted(word)}", hint=suggestion(word, labels)).inside("slices")
 
 
-def _refuse_meaningless(contest: Contest, rule: GateRule) -> None:
+def _refuse_meaningless(contest: CandidatePairing, rule: GateRule) -> None:
     old, new = contest.own(rule.metric, None)
     if old.better == "unknown" and not rule.is_bound:
         raise InvalidValue(

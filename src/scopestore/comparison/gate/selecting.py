@@ -7,16 +7,16 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.comparison.gate import rules
-from scopestore.comparison.gate.contest import Contest
 from scopestore.comparison.gate.evidence import admissibility
+from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.runs import caveats, identity
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import listed, rounded
 from scopestore.measures.quantities import ALIASES, COSTS, TASK_FIGURES
 from scopestore.records.comparison import Settings
-from scopestore.records.evidence import Evidence, cost_units
 from scopestore.records.gates import Gate
-from scopestore.records.selections import CandidateResult, RuleResult, Selection, Standing
+from scopestore.records.run_sets import RunSet, cost_units
+from scopestore.records.selections import CandidateResult, Qualification, RuleResult, Selection
 
 # Raise this whenever the same inputs and settings could give another result.
 METHOD = "gate/1"
@@ -24,8 +24,8 @@ METHOD = "gate/1"
 
 def select(
     gate: Gate,
-    baseline: Evidence,
-    candidates: Sequence[Evidence],
+    baseline: RunSet,
+    candidates: Sequence[RunSet],
     settings: Settings,
     evaluations: int | None = None,
 ) -> Selection:
@@ -65,16 +65,20 @@ def select(
     )
 
 
-def _contest(baseline: Evidence, candidate: Evidence, settings: Settings) -> Contest:
+def _contest(baseline: RunSet, candidate: RunSet, settings: Settings) -> CandidatePairing:
     try:
-        return Contest(baseline, candidate, settings)
+        return CandidatePairing(baseline, candidate, settings)
     except NotComparable as error:
         error.where = candidate.id
         raise
 
 
 def _judged(
-    contest: Contest, gate: Gate, rank_by: list[str], candidates: int, evaluations: int | None
+    contest: CandidatePairing,
+    gate: Gate,
+    rank_by: list[str],
+    candidates: int,
+    evaluations: int | None,
 ) -> CandidateResult:
     results = list(admissibility(contest, gate, evaluations))
     by_noise = [section for section, _, rule in gate.rules() if rule.allowance == "noise"]
@@ -95,7 +99,7 @@ def _judged(
     )
 
 
-def _standing(results: Sequence[RuleResult]) -> Standing:
+def _standing(results: Sequence[RuleResult]) -> Qualification:
     sound, required, one_of = (
         [found.result for found in results if found.section == section]
         for section in ("integrity", "require", "any")
@@ -106,7 +110,7 @@ def _standing(results: Sequence[RuleResult]) -> Standing:
     return "qualifies" if outcome == "holds" else "rejected"
 
 
-def _rank_key(contest: Contest, rank_by: list[str]) -> list[float]:
+def _rank_key(contest: CandidatePairing, rank_by: list[str]) -> list[float]:
     figures = ((contest.new[name], rounded(contest.new[name].value)) for name in rank_by)
     return [
         math.inf if value is None else value if quantity.better == "lower" else -value
@@ -114,7 +118,7 @@ def _rank_key(contest: Contest, rank_by: list[str]) -> list[float]:
     ]
 
 
-def _refuse_unknown_metrics(gate: Gate, contests: Sequence[Contest]) -> None:
+def _refuse_unknown_metrics(gate: Gate, contests: Sequence[CandidatePairing]) -> None:
     sides = [side for contest in contests for side in (contest.old, contest.new)]
     known = {name for side in sides for name in side.names}.union(TASK_FIGURES)
     named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
@@ -130,7 +134,7 @@ def _refuse_unknown_metrics(gate: Gate, contests: Sequence[Contest]) -> None:
             ).inside("rank_by")
 
 
-def _refuse_mixed_costs(gate: Gate, sides: Sequence[Evidence]) -> None:
+def _refuse_mixed_costs(gate: Gate, sides: Sequence[RunSet]) -> None:
     used = {*gate.ranking, *(rule.metric for _, _, rule in gate.rules())}
     units = cost_units(run for side in sides for run in side.runs)
     if len(units) > 1 and used.intersection(COSTS):
@@ -140,7 +144,7 @@ def _refuse_mixed_costs(gate: Gate, sides: Sequence[Evidence]) -> None:
         )
 
 
-def _warnings(contest: Contest, gate: Gate) -> Iterator[str]:
+def _warnings(contest: CandidatePairing, gate: Gate) -> Iterator[str]:
     pairing = contest.pairing
     baseline, name = pairing.baseline.evidence, f"Candidate {short_id(contest.candidate.id)}"
     if identity.dataset_changed(baseline, contest.candidate):

@@ -13,7 +13,7 @@ import attrs
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted, listed
 from scopestore.records.comparison import Settings
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 
 _NEW = " (new)"  # After an added case's id, where a case of the baseline has that id.
@@ -26,8 +26,8 @@ Inputs = dict[str, str | None]  # By case id, the digest of its input.
 class Alignment:
     """Both sides under the baseline's ids, without the cases that are not to be compared."""
 
-    baseline: Evidence
-    challenger: Evidence
+    baseline: RunSet
+    challenger: RunSet
     renames: Sequence[Mapping[str, str]] = ()  # For each run: its own ids that stand for others.
     edited: Sequence[str] = ()
     reworded: int = 0  # Cases that are paired by id although their inputs differ.
@@ -56,7 +56,7 @@ class Alignment:
             )
 
 
-def align(baseline: Evidence, challenger: Evidence, settings: Settings) -> Alignment:
+def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment:
     runs = [*baseline.runs, *challenger.runs]
     known: Inputs = {}
     renames: list[dict[str, str]] = []

@@ -6,13 +6,13 @@ from functools import reduce
 import attrs
 import numpy as np
 
-from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Finding
-from scopestore.comparison.runs.pairing import Measure, Pairing
+from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Contrast
+from scopestore.comparison.runs.pairing import PairedMetric, Pairing
 from scopestore.measures import grid
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.holm import holm_levels
-from scopestore.measures.split_test import below, largest_other_split, split_test
+from scopestore.measures.regressed_cases import below, largest_other_split, split_test
 from scopestore.records.comparison import AddedScore, CaseDrop, CaseLists, CaseTest
 
 _WORST_CASES = 50
@@ -22,7 +22,7 @@ _WORST_CASES = 50
 class DeadRepeat:
     """A challenger repeat that passes nothing, where each baseline repeat passes several cases."""
 
-    measure: Measure
+    measure: PairedMetric
     baseline_passes: int
 
 
@@ -101,7 +101,7 @@ def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
     ]
 
 
-def case_tests(pairing: Pairing, suite: Sequence[Finding]) -> list[CaseTest]:
+def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
     """On each primary score, whether its regressed cases are a real loss."""
     findings = [finding for finding in suite if finding.measure.primary]
     if pairing.deterministic:
@@ -131,19 +131,19 @@ def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
     return [dead for dead in found if dead]
 
 
-def _regressed(score: Measure) -> Mask:
+def _regressed(score: PairedMetric) -> Mask:
     old, new = score.merits
     return below(new, old, score.tolerance)
 
 
-def _stands_out_from_shifts(finding: Finding, regressed: int) -> bool:
+def _stands_out_from_shifts(finding: Contrast, regressed: int) -> bool:
     """When whole runs shift, the cases move together, and any split of the runs looks telling."""
     if finding.test.run_variance <= finding.test.case_variance:
         return True
     return regressed > 2 * largest_other_split(*finding.measure.merits, finding.measure.tolerance)
 
 
-def _dead_repeat(score: Measure, failures: Measure) -> DeadRepeat | None:
+def _dead_repeat(score: PairedMetric, failures: PairedMetric) -> DeadRepeat | None:
     old, new = score.merits
     # Where a score counts up from zero, zero is no pass. Elsewhere only an error is certainly none.
     from_zero = (score.pass_fail or score.better == "higher") and not (

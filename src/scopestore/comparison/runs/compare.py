@@ -10,16 +10,16 @@ from scopestore.comparison.runs.reasons import reasons
 from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.tasks import task_figures
-from scopestore.comparison.runs.verdict import Grounds
+from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures.grid import Grid
 from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side
-from scopestore.records.evidence import Evidence, cost_units
+from scopestore.records.run_sets import RunSet, cost_units
 
 # Raise this whenever the same inputs and settings could give another verdict.
 METHOD = "runs/1"
 
 
-def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -> RunComparison:
+def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> RunComparison:
     identity.refuse_unlike(baseline, challenger)
     alignment = align(baseline, challenger, settings)
     baseline, challenger = alignment.baseline, alignment.challenger
@@ -32,7 +32,7 @@ def compare_runs(baseline: Evidence, challenger: Evidence, settings: Settings) -
     # A steady baseline never has a fault by chance, however much the challenger wobbles.
     is_steady = settings.deterministic is None and all(r.deterministic for r in baseline.runs)
     faults = new_faults(baseline, challenger) if pairing.deterministic or is_steady else {}
-    grounds = Grounds(
+    grounds = RunGrounds(
         pairing=pairing,
         suite=suite,
         slices=differences.slice_findings(suite, slicing.proper),
@@ -104,7 +104,7 @@ def _marked(result: MetricResult, pairing: Pairing) -> MetricResult:
     return attrs.evolve(result, estimated=is_estimate or None)
 
 
-def _judged_results(grounds: Grounds) -> list[MetricResult]:
+def _judged_results(grounds: RunGrounds) -> list[MetricResult]:
     found = {finding.measure: finding for finding in grounds.suite}
     dead = [repeat.measure for repeat in grounds.dead_repeats]
     results = []

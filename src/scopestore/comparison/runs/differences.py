@@ -5,11 +5,11 @@ from typing import Any
 
 import attrs
 
-from scopestore.comparison.runs.pairing import Measure, Pairing
+from scopestore.comparison.runs.pairing import PairedMetric, Pairing
 from scopestore.measures.figures import Notation, rounded
 from scopestore.measures.holm import holm_levels
+from scopestore.measures.paired_means import ScoreTest, score_test
 from scopestore.measures.run_shifts import Shift
-from scopestore.measures.score_test import ScoreTest, score_test
 from scopestore.measures.slicing import Slice
 from scopestore.records.comparison import Change, MetricResult, SliceResult
 
@@ -18,10 +18,10 @@ SUITE_SHARE, SLICE_SHARE, CASE_SHARE = 0.5, 0.25, 0.25
 
 
 @attrs.frozen
-class Finding:
+class Contrast:
     """A measure's difference over the suite or one slice, and the level that it is held to."""
 
-    measure: Measure
+    measure: PairedMetric
     test: ScoreTest
     level: float
     slice: Slice | None = None
@@ -60,7 +60,7 @@ class Finding:
         return 1e-12 * max(abs(self.test.baseline), abs(self.test.challenger))
 
 
-def suite_findings(pairing: Pairing) -> list[Finding]:
+def suite_findings(pairing: Pairing) -> list[Contrast]:
     """Each score that both sides have, and the failure rate if any case failed."""
     failures = pairing.failures
     any_failed = (failures.baseline == 1).any() or (failures.challenger == 1).any()
@@ -68,7 +68,7 @@ def suite_findings(pairing: Pairing) -> list[Finding]:
     return family([finding_for(measure) for measure in measures], FALSE_ALARMS * SUITE_SHARE)
 
 
-def slice_findings(suite: Sequence[Finding], slices: Sequence[Slice]) -> list[Finding]:
+def slice_findings(suite: Sequence[Contrast], slices: Sequence[Slice]) -> list[Contrast]:
     """Each score with a known direction, on each slice."""
     findings = [
         finding_for(whole.measure, part, least_shift=whole.test.shift)
@@ -79,12 +79,12 @@ def slice_findings(suite: Sequence[Finding], slices: Sequence[Slice]) -> list[Fi
     return family(findings, FALSE_ALARMS * SLICE_SHARE)
 
 
-def resource_findings(pairing: Pairing) -> list[Finding]:
+def resource_findings(pairing: Pairing) -> list[Contrast]:
     return family([finding_for(measure) for measure in pairing.resources], FALSE_ALARMS)
 
 
 def metric_result(
-    measure: Measure, finding: Finding | None, unit: str | None = None
+    measure: PairedMetric, finding: Contrast | None, unit: str | None = None
 ) -> MetricResult:
     figures = _figures(finding) if finding else _NO_FIGURES
     return MetricResult(
@@ -99,7 +99,7 @@ def metric_result(
     )
 
 
-def slice_result(finding: Finding) -> SliceResult:
+def slice_result(finding: Contrast) -> SliceResult:
     assert finding.slice
     part = finding.slice
     return SliceResult(
@@ -115,7 +115,7 @@ _NO_FIGURES: dict[str, Any] = {
 }
 
 
-def _figures(finding: Finding) -> dict[str, Any]:
+def _figures(finding: Contrast) -> dict[str, Any]:
     test = finding.test
     return {
         "cases": test.cases,
@@ -130,8 +130,8 @@ def _figures(finding: Finding) -> dict[str, Any]:
 
 
 def finding_for(
-    measure: Measure, part: Slice | None = None, least_shift: Shift | None = None
-) -> Finding | None:
+    measure: PairedMetric, part: Slice | None = None, least_shift: Shift | None = None
+) -> Contrast | None:
     rows = part.rows if part else slice(None)
     test = score_test(
         measure.baseline[rows],
@@ -140,10 +140,10 @@ def finding_for(
         pass_fail=measure.pass_fail,
         least_shift=least_shift,
     )
-    return Finding(measure, test, FALSE_ALARMS, part) if test else None
+    return Contrast(measure, test, FALSE_ALARMS, part) if test else None
 
 
-def family(candidates: Sequence[Finding | None], alpha: float) -> list[Finding]:
+def family(candidates: Sequence[Contrast | None], alpha: float) -> list[Contrast]:
     """Hold several tests to one level together."""
     findings = [finding for finding in candidates if finding]
     p_values = [found.test.p if found.test.case_variance else None for found in findings]

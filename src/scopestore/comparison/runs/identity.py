@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import CaseLists, DimensionChange
-from scopestore.records.evidence import Evidence, differing_keys
+from scopestore.records.run_sets import RunSet, differing_keys
 
 
-def refuse_unlike(baseline: Evidence, challenger: Evidence) -> None:
+def refuse_unlike(baseline: RunSet, challenger: RunSet) -> None:
     old, new = baseline.runs[0].traits(), challenger.runs[0].traits()
     for trait in differing_keys(old, new):
         raise NotComparable(
@@ -17,7 +17,7 @@ def refuse_unlike(baseline: Evidence, challenger: Evidence) -> None:
         )
 
 
-def changed_dimensions(baseline: Evidence, challenger: Evidence) -> list[DimensionChange]:
+def changed_dimensions(baseline: RunSet, challenger: RunSet) -> list[DimensionChange]:
     old, new = baseline.runs[0].dimensions(), challenger.runs[0].dimensions()
     return [
         DimensionChange(name=name, baseline=old.get(name), challenger=new.get(name))
@@ -26,7 +26,7 @@ def changed_dimensions(baseline: Evidence, challenger: Evidence) -> list[Dimensi
 
 
 def identity_warnings(
-    baseline: Evidence, challenger: Evidence, changed: list[DimensionChange], cases: CaseLists
+    baseline: RunSet, challenger: RunSet, changed: list[DimensionChange], cases: CaseLists
 ) -> list[str]:
     warnings = []
     if len(changed) > 1:
@@ -36,7 +36,7 @@ def identity_warnings(
     return [*warnings, *unsound_sides(baseline, challenger)]
 
 
-def unsound_sides(baseline: Evidence, challenger: Evidence) -> Iterator[str]:
+def unsound_sides(baseline: RunSet, challenger: RunSet) -> Iterator[str]:
     for name, side in (("baseline", baseline), ("challenger", challenger)):
         if any(run.code and run.code.dirty for run in side.runs):
             yield f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
@@ -44,12 +44,12 @@ def unsound_sides(baseline: Evidence, challenger: Evidence) -> Iterator[str]:
         yield "The baseline is marked as partial."
 
 
-def dataset_changed(baseline: Evidence, challenger: Evidence) -> bool:
+def dataset_changed(baseline: RunSet, challenger: RunSet) -> bool:
     old, new = (side.runs[0].dimensions().get("dataset", {}) for side in (baseline, challenger))
     return any(old[field] != new[field] for field in old.keys() & new.keys())
 
 
-def _staleness(baseline: Evidence, challenger: Evidence, cases: CaseLists) -> str | None:
+def _staleness(baseline: RunSet, challenger: RunSet, cases: CaseLists) -> str | None:
     old, new = baseline.runs[0], challenger.runs[0]
     if dataset_changed(baseline, challenger):
         return "the dataset has changed"

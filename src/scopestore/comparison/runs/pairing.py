@@ -13,12 +13,12 @@ from scopestore.measures.quantities import FAILURE_RATE
 from scopestore.measures.repeats import Independence, independence
 from scopestore.measures.slicing import Slicing, slice_cases
 from scopestore.records.comparison import Role
-from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Direction, Rule
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import Direction, ScoreRule
 
 
 @attrs.frozen(eq=False)
-class Measure:
+class PairedMetric:
     """A score, the failure rate or a resource, on both sides."""
 
     name: str
@@ -58,12 +58,12 @@ class Measure:
 class Pairing:
     """Everything that the tests work on. Repeats that are copies are already merged."""
 
-    row_of: grid.Roster
+    row_of: grid.CaseIndex
     baseline: Grid
     challenger: Grid
-    scores: list[Measure]
-    failures: Measure
-    resources: list[Measure]
+    scores: list[PairedMetric]
+    failures: PairedMetric
+    resources: list[PairedMetric]
     claimed_deterministic: bool
 
     @property
@@ -71,11 +71,11 @@ class Pairing:
         return self.failures.exact
 
     @property
-    def primary(self) -> list[Measure]:
+    def primary(self) -> list[PairedMetric]:
         return [score for score in self.scores if score.primary]
 
     @property
-    def essential(self) -> list[Measure]:
+    def essential(self) -> list[PairedMetric]:
         """The scores that the challenger must not lack."""
         return self.primary or self.scores
 
@@ -92,10 +92,10 @@ class Pairing:
 
 
 def pair(
-    baseline: Evidence, challenger: Evidence, rules: Mapping[str, Rule], claimed: bool | None
+    baseline: RunSet, challenger: RunSet, rules: Mapping[str, ScoreRule], claimed: bool | None
 ) -> Pairing:
     runs = [*baseline.runs, *challenger.runs]
-    row_of = grid.Roster(runs)
+    row_of = grid.CaseIndex(runs)
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_overlap(old, new)
     scores = [_score(name, rule, old, new) for name, rule in rules.items()]
@@ -108,7 +108,7 @@ def pair(
     together = _independence([failures, *judged])
     deterministic = claimed and all(side.all_agree for side in together)
 
-    def settle(measure: Measure) -> Measure:
+    def settle(measure: PairedMetric) -> PairedMetric:
         sides = together if measure is failures or measure in judged else None
         return settled(measure, deterministic and measure.name != "latency_ms", sides)
 
@@ -119,8 +119,10 @@ def pair(
 
 
 def settled(
-    measure: Measure, deterministic: bool, sides: tuple[Independence, Independence] | None = None
-) -> Measure:
+    measure: PairedMetric,
+    deterministic: bool,
+    sides: tuple[Independence, Independence] | None = None,
+) -> PairedMetric:
     """With repeats that are copies merged: as `sides` says, or else by its own values."""
     old, new = sides or _independence([measure])
     return attrs.evolve(
@@ -156,23 +158,23 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
         )
 
 
-def _score(name: str, rule: Rule, old: Grid, new: Grid) -> Measure:
+def _score(name: str, rule: ScoreRule, old: Grid, new: Grid) -> PairedMetric:
     score = _measure(name, "score", rule.better, old.score(name), new.score(name))
     return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance)
 
 
-def _resources(old: Grid, new: Grid) -> Iterator[Measure]:
+def _resources(old: Grid, new: Grid) -> Iterator[PairedMetric]:
     for name in grid.RESOURCES:
         if grid.known(before := old.resource(name)).any():
             yield _measure(name, "resource", "lower", before, new.resource(name))
 
 
-def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> Measure:
+def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> PairedMetric:
     pass_fail = role != "resource" and grid.is_pass_fail(old, new)
-    return Measure(name, role, better, old, new, pass_fail, grid.float_noise(old, new))
+    return PairedMetric(name, role, better, old, new, pass_fail, grid.float_noise(old, new))
 
 
-def _independence(measures: list[Measure]) -> tuple[Independence, Independence]:
+def _independence(measures: list[PairedMetric]) -> tuple[Independence, Independence]:
     return (
         independence([(measure.baseline, measure.tolerance) for measure in measures]),
         independence([(measure.challenger, measure.tolerance) for measure in measures]),

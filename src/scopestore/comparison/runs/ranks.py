@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from scopestore.records.comparison import RankChange
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 
 
-def rank_changes(baseline: Evidence, challenger: Evidence) -> list[RankChange] | None:
+def rank_changes(baseline: RunSet, challenger: RunSet) -> list[RankChange] | None:
     if baseline.runs[0].kind != "retrieval":
         return None
     old, new = _worst_ranks(baseline), _worst_ranks(challenger)
@@ -18,7 +18,7 @@ def rank_changes(baseline: Evidence, challenger: Evidence) -> list[RankChange] |
     ] or None
 
 
-def new_faults(baseline: Evidence, challenger: Evidence) -> dict[str, list[str]]:
+def new_faults(baseline: RunSet, challenger: RunSet) -> dict[str, list[str]]:
     """By case, the faults that every challenger repeat has, and no baseline repeat.
 
     A case that already fails can get worse, and one required item can be traded for another.
@@ -33,7 +33,7 @@ def new_faults(baseline: Evidence, challenger: Evidence) -> dict[str, list[str]]
     return {case: sorted(faults) for case, faults in found.items() if faults}
 
 
-def _faults_by_repeat(side: Evidence) -> dict[str, list[set[str]]]:
+def _faults_by_repeat(side: RunSet) -> dict[str, list[set[str]]]:
     found: dict[str, list[set[str]]] = {}
     for run in side.runs:
         for case in run.cases.json:
@@ -51,7 +51,7 @@ def _faults(said: dict[str, Any]) -> Iterator[str]:
         yield "is over its budget"
 
 
-def _worst_ranks(side: Evidence) -> dict[tuple[str, str], float]:
+def _worst_ranks(side: RunSet) -> dict[tuple[str, str], float]:
     worst: dict[tuple[str, str], float] = {}
     for run in side.runs:
         for case in run.cases.json:

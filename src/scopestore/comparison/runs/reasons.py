@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scopestore.comparison.runs.cases import DeadRepeat
-from scopestore.comparison.runs.differences import Finding
+from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.pairing import Pairing
-from scopestore.comparison.runs.verdict import Grounds
+from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures import grid
 from scopestore.measures.figures import about, counted, listed
 from scopestore.records.comparison import CaseTest, Settings
@@ -15,7 +15,7 @@ _NAMED = 3  # More findings of one kind than this are only counted.
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
 
 
-def reasons(grounds: Grounds, settings: Settings) -> list[str]:
+def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
     """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
@@ -38,7 +38,7 @@ def reasons(grounds: Grounds, settings: Settings) -> list[str]:
     return said
 
 
-def _changes(findings: Sequence[Finding], word: str) -> Iterator[str]:
+def _changes(findings: Sequence[Contrast], word: str) -> Iterator[str]:
     whole = [finding for finding in findings if not finding.slice]
     parts = sorted((f for f in findings if f.slice), key=lambda finding: finding.test.p)
     yield from (f"{_movement(finding)}." for finding in whole[:_NAMED])
@@ -52,7 +52,7 @@ def _changes(findings: Sequence[Finding], word: str) -> Iterator[str]:
         yield f"{counted(len(parts) - _NAMED, 'more slice')} got {word}."
 
 
-def _movement(finding: Finding) -> str:
+def _movement(finding: Contrast) -> str:
     notation, test = finding.notation, finding.test
     name = "The failure rate" if finding.measure.role == "failure" else finding.measure.name
     place = f" on {finding.slice.name}={finding.slice.value}" if finding.slice else ""
@@ -64,7 +64,7 @@ def _movement(finding: Finding) -> str:
     )
 
 
-def _no_change(finding: Finding) -> str:
+def _no_change(finding: Contrast) -> str:
     notation, test, name = finding.notation, finding.test, finding.measure.name
     old, new = notation.value(test.baseline), notation.value(test.challenger)
     moved = f"{name} went from {old} to {new}" if old != new else f"{name} stayed at {old}"
@@ -75,7 +75,7 @@ def _no_change(finding: Finding) -> str:
     return f"{moved}, within the noise of {notation.noise(finding.noise)}{notation.points}."
 
 
-def _shifts(finding: Finding) -> Iterator[str]:
+def _shifts(finding: Contrast) -> Iterator[str]:
     if finding.test.run_variance > finding.test.case_variance:
         old, new = (
             _run_means(finding, side)
@@ -84,7 +84,7 @@ def _shifts(finding: Finding) -> Iterator[str]:
         yield f"Most of that noise is whole runs differing (old: {old}; new: {new})."
 
 
-def _run_means(finding: Finding, side: grid.Matrix) -> str:
+def _run_means(finding: Contrast, side: grid.Matrix) -> str:
     means = grid.means(side.T[grid.known(side.T)]).tolist()
     return ", ".join([*map(finding.notation.value, means[:5]), *["…"] * (len(means) > 5)])
 
@@ -112,7 +112,7 @@ def _dead_repeat(dead: DeadRepeat) -> str:
     )
 
 
-def _doubts(grounds: Grounds) -> Iterator[str]:
+def _doubts(grounds: RunGrounds) -> Iterator[str]:
     if errors := grounds.cases.newly_failed:
         yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
     if grounds.added_errors:
@@ -130,7 +130,7 @@ def _doubts(grounds: Grounds) -> Iterator[str]:
         yield f"{_movement(finding)}, and which way is better is unknown (see --better)."
 
 
-def _more_data(finding: Finding, pairing: Pairing) -> Iterator[str]:
+def _more_data(finding: Contrast, pairing: Pairing) -> Iterator[str]:
     measure, test, notation = finding.measure, finding.test, finding.notation
     scale = (
         1.0 if measure.pass_fail else grid.largest_magnitude(measure.baseline, measure.challenger)

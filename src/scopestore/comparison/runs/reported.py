@@ -4,11 +4,11 @@ from statistics import fmean
 
 from scopestore.measures.figures import rounded
 from scopestore.records.comparison import ReportedFigure
-from scopestore.records.evidence import Evidence
+from scopestore.records.run_sets import RunSet
 from scopestore.records.totals import totals_by_file
 
 
-def reported_figures(baseline: Evidence, challenger: Evidence) -> list[ReportedFigure]:
+def reported_figures(baseline: RunSet, challenger: RunSet) -> list[ReportedFigure]:
     """Those that both sides have, each averaged over a side's files."""
     old, new = totals_by_file(baseline.runs), totals_by_file(challenger.runs)
     return [

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping
 import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, quoted, suggestion
-from scopestore.records.evidence import Evidence
-from scopestore.records.runs import Metric, Rule, resolve_rules
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import Metric, ScoreRule, resolve_rules
 
 _SET_DIRECTION = "--better NAME=higher or NAME=lower"
 
 
 def judging_rules(
-    baseline: Evidence, challenger: Evidence, overrides: Mapping[str, Metric]
-) -> dict[str, Rule]:
+    baseline: RunSet, challenger: RunSet, overrides: Mapping[str, Metric]
+) -> dict[str, ScoreRule]:
     """A rule for each of the baseline's scores."""
     own, theirs = baseline.rules(), challenger.metrics
     for name in sorted(overrides.keys() - own.keys()):
@@ -47,7 +47,7 @@ def judging_rules(
     return resolve_rules(merged, merged)
 
 
-def unheeded_rules(rules: Mapping[str, Rule], challenger: Evidence) -> Iterator[str]:
+def unheeded_rules(rules: Mapping[str, ScoreRule], challenger: RunSet) -> Iterator[str]:
     """A warning if the challenger asks to be judged another way."""
     for name, asked in sorted(challenger.metrics.items()):
         if name in rules and asked.tolerance not in (None, rules[name].tolerance):

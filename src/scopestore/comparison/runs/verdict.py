@@ -3,18 +3,18 @@
 import attrs
 
 from scopestore.comparison.runs.cases import DeadRepeat
-from scopestore.comparison.runs.differences import Finding
+from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
 
 
 @attrs.frozen
-class Grounds:
+class RunGrounds:
     """All that the tests found. The verdict follows from this alone."""
 
     pairing: Pairing
-    suite: list[Finding]
-    slices: list[Finding]
+    suite: list[Contrast]
+    slices: list[Contrast]
     case_tests: list[CaseTest]
     dead_repeats: list[DeadRepeat]
     cases: CaseLists
@@ -22,7 +22,7 @@ class Grounds:
     untested_losses: list[ReportedFigure]
     new_faults: dict[str, list[str]]
 
-    def findings(self, change: Change) -> list[Finding]:
+    def findings(self, change: Change) -> list[Contrast]:
         return [finding for finding in (*self.suite, *self.slices) if finding.change == change]
 
     @property

@@ -6,7 +6,7 @@ import attrs
 
 from scopestore.errors import InvalidValue
 from scopestore.importers.identity import typed
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools.samples import Sample, runs_from
 from scopestore.importers.tools.values import amount, shaped, storable, time_text
 from scopestore.measures.ranking import retrieval_scores
@@ -55,7 +55,7 @@ def run_in(value: Any) -> Any:
     return value if is_run else None
 
 
-def read(value: Any, digest: str) -> list[Imported]:
+def read(value: Any, digest: str) -> list[ImportedRun]:
     record = shaped(run_in(value) or value, RunRecord)
     is_task, config = record.kind == "task_execution", dict(record.config or {})
     repeat = typed(config.pop("repetition_index", ""))

@@ -9,8 +9,8 @@ import attrs
 
 from scopestore.errors import InvalidInput, located, quoted
 from scopestore.importers.hosts import rustev_files
-from scopestore.importers.hosts.rustev_files import Document, HostCase, Scale, Scores, View
-from scopestore.importers.imported import Imported
+from scopestore.importers.hosts.rustev_files import CaseView, HostCase, HostDocument, Scale, Scores
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools.samples import Sample, runs_from
 from scopestore.importers.tools.values import amount, storable, time_text
 from scopestore.records.runs import Dataset, Host, Metric, Run, Source
@@ -22,7 +22,7 @@ def is_host_run(value: Any) -> bool:
     return isinstance(value, dict) and str(value.get("schema")).startswith("rustev.host-run/")
 
 
-def read(name: str) -> list[Imported]:
+def read(name: str) -> list[ImportedRun]:
     run, views, scores = rustev_files.read(name)
     host, named = run.body, run.body.host
     by_scorer = {own.body.scorer.id: _scores(own) for own in scores}
@@ -51,7 +51,7 @@ def read(name: str) -> list[Imported]:
     return [attrs.evolve(part, run=attrs.evolve(part.run, repeat=storable(named.run)))]
 
 
-def _scores(scores: Document[Scores]) -> dict[str, float | None]:
+def _scores(scores: HostDocument[Scores]) -> dict[str, float | None]:
     """An ordinal score is its level's index, from 0."""
     with located(scores.file):
         scale = next(iter(scores.body.scorer.output.values()), Scale())
@@ -74,7 +74,7 @@ def _scores(scores: Document[Scores]) -> dict[str, float | None]:
 
 
 def _sample(
-    case: HostCase, view: View | None, scores: Mapping[str, Mapping[str, float | None]]
+    case: HostCase, view: CaseView | None, scores: Mapping[str, Mapping[str, float | None]]
 ) -> Sample:
     label = view.case_view.get("label") if view else None
     return Sample(

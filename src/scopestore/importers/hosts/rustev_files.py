@@ -10,8 +10,8 @@ import attrs
 from scopestore.errors import InvalidInput, located, quoted
 from scopestore.importers.hosts.rustev_digest import digest
 from scopestore.importers.tools.values import shaped
-from scopestore.local import files
-from scopestore.local.documents import read_values
+from scopestore.io import files
+from scopestore.io.documents import read_values
 from scopestore.records.base import Part
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class HostRun(Part):
 
 
 @attrs.frozen(kw_only=True)
-class View(Part):
+class CaseView(Part):
     case: str
     case_view: dict[str, Any]
     proposal_view: dict[str, Any]
@@ -67,12 +67,12 @@ class View(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Views(Part):
+class CaseViews(Part):
     dataset: str
     plan: str
     split: str
     config: str
-    cases: list[View]
+    cases: list[CaseView]
 
 
 @attrs.frozen(kw_only=True)
@@ -83,14 +83,14 @@ class Scale(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Scorer(Part):
+class HostScorer(Part):
     id: str
     version: str
     output: dict[str, Scale]
 
 
 @attrs.frozen(kw_only=True)
-class Verdict(Part):
+class ScorerVerdict(Part):
     score: float | None = None
     unscored: str | None = None
 
@@ -99,18 +99,18 @@ class Verdict(Part):
 class ScoreEntry(Part):
     case: str
     subject: str
-    outcome: Verdict
+    outcome: ScorerVerdict
 
 
 @attrs.frozen(kw_only=True)
 class Scores(Part):
-    scorer: Scorer
+    scorer: HostScorer
     views: str
     entries: list[ScoreEntry]
 
 
 @attrs.frozen
-class Document(Generic[T]):
+class HostDocument(Generic[T]):
     file: str
     digest: str
     body: T
@@ -123,10 +123,12 @@ def run_files(path: str) -> list[str]:
     return next(filter(None, found), [])
 
 
-def read(name: str) -> tuple[Document[HostRun], Document[Views], list[Document[Scores]]]:
+def read(
+    name: str,
+) -> tuple[HostDocument[HostRun], HostDocument[CaseViews], list[HostDocument[Scores]]]:
     folder, prefix = Path(name).parent, Path(name).name.removesuffix(_RUN_FILE)
     run = _document(name, HostRun, SCHEMA)
-    views = _document(str(folder / f"{prefix}views.json"), Views, "rustev.score-views/1")
+    views = _document(str(folder / f"{prefix}views.json"), CaseViews, "rustev.score-views/1")
     beside = (file for file in folder.iterdir() if file.name.startswith(f"{prefix}scores-"))
     paths = sorted(beside if prefix else folder.glob("scores/[!.]*.json"))
     scores = [_document(str(path), Scores, "rustev.scores/1") for path in paths]
@@ -136,16 +138,18 @@ def read(name: str) -> tuple[Document[HostRun], Document[Views], list[Document[S
     return run, views, scores
 
 
-def _document(name: str, shape: type[T], schema: str) -> Document[T]:
+def _document(name: str, shape: type[T], schema: str) -> HostDocument[T]:
     _, value = read_values(files.read_text(name))[0]
     with located(name):
         if not isinstance(value, dict) or value.get("schema") != schema:
             raise InvalidInput(f"this is not a {schema} document", hint="Check the run's folder.")
-        return Document(name, digest(schema, value), shaped(value, shape))
+        return HostDocument(name, digest(schema, value), shaped(value, shape))
 
 
 def _in_content(
-    run: Document[HostRun], views: Document[Views], scores: Sequence[Document[Scores]]
+    run: HostDocument[HostRun],
+    views: HostDocument[CaseViews],
+    scores: Sequence[HostDocument[Scores]],
 ) -> Iterator[str]:
     host, stated, split = run.body, run.body.dataset.cases, quoted(views.body.split)
     if stated != len(host.cases):
@@ -165,7 +169,9 @@ def _in_content(
 
 
 def _in_digests(
-    run: Document[HostRun], views: Document[Views], scores: Sequence[Document[Scores]]
+    run: HostDocument[HostRun],
+    views: HostDocument[CaseViews],
+    scores: Sequence[HostDocument[Scores]],
 ) -> Iterator[str]:
     host = run.body
     if views.digest != host.views:

@@ -7,7 +7,7 @@ import attrs
 
 from scopestore.errors import InvalidInput
 from scopestore.importers.identity import with_identity
-from scopestore.importers.imported import Imported, Precedent
+from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table.build import build_runs
 from scopestore.importers.table.layout import lay_out
@@ -23,14 +23,14 @@ def read_table(
     precedent: Precedent | None = None,
     source: Source | None = None,
     label: str | None = None,
-) -> list[Imported]:
+) -> list[ImportedRun]:
     """A run for each repeat of each system in the table, or of the one with this label."""
     source = source or Source(format="table")
     column = system_column(table, options.split_by, label)
     if column is None:
         return _read(table, options, precedent, attrs.evolve(source, part=table.part))
     options = attrs.evolve(options, columns={**options.columns, column.name: "identity"})
-    imported: list[Imported] = []
+    imported: list[ImportedRun] = []
     for system, rows in split(table, column, label):
         runs = _read(rows, options, precedent, attrs.evolve(source, part=f"{column.name}={system}"))
         imported += (attrs.evolve(part, system=(system,)) for part in runs)
@@ -51,5 +51,5 @@ def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | 
 
 def _read(
     table: Table, options: Options, precedent: Precedent | None, source: Source
-) -> list[Imported]:
+) -> list[ImportedRun]:
     return build_runs(table, lay_out(table, options, precedent or Precedent()), options, source)

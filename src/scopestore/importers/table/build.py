@@ -11,21 +11,21 @@ import attrs
 from scopestore.errors import quoted
 from scopestore.importers import names
 from scopestore.importers.identity import typed, with_identity
-from scopestore.importers.imported import Imported, text_digest
+from scopestore.importers.imported import ImportedRun, text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.table import cells
 from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
-from scopestore.records.cases import Cases, Outcome
+from scopestore.records.cases import CaseOutcome, Cases
 from scopestore.records.runs import CaseDetails, Run, Source
 
 _NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
 _SAMPLE_ROWS = 1_000
 
 
-def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[Imported]:
+def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[ImportedRun]:
     figures = _figures(table, layout, options)
     cases = _cases(table, layout, figures)
     texts = _texts(layout)
@@ -49,7 +49,7 @@ def build_runs(table: Table, layout: Layout, options: Options, source: Source) -
         text_by_id = {layout.keys.ids[row]: text for row in rows if texts and (text := texts[row])}
         details = CaseDetails(cases=text_by_id) if text_by_id else None
         run = with_identity(run, _identity(table, layout, rows))
-        imported.append(Imported(run, details))
+        imported.append(ImportedRun(run, details))
     return imported
 
 
@@ -161,8 +161,10 @@ def _label(cell: str) -> str | list[str]:
     return values if values and all(isinstance(value, str) for value in values) else cell
 
 
-def _outcomes(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[Outcome | None]:
-    by_cell: dict[Column, Mapping[str, Outcome | None]] = {}
+def _outcomes(
+    table: Table, layout: Layout, figures: dict[Column, Figures]
+) -> list[CaseOutcome | None]:
+    by_cell: dict[Column, Mapping[str, CaseOutcome | None]] = {}
     for column in layout.columns("outcome"):
         for cell in column.values:
             if cell.casefold() not in OUTCOME_WORDS:
@@ -175,7 +177,7 @@ def _outcomes(table: Table, layout: Layout, figures: dict[Column, Figures]) -> l
         if found.errored:
             by_cell[column] = dict.fromkeys(found.errored, "failed")
 
-    outcomes: list[Outcome | None] = [None] * len(table.places) if by_cell else []
+    outcomes: list[CaseOutcome | None] = [None] * len(table.places) if by_cell else []
     for column, outcome_of in by_cell.items():
         outcomes = [
             outcome_of.get(c) or so_far for c, so_far in zip(column.cells, outcomes, strict=True)

@@ -13,7 +13,7 @@ from scopestore.importers import names
 from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import MAX_CELLS, Column, Table, check_size
-from scopestore.local.files import MAX_FILE_BYTES
+from scopestore.io.files import MAX_FILE_BYTES
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 2**18

@@ -10,7 +10,7 @@ from scopestore.importers import names
 from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
-from scopestore.local.files import natural_order
+from scopestore.io.files import natural_order
 
 MAX_REPEATS = 1_000
 

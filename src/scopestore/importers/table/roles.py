@@ -6,10 +6,10 @@ from scopestore.importers import names
 from scopestore.importers.table import cells
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.table import Column
-from scopestore.records.cases import Outcome
+from scopestore.records.cases import CaseOutcome
 from scopestore.records.runs import ColumnReading
 
-OUTCOME_WORDS: dict[str, Outcome | None] = {
+OUTCOME_WORDS: dict[str, CaseOutcome | None] = {
     **dict.fromkeys(cells.UNKNOWN | cells.SKIPPED),
     **dict.fromkeys(("answered", "ok", "success", "succeeded", "completed", "done", "finished")),
     **dict.fromkeys(("abstained", "abstain", "refused"), "abstained"),

@@ -7,9 +7,15 @@ from typing import Any
 
 from scopestore.errors import CutShort, InvalidInput
 from scopestore.importers import names
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools import secrets
-from scopestore.importers.tools.inspect_log import Header, LogSample, Message, Results, Scorer
+from scopestore.importers.tools.inspect_log import (
+    LogHeader,
+    LogResults,
+    LogSample,
+    LogScorer,
+    Message,
+)
 from scopestore.importers.tools.samples import Sample, reported, runs_from
 from scopestore.importers.tools.values import amount, figure, storable, time_text, value_digest
 from scopestore.measures.figures import counted
@@ -25,10 +31,10 @@ _LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
 _ATTACHMENT = "attachment://"
 
 
-def read(log: Iterable[Header | LogSample], digest: str) -> list[Imported]:
+def read(log: Iterable[LogHeader | LogSample], digest: str) -> list[ImportedRun]:
     samples = []
     for part in log:
-        if isinstance(part, Header):
+        if isinstance(part, LogHeader):
             header = part
         else:
             samples.append(_sample(part))
@@ -36,7 +42,7 @@ def read(log: Iterable[Header | LogSample], digest: str) -> list[Imported]:
         raise InvalidInput("the log holds no samples", hint="Run without --no-log-samples.")
     if not samples:
         raise CutShort("the run ended before any sample", hint="Run it again.")
-    spec, results = header.eval, header.results or Results()
+    spec, results = header.eval, header.results or LogResults()
     scores = list(dict.fromkeys(name for sample in samples for name in sample.scores))
     metrics = _metrics(results, scores)
     run = Run(
@@ -155,7 +161,7 @@ def _tokens(usage: Sequence[dict[str, Any]]) -> dict[str, float] | None:
     return (tokens | {"cached": cached} if cached else tokens) if usage else None
 
 
-def _config(header: Header) -> dict[str, Any]:
+def _config(header: LogHeader) -> dict[str, Any]:
     spec, plan = header.eval, header.plan
     generation = (spec.model_args, plan and plan.config, spec.model_generate_config)
     config = {"model": spec.model, **secrets.chosen_settings(*generation)}
@@ -173,12 +179,12 @@ def _config(header: Header) -> dict[str, Any]:
     return config
 
 
-def _score_name(scorer: Scorer, scores: Sequence[str]) -> str:
+def _score_name(scorer: LogScorer, scores: Sequence[str]) -> str:
     keyed = f"{scorer.scorer}/{scorer.name}"
     return keyed if keyed in scores else scorer.name
 
 
-def _metrics(results: Results, scores: Sequence[str]) -> dict[str, Metric]:
+def _metrics(results: LogResults, scores: Sequence[str]) -> dict[str, Metric]:
     scorers = results.scores or []
     wanted = results.headline or {}
     named = (
@@ -202,7 +208,7 @@ def _metrics(results: Results, scores: Sequence[str]) -> dict[str, Metric]:
 
 
 def _totals(
-    results: Results, metrics: Mapping[str, Metric], samples: Sequence[Sample]
+    results: LogResults, metrics: Mapping[str, Metric], samples: Sequence[Sample]
 ) -> Iterator[tuple[str, Total]]:
     scored = Counter(name for _, name in {(s.id, name) for s in samples for name in s.scores})
     for scorer in results.scores or ():

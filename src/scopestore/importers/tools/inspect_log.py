@@ -8,8 +8,8 @@ import attrs
 from scopestore.errors import InvalidInput, located
 from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.tools.values import shaped
-from scopestore.local import files
-from scopestore.local.json_stream import JsonStream
+from scopestore.io import files
+from scopestore.io.json_stream import JsonStream
 from scopestore.records.base import Part
 
 # The first is written last. A run that died has only the second.
@@ -28,7 +28,7 @@ class LogDataset(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Spec(Part):
+class LogSpec(Part):
     task: str
     model: str
     eval_id: str | None = None
@@ -45,14 +45,14 @@ class Spec(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Step(Part):
+class PlanStep(Part):
     solver: str
     params: dict[str, Any] | None = None
 
 
 @attrs.frozen(kw_only=True)
 class Plan(Part):
-    steps: list[Step] | None = None
+    steps: list[PlanStep] | None = None
     config: dict[str, Any] | None = None
 
 
@@ -65,7 +65,7 @@ class Valued(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Scorer(Part):
+class LogScorer(Part):
     """`name` is the scorer's, or else the key in the dict that it returns."""
 
     name: str
@@ -76,18 +76,18 @@ class Scorer(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Results(Part):
+class LogResults(Part):
     total_samples: int | None = None
-    scores: list[Scorer] | None = None
+    scores: list[LogScorer] | None = None
     headline: dict[str, str | None] | None = None
 
 
 @attrs.frozen(kw_only=True)
-class Header(Part):
-    eval: Spec
+class LogHeader(Part):
+    eval: LogSpec
     status: str | None = None
     plan: Plan | None = None
-    results: Results | None = None
+    results: LogResults | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -97,14 +97,14 @@ class Message(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Choice(Part):
+class ModelChoice(Part):
     message: Message
 
 
 @attrs.frozen(kw_only=True)
-class Output(Part):
+class ModelOutput(Part):
     completion: str | None = None
-    choices: list[Choice] | None = None
+    choices: list[ModelChoice] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -114,7 +114,7 @@ class LogSample(Part):
     input: str | list[Message] | None = None
     choices: list[str] | None = None
     target: str | list[str] | None = None
-    output: Output | None = None
+    output: ModelOutput | None = None
     scores: dict[str, Valued] | None = None
     metadata: dict[str, Any] | None = None
     error: str | dict[str, Any] | None = None
@@ -129,8 +129,8 @@ class LogSample(Part):
 Advance = Callable[[float], None]
 
 
-def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSample]:
-    from scopestore.local.archives import Archive
+def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[LogHeader | LogSample]:
+    from scopestore.io.archives import Archive
 
     archive = Archive(stream)
     header = next((name for name in _HEADERS if name in archive.names), None)
@@ -144,10 +144,10 @@ def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSam
         advance(position / (len(samples) + 1))
         value = archive.json(name)
         with located(name):
-            yield shaped(value, LogSample) if position else shaped(value, Header)
+            yield shaped(value, LogSample) if position else shaped(value, LogHeader)
 
 
-def read_json(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSample]:
+def read_json(stream: BinaryIO, advance: Advance) -> Iterator[LogHeader | LogSample]:
     size, log, header = files.size_of(stream), JsonStream(stream), {}
     for key in log.keys():  # noqa: SIM118 (not a dict)
         if key == "samples":
@@ -156,4 +156,4 @@ def read_json(stream: BinaryIO, advance: Advance) -> Iterator[Header | LogSample
                 yield shaped(sample, LogSample, key, position)
         else:
             header[key] = log.value()
-    yield shaped(header, Header)
+    yield shaped(header, LogHeader)

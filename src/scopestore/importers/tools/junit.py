@@ -11,12 +11,12 @@ import attrs
 
 from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table.cells import rough_value
 from scopestore.importers.tools.samples import Sample, reported, runs_from
 from scopestore.importers.tools.values import amount, time_text
-from scopestore.local.xml_text import parse_xml
+from scopestore.io.xml_text import parse_xml
 from scopestore.measures.figures import counted
 from scopestore.records.runs import Metric, Run, Source
 from scopestore.records.totals import Total
@@ -47,7 +47,7 @@ class _Test:
         return "skipped" if self.element.get("status", "").lower() in _NOT_RUN else "passed"
 
 
-def read(stream: BinaryIO, digest: str) -> list[Imported]:
+def read(stream: BinaryIO, digest: str) -> list[ImportedRun]:
     root = parse_xml(stream)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]

@@ -12,14 +12,14 @@ import attrs
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, located
 from scopestore.importers.identity import typed
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools import secrets
 from scopestore.importers.tools.lm_eval_task import Task, figures_of, read_task
 from scopestore.importers.tools.samples import Sample, reported, runs_from
 from scopestore.importers.tools.values import shaped, storable, time_text
-from scopestore.local import files
-from scopestore.local.documents import read_values
-from scopestore.local.progress import Progress
+from scopestore.io import files
+from scopestore.io.documents import read_values
+from scopestore.io.progress import Progress
 from scopestore.measures.figures import counted
 from scopestore.records.base import Part
 from scopestore.records.runs import Code, Host, Metric, Run, Source
@@ -62,7 +62,7 @@ def without_companions(paths: Sequence[str]) -> list[str]:
     return [path for path, run in runs.items() if run not in results or path.endswith(".json")]
 
 
-def read_samples_file(path: str, progress: Progress) -> list[Imported]:
+def read_samples_file(path: str, progress: Progress) -> list[ImportedRun]:
     """One task alone. What its rows mean is in the results file of the same time."""
     run = _run_of(path)
     beside = sorted(run[0].glob(f"*_{run[1]}.json")) if run else []
@@ -78,7 +78,7 @@ def read_samples_file(path: str, progress: Progress) -> list[Imported]:
 
 def read(
     file: files.TextFile, value: Any, progress: Progress, only: str | None = None
-) -> list[Imported]:
+) -> list[ImportedRun]:
     with located(file.name):
         results = shaped(value, _Results)
         planned = shaped(value.get("n-samples") or {}, dict[str, dict[str, Any]], "n-samples")

@@ -11,8 +11,8 @@ from scopestore.errors import located
 from scopestore.importers import names
 from scopestore.importers.tools.samples import Sample
 from scopestore.importers.tools.values import figure, shaped, value_digest
-from scopestore.local import files
-from scopestore.local.json_text import parse_json
+from scopestore.io import files
+from scopestore.io.json_text import parse_json
 from scopestore.records.base import Part
 from scopestore.records.runs import Direction
 
@@ -27,7 +27,7 @@ _ANSWERS = ("label", "class")  # In a document, these are what the model is aske
 
 
 @attrs.frozen
-class Figure:
+class TaskTotal:
     """A total under the key `metric,filter`."""
 
     metric: str
@@ -42,9 +42,9 @@ class Figure:
 
 @attrs.frozen
 class Task:
-    figures: list[Figure]
-    headline: Figure | None
-    scores: dict[Figure, str]  # The figures that have a score in each case, with its name.
+    figures: list[TaskTotal]
+    headline: TaskTotal | None
+    scores: dict[TaskTotal, str]  # The figures that have a score in each case, with its name.
     samples: list[Sample]
     digest: str
 
@@ -69,7 +69,7 @@ class _Document:
     values: dict[str, dict[str, Any]]  # By filter and metric.
 
 
-def figures_of(totals: Mapping[str, Any], higher: Mapping[str, Any] | None) -> list[Figure]:
+def figures_of(totals: Mapping[str, Any], higher: Mapping[str, Any] | None) -> list[TaskTotal]:
     figures = []
     for key, total in totals.items():
         metric, comma, filter_name = key.partition(",")
@@ -79,12 +79,12 @@ def figures_of(totals: Mapping[str, Any], higher: Mapping[str, Any] | None) -> l
             better = better if isinstance(stated, bool) else names.direction(metric)
             value = figure(total)
             figures.append(
-                Figure(metric, filter_name, math.nan if value is None else value, better)
+                TaskTotal(metric, filter_name, math.nan if value is None else value, better)
             )
     return figures
 
 
-def read_task(task: str, path: str, figures: list[Figure], config: Mapping[str, Any]) -> Task:
+def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[str, Any]) -> Task:
     file = files.read_text(path)
     filters = list(dict.fromkeys(found.filter for found in figures)) or ["none"]
     documents: dict[str, _Document] = {}
@@ -102,7 +102,7 @@ def read_task(task: str, path: str, figures: list[Figure], config: Mapping[str, 
     listed = config.get("metric_list")
     declared = [m for m in listed if isinstance(m, dict)] if isinstance(listed, list) else []
     aggregations = {str(entry.get("metric")): entry.get("aggregation") for entry in declared}
-    scores: dict[Figure, str] = {}
+    scores: dict[TaskTotal, str] = {}
     by_case: dict[str, dict[str, float | None]] = defaultdict(dict)
     for found in figures:
         logged = [doc.values.get(found.filter, {}).get(found.metric) for doc in documents.values()]
@@ -117,7 +117,7 @@ def read_task(task: str, path: str, figures: list[Figure], config: Mapping[str, 
 
 
 def _score(
-    total: Figure, logged: Sequence[Any], aggregation: Any
+    total: TaskTotal, logged: Sequence[Any], aggregation: Any
 ) -> tuple[str, list[float | None]] | None:
     """A name and a value for each document; None for a figure of the whole corpus, as BLEU is."""
     if total.metric in _LIKELIHOODS:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from scopestore.errors import CutShort
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools import secrets
-from scopestore.importers.tools.promptfoo_output import Output, Prompt, Row, parse
+from scopestore.importers.tools.promptfoo_output import EvalOutput, Prompt, ResultRow, parse
 from scopestore.importers.tools.samples import Sample, reported, runs_from
 from scopestore.importers.tools.values import amount, figure, storable, time_text, value_digest
 from scopestore.measures.figures import counted, rounded
@@ -22,9 +22,9 @@ _LONGEST_NAME = 60
 _OWN_CODE = re.compile(r"(file|exec|python|golang|ruby|webhook|https?|wss?)\b")
 
 
-def read(values: Sequence[Any], digest: str) -> list[Imported]:
+def read(values: Sequence[Any], digest: str) -> list[ImportedRun]:
     output = parse(values)
-    systems: dict[object, list[Row]] = defaultdict(list)
+    systems: dict[object, list[ResultRow]] = defaultdict(list)
     for row in sorted(
         output.results.results, key=lambda row: (row.promptIdx or 0, row.testIdx or 0)
     ):
@@ -41,7 +41,7 @@ def read(values: Sequence[Any], digest: str) -> list[Imported]:
     return imported
 
 
-def _labels(systems: Sequence[Sequence[Row]]) -> Iterator[tuple[str, ...]]:
+def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]:
     """The provider, the prompt, or both: as much as tells the systems apart."""
     providers = [_short(_without_query(rows[0].provider.name)) for rows in systems]
     templates = [rows[0].prompt.label or "" for rows in systems]
@@ -58,9 +58,9 @@ def _labels(systems: Sequence[Sequence[Row]]) -> Iterator[tuple[str, ...]]:
         yield label + f"-{seen[label]}" * (seen[label] > 1), provider, prompt, numbered, template
 
 
-def _samples(rows: Sequence[Row], stated_repeats: Any) -> tuple[list[Sample], bool]:
+def _samples(rows: Sequence[ResultRow], stated_repeats: Any) -> tuple[list[Sample], bool]:
     """Rows do not say which repeat they are, so those of one test are counted off in order."""
-    tests: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    tests: dict[tuple[str, str], list[ResultRow]] = defaultdict(list)
     for row in rows:
         tests[row.description, value_digest(row.inputs)].append(row)
     usual = Counter(map(len, tests.values())).most_common(1)[0][0]
@@ -78,7 +78,7 @@ def _samples(rows: Sequence[Row], stated_repeats: Any) -> tuple[list[Sample], bo
     return samples, any(len(same) < repeats for same in tests.values())
 
 
-def _sample(row: Row, case_id: str, repeat: int, digest: str) -> Sample:
+def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
     response = row.response or {}
     named = {
         f"{name} (named)" if name in (_PASS, _SCORE) else name: value
@@ -114,7 +114,11 @@ def _sample(row: Row, case_id: str, repeat: int, digest: str) -> Sample:
 
 
 def _header(
-    output: Output, rows: Sequence[Row], samples: Sequence[Sample], source: Source, partial: bool
+    output: EvalOutput,
+    rows: Sequence[ResultRow],
+    samples: Sequence[Sample],
+    source: Source,
+    partial: bool,
 ) -> Run:
     prompts, index = output.results.prompts or [], rows[0].promptIdx
     column = prompts[index] if index is not None and 0 <= index < len(prompts) else Prompt()
@@ -135,7 +139,7 @@ def _header(
     )
 
 
-def _config(output: Output, row: Row, column: Prompt) -> dict[str, Any]:
+def _config(output: EvalOutput, row: ResultRow, column: Prompt) -> dict[str, Any]:
     provider, label = row.provider, row.prompt.label or ""
     declared = (output.config or {}).get("providers")
     entries = [e for e in declared if isinstance(e, dict)] if isinstance(declared, list) else []
@@ -149,7 +153,7 @@ def _config(output: Output, row: Row, column: Prompt) -> dict[str, Any]:
     }
 
 
-def _totals(rows: Sequence[Row], stated: Mapping[str, Any]) -> dict[str, Total]:
+def _totals(rows: Sequence[ResultRow], stated: Mapping[str, Any]) -> dict[str, Total]:
     """As the file states them. JSON Lines states none, so they are summed as promptfoo does."""
 
     def summed(values: Iterator[Any]) -> float:

@@ -31,20 +31,20 @@ class Prompt(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Test(Part):
+class TestCase(Part):
     description: Any = None
     vars: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
 
 
 @attrs.frozen(kw_only=True)
-class Row(Part):
+class ResultRow(Part):
     success: bool
     provider: Provider = Provider()
     prompt: Prompt = Prompt()
     promptIdx: int | None = None
     testIdx: int | None = None
-    testCase: Test | None = None
+    testCase: TestCase | None = None
     vars: dict[str, Any] | None = None
     score: float | None = None
     namedScores: dict[str, Any] | None = None
@@ -80,15 +80,15 @@ class Row(Part):
 
 
 @attrs.frozen(kw_only=True)
-class Results(Part):
-    results: list[Row]
+class EvalResults(Part):
+    results: list[ResultRow]
     prompts: list[Prompt] | None = None
     timestamp: str | None = None
 
 
 @attrs.frozen(kw_only=True)
-class Output(Part):
-    results: Results
+class EvalOutput(Part):
+    results: EvalResults
     evalId: str | None = None
     config: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
@@ -104,11 +104,11 @@ def is_output(value: Any) -> bool:
     return is_whole or {"success", "provider", "prompt", "namedScores"} <= value.keys()
 
 
-def parse(values: Sequence[Any]) -> Output:
+def parse(values: Sequence[Any]) -> EvalOutput:
     first = values[0]
     if len(values) > 1 or not isinstance(first, dict) or "success" in first:
-        rows = [shaped(value, Row, position) for position, value in enumerate(values)]
-        return Output(results=Results(results=rows))
+        rows = [shaped(value, ResultRow, position) for position, value in enumerate(values)]
+        return EvalOutput(results=EvalResults(results=rows))
     if isinstance(first.get("results"), list):
-        return Output(results=shaped(first, Results))
-    return shaped(first, Output)
+        return EvalOutput(results=shaped(first, EvalResults))
+    return shaped(first, EvalOutput)

@@ -8,7 +8,7 @@ import attrs
 
 from scopestore.errors import CutShort, InvalidInput, quoted
 from scopestore.importers import names
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.tools.secrets import is_secret
 from scopestore.importers.tools.values import figure, storable
 from scopestore.records.base import set_fields
@@ -66,7 +66,7 @@ def reported(totals: Mapping[str, Total]) -> dict[str, Any] | None:
     return {name: set_fields(total) for name, total in totals.items()} or None
 
 
-def runs_from(header: Run, samples: Sequence[Sample], *system: str) -> list[Imported]:
+def runs_from(header: Run, samples: Sequence[Sample], *system: str) -> list[ImportedRun]:
     """`header` is the run without its cases, and `system` the names that FILE#LABEL knows it by."""
     if not samples:
         raise CutShort("there are no results in the file", hint="Check the step that wrote it.")
@@ -81,7 +81,7 @@ def runs_from(header: Run, samples: Sequence[Sample], *system: str) -> list[Impo
         run = header.with_cases(_case(by_id[id], slice_names) for id in sorted(by_id))
         run = attrs.evolve(run, repeat=repeat if len(repeats) > 1 else None)
         texts = {id: sample.text for id, sample in by_id.items() if sample.text}
-        imported.append(Imported(run, CaseDetails(cases=texts) if texts else None, system))
+        imported.append(ImportedRun(run, CaseDetails(cases=texts) if texts else None, system))
     return imported
 
 

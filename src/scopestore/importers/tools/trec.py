@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import CutShort, InvalidInput, NotComparable, quoted
-from scopestore.importers.imported import Imported
+from scopestore.importers.imported import ImportedRun
 from scopestore.importers.options import Options
 from scopestore.importers.tools.samples import Sample, reported, runs_from
-from scopestore.local import files
+from scopestore.io import files
 from scopestore.measures.figures import counted, rounded
 from scopestore.measures.ranking import Ranking
 from scopestore.records.runs import Dataset, Metric, Run, Source
@@ -40,7 +40,7 @@ def is_run(text: str) -> bool:
     return bool(_RUN_LINE.match(next((line for line in lines if line[:1] not in "#"), "")))
 
 
-def read(file: files.TextFile, options: Options) -> list[Imported]:
+def read(file: files.TextFile, options: Options) -> list[ImportedRun]:
     if options.qrels is None:
         raise InvalidInput(
             "a TREC run has no scores without its relevance judgments",

@@ -10,7 +10,7 @@ from scopestore.reports.comparison.markdown import markdown_report
 from scopestore.reports.comparison.terminal import terminal_report
 from scopestore.reports.comparison.tree_layouts import tree_markdown, tree_text
 from scopestore.reports.comparison.tree_view import TreeView
-from scopestore.reports.comparison.view import View
+from scopestore.reports.comparison.view import RunView
 from scopestore.reports.page import Page
 from scopestore.reports.selection import selection_markdown, selection_text
 from scopestore.reports.text import json_text
@@ -47,22 +47,22 @@ def render(
         return selection_text(comparison, page, full) if is_text else selection_markdown(comparison)
     if format == "html":
         from scopestore.reports.html.comparison import ComparisonPage
-        from scopestore.workflows.reviewing import Review
+        from scopestore.workflows.compare.reviewing import ReviewedComparison
 
-        return ComparisonPage(Review(comparison, store)).as_file()
+        return ComparisonPage(ReviewedComparison(comparison, store)).as_file()
     view = view_of(comparison)
     if format == "junit":
         from scopestore.reports.comparison.junit import junit_report
 
         return junit_report(view)
-    if isinstance(view, View):
+    if isinstance(view, RunView):
         return terminal_report(view, page, full) if format == "text" else markdown_report(view)
     return tree_text(view, page, full) if format == "text" else tree_markdown(view)
 
 
-def view_of(comparison: Comparison) -> View | TreeView:
+def view_of(comparison: Comparison) -> RunView | TreeView:
     if isinstance(comparison, RunComparison):
-        return View(comparison)
+        return RunView(comparison)
     if isinstance(comparison, AssessmentComparison):
         return TreeView(comparison)
     raise InvalidInput(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from scopestore.canonical import short_id
 from scopestore.records.comparison import Comparison
-from scopestore.records.evidence import differing_keys
+from scopestore.records.run_sets import differing_keys
 from scopestore.reports.markup import text
 from scopestore.reports.page import Page
 from scopestore.reports.text import brief, clipped

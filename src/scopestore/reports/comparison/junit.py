@@ -9,7 +9,7 @@ import attrs
 from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.tree_view import TreeView
-from scopestore.reports.comparison.view import Line, View
+from scopestore.reports.comparison.view import Line, RunView
 from scopestore.reports.text import printable
 
 _MOST_IN_A_GROUP = 1_000
@@ -24,9 +24,9 @@ class _Check:
     result: str | None = None  # The element that says why it is no pass.
 
 
-def junit_report(view: View | TreeView) -> str:
+def junit_report(view: RunView | TreeView) -> str:
     result = view.comparison
-    details = _run_checks(view) if isinstance(view, View) else _tree_checks(view)
+    details = _run_checks(view) if isinstance(view, RunView) else _tree_checks(view)
     checks = [*_overall(result, view), *details]
     tally = Counter(check.result for check in checks)
     counts = {"tests": len(checks), "failures": tally["failure"], "errors": tally["error"]}
@@ -47,7 +47,7 @@ def junit_report(view: View | TreeView) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, "unicode")
 
 
-def _overall(result: Comparison, view: View | TreeView) -> Iterator[_Check]:
+def _overall(result: Comparison, view: RunView | TreeView) -> Iterator[_Check]:
     facts = (f"{label}: {fact}" for label, fact in view.facts())
     headline = frame.headline(result, alone=isinstance(view, TreeView) and view.alone)
     said = [" ".join([f"{headline}.", *result.reasons]), *frame.warnings(result), *facts]
@@ -55,7 +55,7 @@ def _overall(result: Comparison, view: View | TreeView) -> Iterator[_Check]:
     yield _Check("comparison", "verdict", "\n".join(map(printable, said)), kind)
 
 
-def _run_checks(view: View) -> Iterator[_Check]:
+def _run_checks(view: RunView) -> Iterator[_Check]:
     result = view.comparison
     for group, lines in (("scores", view.metrics), ("slices", view.slices)):
         for line in lines[:_MOST_IN_A_GROUP]:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from scopestore.reports.comparison import frame
-from scopestore.reports.comparison.view import CaseGroup, Line, View
+from scopestore.reports.comparison.view import CaseGroup, Line, RunView
 from scopestore.reports.markup import code, fitted, folded, more, text
 
 
-def markdown_report(view: View) -> str:
+def markdown_report(view: RunView) -> str:
     return fitted(lambda most: _blocks(view, most))
 
 
-def _blocks(view: View, most: int) -> Iterator[str]:
+def _blocks(view: RunView, most: int) -> Iterator[str]:
     yield from frame.markdown_head(view.comparison, most)
     metrics = view.metrics
     if len(metrics) > most:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from scopestore.measures.figures import counted
 from scopestore.reports.comparison import frame
-from scopestore.reports.comparison.view import CaseGroup, Line, View
-from scopestore.reports.page import Page, Row
+from scopestore.reports.comparison.view import CaseGroup, Line, RunView
+from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
 
 _AXIS = "-   0   +"
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES, _MOST_RANKS = 10, 6, 3, 10
 
 
-def terminal_report(view: View, page: Page, full: bool) -> str:
+def terminal_report(view: RunView, page: Page, full: bool) -> str:
     frame.text_head(view.comparison, page)
     _metrics(page, view.metrics, full)
     _slices(page, view.slices, full)
@@ -43,7 +43,7 @@ def _metrics(page: Page, lines: Sequence[Line], full: bool) -> None:
         shown = [line for line in lines if line in notable[:_MOST_METRICS]]
     header = ("", "cases", "old", "new", "change", "noise", "95% interval", _AXIS, "")
     rows = [_row(line, "" if line.is_resource else line.interval) for line in shown]
-    page.table([Row(header, "dim"), *rows], "<>>>>>><<", spare=header.index(_AXIS))
+    page.table([TableRow(header, "dim"), *rows], "<>>>>>><<", spare=header.index(_AXIS))
     if len(shown) < len(lines):
         page.line(f"and {len(lines) - len(shown):,} more (--full)", "dim")
 
@@ -58,7 +58,7 @@ def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
         title = f"{len(shown)} of {title}, worst first"
     page.gap()
     header = (title, "cases", "old", "new", "change", "noise", "", "", "")
-    page.table([Row(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")
+    page.table([TableRow(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")
 
 
 def _ranks(page: Page, ranks: Sequence[Sequence[str]], full: bool) -> None:
@@ -66,18 +66,22 @@ def _ranks(page: Page, ranks: Sequence[Sequence[str]], full: bool) -> None:
         return
     shown = ranks if full else ranks[:_MOST_RANKS]
     rows = [
-        Row((case if full else clipped(case, 28), *cells), frame.WORD_STYLES.get(cells[-1], ""))
+        TableRow(
+            (case if full else clipped(case, 28), *cells), frame.WORD_STYLES.get(cells[-1], "")
+        )
         for case, *cells in shown
     ]
     page.gap()
-    page.table([Row(("rank in", "of", "old", "new", ""), "dim"), *rows], "<<>><", flexible=1)
+    page.table([TableRow(("rank in", "of", "old", "new", ""), "dim"), *rows], "<<>><", flexible=1)
     if len(shown) < len(ranks):
         page.line(f"and {len(ranks) - len(shown):,} more that moved (--full)", "dim")
 
 
-def _row(line: Line, interval: str) -> Row:
+def _row(line: Line, interval: str) -> TableRow:
     figures = (line.cases, line.old, line.new, line.change, line.noise, interval)
-    return Row((line.label, *figures, bar(line), line.word), frame.WORD_STYLES.get(line.word, ""))
+    return TableRow(
+        (line.label, *figures, bar(line), line.word), frame.WORD_STYLES.get(line.word, "")
+    )
 
 
 def _cases(page: Page, group: CaseGroup, full: bool) -> None:

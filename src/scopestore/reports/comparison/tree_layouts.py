@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.markup import fitted, folded, more, text
-from scopestore.reports.page import Page, Row
+from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
 
 _MOST_ITEMS = 3
@@ -14,8 +14,8 @@ _MOST_ITEMS = 3
 def tree_text(view: TreeView, page: Page, full: bool) -> str:
     frame.text_head(view.comparison, page, alone=view.alone)
     if view.measures:
-        rows = [Row(cells, frame.WORD_STYLES.get(cells[-1], "")) for cells in view.measures]
-        page.table([Row(("", "old", "new", ""), "dim"), *rows], "<>><")
+        rows = [TableRow(cells, frame.WORD_STYLES.get(cells[-1], "")) for cells in view.measures]
+        page.table([TableRow(("", "old", "new", ""), "dim"), *rows], "<>><")
     page.gap()
     for section in view.sections():
         page.line(section.heading, "bold")

@@ -13,7 +13,7 @@ from scopestore.reports.text import age, clipped
 
 
 @attrs.frozen
-class Section:
+class ReportSection:
     title: str
     items: list[str]
     concerning: bool = True
@@ -43,21 +43,21 @@ class TreeView:
             rows.append((measure.label, old, show(measure.challenger), word))
         return rows
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ReportSection]:
         new = self.comparison.challenger
         absent = {True: "Lost", None: "Missing" if self.alone else "Still missing"}
         sections = [
-            Section("Forbidden", list(map(self._flag, new.forbidden))),
-            Section("Known bad", list(map(self._flag, new.known_bad))),
+            ReportSection("Forbidden", list(map(self._flag, new.forbidden))),
+            ReportSection("Known bad", list(map(self._flag, new.known_bad))),
             *(
-                Section(
+                ReportSection(
                     title,
                     [f"{_path(a.path)} ({a.kind})" for a in new.missing if a.lost is lost],
                     lost or self.alone,
                 )
                 for lost, title in absent.items()
             ),
-            Section(
+            ReportSection(
                 "Misplaced",
                 [
                     f"{_name(m.path)} is under {_parent(m.path)}"
@@ -65,7 +65,7 @@ class TreeView:
                     for m in new.misplaced
                 ],
             ),
-            Section(
+            ReportSection(
                 "Claim and evidence disagree",
                 [
                     f"{_name(c.path)} claims {c.claimed}; its evidence says {c.derived}"
@@ -73,14 +73,14 @@ class TreeView:
                     if c.disputed
                 ],
             ),
-            Section(
+            ReportSection(
                 "Found by evidence alone",
                 [
                     f"{_name(found.path)} is taken to be {_name(found.expected)}"
                     for found in new.inferred
                 ],
             ),
-            Section("Without the evidence expected", list(map(_path, new.unsupported))),
+            ReportSection("Without the evidence expected", list(map(_path, new.unsupported))),
             *map(self._changes, ("removed", "added", "renamed", "moved")),
         ]
         return [section for section in sections if section.items]
@@ -133,18 +133,18 @@ class TreeView:
         only = f" (in the {flag.trees[0]} only)" if self.comparison.tree not in flag.trees else ""
         return f"{_path(flag.path)}{only}: {flag.explanation}"
 
-    def _changes(self, kind: str) -> Section:
+    def _changes(self, kind: str) -> ReportSection:
         """A whole subtree that came or went is one item."""
         changes = [change for change in self.comparison.changes if change.change == kind]
         if kind in ("renamed", "moved"):
-            return Section(kind.capitalize(), list(map(_pair, changes)), concerning=False)
+            return ReportSection(kind.capitalize(), list(map(_pair, changes)), concerning=False)
         paths = [tuple(change.old_path or change.new_path or ()) for change in changes]
         listed = set(paths)
         tops = Counter(_top(path, listed) for path in paths)
         items = [
             _path(top) + f", with {size - 1:,} more" * (size > 1) for top, size in tops.items()
         ]
-        return Section(kind.capitalize(), items, concerning=False, nodes=len(changes))
+        return ReportSection(kind.capitalize(), items, concerning=False, nodes=len(changes))
 
 
 def _top(path: tuple[str, ...], listed: set[tuple[str, ...]]) -> tuple[str, ...]:

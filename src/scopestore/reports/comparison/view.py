@@ -47,7 +47,7 @@ class CaseGroup:
 
 
 @attrs.frozen
-class View:
+class RunView:
     comparison: RunComparison
 
     @cached_property

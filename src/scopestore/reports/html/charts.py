@@ -6,7 +6,7 @@ import attrs
 
 from scopestore.measures.figures import Notation
 from scopestore.records.comparison import Difference
-from scopestore.workflows.trends import Level
+from scopestore.workflows.baselines.trends import MetricLevel
 
 _MARGIN = 4
 
@@ -58,7 +58,7 @@ class Trend:
     highest: str
 
 
-def trend(newest_first: Sequence[Level], name: str, skipped: int) -> Trend:
+def trend(newest_first: Sequence[MetricLevel], name: str, skipped: int) -> Trend:
     known = {n: level.value for n, level in enumerate(newest_first) if level.value is not None}
     low, high = min(known.values(), default=0), max(known.values(), default=0)
     percent = all(level.percent for level in newest_first if level.value is not None)

@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from scopestore.reports.assessment import maker, subject
 from scopestore.reports.comparison import frame, view_of
-from scopestore.reports.comparison.view import View
-from scopestore.reports.html import runs, trees
-from scopestore.reports.html.paging import Leaf, leaf
+from scopestore.reports.comparison.view import RunView
+from scopestore.reports.html import assessments, runs
+from scopestore.reports.html.paging import Pagination, leaf
 from scopestore.reports.html.templating import asset, environment
-from scopestore.workflows.reviewing import Review
+from scopestore.workflows.compare.reviewing import ReviewedComparison
 
 CASES_ON_A_PAGE, LINES_ON_A_PAGE = 25, 150
 FOLDED_ON_A_PAGE = 25  # A longer fold is a link to its rows.
@@ -36,21 +36,21 @@ class Filter:
 class ComparisonPage:
     """Holds what is costly to work out, so that paging and filtering are quick."""
 
-    review: Review
+    review: ReviewedComparison
 
     @cached_property
-    def body(self) -> runs.RunsPage | trees.TreesPage:
+    def body(self) -> runs.RunsPage | assessments.TreesPage:
         view = view_of(self.review.comparison)
-        if isinstance(view, View):
+        if isinstance(view, RunView):
             return runs.RunsPage(view, self.review.cases)
-        return trees.TreesPage(view, self.review.matching)
+        return assessments.TreesPage(view, self.review.matching)
 
     def variables(self, wanted: Filter) -> dict[str, Any]:
         body = self.body
         if isinstance(body, runs.RunsPage):
             wanted = attrs.evolve(wanted, show=wanted.show or next(iter(body.groups)))
             ids = body.case_ids(wanted.show, wanted.slice, wanted.q)
-            found: Leaf[Any] = leaf(ids, wanted.page, CASES_ON_A_PAGE)
+            found: Pagination[Any] = leaf(ids, wanted.page, CASES_ON_A_PAGE)
             found = attrs.evolve(found, items=list(map(body.case, found.items)))
         else:
             wanted = attrs.evolve(wanted, show=wanted.show or body.usual_filter)
@@ -69,7 +69,7 @@ class ComparisonPage:
                 room -= sum(len(t) for row in case.texts for t, _ in (*row.old, *(row.new or ())))
                 if room < 0:
                     break
-            found: Leaf[Any] = Leaf(cases, 1, 1, len(cases) < len(ids), len(ids))
+            found: Pagination[Any] = Pagination(cases, 1, 1, len(cases) < len(ids), len(ids))
         else:
             show = body.usual_filter
             found = leaf(body.lines(show, ""), 1, LINES_IN_A_FILE)
@@ -87,7 +87,9 @@ class ComparisonPage:
             )
         )
 
-    def _variables(self, wanted: Filter, found: Leaf[Any], longest_fold: int) -> dict[str, Any]:
+    def _variables(
+        self, wanted: Filter, found: Pagination[Any], longest_fold: int
+    ) -> dict[str, Any]:
         result, view = self.review.comparison, self.body.view
         return {
             "id": self.review.id,
@@ -97,7 +99,7 @@ class ComparisonPage:
             "facts": list(view.facts()),
             "view": view,
             "body": self.body,
-            "of_runs": isinstance(view, View),
+            "of_runs": isinstance(view, RunView),
             "filter": wanted,
             "leaf": found,
             "longest_fold": longest_fold,

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 @attrs.frozen
-class Leaf(Generic[T]):
+class Pagination(Generic[T]):
     """`total` is None where counting would mean reading everything."""
 
     items: Sequence[T]
@@ -20,10 +20,10 @@ class Leaf(Generic[T]):
     total: int | None
 
 
-def leaf(items: Iterable[T], number: int, size: int) -> Leaf[T]:
+def leaf(items: Iterable[T], number: int, size: int) -> Pagination[T]:
     """Pages count from 1. Past the end of a list, it is the last."""
     total = len(items) if isinstance(items, Sequence) else None
     number = max(1, number if total is None else min(number, -(-total // size)))
     start = (number - 1) * size
     found = list(islice(items, start, start + size + 1))
-    return Leaf(found[:size], number, start + 1, len(found) > size, total)
+    return Pagination(found[:size], number, start + 1, len(found) > size, total)

@@ -11,11 +11,11 @@ from scopestore.measures.figures import Notation
 from scopestore.records.cases import label_values
 from scopestore.records.comparison import Difference, MetricResult, SliceResult
 from scopestore.reports import case as case_report
-from scopestore.reports.comparison.view import Line, View, side_facts
+from scopestore.reports.comparison.view import Line, RunView, side_facts
 from scopestore.reports.html import charts
 from scopestore.reports.html.diffs import Marked, marked
 from scopestore.reports.text import age, clipped
-from scopestore.workflows.case_pairs import CaseBook, CasePair
+from scopestore.workflows.compare.case_pairs import CasePair, CasePairs
 
 ALL = "all"
 
@@ -62,8 +62,8 @@ class CaseRow:
 
 @attrs.frozen
 class RunsPage:
-    view: View
-    book: CaseBook | None
+    view: RunView
+    book: CasePairs | None
 
     @cached_property
     def blocks(self) -> list[ScoreBlock]:

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import attrs
 
 from scopestore.errors import Damaged
-from scopestore.local.progress import Progress
+from scopestore.io.progress import Progress
 from scopestore.records.codec import Sealed, decode, tombstone
 from scopestore.records.history import Redaction
 from scopestore.remote import Remote

@@ -9,21 +9,21 @@ import attrs
 
 from scopestore.canonical import ID_PATTERN, short_id
 from scopestore.errors import Conflict, Damaged, NotFound, WrongUsage, quoted
-from scopestore.local.identity import current_user
-from scopestore.local.progress import Progress, no_progress
-from scopestore.local.spilling_set import SpillingSet
+from scopestore.git import current_user
+from scopestore.io.progress import Progress, no_progress
+from scopestore.io.spilling_set import SpillingSet
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
 from scopestore.store import Store, baselines, database_of, objects, partial
 from scopestore.store.names import check_name
 from scopestore.store.verify import Verification
-from scopestore.workflows.scope import yardstick_prefixes
 from scopestore.workflows.sharing.fetching import Fetcher
 from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.scope import profile_and_seed_prefixes
 from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
 
-Choice = Literal["ours", "theirs"]
+ConflictSide = Literal["ours", "theirs"]
 Heads = dict[str, tuple[Slot, BaselineMove]]
 
 _EVIDENCE = ("target", "run")
@@ -34,7 +34,7 @@ def pull(
     *names: str,
     store: Store,
     shallow: bool = False,
-    resolve: Choice | None = None,
+    resolve: ConflictSide | None = None,
     reason: str | None = None,
     apply_redactions: bool = False,
     config: PathLike | None = None,
@@ -123,7 +123,9 @@ def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> He
 
 def _yardstick_folders(store: Store, fetcher: Fetcher, heads: Heads) -> list[str]:
     targets = [move.target for _, move in heads.values() if move.target in store]
-    prefixes = tuple(readable(p) for target in targets for p in yardstick_prefixes(store, target))
+    prefixes = tuple(
+        readable(p) for target in targets for p in profile_and_seed_prefixes(store, target)
+    )
     folders = set(fetcher.remote.baseline_folders() if prefixes else ()) - set(
         map(folder_of, heads)
     )
@@ -159,7 +161,7 @@ def _pull_name(
     histories: Histories,
     name: str,
     head: tuple[Slot, BaselineMove] | None,
-    resolve: Choice | None,
+    resolve: ConflictSide | None,
     reason: str | None,
 ) -> NameResult:
     database = database_of(store)

@@ -7,16 +7,16 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged
-from scopestore.local.progress import Progress, no_progress
-from scopestore.local.spilling_set import SpillingSet
+from scopestore.io.progress import Progress, no_progress
+from scopestore.io.spilling_set import SpillingSet
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of
 from scopestore.store import Store, catalogue, database_of, objects, partial
 from scopestore.store.names import listed_names
-from scopestore.workflows.scope import with_lineage, yardstick_prefixes
 from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.scope import profile_and_seed_prefixes, with_lineage
 from scopestore.workflows.sharing.sending import Sender
 from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
 
@@ -68,7 +68,9 @@ def push(
 def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
     """Read before any record, so that a move made meanwhile is not named before it is sent."""
     heads = {name: next(store.baseline_history(name)) for name in names}
-    prefixes = tuple(p for move in heads.values() for p in yardstick_prefixes(store, move.target))
+    prefixes = tuple(
+        p for move in heads.values() for p in profile_and_seed_prefixes(store, move.target)
+    )
     others = listed_names(database_of(store))
     more = [name for name in others if not names or name.startswith(prefixes)]
     return [*({name: next(store.baseline_history(name)) for name in more} | heads).values()]

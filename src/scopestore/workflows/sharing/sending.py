@@ -10,8 +10,8 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged, Unavailable
-from scopestore.local.progress import Progress
-from scopestore.local.spilling_set import SpillingSet
+from scopestore.io.progress import Progress
+from scopestore.io.spilling_set import SpillingSet
 from scopestore.records.codec import as_sealed, seal
 from scopestore.records.history import Redaction
 from scopestore.remote import Remote

@@ -11,8 +11,8 @@ from typing import Literal, TypeVar
 
 import attrs
 
+from scopestore.config import load_config
 from scopestore.errors import Conflict, Damaged, NotFound, ScopestoreError
-from scopestore.local.config import load_config
 from scopestore.measures.figures import listed
 from scopestore.records.history import BaselineMove
 from scopestore.remote import Remote, open_bucket
@@ -21,7 +21,7 @@ from scopestore.remote.bucket import REPAIR_HINT
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
-State = Literal[
+SyncState = Literal[
     "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "disputed", "damaged"
 ]
 
@@ -35,7 +35,7 @@ class NameResult:
     """
 
     name: str
-    state: State
+    state: SyncState
     target: str | None = None
     detail: str = ""
     ours: list[BaselineMove] = attrs.field(factory=list)

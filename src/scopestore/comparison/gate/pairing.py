@@ -1,0 +1,102 @@
+"""One candidate beside the baseline: any metric of both, on the whole or on a slice."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from scopestore.comparison.runs import identity
+from scopestore.comparison.runs.alignment import align
+from scopestore.comparison.runs.coverage import is_many
+from scopestore.comparison.runs.differences import FALSE_ALARMS, Contrast, finding_for
+from scopestore.comparison.runs.pairing import PairedMetric, pair, settled
+from scopestore.comparison.runs.rules import judging_rules
+from scopestore.measures import grid
+from scopestore.measures.paired_bootstrap import resampled_test
+from scopestore.measures.quantities import FAILURE_RATE, LATENCIES, Quantities, Quantity
+from scopestore.measures.slicing import Slice, Slicing, slice_cases
+from scopestore.records.comparison import Settings
+from scopestore.records.run_sets import RunSet
+
+
+class CandidatePairing:
+    def __init__(self, baseline: RunSet, candidate: RunSet, settings: Settings) -> None:
+        identity.refuse_unlike(baseline, candidate)
+        self.alignment = align(baseline, candidate, settings)
+        baseline, self.candidate = self.alignment.baseline, self.alignment.challenger
+        rules = judging_rules(baseline, self.candidate, settings.metrics or {})
+        self.pairing = pair(baseline, self.candidate, rules, settings.deterministic)
+        rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
+        self.old = Quantities(self.pairing.baseline, rules)
+        self.new = Quantities(self.pairing.challenger, rules)
+
+    @cached_property
+    def slicing(self) -> Slicing:
+        """By the baseline's labels, so that dropping or relabelling a case escapes no slice."""
+        old = self.pairing.baseline
+        own = slice_cases(old.runs, self.pairing.row_of, old.present)
+        names = {part.name for part in own.slices}
+        added = [part for part in self._agreed.slices if part.name not in names]
+        return Slicing(own.slices + added, self._agreed.disputed, own.cases)
+
+    @cached_property
+    def _agreed(self) -> Slicing:
+        return self.pairing.slicing()
+
+    def is_relabelled(self, part: Slice) -> bool:
+        kept = sum(len(own.rows) for own in self._agreed.slices if own.label == part.label)
+        paired = int(self.pairing.paired[part.rows].sum())
+        return is_many(paired - kept, paired)
+
+    def coverage(self, score: str, part: Slice | None = None) -> tuple[int, int]:
+        """How many cases' worth of a score the candidate has, of those that it should have.
+
+        A case that is scored in one repeat of three counts as a third.
+        """
+        rows = part.rows if part else slice(None)
+        before, after = (
+            (side[score].filled.sum(axis=1) / (~layout.replayed).sum(axis=1))[rows]
+            for side, layout in (
+                (self.old, self.pairing.baseline),
+                (self.new, self.pairing.challenger),
+            )
+        )
+        if not self.old[score].known:
+            before = self.pairing.baseline.present[rows].astype(float)
+        due = before > 0
+        share = after[due].sum() / before.sum() if due.any() else 0.0
+        return min(int((after[due] > 0).sum()), round(share * due.sum())), int(due.sum())
+
+    def own(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+        """Each side over its own cases."""
+        old, new = self.old[metric], self.new[metric]
+        return (old.on(part.rows), new.on(part.rows)) if part else (old, new)
+
+    def shared(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+        """Both sides over the cases where both have, or should have, a value."""
+        old, new = self.own(metric, part)
+        before, after = ((side.filled if side.is_score else side.due) for side in (old, new))
+        rows = np.flatnonzero(before.any(axis=1) & after.any(axis=1))
+        return old.on(rows), new.on(rows)
+
+    def findings(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
+        """The test of each part, not yet corrected for the others."""
+        measure = self.measure(metric)
+        whole = finding_for(measure) if self.old[metric].is_mean else None
+        for part in parts:
+            if not self.old[metric].is_mean:
+                test = resampled_test(*self.shared(metric, part))
+                yield Contrast(measure, test, FALSE_ALARMS, part) if test else None
+            else:
+                yield finding_for(measure, part, whole.test.shift) if whole and part else whole
+
+    def measure(self, metric: str) -> PairedMetric:
+        old, new = self.old[metric], self.new[metric]
+        known = [*self.pairing.scores, *[self.pairing.failures] * (old.name == FAILURE_RATE)]
+        if found := next((measure for measure in known if measure.name == old.name), None):
+            return found
+        sides = (old.values, new.values)
+        measure = PairedMetric(
+            old.name, "resource", old.better, *sides, old.percent, grid.float_noise(*sides)
+        )
+        return settled(measure, self.pairing.deterministic and metric not in LATENCIES)

@@ -1,0 +1,141 @@
+"""Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from scopestore.errors import InvalidValue, NotFound, located
+from scopestore.io.files import read_text
+from scopestore.io.toml_text import parse_toml
+from scopestore.records.base import Part
+from scopestore.records.converter import NOT_STORED, converter
+
+_OWN_FILE, _SHARED_FILE = "scopestore.toml", "pyproject.toml"
+
+Command = str | list[str]
+AuditRule = Literal[
+    "no-decision",
+    "blocking",
+    "rejected",
+    "dirty",
+    "unbound",
+    "wrong-comparison",
+    "profile",
+    "held-out",
+]
+
+
+@attrs.frozen(kw_only=True)
+class EngineConfig(Part):
+    """How to run the engine, and where its identity comes from."""
+
+    command: Command | None = None
+    llm_arguments: list[str] | None = None
+    name: str | None = None
+    path: str | None = None
+    package: str | None = None
+    version: str | None = None
+    commit: str | None = None
+    components: dict[str, str] | None = None
+    prompt_file: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class AssessConfig(Part):
+    slug: str | None = None
+    baseline: str = "main"
+    profile: str | None = None
+    seeds: list[str] = attrs.field(factory=list)
+    timeout: float = 600
+    reviewer: Command | None = None
+    engine: EngineConfig = EngineConfig()
+
+    def check(self) -> None:
+        _check_timeout(self.timeout)
+
+
+@attrs.frozen(kw_only=True)
+class RetrievalConfig(Part):
+    cases: str | None = None
+    retriever: Command | None = None
+    jobs: int = 1
+    timeout: float = 60
+    repeat: int = 1
+    budget: int | list[int] | None = None
+
+    @property
+    def budgets(self) -> list[int]:
+        """Widest first."""
+        given = [self.budget] if isinstance(self.budget, int) else self.budget or []
+        return sorted(set(given), reverse=True)
+
+    def check(self) -> None:
+        _check_timeout(self.timeout)
+        for key in ("jobs", "repeat"):
+            if not 1 <= getattr(self, key) <= 1000:
+                raise InvalidValue("expected a number from 1 to 1,000").inside(key)
+        if not all(0 <= budget < 10**15 for budget in self.budgets):
+            raise InvalidValue("expected numbers of tokens, from 0 up").inside("budget")
+
+
+def _check_timeout(seconds: float) -> None:
+    if not 0 < seconds < 1e6:
+        raise InvalidValue("expected seconds, above 0 and below a million").inside("timeout")
+
+
+@attrs.frozen(kw_only=True)
+class AuditConfig(Part):
+    rules: list[AuditRule] | None = None
+    skip: list[AuditRule] = attrs.field(factory=list)
+    accept: list[str] = attrs.field(factory=list)
+    max_evaluations: int | None = None
+
+    def check(self) -> None:
+        if self.rules == []:
+            raise InvalidValue("no rule is named", hint="Name one, or leave this out.").inside(
+                "rules"
+            )
+        if self.max_evaluations is not None and self.max_evaluations < 1:
+            raise InvalidValue("expected 1 or more").inside("max_evaluations")
+
+
+@attrs.frozen(kw_only=True)
+class Config(Part):
+    remote: str | None = None
+    audit: AuditConfig = AuditConfig()
+    assess: AssessConfig = AssessConfig()
+    retrieval: RetrievalConfig = RetrievalConfig()
+    # Paths in the file are relative to its folder, and commands run there.
+    folder: Path = attrs.field(default=Path(), metadata=NOT_STORED)
+
+
+def load_config(path: str | PathLike[str] | None = None) -> Config:
+    """The file named, or else the nearest at or above the working directory, or else defaults."""
+    if path is not None:
+        if config := _read(Path(path)):
+            return config
+        raise NotFound("there is no [tool.scopestore] table", where=str(path), hint="Add one.")
+    here = Path.cwd()
+    files = (
+        folder / name for folder in (here, *here.parents) for name in (_OWN_FILE, _SHARED_FILE)
+    )
+    return next(
+        filter(None, (_read(file) for file in files if file.is_file())), Config(folder=here)
+    )
+
+
+def _read(file: Path) -> Config | None:
+    text = read_text(str(file)).text
+    if file.name == _SHARED_FILE and "scopestore" not in text:
+        return None
+    with located(str(file)):
+        settings: Any = parse_toml(text)
+        if file.name == _SHARED_FILE:
+            settings = settings.get("tool", {}).get("scopestore")
+        if settings is None:
+            return None
+        return attrs.evolve(
+            converter(strict=True).structure(settings, Config), folder=file.absolute().parent
+        )

@@ -1,0 +1,1 @@
+"""Files, and the text formats that they hold."""

@@ -1,1 +1,0 @@
-"""The user's machine: files, their formats, and who is at the keyboard."""

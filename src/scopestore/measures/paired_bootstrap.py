@@ -1,0 +1,38 @@
+"""A test for figures that are not means over cases, in the form of the score test."""
+
+import math
+import statistics
+
+import numpy as np
+from scipy import special
+
+from scopestore.measures.breakdown import run_figures
+from scopestore.measures.paired_means import ScoreTest
+from scopestore.measures.quantities import Quantity
+from scopestore.measures.resampling import resampled
+from scopestore.measures.run_shifts import Shift
+
+
+def resampled_test(old: Quantity, new: Quantity) -> ScoreTest | None:
+    """The noise is that of a paired bootstrap, plus what the runs' own figures vary by."""
+    cases, runs = len(old.values), [run_figures(side) or [] for side in (old, new)]
+    if cases < 2 or old.value is None or new.value is None:
+        return None
+    before, after = resampled(old), resampled(new)
+    if not np.isfinite([before, after]).all():  # So few tasks pass that a draw may have none.
+        return None
+    variance, difference = float((after - before).var(ddof=1)), new.value - old.value
+    half = float(special.stdtrit(cases - 1, 0.975)) * math.sqrt(variance)
+    repeated = [figures for figures in runs if len(figures) > 1]
+    return ScoreTest(
+        cases=cases,
+        baseline=old.value,
+        challenger=new.value,
+        effect=difference,
+        interval=(difference - half, difference + half),
+        case_variance=variance,
+        run_variance=sum(statistics.variance(own) / len(own) for own in repeated),
+        shift=Shift(degrees=sum(len(own) - 1 for own in repeated)),
+        continuity=0.0,
+        flips=None,
+    )

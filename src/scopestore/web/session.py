@@ -1,0 +1,99 @@
+"""One sitting of `review`: how it compares, and the two sides that it was opened on."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from scopestore.config import load_config
+from scopestore.errors import Conflict, InvalidInput, NotComparable
+from scopestore.importers.options import Options
+from scopestore.io.progress import Progress, no_progress
+from scopestore.records.base import kind_of
+from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.store import Store, database_of
+from scopestore.store.names import head_id, listed_names
+from scopestore.store.redaction import redacted
+from scopestore.workflows.compare.comparing import compare
+from scopestore.workflows.compare.reviewing import ReviewedComparison
+from scopestore.workflows.loading.loader import Loader
+
+_FOR_TREES = ("profile", "tree", "allow_unbound", "config")
+
+
+class ReviewSession:
+    """`settings` are those of `compare`. Each holds for every pair of the kind that it is about."""
+
+    def __init__(
+        self, store: Store, *sides: str, progress: Progress = no_progress, **settings: Any
+    ) -> None:
+        self.store, self._settings = store, settings
+        self.opened: tuple[str, ...] = ()
+        self._files: dict[str, str] = {}  # No store holds these until they are decided on.
+        if sides:
+            loader = Loader(store, Options())
+            # A name can move while the page is open, and an id cannot.
+            old, new = (side if loader.is_path(side) else loader.look_up(side)[1] for side in sides)
+            self._first_circumstances = self.circumstances()
+            self._first = self._compare(old, new, settings | {"progress": progress})
+            self.opened = _sides_of(self._first)
+            self._files = {id: s for id, s in zip(self.opened, (old, new), strict=True) if id != s}
+
+    def resolve(self, ref: str) -> str:
+        return ref if ref in self._files else self.store.resolve(ref)
+
+    def review(self, old: str, new: str) -> ReviewedComparison:
+        if (old, new) == self.opened and self.circumstances() == self._first_circumstances:
+            return ReviewedComparison(self._first.comparison, self.store)
+        sources = [id if id in self.store else self._files[id] for id in (old, new)]
+        review = self._compare(sources[0], sources[1], self._settings_for(old, new))
+        if _sides_of(review) != (old, new):
+            hint = "Run `scopestore review` again."
+            raise Conflict("a file has changed since the page was opened", hint=hint)
+        return review
+
+    def circumstances(self) -> tuple[object, ...]:
+        """All that can change what two ids look like side by side: a key to cache that under."""
+        store, database = self.store, database_of(self.store)
+        config = load_config(self._settings.get("config"))
+        names = listed_names(database)
+        yardsticks = [name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))]
+        files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
+        files += [Path(path) for path in [self._settings.get("profile")] if path]
+        return (
+            [(id, store.entry(id).state) for id in redacted(database)],
+            [head_id(database, name) for name in yardsticks],
+            [(file, file.stat().st_mtime_ns) for file in files if file.exists()],
+        )
+
+    def _settings_for(self, old: str, new: str) -> dict[str, Any]:
+        kind = kind_of(self.store.entry(old).schema) if old in self.store else None
+        if kind:
+            of_trees = kind in ("assessment", "profile")
+        else:
+            of_trees = isinstance(self._first.comparison, AssessmentComparison)
+        settings = {k: v for k, v in self._settings.items() if (k in _FOR_TREES) == of_trees}
+        if kind == "profile":
+            settings.pop("profile", None)
+        if new in self.store and "options" in settings:  # These are about a file that is read.
+            settings["options"] = attrs.evolve(settings["options"], identity={}, columns={})
+        return settings
+
+    def _compare(self, old: str, new: str, settings: dict[str, Any]) -> ReviewedComparison:
+        """Nothing is stored. Unbound assessments show their differences, with no verdict."""
+        store = self.store
+        try:
+            return ReviewedComparison(compare(old, new, store=store, save=False, **settings), store)
+        except NotComparable as refusal:
+            with suppress(InvalidInput):
+                settings = settings | {"allow_unbound": True}
+                return ReviewedComparison(
+                    compare(old, new, store=store, save=False, **settings), store
+                )
+            raise refusal
+
+
+def _sides_of(review: ReviewedComparison) -> tuple[str, ...]:
+    return (*review.comparison.linked("baseline"), *review.comparison.linked("challenger"))

@@ -1,0 +1,1 @@
+"""`audit`: whether the baselines got where they are by the rules."""

@@ -1,0 +1,115 @@
+"""Working a stored verdict out again, from its inputs and settings."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TypeVar
+
+from scopestore.canonical import short_id
+from scopestore.comparison.assessments import compare as trees
+from scopestore.comparison.gate import selecting
+from scopestore.comparison.runs import compare as runs
+from scopestore.errors import InvalidInput, Unavailable, quoted
+from scopestore.records.assessments import Assessment
+from scopestore.records.base import Identified, Record, kind_of
+from scopestore.records.comparison import Comparison, RunComparison
+from scopestore.records.gates import Gate
+from scopestore.records.profiles import Profile, RegressionSeed
+from scopestore.records.run_sets import RunSet
+from scopestore.records.selections import Selection
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.store import Store
+from scopestore.workflows.audit.findings import Finding
+from scopestore.workflows.loading.loader import stored_evidence
+
+T = TypeVar("T", bound=Record)
+
+RULE = "recompute"
+
+_METHODS = dict(method.split("/") for method in (runs.METHOD, trees.METHOD, selecting.METHOD))
+
+
+def recompute(store: Store, record_id: str) -> Iterator[Finding]:
+    try:
+        stored = store.get(record_id)
+        method = str(stored.to_json().get("method"))
+        family, _, version = method.partition("/")
+        if (
+            family in _METHODS
+            and version != _METHODS[family]
+            and re.fullmatch("[0-9]{1,9}", version)
+        ):
+            age = "an older" if int(version) < int(_METHODS[family]) else "a newer"
+            yield Finding(RULE, record_id, f"it was made by {age} method, {method}", checked=False)
+        elif _METHODS.get(family) != version:
+            yield Finding(RULE, record_id, f"scopestore has no method {quoted(method)}")
+        elif problem := _difference(stored, again := _again(store, stored)):
+            yield Finding(RULE, record_id, problem)
+        elif getattr(stored, "reasons", None) != getattr(again, "reasons", None):
+            problem = "its verdict follows, and its reasons are not in this release's words"
+            yield Finding(RULE, record_id, problem, checked=False)
+    except Unavailable as error:
+        yield Finding(RULE, record_id, error.message, checked=False)
+    except InvalidInput as error:
+        yield Finding(RULE, record_id, f"its inputs give no verdict: {error.message}")
+
+
+def _again(store: Store, stored: Record) -> Comparison | Selection:
+    def evidence(relation: str) -> list[RunSet]:
+        return [stored_evidence(store, id, store.get(id)) for id in stored.linked(relation)]
+
+    def linked(relation: str, cls: type[T]) -> list[Identified[T]]:
+        found = []
+        for id in stored.linked(relation):
+            if isinstance(record := store.get(id), cls):
+                found.append(Identified(id, record))
+            elif id not in stored.linked("profile") or cls is Profile:
+                raise InvalidInput(f"its {relation} is not of the type {kind_of(cls.SCHEMA)}")
+        return found
+
+    if isinstance(stored, RunComparison):
+        return runs.compare_runs(
+            evidence("baseline")[0], evidence("challenger")[0], stored.settings
+        )
+    if isinstance(stored, Selection) and (gates := linked("gate", Gate)):
+        sides = (evidence("baseline")[0], evidence("candidate"))
+        return selecting.select(gates[0].record, *sides, stored.settings, stored.evaluations)
+    if isinstance(stored, AssessmentComparison) and (new := linked("challenger", Assessment)):
+        profile = next(iter(linked("profile", Profile)), None)
+        old = next(iter(linked("baseline", Assessment)), None)
+        yardsticks = trees.ProfileAndSeeds(profile, linked("seed", RegressionSeed))
+        return trees.compare_assessments(old, new[0], yardsticks, stored.settings)
+    raise InvalidInput("it does not have the form of its method")
+
+
+def _difference(stored: Record, again: Comparison | Selection) -> str | None:
+    """Wording may change within a method, so only results and figures count."""
+    said, follows = _conclusion(stored), _conclusion(again)
+    if said != follows:
+        return f"it says {said}, and its inputs give {follows}"
+    if isinstance(stored, RunComparison) and isinstance(again, RunComparison):
+        old, new = _figures(stored), _figures(again)
+        alike = old.keys() == new.keys() and all(
+            math.isclose(old[k], new[k], rel_tol=1e-6) for k in old
+        )
+        if not alike or stored.cases.regressed != again.cases.regressed:
+            return "its verdict follows from its inputs, and its figures do not"
+    return None
+
+
+def _conclusion(record: Record) -> str:
+    if isinstance(record, Selection):
+        results = ", ".join(candidate.result for candidate in record.candidates)
+        return f"{results} (winner: {short_id(record.winner or 'none')})"
+    assert isinstance(record, Comparison)
+    flags = ["blocking"] * record.blocking + ["incomplete"] * record.incomplete
+    return " and ".join([record.verdict, *flags])
+
+
+def _figures(comparison: RunComparison) -> dict[tuple[int, str], float]:
+    return {
+        (position, field): value
+        for position, result in enumerate([*comparison.metrics, *comparison.slices])
+        for field in ("baseline", "challenger", "difference", "p", "noise")
+        if (value := getattr(result, field)) is not None
+    }

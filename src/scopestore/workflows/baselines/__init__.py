@@ -1,0 +1,1 @@
+"""Moving a name, the decisions behind a move, and the history of both."""

@@ -1,0 +1,78 @@
+"""`why`: the moves of a baseline, each with its decision, its comparison and its evidence."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import attrs
+
+from scopestore.records.assessments import Assessment
+from scopestore.records.base import Record
+from scopestore.records.comparison import Comparison
+from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.runs import Code, RepeatSet, Run
+from scopestore.records.selections import Selection
+from scopestore.store import Store, database_of
+from scopestore.store.partial import require_history
+from scopestore.workflows.loading.receipts import only_imported_dirty, receipts_of
+
+
+@attrs.frozen
+class MoveDetails:
+    """One move. The rest is read when it is asked for, and is None if absent or redacted."""
+
+    move: BaselineMove
+    _store: Store = attrs.field(repr=False, eq=False)
+
+    @cached_property
+    def replaced(self) -> str | None:
+        """The id that the name pointed at before."""
+        before = self.move.previous and self._store.find(self.move.previous)
+        return before.target if isinstance(before, BaselineMove) else None
+
+    @property
+    def decision_id(self) -> str | None:
+        return next(iter(self.move.linked("decision")), None)
+
+    @cached_property
+    def decision(self) -> Record | None:
+        """An outcome, a gate's selection, or whatever else was given as the reason."""
+        return self._store.find(self.decision_id) if self.decision_id else None
+
+    @cached_property
+    def grounds(self) -> Comparison | Selection | None:
+        """What the decision rested on. A redacted outcome still links to it."""
+        found = self.decision
+        if self.decision_id and (found is None or isinstance(found, Outcome)):
+            linked = self._store.ancestors(self.decision_id, depth=1, relation="comparison")
+            found = next(map(self._store.find, linked), None)
+        return found if isinstance(found, Comparison | Selection) else None
+
+    @cached_property
+    def target(self) -> Record | None:
+        return self._store.find(self.move.target)
+
+    @property
+    def runs(self) -> list[str]:
+        if isinstance(self.target, RepeatSet):
+            return self.target.linked("run")
+        return [self.move.target] * isinstance(self.target, Run)
+
+    @cached_property
+    def code(self) -> Code | None:
+        """The commit that the evidence names, or else the one that it was imported at."""
+        if isinstance(self.target, Assessment):
+            commit = self.target.engine.commit if self.target.engine else None
+            return Code(commit=commit, dirty=bool(self.target.dirty))
+        runs = map(self._store.find, self.runs)
+        if stated := [run.code for run in runs if isinstance(run, Run) and run.code]:
+            return max(stated, key=lambda code: bool(code.dirty))
+        is_dirty = only_imported_dirty(self._store, self.move.target)
+        codes = (receipt.code for receipt in receipts_of(self._store, self.move.target))
+        return next((code for code in codes if code and bool(code.dirty) == is_dirty), None)
+
+
+def why(name: str, *, store: Store) -> Iterator[MoveDetails]:
+    """The moves of a baseline, newest first, each with `decision`, `grounds`, `runs` and `code`."""
+    moves = store.baseline_history(name)
+    require_history(database_of(store), "why", name)
+    return (MoveDetails(move, store) for move in moves)

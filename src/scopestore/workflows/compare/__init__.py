@@ -1,0 +1,1 @@
+"""Judging challengers against a baseline: `compare`, `gate` and the review of either."""

@@ -1,0 +1,119 @@
+"""`compare --case`: one case on both sides, repeat by repeat, with its text."""
+
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from scopestore.comparison.runs.alignment import align
+from scopestore.comparison.runs.identity import refuse_unlike
+from scopestore.errors import NotFound, quoted, suggestion
+from scopestore.records.cases import Case, label_values
+from scopestore.records.codec import decode
+from scopestore.records.comparison import PairBy, Settings
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import CaseDetails, Run
+from scopestore.store import Store
+from scopestore.workflows.compare.runs import load_sides
+from scopestore.workflows.loading.loader import Loadable, Loader
+
+_MOST_SUGGESTED = 5_000
+
+
+@attrs.frozen
+class Attempt:
+    """A case in one repeat, under that run's own id for it."""
+
+    repeat: int | str | None
+    case: Case
+    text: Mapping[str, Any]
+
+
+@attrs.frozen
+class CasePair:
+    id: str
+    baseline: list[Attempt]
+    challenger: list[Attempt]
+    provenance: str
+
+
+def compare_case(
+    loader: Loader,
+    baseline: Loadable,
+    challenger: Loadable,
+    case: str,
+    pair_by: PairBy | None = None,
+) -> CasePair:
+    old, new = load_sides(loader, baseline, challenger)
+    refuse_unlike(old.evidence, new.evidence)
+    book = CasePairs(
+        loader.store, old.evidence, new.evidence, pair_by, with_text=loader.options.details
+    )
+    if case not in book.ids:
+        likely = [id for id in book.ids if case in id] or book.ids
+        hint = suggestion(case, likely[:_MOST_SUGGESTED])
+        raise NotFound(f"neither side has a case {quoted(case)}", hint=hint)
+    return book.pair(case)
+
+
+class CasePairs:
+    """Both sides' cases, by their ids in the comparison: the baseline's, where ids have shifted."""
+
+    def __init__(
+        self,
+        store: Store | None,
+        old: RunSet,
+        new: RunSet,
+        pair_by: PairBy | None,
+        *,
+        with_text: bool,
+    ) -> None:
+        self._store, self._old_runs, self._with_text = store, len(old.runs), with_text
+        self._runs = [*old.runs, *new.runs]
+        self._at_hand = {sealed.id: sealed.data for sealed in (*old.unstored, *new.unstored)}
+        self._texts: dict[str, Mapping[str, Any]] = {}
+        renames = align(old, new, Settings(pair_by=pair_by)).renames or [{}] * len(self._runs)
+        self._positions = [
+            {new_ids.get(id, id): position for position, id in enumerate(run.cases.column("id"))}
+            for run, new_ids in zip(self._runs, renames, strict=True)
+        ]
+        self.ids = sorted(set[str]().union(*self._positions))
+
+    def pair(self, case: str) -> CasePair:
+        attempts = [
+            self._attempt(run, positions[case]) if case in positions else None
+            for run, positions in zip(self._runs, self._positions, strict=True)
+        ]
+        old, new = attempts[: self._old_runs], attempts[self._old_runs :]
+        provenance = self._runs[0].traits()["provenance"]
+        return CasePair(case, list(filter(None, old)), list(filter(None, new)), provenance)
+
+    @cached_property
+    def slices(self) -> dict[str, set[str]]:
+        """By `name=value`, the cases that any run gives that label."""
+        members = defaultdict(set)
+        for run, positions in zip(self._runs, self._positions, strict=True):
+            labels = run.cases.column("slices")
+            for case, position in positions.items():
+                for name, values in (labels[position] or {}).items():
+                    for value in label_values(values):
+                        members[name, value].add(case)
+        return {f"{name}={value}": members[name, value] for name, value in sorted(members)}
+
+    def _attempt(self, run: Run, position: int) -> Attempt:
+        case = run.cases[position]
+        texts = (self._text(id).get(case.id, {}) for id in run.linked("details") if self._with_text)
+        return Attempt(run.repeat, case, dict(ChainMap(*texts)))
+
+    def _text(self, record_id: str) -> Mapping[str, Any]:
+        """Nothing, if it was redacted: also where the file that had it was read again."""
+        if record_id not in self._texts:
+            store, details = self._store, None
+            if store and record_id in store and store.entry(record_id).state != "remote":
+                details = store.find(record_id)
+            elif self._at_hand.get(record_id):
+                details = decode(self._at_hand[record_id])
+            self._texts[record_id] = details.cases if isinstance(details, CaseDetails) else {}
+        return self._texts[record_id]

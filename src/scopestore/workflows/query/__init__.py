@@ -1,0 +1,1 @@
+"""Looking at what a store holds: `show`, `list` and `lineage`."""

@@ -1,0 +1,1 @@
+"""`import`, `put` and `baseline set`: storing what a user hands over."""

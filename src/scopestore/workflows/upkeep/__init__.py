@@ -1,0 +1,1 @@
+"""Removing from a store what it should not keep."""
