@@ -13,6 +13,7 @@ import click
 
 from scopestore.cli.options import store_option
 from scopestore.cli.output import reported_errors
+from scopestore.option_names import named_as_flags
 
 # Each has a module of its name.
 _COMMANDS = """
@@ -45,6 +46,7 @@ def cli(context: click.Context) -> None:
       scopestore import before.csv --baseline main
       scopestore compare main after.csv --fail-on-regression
     """
+    context.with_resource(named_as_flags())
     context.with_resource(reported_errors())
 
 
