@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from scopestore.errors import NotFound as NotFound
     from scopestore.errors import ScopestoreError as ScopestoreError
     from scopestore.errors import StorageError as StorageError
+    from scopestore.importers.importer import Importer as Importer
     from scopestore.importers.options import Options as Options
+    from scopestore.importers.result_file import ResultFile as ResultFile
+    from scopestore.importers.samples import RunDraft as RunDraft
+    from scopestore.importers.samples import Sample as Sample
     from scopestore.records.assessments import Assessment as Assessment
     from scopestore.records.base import Document as Document
     from scopestore.records.base import Record as Record
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from scopestore.records.profiles import RegressionSeed as RegressionSeed
     from scopestore.records.retrieval import CaseSet as CaseSet
     from scopestore.records.runs import CaseDetails as CaseDetails
+    from scopestore.records.runs import Metric as Metric
     from scopestore.records.runs import RepeatSet as RepeatSet
     from scopestore.records.runs import Run as Run
     from scopestore.records.selections import Selection as Selection
@@ -70,8 +75,10 @@ _MODULES = {
     "Conflict": "errors",
     "Document": "records.base",
     "Gate": "records.gates",
+    "Importer": "importers.importer",
     "IncompleteEvidence": "errors",
     "InvalidInput": "errors",
+    "Metric": "records.runs",
     "NotComparable": "errors",
     "NotFound": "errors",
     "Options": "importers.options",
@@ -82,8 +89,11 @@ _MODULES = {
     "Redaction": "records.history",
     "RegressionSeed": "records.profiles",
     "RepeatSet": "records.runs",
+    "ResultFile": "importers.result_file",
     "Run": "records.runs",
     "RunComparison": "records.comparison",
+    "RunDraft": "importers.samples",
+    "Sample": "importers.samples",
     "ScopestoreError": "errors",
     "Selection": "records.selections",
     "StorageError": "errors",

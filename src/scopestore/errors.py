@@ -60,6 +60,10 @@ class NotComparable(InvalidInput):
     """Both sides can be read, but comparing them would mean nothing."""
 
 
+class UnknownFormat(InvalidInput):
+    """A file is not of the format that it was taken for, and may be of none that is known."""
+
+
 class CutShort(InvalidInput):
     """A file is empty or ends too early, as when the job that wrote it died."""
 

@@ -11,6 +11,7 @@ _use_flags = ContextVar("use_flags", default=False)
 _FLAGS = {
     "columns": "--column",
     "details": "--no-details",
+    "format": "--from",
     "from_file": "--from",
     "identity": "--set",
     "save": "--no-store",

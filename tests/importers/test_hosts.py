@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scopestore import InvalidInput, NotComparable, compare, gate, import_results
-from scopestore.importers.hosts.rustev_digest import digest
+from scopestore.importers.hosts.rustev.digest import digest
 from tests.builders import load_json, run, write_json
 
 

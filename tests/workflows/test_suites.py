@@ -27,7 +27,7 @@ def test_shards_join_into_one_run():
     part("jobs/1.csv", range(50)), part("jobs/2.csv", range(50, 100))
     result = scopestore.compare(part("whole.csv", range(100)), "jobs", options=SHARDS)
     assert (result.verdict, result.challenger.cases, result.challenger.repeats) == ("tie", 100, 1)
-    with pytest.raises(InvalidInput, match="--shards"):
+    with pytest.raises(InvalidInput, match="shards=True"):
         scopestore.compare("whole.csv", "jobs")
 
 

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any) -> None:
     """Store results as a run or a repeat set, and print its id.
 
-    PATH is a table, or the output of Inspect AI, lm-evaluation-harness, promptfoo, a JUnit
-    reporter or a TREC system, or an export. A repeat column, several files, a folder or a quoted
-    glob make a repeat set. Several systems give an id each, and FILE#LABEL picks one.
+    PATH is a table, a tool's output (--from lists the formats) or an export. A repeat column,
+    several files, a folder or a quoted glob make a repeat set. Several systems give an id each, and
+    FILE#LABEL picks one.
 
     Example: scopestore import before.csv --baseline main
     """

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.output import note
-from scopestore.importers import FORMATS
+from scopestore.importers import formats
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -36,6 +36,23 @@ class KeyValue(click.ParamType[tuple[str, Any]]):
                 f"{value!r} is not of the form {param.metavar if param else 'A=B'}", param, ctx
             )
         return key, self._value_type.convert(text, param, ctx)
+
+
+class _FormatName(click.ParamType[str]):
+    """A name in the importer table. Looking for other packages' is slow, so it is done late."""
+
+    name = "format"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if formats.is_format(value):
+            return value
+        return click.Choice(formats.format_names()).convert(value, param, ctx)
+
+
+class _FormatOption(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        self.help = f"Where the content misleads: {', '.join(sorted(formats.format_names()))}."
+        return super().get_help_record(ctx)
 
 
 def _stacked(*decorators: Decorator) -> Decorator:
@@ -175,9 +192,9 @@ _reading_options = _stacked(
     click.option(
         "--from",
         "format",
-        type=click.Choice(FORMATS),
+        cls=_FormatOption,
+        type=_FormatName(),
         metavar="FORMAT",
-        help=f"Where the content misleads: {', '.join(FORMATS)}.",
     ),
     click.option("--shards", is_flag=True, help="Join the files of parallel jobs into one run."),
     click.option("--split-by", metavar="COLUMN", help="A table's systems; pick one as FILE#LABEL."),

@@ -1,4 +1,4 @@
-"""What every importer gives, and what it may be told about earlier runs."""
+"""A run as it is after reading, and what a reader may be told about earlier runs."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -6,6 +6,10 @@ from typing import Self
 import attrs
 from blake3 import blake3
 
+from scopestore.canonical import canonical_bytes
+from scopestore.errors import InvalidInput
+from scopestore.records.base import kind_of
+from scopestore.records.codec import as_record_json, validate
 from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Run
 
 
@@ -33,6 +37,17 @@ class Precedent:
         metrics = dict.fromkeys(run.score_names(), Metric(better="higher")) | (run.metrics or {})
         columns = run.source and run.source.columns
         return cls(dict.fromkeys(metrics, ColumnReading(role="score")) | (columns or {}), metrics)
+
+
+def as_run(value: object) -> Run:
+    """Check a run, typed or in its JSON form, and return it typed."""
+    run = validate(canonical_bytes(as_record_json(value)), strict=not isinstance(value, Run))
+    if not isinstance(run, Run):
+        raise InvalidInput(
+            f"this is not a run: its type is {kind_of(run.schema)}",
+            hint="Runs compare with runs. `scopestore put` stores any record.",
+        )
+    return run
 
 
 def text_digest(text: str) -> str:

@@ -8,8 +8,9 @@ from typing import Any, Literal, get_args
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
-from scopestore.importers import Format
+from scopestore.importers import formats
 from scopestore.importers.names import matching
+from scopestore.option_names import option
 from scopestore.records.runs import Direction, Metric
 
 ColumnRole = Literal[
@@ -33,11 +34,6 @@ ColumnRole = Literal[
     "detail",
     "ignore",
 ]
-KNOWN_FORMATS = (
-    "The known formats are: tables with a case id and a score in each row (CSV, TSV, JSON Lines, a "
-    "JSON array), Inspect AI logs, lm-evaluation-harness output, promptfoo output, JUnit XML, TREC "
-    "runs, rustev host runs, misterspec runs, and run records."
-)
 
 
 def _several(names: str | Sequence[str]) -> Sequence[str]:
@@ -54,7 +50,7 @@ class Options:
     `relevance_level` score a TREC run. With `details` false, the text of cases is not kept.
     """
 
-    format: Format | None = None
+    format: str | None = None
     decimal: Literal[".", ","] | None = None
     columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
     better: Mapping[str, Direction] = attrs.field(factory=dict)
@@ -68,8 +64,10 @@ class Options:
     details: bool = True
 
     def __attrs_post_init__(self) -> None:
+        if self.format is not None and not formats.is_format(self.format):
+            hint = suggestion(self.format, formats.format_names())
+            raise InvalidInput(f"{quoted(self.format)} is not a format", hint=hint)
         for what, given, allowed in (
-            ("format", filter(None, [self.format]), get_args(Format)),
             ("decimal mark", filter(None, [self.decimal]), (".", ",")),
             ("column role", self.columns.values(), get_args(ColumnRole)),
             ("direction", self.better.values(), get_args(Direction)),
@@ -94,7 +92,8 @@ class Options:
     def refuse_for_stored(self) -> None:
         if self != Options():
             raise InvalidInput(
-                "--column, --no-details and the like are for results that have yet to be read",
+                f"{option('Options.columns')}, {option('Options.details', False)} and the like "
+                "are for results that have yet to be read",
                 hint="Name the results file itself, or leave them out.",
             )
 
@@ -113,7 +112,8 @@ class Options:
             if name is None:
                 raise InvalidInput(
                     f"there is no score {quoted(given)}",
-                    hint=f"{suggestion(given, scores)} --column NAME=score makes a column one.",
+                    hint=f"{suggestion(given, scores)} "
+                    f"{option('Options.columns', {'NAME': 'score'})} makes a column one.",
                 )
             result[name] = attrs.evolve(result.get(name, Metric()), **change)
         return result

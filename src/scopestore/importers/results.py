@@ -8,46 +8,46 @@ from typing import Any
 import attrs
 
 from scopestore.errors import CutShort, InvalidInput, located, quoted
-from scopestore.importers import repeats, shards, systems
-from scopestore.importers.formats import RESULT_SUFFIXES, Reader
-from scopestore.importers.hosts import rustev_files
+from scopestore.importers import registry, repeats, shards, systems
+from scopestore.importers.finding import find_files
 from scopestore.importers.identity import with_identity
 from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import read_table
-from scopestore.importers.table.rows import table_from_rows
-from scopestore.importers.tools import lm_eval
+from scopestore.importers.reader import Reader
+from scopestore.importers.result_file import ResultFile
 from scopestore.io import files
+from scopestore.option_names import option
 from scopestore.records.codec import Sealed, seal
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import RepeatSet
 
-# Inspect keeps these beside the logs of an eval set.
-_MANIFESTS = ("logs.json", "listing.json", "eval-set.json")
-# These name their cases well enough to show when files are parts of one suite.
-_SELF_JOINING = ("inspect", "lm-eval", "promptfoo", "junit")
-
 BySystem = dict[str, RunSet]
 
 
-def read_files(words: Sequence[str], reader: Reader) -> tuple[BySystem, list[str]]:
-    """Read files, folders and globs, each with an optional `#LABEL`, and name the files read."""
+def read_files(
+    words: Sequence[str], reader: Reader, opened: ResultFile | None = None
+) -> tuple[BySystem, list[str]]:
+    """Read files, folders and globs, each with an optional `#LABEL`, and name the files read.
+
+    `opened` is a file among them that the caller has looked into, so that it is not parsed again.
+    """
     imported: list[ImportedRun] = []
     dead: list[CutShort] = []
     seen: dict[tuple[Path, str | None], str] = {}
     for path, label in map(systems.split_label, words):
         found: list[ImportedRun] = []
-        for name in _find_files(path):
+        for name in find_files(path):
             if (Path(name).resolve(), label) in seen:  # One file is never two repeats.
                 raise InvalidInput("this file is given twice", where=name, hint="Give it once.")
             seen[Path(name).resolve(), label] = name
+            file = opened if opened and opened.path == name else reader.open(name, label)
             try:
-                found += (attrs.evolve(part, file=name) for part in reader.read(name, label))
+                found += (attrs.evolve(part, file=name) for part in reader.read_file(file))
             except CutShort as error:
                 if not reader.options.shards:
                     raise
                 dead.append(error)
-            if found and not reader.precedent and not found[0].run.imported_from(*_SELF_JOINING):
+            if found and not reader.precedent and not _joins_parts(found[0]):
                 reader = attrs.evolve(reader, precedent=Precedent.of(found[0].run))
         imported += found if label is None or not found else systems.pick(found, label, path)
     if not imported:
@@ -59,21 +59,18 @@ def read_files(words: Sequence[str], reader: Reader) -> tuple[BySystem, list[str
 
 def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> BySystem:
     """Read rows that a program holds, as those of a file."""
-    return _by_system(read_table(table_from_rows(rows), reader.options, reader.precedent), reader)
+    return _by_system(reader.read_rows(rows), reader)
 
 
 def read_runs(values: Sequence[object], reader: Reader) -> BySystem:
     """Take run records, typed or in their JSON form, as repeats or shards of one configuration."""
-    numbered = enumerate(reader.records(values), 1)
+    numbered = enumerate(reader.read_records(values), 1)
     return _by_system([attrs.evolve(part, file=f"run {n}") for n, part in numbered], reader)
 
 
-def _find_files(path: str) -> list[str]:
-    if host_runs := rustev_files.run_files(path):
-        return host_runs
-    matched = files.expand(path, RESULT_SUFFIXES, or_else=lm_eval.IN_A_FOLDER)
-    found = [name for match in matched for name in rustev_files.run_files(match) or [match]]
-    return lm_eval.without_companions([n for n in found if Path(n).name not in _MANIFESTS] or found)
+def _joins_parts(part: ImportedRun) -> bool:
+    importer = registry.importer_of(part.run.source)
+    return importer is not None and importer.joins_parts
 
 
 def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -> BySystem:
@@ -84,7 +81,7 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
-        found[label] = sealed_evidence(runs, options)
+        found[label] = sealed_runs(runs, options)
     return found
 
 
@@ -93,15 +90,15 @@ def _whole_runs(parts: list[ImportedRun], options: Options, dead: int) -> list[I
         return shards.join(parts, dead=dead)
     if not shards.are_parts(parts):
         return parts
-    if all(part.run.imported_from(*_SELF_JOINING) for part in parts):
+    if all(map(_joins_parts, parts)):
         return shards.join(parts)
     raise InvalidInput(
         "these files have no case in common, so they are not repeats",
-        hint="If they are parts of one run, add --shards.",
+        hint=f"If they are parts of one run, add {option('Options.shards', True)}.",
     )
 
 
-def sealed_evidence(imported: Sequence[ImportedRun], options: Options) -> RunSet:
+def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> RunSet:
     """Seal the runs in an order of their own, so that the names of files play no part in an id."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}

@@ -7,7 +7,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools.values import storable
+from scopestore.importers.values import storable
 from scopestore.measures.retrieval import CaseResult, Item
 from scopestore.records.base import set_fields
 from scopestore.records.retrieval import RetrievalCase

@@ -8,9 +8,8 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, NotComparable, quoted
-from scopestore.importers import names
-from scopestore.importers.formats import as_run
-from scopestore.importers.imported import ImportedRun
+from scopestore.importers import names, registry
+from scopestore.importers.imported import ImportedRun, as_run
 from scopestore.records.runs import CaseDetails, Host, Run, Source
 
 # Settings that say which part of the suite a job ran.
@@ -19,12 +18,15 @@ _SHARDING = {"shard", "part", "slice", "index", "offset", "start", "end", "rank"
 
 def are_parts(imported: Sequence[ImportedRun]) -> bool:
     """Whether files have no case in common, so that they cannot be repeats of one another."""
+    if len({part.file for part in imported}) < 2:
+        return False
     owners: dict[tuple[str | None, str], str] = {}
-    return len({part.file for part in imported}) > 1 and all(
-        owners.setdefault((_task(part.run), case), part.file) == part.file
-        for part in imported
-        for case in part.run.cases.column("id")
-    )
+    for part in imported:
+        task = _task(part.run)
+        for case in part.run.cases.column("id"):
+            if owners.setdefault((task, case), part.file) != part.file:
+                return False
+    return True
 
 
 def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[ImportedRun]:
@@ -44,7 +46,11 @@ def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[Im
 
 
 def _task(run: Run) -> str | None:
-    return run.host.flow if run.host and run.imported_from("inspect") else None
+    """Return the task that a run is of, where its tool writes a file for each."""
+    importer = registry.importer_of(run.source)
+    if importer and importer.file_per_task and run.host:
+        return run.host.flow
+    return None
 
 
 def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
@@ -62,7 +68,7 @@ def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
 
 
 def _as_task(part: ImportedRun) -> ImportedRun:
-    """Inspect writes a log for each task. Together, each task is a slice with its own ids."""
+    """Make a task's run one part of a suite: the task becomes a slice, and a prefix of its ids."""
     run, task = part.run, _task(part.run) or ""
     settings = dict(run.config or {})
     config = {"model": settings.pop("model", None), "tasks": {task: settings}}

@@ -4,7 +4,7 @@ import glob
 import io
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
@@ -92,15 +92,15 @@ def is_glob(word: str) -> bool:
     return any(character in word for character in "*?[")
 
 
-def expand(path: str, suffixes: Collection[str], *, or_else: str | None = None) -> list[str]:
+def expand(path: str, suffixes: Collection[str], *, or_else: Sequence[str] = ()) -> list[str]:
     """The files behind a file, a folder or a glob, with `run2` before `run10`.
 
-    `or_else` is a pattern to try in a folder that holds no such file itself.
+    `or_else` are patterns to try in a folder that holds no such file itself.
     """
     if is_folder(path):
         entries = (entry for entry in Path(path).iterdir() if not entry.name.startswith((".", "~")))
         found = [str(entry) for entry in entries if entry.suffix.lower() in suffixes]
-        found = found or list(map(str, Path(path).glob(or_else) if or_else else ()))
+        found = found or [str(match) for pattern in or_else for match in Path(path).glob(pattern)]
         if not found:
             raise InvalidInput(
                 f"the folder holds no {', '.join(suffixes)} file",

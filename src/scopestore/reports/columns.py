@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from scopestore.canonical import short_id
+from scopestore.importers.registry import importer_of
 from scopestore.measures.figures import counted, listed
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Source
@@ -11,15 +12,6 @@ from scopestore.reports.page import Page
 from scopestore.reports.text import clipped
 
 _NAMED = 6
-_FORMATS = {
-    "inspect": "an Inspect AI log",
-    "lm-eval": "lm-evaluation-harness output",
-    "promptfoo": "promptfoo output",
-    "junit": "a JUnit report",
-    "trec": "a TREC run",
-    "rustev": "a rustev host run",
-    "misterspec": "a misterspec run",
-}
 _ROLES = {
     "id": "case id",
     "repeat": "repeat",
@@ -82,9 +74,9 @@ def origin(source: Source | None) -> str:
     """The kind of file, and which part of it, unless it was simply a whole table."""
     if source is None:
         return ""
-    shards = source.shards or []
+    importer, shards = importer_of(source), source.shards or []
     parts = (
-        _FORMATS.get(source.format or ""),
+        importer and importer.description,
         source.part,
         shards and counted(len(shards), "shard"),
         0 in shards and f"{shards.count(0)} with no results",

@@ -13,7 +13,7 @@ from scopestore.git import working_tree
 from scopestore.harness.retriever import Retriever, retrieving
 from scopestore.importers.identity import with_identity
 from scopestore.importers.options import Options
-from scopestore.importers.results import sealed_evidence
+from scopestore.importers.results import sealed_runs
 from scopestore.importers.retrieval_cases import read_cases
 from scopestore.importers.retrieval_runs import retrieval_run
 from scopestore.io.progress import Progress, no_progress
@@ -188,4 +188,4 @@ def _evidence(
             repeat=number + 1 if parts[1:] else header.repeat,
         )
         parts[number] = attrs.evolve(part, run=run)
-    return sealed_evidence(parts, Options())
+    return sealed_runs(parts, Options())

@@ -33,7 +33,7 @@
   target: src/scopestore/io/xml_text.py
   required:
     - {id: src/scopestore/io/xml_text.py, tier: 0}
-    - src/scopestore/importers/tools/junit.py
+    - src/scopestore/importers/tools/junit/reading.py
   tags: [imports]
 - id: json-stream
   task: fix the JSON stream reader
@@ -41,7 +41,7 @@
   target: src/scopestore/io/json_stream.py
   required:
     - {id: src/scopestore/io/json_stream.py, tier: 0}
-    - src/scopestore/importers/tools/inspect_log.py
+    - src/scopestore/importers/tools/inspect_ai/log.py
     - src/scopestore/io/archives.py
   tags: [imports]
 - id: margins

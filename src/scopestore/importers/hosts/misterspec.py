@@ -6,12 +6,12 @@ import attrs
 
 from scopestore.errors import InvalidValue
 from scopestore.importers.identity import typed
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools.samples import Sample, runs_from
-from scopestore.importers.tools.values import amount, shaped, storable, time_text
+from scopestore.importers.importer import Importer
+from scopestore.importers.samples import RunDraft, Sample
+from scopestore.importers.values import amount, shaped, storable, time_text
 from scopestore.measures.ranking import retrieval_scores
 from scopestore.records.base import Part
-from scopestore.records.runs import Code, Host, Metric, Run, Source
+from scopestore.records.runs import Code, Host, Metric, Run
 
 _TOKENS = ("input", "output", "cached")
 _COUNTS = ("calls", "extra_reads", "rework", "context_fallbacks")
@@ -47,16 +47,16 @@ class TaskResult(Part):
     metrics: dict[str, float | bool | None] | None = None
 
 
-def run_in(value: Any) -> Any:
-    """The record itself, or the one in a command's output; else None."""
+def _run_in(value: Any) -> Any:
+    """Return the run, which may be wrapped in a command's output; None if there is none."""
     result = value.get("result") if isinstance(value, dict) else None
     value = result.get("run") if isinstance(result, dict) else value
     is_run = isinstance(value, dict) and {"run_id", "kind", "results"} <= value.keys()
     return value if is_run else None
 
 
-def read(value: Any, digest: str) -> list[ImportedRun]:
-    record = shaped(run_in(value) or value, RunRecord)
+def _draft(value: Any) -> RunDraft:
+    record = shaped(_run_in(value) or value, RunRecord)
     is_task, config = record.kind == "task_execution", dict(record.config or {})
     repeat = typed(config.pop("repetition_index", ""))
     results = list(enumerate(record.results or ()))
@@ -74,11 +74,9 @@ def read(value: Any, digest: str) -> list[ImportedRun]:
         code=Code(commit=config["repo_revision"]) if "repo_revision" in config else None,
         metrics={"success" if is_task else "pass": Metric(better="higher", primary=True)},
         recorded_at=time_text(record.created_at),
-        source=Source(format="misterspec", digest=digest),
+        repeat=repeat if type(repeat) is int else None,
     )
-    (part,) = runs_from(header, samples)
-    run = attrs.evolve(part.run, repeat=repeat if type(repeat) is int else None)
-    return [attrs.evolve(part, run=run)]
+    return RunDraft(samples, header)
 
 
 def _task(result: TaskResult) -> Sample:
@@ -108,3 +106,12 @@ def _case(result: RetrievalResult) -> Sample:
             "forbidden": result.unexpected or [],
         },
     )
+
+
+IMPORTER = Importer(
+    name="misterspec",
+    description="a misterspec run",
+    detect=lambda file: _run_in(file.first_row) is not None,
+    read=lambda file: map(_draft, file.rows),
+    suffixes=[".json"],
+)

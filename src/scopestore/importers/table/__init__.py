@@ -1,45 +1,40 @@
 """Tables of per-case results -> runs. docs/tables.md gives the rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import attrs
 
 from scopestore.errors import InvalidInput
+from scopestore.importers.building import build_runs
 from scopestore.importers.identity import with_identity
-from scopestore.importers.imported import ImportedRun, Precedent
+from scopestore.importers.imported import ImportedRun, Precedent, as_run
+from scopestore.importers.importer import Importer
 from scopestore.importers.options import Options
-from scopestore.importers.table.build import build_runs
+from scopestore.importers.result_file import ResultFile
+from scopestore.importers.samples import TABLE_FORMAT, RunDraft
+from scopestore.importers.table.delimited import table_from_text
+from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.layout import lay_out
 from scopestore.importers.table.rows import rows_of, table_from_rows
 from scopestore.importers.table.splitting import split, system_column
 from scopestore.importers.table.table import Table
+from scopestore.records.codec import is_record
 from scopestore.records.runs import Frame, Run, Source
 
 
-def read_table(
-    table: Table,
-    options: Options,
-    precedent: Precedent | None = None,
-    source: Source | None = None,
-    label: str | None = None,
+def runs_from_rows(
+    rows: Sequence[Any], options: Options, precedent: Precedent | None = None
 ) -> list[ImportedRun]:
-    """A run for each repeat of each system in the table, or of the one with this label."""
-    source = source or Source(format="table")
-    column = system_column(table, options.split_by, label)
-    if column is None:
-        return _read(table, options, precedent, attrs.evolve(source, part=table.part))
-    options = attrs.evolve(options, columns={**options.columns, column.name: "identity"})
-    imported: list[ImportedRun] = []
-    for system, rows in split(table, column, label):
-        runs = _read(rows, options, precedent, attrs.evolve(source, part=f"{column.name}={system}"))
-        imported += (attrs.evolve(part, system=(system,)) for part in runs)
-    return imported
+    """Return a run for each repeat of each system in rows that a program holds."""
+    drafts = _drafts(table_from_rows(rows), options, precedent, Source(format=TABLE_FORMAT))
+    return [part for draft in drafts for part in build_runs(draft)]
 
 
 def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | None) -> Run:
     options = options or Options()
-    first, *others = read_table(table_from_rows(rows_of(rows)), options)
+    first, *others = runs_from_rows(rows_of(rows), options)
     if others:
         raise InvalidInput(
             f"the rows hold {len(others) + 1} repeats or systems, and a run is one",
@@ -49,7 +44,72 @@ def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | 
     return with_identity(first.run, options.identity)
 
 
-def _read(
-    table: Table, options: Options, precedent: Precedent | None, source: Source
-) -> list[ImportedRun]:
-    return build_runs(table, lay_out(table, options, precedent or Precedent()), options, source)
+def _read_delimited(file: ResultFile, *, tabs: bool = False) -> list[RunDraft]:
+    return _drafts_in(file, table_from_text(file.text, tabs=tabs))
+
+
+def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
+    """Read rows as a table, unless each of them is a whole run."""
+    if file.rows and all(map(is_record, file.rows)):
+        return list(map(as_run, file.rows))
+    lines = None
+    if len(file.values) > 1:
+        lines = [place.removeprefix(f"{file.name}, ") for place, _ in file.values]
+    return _drafts_in(file, table_from_rows(file.rows, lines))
+
+
+def _drafts_in(file: ResultFile, table: Table) -> list[RunDraft]:
+    source = Source(format=TABLE_FORMAT, digest=file.digest)
+    return _drafts(table, file.options, file.precedent, source, file.label)
+
+
+def _drafts(
+    table: Table,
+    options: Options,
+    precedent: Precedent | None,
+    source: Source,
+    label: str | None = None,
+) -> list[RunDraft]:
+    """Return a draft for each system in the table, or for the one with this label."""
+    precedent = precedent or Precedent()
+    column = system_column(table, options.split_by, label)
+    if column is None:
+        layout = lay_out(table, options, precedent)
+        return [draft_of(table, layout, options, attrs.evolve(source, part=table.part))]
+    options = attrs.evolve(options, columns={**options.columns, column.name: "identity"})
+    drafts = []
+    for system, rows in split(table, column, label):
+        layout = lay_out(rows, options, precedent)
+        draft = draft_of(
+            rows, layout, options, attrs.evolve(source, part=f"{column.name}={system}")
+        )
+        drafts.append(attrs.evolve(draft, system=[system]))
+    return drafts
+
+
+JSON = Importer(
+    name="json",
+    description="a JSON table",
+    detect=lambda file: file.looks_like_json,
+    read=_read_json,
+    suffixes=[".json"],
+    is_table=True,
+)
+JSON_LINES = attrs.evolve(
+    JSON, name="jsonl", description="a JSON Lines table", suffixes=[".jsonl", ".ndjson"]
+)
+CSV = Importer(
+    name="csv",
+    description="a CSV table",
+    detect=lambda _: True,  # Whatever no other importer knows. It finds any separator, tabs too.
+    read=_read_delimited,
+    suffixes=[".csv"],
+    is_table=True,
+)
+TSV = attrs.evolve(
+    CSV,
+    name="tsv",
+    description="a TSV table",
+    read=partial(_read_delimited, tabs=True),
+    suffixes=[".tsv"],
+)

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from scopestore.errors import CutShort, InvalidInput
+from scopestore.errors import CutShort, InvalidInput, UnknownFormat
 from scopestore.importers import names
-from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import MAX_CELLS, Column, Table, check_size
 from scopestore.io.files import MAX_FILE_BYTES
@@ -40,7 +39,7 @@ def table_from_text(text: str, *, tabs: bool = False) -> Table:
     if header is None:
         if not text.strip():
             raise CutShort("the file is empty", hint="Check the step that wrote it.")
-        raise InvalidInput("this is not a table with two or more columns", hint=KNOWN_FORMATS)
+        raise UnknownFormat("this is not a table with two or more columns")
     try:
         return _read(text, header, quoted=True)
     except InvalidInput as error:

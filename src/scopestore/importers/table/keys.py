@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-from scopestore.errors import InvalidInput, quoted
+from scopestore.errors import InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
-from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
 from scopestore.io.files import natural_order
@@ -88,11 +87,11 @@ def _id_candidates(
         if (is_text and not names.is_known(first.header)) or names.is_index(first.header):
             found = [first]
     if not found:
-        raise InvalidInput(
+        raise UnknownFormat(
             "no column names the cases",
             hint="Call it id, or name it with --column NAME=id. The columns are: "
             + ", ".join(quoted(column.header) for column in free[:12])
-            + f". {KNOWN_FORMATS}",
+            + ".",
         )
     return [[column] for column in found], [[column] for column in weak if column not in found]
 

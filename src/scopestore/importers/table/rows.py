@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from scopestore.canonical import RepeatedKey, too_deep
-from scopestore.errors import InvalidInput, quoted
+from scopestore.errors import InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
-from scopestore.importers.options import KNOWN_FORMATS
 from scopestore.importers.table.table import Column, Table, check_size
 from scopestore.records.runs import Frame
 
@@ -66,23 +65,19 @@ def _check_row(row: Any, alone: bool) -> None:
             f"expected an object, found {quoted(row)}",
             hint='Write each case as an object, such as {"id": "t-1", "correct": true}.',
         )
-    if (
-        alone
-        and row
-        and all(isinstance(value, dict | list) for value in row.values())
-        and len(row) > 1
-    ):
-        raise InvalidInput(
+    if not alone:
+        return
+    if len(row) > 1 and all(isinstance(value, dict | list) for value in row.values()):
+        raise UnknownFormat(
             "this is one object of columns or of cases, not a list of rows",
-            hint="Write a list with an object for each case; in pandas, orient='records'. "
-            + KNOWN_FORMATS,
+            hint="Write a list with an object for each case; in pandas, orient='records'.",
         )
-    for key, value in row.items() if alone else ():
+    for key, value in row.items():
         holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
         if holds_rows and not names.is_text(str(key)):
-            raise InvalidInput(
+            raise UnknownFormat(
                 f"this is one object with rows under {quoted(key)}, not a list of rows",
-                hint=f"Give that list alone. {KNOWN_FORMATS}",
+                hint="Give that list alone.",
             )
 
 

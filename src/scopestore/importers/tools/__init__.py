@@ -1,1 +1,4 @@
-"""Evaluation tools' own files -> runs, a module for each. docs/tools.md gives the rules."""
+"""Evaluation tools' own files -> runs. docs/tools.md gives the rules.
+
+Every importer is loaded to detect a file, so one that is costly to load imports its reading late.
+"""

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Mapping
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import CutShort, InvalidInput, NotComparable, quoted
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.options import Options
-from scopestore.importers.tools.samples import Sample, reported, runs_from
+from scopestore.importers.importer import Importer
+from scopestore.importers.result_file import ResultFile
+from scopestore.importers.samples import RunDraft, Sample, reported
 from scopestore.io import files
 from scopestore.measures.figures import counted, rounded
 from scopestore.measures.ranking import Ranking
-from scopestore.records.runs import Dataset, Metric, Run, Source
+from scopestore.records.runs import Dataset, Metric, Run
 from scopestore.records.totals import Total
 
 # Under trec_eval's names. The first is primary.
@@ -35,12 +35,14 @@ _SHOWN = 10
 ByQuery = dict[str, dict[str, float]]
 
 
-def is_run(text: str) -> bool:
-    lines = (line.strip() for line in text[:4096].splitlines())
-    return bool(_RUN_LINE.match(next((line for line in lines if line[:1] not in "#"), "")))
+def _detect(file: ResultFile) -> bool:
+    lines = (line.strip() for line in file.start[:4096].splitlines())
+    first = next((line for line in lines if line and not line.startswith("#")), "")
+    return bool(_RUN_LINE.match(first))
 
 
-def read(file: files.TextFile, options: Options) -> list[ImportedRun]:
+def _read(file: ResultFile) -> list[RunDraft]:
+    options = file.options
     if options.qrels is None:
         raise InvalidInput(
             "a TREC run has no scores without its relevance judgments",
@@ -48,7 +50,7 @@ def read(file: files.TextFile, options: Options) -> list[ImportedRun]:
             hint="Add --qrels FILE.",
         )
     judgments = _read_qrels(files.read_text(os.fspath(options.qrels)))
-    retrieved, tag = _read_run(file)
+    retrieved, tag = _read_run(file.decoded)
     answered = len(retrieved.keys() & judgments.keys())
     if not answered:
         raise NotComparable(
@@ -69,9 +71,8 @@ def read(file: files.TextFile, options: Options) -> list[ImportedRun]:
             name: Metric(better="higher", primary=name == "map" or None) for name in _MEASURES
         },
         reported=reported(dict(_totals(samples, answered))),
-        source=Source(format="trec", digest=file.digest),
     )
-    return runs_from(run, samples)
+    return [RunDraft(samples, run)]
 
 
 def _sample(
@@ -157,3 +158,13 @@ def _bad_line(file: files.TextFile, line: int, fields: list[str], form: str) -> 
         where=f"{file.name}, line {line}",
         hint=f"Each line is: {form}. The file may be cut short.",
     )
+
+
+IMPORTER = Importer(
+    name="trec",
+    description="a TREC run",
+    detect=_detect,
+    read=_read,
+    suffixes=[".trec", ".run"],
+    reads_other_files=True,
+)

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, located
-from scopestore.importers import assessments, formats
+from scopestore.importers import assessments, registry
 from scopestore.importers.exports import find_export
+from scopestore.importers.result_file import ResultFile
 from scopestore.io import files
 from scopestore.io.documents import YAML_SUFFIXES, read_values
 from scopestore.records.assessments import Assessment
@@ -123,10 +124,10 @@ def _from_file(path: str) -> Loaded[Record] | None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", *YAML_SUFFIXES) or not files.exists(path) or Path(path).is_dir():
         return None
-    with files.opened(path) as stream:
-        if formats.is_inspect_log(formats.head_of(stream)):
-            return None
-        file = files.text_from(stream, path)
+    result = ResultFile(path)
+    if registry.importer_named("inspect").detect(result):
+        return None
+    file = result.decoded
     # A large table or run should not be parsed twice just to learn that it is one.
     if suffix == ".json" and not (
         file.text.lstrip().startswith("{") and _TREE_WORDS.search(file.text)

@@ -9,11 +9,11 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import InvalidInput, NotComparable, NotFound, StorageError, quoted
-from scopestore.importers import results, systems
+from scopestore.importers import registry, results, systems
 from scopestore.importers.exports import Export, find_export
-from scopestore.importers.formats import RESULT_SUFFIXES, Reader
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
+from scopestore.importers.reader import Reader
 from scopestore.importers.table.rows import rows_of
 from scopestore.io import files
 from scopestore.io.documents import YAML_SUFFIXES
@@ -104,7 +104,7 @@ class Loader:
                 hint=f"Write ./{word} for the one on disk, or {word}~0 for the baseline.",
             )
         looks_like_a_path = word.startswith(("./", "../", "/")) or (
-            Path(word).suffix.lower() in RESULT_SUFFIXES + YAML_SUFFIXES
+            Path(word).suffix.lower() in (*registry.result_suffixes(), *YAML_SUFFIXES)
         )
         return on_disk or (looks_like_a_path and not in_store)
 

@@ -1,4 +1,4 @@
-"""A table and its layout -> a run, and the text of its cases, for each repeat."""
+"""A table and its layout -> the draft of its runs."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,47 +10,42 @@ import attrs
 
 from scopestore.errors import quoted
 from scopestore.importers import names
-from scopestore.importers.identity import typed, with_identity
-from scopestore.importers.imported import ImportedRun, text_digest
+from scopestore.importers.building import dicts_by_row
+from scopestore.importers.identity import typed
+from scopestore.importers.imported import text_digest
 from scopestore.importers.options import Options
+from scopestore.importers.samples import RepeatRows, RunDraft, SampleColumns
 from scopestore.importers.table import cells
 from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
-from scopestore.records.cases import CaseOutcome, Cases
-from scopestore.records.runs import CaseDetails, Run, Source
+from scopestore.records.cases import CaseOutcome
+from scopestore.records.runs import Run, Source
 
 _NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
 _SAMPLE_ROWS = 1_000
 
 
-def build_runs(table: Table, layout: Layout, options: Options, source: Source) -> list[ImportedRun]:
+def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> RunDraft:
     figures = _figures(table, layout, options)
-    cases = _cases(table, layout, figures)
-    texts = _texts(layout)
-    readings = {
-        layout.names[column]: attrs.evolve(reading, unit=figures[column].unit)
-        if column in figures
-        else reading
-        for column, reading in layout.readings.items()
-    }
-    currency = next((figures[column].unit for column in layout.columns("cost")), None)
-
-    imported = []
-    for label, rows in layout.keys.repeats.items():
-        run = Run(
-            cases=Cases([cases[row] for row in rows]),
-            metrics=layout.metrics,
-            cost_unit=currency,
-            repeat=_repeat_label(label),
-            source=attrs.evolve(source, columns=readings),
-        )
-        text_by_id = {layout.keys.ids[row]: text for row in rows if texts and (text := texts[row])}
-        details = CaseDetails(cases=text_by_id) if text_by_id else None
-        run = with_identity(run, _identity(table, layout, rows))
-        imported.append(ImportedRun(run, details))
-    return imported
+    fields = _case_fields(table, layout, figures)
+    readings = {}
+    for column, reading in layout.readings.items():
+        if column in figures:
+            reading = attrs.evolve(reading, unit=figures[column].unit)
+        readings[layout.names[column]] = reading
+    header = Run(
+        cases=[],
+        metrics=layout.metrics,
+        cost_unit=next((figures[column].unit for column in layout.columns("cost")), None),
+        source=attrs.evolve(source, columns=readings),
+    )
+    repeats = [
+        RepeatRows(_repeat_label(label), rows, _identity(table, layout, rows))
+        for label, rows in layout.keys.repeats.items()
+    ]
+    return RunDraft(SampleColumns(fields, _texts(layout), repeats), header)
 
 
 def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:
@@ -65,14 +60,16 @@ def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Fig
     }
 
 
-def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list[dict[str, Any]]:
+def _case_fields(
+    table: Table, layout: Layout, figures: dict[Column, Figures]
+) -> dict[str, Sequence[Any]]:
     amounts = {
         layout.readings[column].role: figures[column].values for column in layout.columns(*AMOUNTS)
     }
     tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
     scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
     counts = {layout.names[column]: figures[column].values for column in layout.columns("count")}
-    fields = {
+    return {
         "id": layout.keys.ids,
         "slices": _slices(layout),
         "outcome": _outcomes(table, layout, figures),
@@ -85,7 +82,6 @@ def _cases(table: Table, layout: Layout, figures: dict[Column, Figures]) -> list
         "estimated": _estimates(layout),
         "input_digest": _input_digests(layout),
     }
-    return _rows_of(fields)
 
 
 def _estimates(layout: Layout) -> list[list[str] | None]:
@@ -118,24 +114,13 @@ def _input_digests(layout: Layout) -> list[str | None]:
     return [text_digest(cell) if cell else None for cell in inputs]
 
 
-def _rows_of(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    """A dict for each row, of the values that are known."""
-    (name, values), *others = columns.items()
-    found = [{} if value is None else {name: value} for value in values]
-    for name, values in others:
-        for members, value in zip(found, values, strict=False):
-            if value is not None:
-                members[name] = value
-    return found
-
-
 def _by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any] | None]:
-    """As `_rows_of`, with None for a row that knows nothing; and no rows for no columns."""
+    """As `dicts_by_row`, with None for a row in which nothing is known."""
     if not columns:
         return []
     sample = list(islice(zip(*columns.values(), strict=True), _SAMPLE_ROWS))
     if len(set(sample)) > len(sample) / 2:
-        return [members or None for members in _rows_of(columns)]
+        return [members or None for members in dicts_by_row(columns)]
 
     @cache  # As with pass/fail scores, few rows differ, and those that are alike can share a dict.
     def known(*values: Any) -> dict[str, Any] | None:
@@ -194,12 +179,12 @@ def _messages(column: Column) -> set[str]:
     return {cell for cell in column.values if cell.casefold() not in _NO_ERROR}
 
 
-def _texts(layout: Layout) -> list[dict[str, Any] | None]:
+def _texts(layout: Layout) -> dict[str, list[str | None]]:
     texts = {layout.names[c]: [cell or None for cell in c.raw] for c in layout.columns("detail")}
     for column in layout.columns("error"):
         errors = _messages(column)
         texts[layout.names[column]] = [cell if cell in errors else None for cell in column.cells]
-    return _by_row(texts)
+    return texts
 
 
 def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from scopestore.errors import InvalidValue
 from scopestore.importers.imported import text_digest
-from scopestore.importers.tools.secrets import is_secret, scrubbed
+from scopestore.importers.secrets import hide_keys, is_secret
 from scopestore.records.converter import converter
 from scopestore.records.history import timestamp
 
@@ -54,19 +54,24 @@ def value_digest(value: Any) -> str:
     return text_digest(value if is_text else json.dumps(value, sort_keys=True, default=str))
 
 
-def storable(value: Any, levels: int = _MOST_LEVELS) -> Any:
-    """A copy with no secret, no NaN, and no text of unbounded length or depth."""
+def storable(value: Any) -> Any:
+    """Return a bounded copy of a value, with keys hidden."""
+    return hide_keys(bounded(value))
+
+
+def bounded(value: Any, levels: int = _MOST_LEVELS) -> Any:
+    """Return a copy with no NaN, no field named like a secret, and limited length and depth."""
     match value:
         case str():
             if len(value) > MAX_TEXT:
                 half = MAX_TEXT // 2
                 value = f"{value[:half]}[{len(value) - MAX_TEXT:,} characters cut]{value[-half:]}"
-            return scrubbed(value.encode(errors="replace").decode())
+            return value.encode(errors="replace").decode()
         case Mapping() | list() if not levels:
             return "[nested too deep]"
         case Mapping():
             members = ((name, member) for name, member in value.items() if not is_secret(name))
-            return {storable(name): storable(member, levels - 1) for name, member in members}
+            return {bounded(name): bounded(member, levels - 1) for name, member in members}
         case list():
-            return [storable(item, levels - 1) for item in value]
+            return [bounded(item, levels - 1) for item in value]
     return value if isinstance(value, bool) else figure(value)

@@ -1,4 +1,4 @@
-"""promptfoo's JSON or JSON Lines output -> runs for each provider and prompt."""
+"""promptfoo's JSON or JSON Lines output -> a draft for each provider and prompt."""
 
 import math
 import re
@@ -6,12 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from scopestore.errors import CutShort
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools import secrets
-from scopestore.importers.tools.promptfoo_output import EvalOutput, Prompt, ResultRow, parse
-from scopestore.importers.tools.samples import Sample, reported, runs_from
-from scopestore.importers.tools.values import amount, figure, storable, time_text, value_digest
+from scopestore.importers import secrets
+from scopestore.importers.samples import RunDraft, Sample, reported
+from scopestore.importers.tools.promptfoo.output import EvalOutput, Prompt, ResultRow, parse
+from scopestore.importers.values import amount, figure, storable, time_text, value_digest
 from scopestore.measures.figures import counted, rounded
 from scopestore.records.runs import Host, Metric, Run, Source
 from scopestore.records.totals import Total
@@ -22,23 +20,21 @@ _LONGEST_NAME = 60
 _OWN_CODE = re.compile(r"(file|exec|python|golang|ruby|webhook|https?|wss?)\b")
 
 
-def read(values: Sequence[Any], digest: str) -> list[ImportedRun]:
+def read(values: Sequence[Any], digest: str) -> list[RunDraft]:
     output = parse(values)
     systems: dict[object, list[ResultRow]] = defaultdict(list)
     for row in sorted(
         output.results.results, key=lambda row: (row.promptIdx or 0, row.testIdx or 0)
     ):
         systems[row.promptIdx, row.provider.name, row.prompt.label].append(row)
-    if not systems:
-        raise CutShort("there are no results in the file", hint="Check the step that wrote it.")
-    imported = []
+    drafts = []
     for rows, labels in zip(systems.values(), _labels(list(systems.values())), strict=True):
         samples, partial = _samples(rows, (output.runtimeOptions or {}).get("repeat"))
         source = Source(
             format="promptfoo", digest=digest, part=labels[0] if len(systems) > 1 else None
         )
-        imported += runs_from(_header(output, rows, samples, source, partial), samples, *labels)
-    return imported
+        drafts.append(RunDraft(samples, _header(output, rows, samples, source, partial), labels))
+    return drafts
 
 
 def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]:

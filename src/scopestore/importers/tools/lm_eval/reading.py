@@ -1,7 +1,6 @@
-"""lm-evaluation-harness's results file, and the samples beside it -> one run."""
+"""lm-evaluation-harness's results file, and the samples beside it -> the draft of one run."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,12 +10,12 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, located
+from scopestore.importers import secrets
 from scopestore.importers.identity import typed
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools import secrets
-from scopestore.importers.tools.lm_eval_task import Task, figures_of, read_task
-from scopestore.importers.tools.samples import Sample, reported, runs_from
-from scopestore.importers.tools.values import shaped, storable, time_text
+from scopestore.importers.samples import RunDraft, Sample, reported
+from scopestore.importers.tools.lm_eval.file_names import run_of
+from scopestore.importers.tools.lm_eval.task import Task, figures_of, read_task
+from scopestore.importers.values import shaped, storable, time_text
 from scopestore.io import files
 from scopestore.io.documents import read_values
 from scopestore.io.progress import Progress
@@ -24,10 +23,6 @@ from scopestore.measures.figures import counted
 from scopestore.records.base import Part
 from scopestore.records.runs import Code, Host, Metric, Run, Source
 from scopestore.records.totals import Total
-
-# Only this time ties the files of one run together.
-_FILE_NAME = re.compile(r"(?P<stem>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d-]{8}(\.\d+)?)\.jsonl?")
-IN_A_FOLDER = "*/results_*T*.json"  # The harness makes a folder for each model.
 
 
 @attrs.frozen(kw_only=True)
@@ -46,25 +41,9 @@ class _Results(Part):
     system_instruction_sha: str | None = None
 
 
-def is_results(value: Any) -> bool:
-    members = value if isinstance(value, dict) else {}
-    return all(isinstance(members.get(key), dict) for key in ("results", "configs", "versions"))
-
-
-def is_sample(value: Any) -> bool:
-    return isinstance(value, dict) and {"doc_id", "resps", "filtered_resps"} <= value.keys()
-
-
-def without_companions(paths: Sequence[str]) -> list[str]:
-    """The files, without the samples that a results file among them brings along."""
-    runs = {path: _run_of(path) for path in paths}
-    results = {run for path, run in runs.items() if run and path.endswith(".json")}
-    return [path for path, run in runs.items() if run not in results or path.endswith(".json")]
-
-
-def read_samples_file(path: str, progress: Progress) -> list[ImportedRun]:
+def read_samples_file(path: str, progress: Progress) -> RunDraft:
     """One task alone. What its rows mean is in the results file of the same time."""
-    run = _run_of(path)
+    run = run_of(path)
     beside = sorted(run[0].glob(f"*_{run[1]}.json")) if run else []
     if not beside:
         raise InvalidInput(
@@ -76,9 +55,7 @@ def read_samples_file(path: str, progress: Progress) -> list[ImportedRun]:
     return read(file, read_values(file)[0][1], progress, only=Path(path).name)
 
 
-def read(
-    file: files.TextFile, value: Any, progress: Progress, only: str | None = None
-) -> list[ImportedRun]:
+def read(file: files.TextFile, value: Any, progress: Progress, only: str | None = None) -> RunDraft:
     with located(file.name):
         results = shaped(value, _Results)
         planned = shaped(value.get("n-samples") or {}, dict[str, dict[str, Any]], "n-samples")
@@ -112,18 +89,11 @@ def read(
         reported=reported(dict(_totals(results, tasks, with_groups=only is None))),
         source=Source(format="lm-eval", digest=id_of(canonical_bytes(digests))),
     )
-    with located(file.name):
-        return runs_from(run, list(_samples(results, tasks)), run.dimensions()["config.model"])
-
-
-def _run_of(path: str) -> tuple[Path, str] | None:
-    found = _FILE_NAME.fullmatch(Path(path).name)
-    is_ours = found and (path.endswith(".json") or found["stem"].startswith("samples_"))
-    return (Path(path).parent, found["time"]) if found and is_ours else None
+    return RunDraft(list(_samples(results, tasks)), run, [run.dimensions()["config.model"]])
 
 
 def _sample_files(path: str, results: _Results, only: str | None) -> Iterator[tuple[str, Path]]:
-    if run := _run_of(path):
+    if run := run_of(path):
         for task in sorted(results.configs.keys() & results.results.keys()):
             name = f"samples_{task}_{run[1]}.jsonl"
             if only in (None, name) and Path(name).name == name:

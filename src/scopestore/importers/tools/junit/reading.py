@@ -1,4 +1,4 @@
-"""A JUnit XML report -> one run."""
+"""A JUnit XML report -> the draft of one run."""
 
 import io
 import re
@@ -9,16 +9,14 @@ from xml.etree.ElementTree import Element
 
 import attrs
 
-from scopestore.errors import InvalidInput, quoted
+from scopestore.errors import UnknownFormat, quoted
 from scopestore.importers import names
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.options import KNOWN_FORMATS
+from scopestore.importers.samples import RunDraft, Sample, reported
 from scopestore.importers.table.cells import rough_value
-from scopestore.importers.tools.samples import Sample, reported, runs_from
-from scopestore.importers.tools.values import amount, time_text
+from scopestore.importers.values import amount, time_text
 from scopestore.io.xml_text import parse_xml
 from scopestore.measures.figures import counted
-from scopestore.records.runs import Metric, Run, Source
+from scopestore.records.runs import Metric, Run
 from scopestore.records.totals import Total
 
 _PASS = "pass"
@@ -47,14 +45,12 @@ class _Test:
         return "skipped" if self.element.get("status", "").lower() in _NOT_RUN else "passed"
 
 
-def read(stream: BinaryIO, digest: str) -> list[ImportedRun]:
+def read(stream: BinaryIO) -> RunDraft:
     root = parse_xml(stream)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag not in ("testsuites", "testsuite"):
-        raise InvalidInput(
-            f"this XML is not a JUnit report: it starts with {quoted(root.tag)}", hint=KNOWN_FORMATS
-        )
+        raise UnknownFormat(f"this XML is not a JUnit report: it starts with {quoted(root.tag)}")
     suites = list(root.iter("testsuite"))
     is_pytest = root.get("name") == "pytest tests" or any(s.get("name") == "pytest" for s in suites)
     listed = list(
@@ -78,9 +74,8 @@ def read(stream: BinaryIO, digest: str) -> list[ImportedRun]:
         metrics={name: Metric(better=names.direction(name)) for name in scores}
         | {_PASS: Metric(better="higher", primary=True)},
         reported=reported({result: Total(value=n, over=over) for result, n in tally.items()}),
-        source=Source(format="junit", digest=digest),
     )
-    return runs_from(run, samples)
+    return RunDraft(samples, run)
 
 
 def _hides_a_failure(stream: BinaryIO, suites: Sequence[Element]) -> bool:

@@ -5,9 +5,8 @@ from typing import Any, BinaryIO
 
 import attrs
 
-from scopestore.errors import InvalidInput, located
-from scopestore.importers.options import KNOWN_FORMATS
-from scopestore.importers.tools.values import shaped
+from scopestore.errors import UnknownFormat, located
+from scopestore.importers.values import shaped
 from scopestore.io import files
 from scopestore.io.json_stream import JsonStream
 from scopestore.records.base import Part
@@ -135,9 +134,9 @@ def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[LogHeader | Log
     archive = Archive(stream)
     header = next((name for name in _HEADERS if name in archive.names), None)
     if header is None:
-        raise InvalidInput(
+        raise UnknownFormat(
             "this archive is not an Inspect AI log",
-            hint=f"Unpack it, or export a workbook as CSV. {KNOWN_FORMATS}",
+            hint="Unpack it, or export a workbook as CSV.",
         )
     samples = [n for n in archive.names if n.startswith("samples/") and n.endswith(".json")]
     for position, name in enumerate([header, *samples]):

@@ -1,4 +1,4 @@
-"""An Inspect AI log -> a run for each epoch."""
+"""An Inspect AI log -> the draft of a run for each epoch."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,21 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from scopestore.errors import CutShort, InvalidInput
-from scopestore.importers import names
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools import secrets
-from scopestore.importers.tools.inspect_log import (
+from scopestore.importers import names, secrets
+from scopestore.importers.samples import RunDraft, Sample, reported
+from scopestore.importers.tools.inspect_ai.log import (
     LogHeader,
     LogResults,
     LogSample,
     LogScorer,
     Message,
 )
-from scopestore.importers.tools.samples import Sample, reported, runs_from
-from scopestore.importers.tools.values import amount, figure, storable, time_text, value_digest
+from scopestore.importers.values import amount, figure, storable, time_text, value_digest
 from scopestore.measures.figures import counted
 from scopestore.records.base import set_fields
-from scopestore.records.runs import Code, Dataset, Direction, Host, Metric, Run, Source
+from scopestore.records.runs import Code, Dataset, Direction, Host, Metric, Run
 from scopestore.records.totals import Total
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -31,7 +29,7 @@ _LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
 _ATTACHMENT = "attachment://"
 
 
-def read(log: Iterable[LogHeader | LogSample], digest: str) -> list[ImportedRun]:
+def read(log: Iterable[LogHeader | LogSample]) -> RunDraft:
     samples = []
     for part in log:
         if isinstance(part, LogHeader):
@@ -63,9 +61,8 @@ def read(log: Iterable[LogHeader | LogSample], digest: str) -> list[ImportedRun]
         metrics=metrics,
         cost_unit="USD" if any(sample.cost is not None for sample in samples) else None,
         reported=reported(dict(_totals(results, metrics, samples))),
-        source=Source(format="inspect", digest=digest),
     )
-    return runs_from(run, samples, spec.model)
+    return RunDraft(samples, run, [spec.model])
 
 
 def _sample(logged: LogSample) -> Sample:

@@ -9,8 +9,8 @@ import attrs
 
 from scopestore.errors import located
 from scopestore.importers import names
-from scopestore.importers.tools.samples import Sample
-from scopestore.importers.tools.values import figure, shaped, value_digest
+from scopestore.importers.samples import Sample
+from scopestore.importers.values import figure, shaped, value_digest
 from scopestore.io import files
 from scopestore.io.json_text import parse_json
 from scopestore.records.base import Part

@@ -1,29 +1,28 @@
-"""A rustev host run, with its views and scores -> one run."""
+"""A rustev host run, with its views and scores -> the draft of one run."""
 
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
-
-import attrs
 
 from scopestore.errors import InvalidInput, located, quoted
-from scopestore.importers.hosts import rustev_files
-from scopestore.importers.hosts.rustev_files import CaseView, HostCase, HostDocument, Scale, Scores
-from scopestore.importers.imported import ImportedRun
-from scopestore.importers.tools.samples import Sample, runs_from
-from scopestore.importers.tools.values import amount, storable, time_text
+from scopestore.importers.hosts.rustev import documents
+from scopestore.importers.hosts.rustev.documents import (
+    CaseView,
+    HostCase,
+    HostDocument,
+    Scale,
+    Scores,
+)
+from scopestore.importers.result_file import ResultFile
+from scopestore.importers.samples import RunDraft, Sample
+from scopestore.importers.values import amount, storable, time_text
 from scopestore.records.runs import Dataset, Host, Metric, Run, Source
 
 _DECIMAL = re.compile(r"-?\d{1,30}(\.\d+)?")
 
 
-def is_host_run(value: Any) -> bool:
-    return isinstance(value, dict) and str(value.get("schema")).startswith("rustev.host-run/")
-
-
-def read(name: str) -> list[ImportedRun]:
-    run, views, scores = rustev_files.read(name)
+def read(file: ResultFile) -> RunDraft:
+    run, views, scores = documents.read(file)
     host, named = run.body, run.body.host
     by_scorer = {own.body.scorer.id: _scores(own) for own in scores}
     view_of = {view.case: view for view in views.body.cases}
@@ -42,13 +41,13 @@ def read(name: str) -> list[ImportedRun]:
         },
         metrics=dict.fromkeys(by_scorer, Metric(better="higher")),
         cost_unit=host.cost_unit,
+        repeat=storable(named.run),
         recorded_at=time_text(host.recorded_at_ms / 1000),
         source=Source(format="rustev", digest=run.digest),
     )
-    with located(name):
+    with located(file.name):
         samples = [_sample(case, view_of.get(case.case), by_scorer) for case in host.cases]
-        (part,) = runs_from(header, samples)
-    return [attrs.evolve(part, run=attrs.evolve(part.run, repeat=storable(named.run)))]
+    return RunDraft(samples, header)
 
 
 def _scores(scores: HostDocument[Scores]) -> dict[str, float | None]:

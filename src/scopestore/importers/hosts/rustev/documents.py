@@ -8,10 +8,9 @@ from typing import Any, Generic, Literal, TypeVar
 import attrs
 
 from scopestore.errors import InvalidInput, located, quoted
-from scopestore.importers.hosts.rustev_digest import digest
-from scopestore.importers.tools.values import shaped
-from scopestore.io import files
-from scopestore.io.documents import read_values
+from scopestore.importers.hosts.rustev.digest import digest
+from scopestore.importers.result_file import ResultFile
+from scopestore.importers.values import shaped
 from scopestore.records.base import Part
 
 T = TypeVar("T")
@@ -116,34 +115,30 @@ class HostDocument(Generic[T]):
     body: T
 
 
-def run_files(path: str) -> list[str]:
-    """The runs in a folder: its own, its subfolders', or those that rustev's import wrote."""
-    patterns = (_RUN_FILE, f"*/{_RUN_FILE}", f"*.{_RUN_FILE}") if files.is_folder(path) else ()
-    found = (sorted(map(str, Path(path).glob(p)), key=files.natural_order) for p in patterns)
-    return next(filter(None, found), [])
-
-
 def read(
-    name: str,
+    file: ResultFile,
 ) -> tuple[HostDocument[HostRun], HostDocument[CaseViews], list[HostDocument[Scores]]]:
-    folder, prefix = Path(name).parent, Path(name).name.removesuffix(_RUN_FILE)
-    run = _document(name, HostRun, SCHEMA)
-    views = _document(str(folder / f"{prefix}views.json"), CaseViews, "rustev.score-views/1")
-    beside = (file for file in folder.iterdir() if file.name.startswith(f"{prefix}scores-"))
+    folder, prefix = Path(file.name).parent, Path(file.name).name.removesuffix(_RUN_FILE)
+    run = _document(file, HostRun, SCHEMA)
+    views = _document(
+        ResultFile(str(folder / f"{prefix}views.json")), CaseViews, "rustev.score-views/1"
+    )
+    beside = (path for path in folder.iterdir() if path.name.startswith(f"{prefix}scores-"))
     paths = sorted(beside if prefix else folder.glob("scores/[!.]*.json"))
-    scores = [_document(str(path), Scores, "rustev.scores/1") for path in paths]
+    scores = [_document(ResultFile(str(path)), Scores, "rustev.scores/1") for path in paths]
     # What is wrong in the content comes first, since it says more than a digest can.
-    for problem in chain(_in_content(run, views, scores), _in_digests(run, views, scores)):
+    problems = chain(_in_content(run, views, scores), _in_digests(run, views, scores))
+    if problem := next(problems, None):
         raise InvalidInput(problem, hint="Give each run its own files, as its host wrote them.")
     return run, views, scores
 
 
-def _document(name: str, shape: type[T], schema: str) -> HostDocument[T]:
-    _, value = read_values(files.read_text(name))[0]
-    with located(name):
+def _document(file: ResultFile, shape: type[T], schema: str) -> HostDocument[T]:
+    _, value = file.values[0]
+    with located(file.name):
         if not isinstance(value, dict) or value.get("schema") != schema:
             raise InvalidInput(f"this is not a {schema} document", hint="Check the run's folder.")
-        return HostDocument(name, digest(schema, value), shaped(value, shape))
+        return HostDocument(file.name, digest(schema, value), shaped(value, shape))
 
 
 def _in_content(

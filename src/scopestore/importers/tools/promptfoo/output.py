@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from scopestore.importers.tools.values import shaped
+from scopestore.importers.values import shaped
 from scopestore.records.base import Part
 
 _ERROR = 2
@@ -93,15 +93,6 @@ class EvalOutput(Part):
     config: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
     runtimeOptions: dict[str, Any] | None = None
-
-
-def is_output(value: Any) -> bool:
-    """Whether this is the whole output, its `results`, or one row."""
-    if not isinstance(value, dict):
-        return False
-    inner = value["results"] if isinstance(value.get("results"), dict) else value
-    is_whole = isinstance(inner.get("results"), list) and {"stats", "version"} <= inner.keys()
-    return is_whole or {"success", "provider", "prompt", "namedScores"} <= value.keys()
 
 
 def parse(values: Sequence[Any]) -> EvalOutput:

@@ -1,0 +1,67 @@
+"""The one builder of runs: a draft -> a run, and the text of its cases, for each repeat."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from scopestore.importers import names
+from scopestore.importers.identity import with_identity
+from scopestore.importers.imported import ImportedRun
+from scopestore.importers.sample_columns import as_columns
+from scopestore.importers.samples import RunDraft, SampleColumns
+from scopestore.importers.secrets import hide_keys_in_column
+from scopestore.records.runs import CaseDetails, Metric
+
+
+def build_runs(draft: RunDraft) -> list[ImportedRun]:
+    """Build a run for each repeat in a draft, with keys hidden in its text."""
+    header, columns = draft.header, draft.samples
+    if not isinstance(columns, SampleColumns):
+        columns = as_columns(columns, header.repeat)
+    if header.metrics is None:
+        header = attrs.evolve(header, metrics=_metrics_by_name(columns))
+    ids, cases = columns.fields["id"], dicts_by_row(columns.fields)
+    texts = dicts_by_row({name: hide_keys_in_column(own) for name, own in columns.texts.items()})
+
+    imported = []
+    for repeat in columns.repeats:
+        run = header.with_cases([cases[row] for row in repeat.rows])
+        run = with_identity(attrs.evolve(run, repeat=repeat.label), repeat.identity)
+        details = _details(ids, texts, repeat.rows)
+        imported.append(ImportedRun(run, details, tuple(draft.system)))
+    return imported
+
+
+def dicts_by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    """Return a dict for each row, of the values that are known. The first column has every row."""
+    if not columns:
+        return []
+    (name, values), *others = columns.items()
+    rows = [{} if value is None else {name: value} for value in values]
+    for name, values in others:
+        for row, value in zip(rows, values, strict=False):
+            if value is not None:
+                row[name] = value
+    return rows
+
+
+def _details(
+    ids: Sequence[str], texts: Sequence[dict[str, Any]], rows: Sequence[int]
+) -> CaseDetails | None:
+    if not texts:
+        return None
+    by_id = {ids[row]: texts[row] for row in rows if texts[row]}
+    return CaseDetails(cases=by_id) if by_id else None
+
+
+def _metrics_by_name(columns: SampleColumns) -> dict[str, Metric]:
+    """Judge each score as its name says. As in a table, a lone score is taken to be a merit."""
+    scores = set[str]().union(*filter(None, columns.fields["scores"]))
+    metrics = {}
+    for name in scores:
+        better = names.direction(name)
+        if better == "unknown" and len(scores) == 1 and not names.is_count(name):
+            better = "higher"
+        metrics[name] = Metric(better=better)
+    return metrics
