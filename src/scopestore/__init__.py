@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from scopestore.records.runs import Run as Run
     from scopestore.records.selections import Selection as Selection
     from scopestore.records.tree_comparison import AssessmentComparison as AssessmentComparison
-    from scopestore.reports.comparison import render as render
+    from scopestore.reports.render import render as render
     from scopestore.store import Store as Store
     from scopestore.workflows.assessment.assessing import assess as assess
     from scopestore.workflows.assessment.profiles import init_profile as init_profile
@@ -113,7 +113,7 @@ _MODULES = {
     "init_profile": "workflows.assessment.profiles",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
-    "render": "reports.comparison",
+    "render": "reports.render",
     "score_history": "workflows.baselines.trends",
     "set_profile": "workflows.assessment.profiles",
     "standing": "workflows.baselines.standing",

@@ -26,6 +26,7 @@ from scopestore.cli.output import (
     page,
     progress,
 )
+from scopestore.reports.formats import EXTRA_FORMATS
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("baseline")
 @click.argument("challenger")
-@format_option("markdown", "html", "junit")
+@format_option(*EXTRA_FORMATS)
 @full_option
 @fail_option
 @deterministic_option

@@ -55,7 +55,7 @@ def emit_json(value: Any) -> None:
 def emit_report(
     result: "Comparison | Selection", output: Any, full: bool, store: "Store | None" = None
 ) -> None:
-    from scopestore.reports.comparison import render
+    from scopestore.reports.render import render
 
     screen = page()
     emit(render(result, output, width=screen.width, color=screen.color, full=full, store=store))

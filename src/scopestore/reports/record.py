@@ -17,9 +17,9 @@ from scopestore.records.selections import Selection
 from scopestore.records.totals import totals_by_file, totals_of
 from scopestore.reports.assessment import assessment_facts, outline
 from scopestore.reports.columns import describe_columns, directions, origin
-from scopestore.reports.comparison import render
 from scopestore.reports.measures import disagreements_text, measures_json, measures_text
 from scopestore.reports.page import Page
+from scopestore.reports.render import render
 from scopestore.reports.selection import selection_text
 from scopestore.reports.text import brief, clipped, json_text, local_time, who
 from scopestore.workflows.baselines.standing import Event, Standing

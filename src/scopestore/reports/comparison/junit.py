@@ -10,6 +10,8 @@ from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.comparison.view import Line, RunView
+from scopestore.reports.comparison.view_choice import view_of
+from scopestore.reports.formats import ReportSettings
 from scopestore.reports.text import printable
 
 _MOST_IN_A_GROUP = 1_000
@@ -24,10 +26,10 @@ class _Check:
     result: str | None = None  # The element that says why it is no pass.
 
 
-def junit_report(view: RunView | TreeView) -> str:
-    result = view.comparison
+def junit_report(comparison: Comparison, settings: ReportSettings) -> str:
+    view = view_of(comparison)
     details = _run_checks(view) if isinstance(view, RunView) else _tree_checks(view)
-    checks = [*_overall(result, view), *details]
+    checks = [*_overall(comparison, view), *details]
     tally = Counter(check.result for check in checks)
     counts = {"tests": len(checks), "failures": tally["failure"], "errors": tally["error"]}
     totals = {name: str(count) for name, count in counts.items()}

@@ -1,14 +1,21 @@
-"""A comparison of runs as a pull-request comment."""
+"""A comparison as Markdown for a pull-request comment."""
 
 from collections.abc import Iterator, Sequence
 
+from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
+from scopestore.reports.comparison.tree_layouts import tree_markdown
 from scopestore.reports.comparison.view import CaseGroup, Line, RunView
+from scopestore.reports.comparison.view_choice import view_of
+from scopestore.reports.formats import ReportSettings
 from scopestore.reports.markup import code, fitted, folded, more, text
 
 
-def markdown_report(view: RunView) -> str:
-    return fitted(lambda most: _blocks(view, most))
+def markdown_report(comparison: Comparison, settings: ReportSettings) -> str:
+    view = view_of(comparison)
+    if isinstance(view, RunView):
+        return fitted(lambda most: _blocks(view, most))
+    return tree_markdown(view)
 
 
 def _blocks(view: RunView, most: int) -> Iterator[str]:

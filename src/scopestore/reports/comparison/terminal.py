@@ -1,10 +1,14 @@
-"""A comparison of runs on one screen."""
+"""A comparison as terminal text that fits one screen."""
 
 from collections.abc import Sequence
 
 from scopestore.measures.figures import counted
+from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
+from scopestore.reports.comparison.tree_layouts import tree_text
 from scopestore.reports.comparison.view import CaseGroup, Line, RunView
+from scopestore.reports.comparison.view_choice import view_of
+from scopestore.reports.formats import ReportSettings
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
 
@@ -12,7 +16,15 @@ _AXIS = "-   0   +"
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES, _MOST_RANKS = 10, 6, 3, 10
 
 
-def terminal_report(view: RunView, page: Page, full: bool) -> str:
+def text_report(comparison: Comparison, settings: ReportSettings) -> str:
+    view = view_of(comparison)
+    page = Page(settings.width, settings.color)
+    if isinstance(view, RunView):
+        return _runs_text(view, page, settings.full)
+    return tree_text(view, page, settings.full)
+
+
+def _runs_text(view: RunView, page: Page, full: bool) -> str:
     frame.text_head(view.comparison, page)
     _metrics(page, view.metrics, full)
     _slices(page, view.slices, full)

@@ -8,9 +8,12 @@ from typing import Any
 import attrs
 from markupsafe import Markup
 
+from scopestore.records.comparison import Comparison
 from scopestore.reports.assessment import maker, subject
-from scopestore.reports.comparison import frame, view_of
+from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.view import RunView
+from scopestore.reports.comparison.view_choice import view_of
+from scopestore.reports.formats import ReportSettings
 from scopestore.reports.html import assessments, runs
 from scopestore.reports.html.paging import Pagination, leaf
 from scopestore.reports.html.templating import asset, environment
@@ -106,6 +109,10 @@ class ComparisonPage:
             "maker": maker,
             "subject": subject,
         }
+
+
+def html_report(comparison: Comparison, settings: ReportSettings) -> str:
+    return ComparisonPage(ReviewedComparison(comparison, settings.store)).as_file()
 
 
 def _hash(text: str) -> str:
