@@ -35,7 +35,7 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
         else:
             emit(report.case_story_text(found, describer(store), page(), full))
     elif output == "json":
-        emit_json(list(map(report.chapter_json, history.why(name, store=store))))
+        emit_json(list(map(report.move_details_json, history.why(name, store=store))))
     else:
         most = None if full else report.MOVES_ON_A_SCREEN + 1
         chapters = list(islice(history.why(name, store=store), most))

@@ -1,1 +1,1 @@
-"""Records -> what a person reads."""
+"""Turn records into reports: text, Markdown, HTML, JSON and JUnit XML."""

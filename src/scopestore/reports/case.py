@@ -10,7 +10,7 @@ from scopestore.records.base import set_fields
 from scopestore.records.cases import is_estimate
 from scopestore.reports.markup import code, fitted
 from scopestore.reports.page import Page, TableRow, wrapped
-from scopestore.reports.text import ESTIMATE, brief, clipped, json_text
+from scopestore.reports.text import brief, clipped, estimate_mark, json_text
 from scopestore.workflows.compare.case_pairs import Attempt, CasePair
 
 _FIRST = ("input", "question", "choices", "prompt", "expected", "output")
@@ -20,7 +20,10 @@ _LABEL_WIDTH = 14
 
 @attrs.frozen
 class Field:
-    """What each side has under one name, a text for each repeat. `old` alone if all agree."""
+    """One named text of a case, once per repeat on each side.
+
+    If every repeat of both sides has the same text, `old` holds it once and `new` is None.
+    """
 
     name: str
     old: list[str]
@@ -36,7 +39,7 @@ def case_json(pair: CasePair) -> dict[str, Any]:
 
 
 def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:
-    """A name, and each side's values in the order of its repeats."""
+    """Yield each figure's name with its old and new values, in the order of the repeats."""
     old, new = (
         [_figures(attempt) for attempt in side] for side in (pair.baseline, pair.challenger)
     )
@@ -46,13 +49,18 @@ def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:
 
 
 def texts(pair: CasePair) -> Iterator[Field]:
+    """Yield the texts of a case: those in `_FIRST`, then the others by name."""
     attempts = [*pair.baseline, *pair.challenger]
     names = sorted({name for attempt in attempts for name in attempt.text})
     for name in sorted(names, key=lambda name: (*_FIRST, name).index(name)):
         old, new = (
             [_text(a.text.get(name)) for a in side] for side in (pair.baseline, pair.challenger)
         )
-        yield Field(name, [*old, *new][:1]) if len({*old, *new}) == 1 else Field(name, old, new)
+        distinct = {*old, *new}
+        if len(distinct) == 1:
+            yield Field(name, list(distinct))
+        else:
+            yield Field(name, old, new)
 
 
 def case_text(pair: CasePair, page: Page, full: bool) -> str:
@@ -64,7 +72,7 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
     if slices:
         page.paragraph(brief(slices), "dim")
     width = max((page.width - _LABEL_WIDTH - 4) // 2, 12)
-    rows = [TableRow(("", "old", "new"), "dim")]
+    rows = [TableRow((pair.provenance.ljust(_LABEL_WIDTH), "old", "new"), "dim")]
     for name, *sides in figures(pair):
         rows += _side_by_side(name, *(_wrapped([side], width, full) for side in sides))
     for field in texts(pair):
@@ -77,11 +85,7 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
             columns = (_wrapped(side, width, full) for side in (field.old, field.new))
             rows += [TableRow(("", "", "")), *_side_by_side(field.name, *columns)]
     page.gap()
-    page.table(
-        [TableRow((pair.provenance.ljust(_LABEL_WIDTH), *rows[0].cells[1:]), "dim"), *rows[1:]],
-        "<<<",
-        flexible=2,
-    )
+    page.table(rows, "<<<", flexible=2)
     if not any(texts(pair)):
         page.gap()
         page.paragraph("No text was kept for this case.", "dim")
@@ -91,7 +95,9 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
 def case_markdown(pair: CasePair) -> str:
     def cell(values: Sequence[str], most: int) -> str:
         lines = _wrapped(values, 150, full=True)
-        shown = [*map(code, lines[:most]), *["…"] * (len(lines) > most)]
+        shown = [code(line) for line in lines[:most]]
+        if len(lines) > most:
+            shown.append("…")
         return "<br>".join(shown).replace("|", "\\|")
 
     def blocks(most: int) -> Iterator[str]:
@@ -115,34 +121,41 @@ def _figures(attempt: Attempt) -> dict[str, str]:
     }
     words = {
         "outcome": "error" if case.outcome == "failed" else case.outcome,
-        "cached": case.cached and "yes",
+        "cached": "yes" if case.cached else None,
     }
     return {name: word for name, word in words.items() if word} | {
-        name: f"{ESTIMATE * is_estimate(name, case.estimated)}{amount:.6g}"
+        name: f"{estimate_mark(is_estimate(name, case.estimated))}{amount:.6g}"
         for name, amount in amounts.items()
         if amount is not None
     }
 
 
 def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
     if isinstance(value, dict) and all(
         isinstance(member, str | int | float) for member in value.values()
     ):
         return "\n".join(f"{name}: {member}" for name, member in value.items())
-    return "" if value is None else value if isinstance(value, str) else json_text(value)
+    return json_text(value)
 
 
 def _wrapped(by_repeat: Sequence[str], width: int, full: bool) -> list[str]:
-    """Repeats that say the same are shown once, and the others under their numbers."""
+    """Wrap each distinct text once. If repeats differ, a text starts with its repeats' numbers."""
     repeats_of: dict[str, list[str]] = {}
     for number, text in enumerate(by_repeat, 1):
         repeats_of.setdefault(text, []).append(str(number))
     lines = []
     for text, numbers in repeats_of.items():
-        text = f"[{','.join(numbers)}] {text}" if text and len(repeats_of) > 1 else text
+        if text and len(repeats_of) > 1:
+            text = f"[{','.join(numbers)}] {text}"
         own = [part for line in text.splitlines() for part in wrapped(line.expandtabs(4), width)]
         cut = len(own) - _MOST_LINES
-        lines += own if full or cut <= 1 else [*own[:_MOST_LINES], f"… {cut:,} more lines (--full)"]
+        if cut > 1 and not full:
+            own = [*own[:_MOST_LINES], f"… {cut:,} more lines (--full)"]
+        lines += own
     return lines
 
 

@@ -38,11 +38,7 @@ def verification_text(result: "Verification", page: Page) -> str:
         if damage.dependents:
             page.paragraph(f"linked from {_ids(damage.dependents)}", label="  ")
     if result.affected_records:
-        names = f", and the history of {listed(result.affected_baselines, 10)}"
-        resting = counted(len(result.affected_records), "record")
-        page.paragraph(
-            f"Resting on the damage: {resting}{names * bool(result.affected_baselines)}."
-        )
+        page.paragraph(f"Resting on the damage: {_affected(result)}.")
     if result.redacted:
         page.paragraph(f"Redacted: {_ids(result.redacted)}.")
     if result.deleted_rows:
@@ -62,9 +58,17 @@ def verification_text(result: "Verification", page: Page) -> str:
     return str(page)
 
 
+def _affected(result: "Verification") -> str:
+    records = counted(len(result.affected_records), "record")
+    if result.affected_baselines:
+        return f"{records}, and the history of {listed(result.affected_baselines, 10)}"
+    return records
+
+
 def audit_text(result: "Audit", page: Page) -> str:
     scope = f"{counted(result.moves, 'move')} of {counted(len(result.baselines), 'baseline')}"
-    scope += f" and {counted(result.recomputed, 'verdict')}" * bool(result.recomputed)
+    if result.recomputed:
+        scope += f" and {counted(result.recomputed, 'verdict')}"
     if result.ok:
         page.line(f"No finding in {scope}.", "bold green")
     else:
@@ -93,7 +97,8 @@ def redaction_text(result: "Redacted", page: Page) -> str:
 def _findings(page: Page, findings: Sequence["Finding"]) -> None:
     for finding in findings:
         place = " ".join(filter(None, [finding.name, _short(finding.subject)]))
-        page.paragraph(f"{place and place + ': '}{finding.problem}", label=f"  {finding.rule:<18}")
+        text = f"{place}: {finding.problem}" if place else finding.problem
+        page.paragraph(text, label=f"  {finding.rule:<18}")
 
 
 def _short(subject: str) -> str:

@@ -31,54 +31,62 @@ _ROLES = {
 
 
 def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, Direction]) -> str:
-    """`task (case id); reward (score, higher is better); repo, language (slice)`."""
+    """List columns by role: `task (case id); reward (score, higher is better); repo (slice)`."""
     order = list(_ROLES)
     groups = defaultdict(list)
     for name, reading in sorted(columns.items()):
-        role = better.get(name, reading.role) if reading.role == "score" else reading.role
-        role = "assumed" if reading.assumed and role == "higher" else role
+        role = _role(reading, better.get(name))
         meaning = _ROLES.get(role, role.replace("_", " "))
+        if reading.unit:
+            meaning += f", in {reading.unit}"
         rank = order.index(role) if role in order else order.index("cost") + 0.5
-        groups[rank, meaning + (f", in {reading.unit}" if reading.unit else "")].append(
-            clipped(name, 40)
-        )
+        groups[rank, meaning].append(clipped(name, 40))
     return "; ".join(
         f"{listed(names, _NAMED)} ({meaning})" for (_, meaning), names in sorted(groups.items())
     )
 
 
-def directions(evidence: RunSet) -> dict[str, Direction]:
-    return {name: rule.better for name, rule in evidence.rules().items()}
+def _role(reading: ColumnReading, direction: Direction | None) -> str:
+    """Return a column's key in `_ROLES`. A score's key is its direction, where it has one."""
+    if reading.role != "score" or direction is None:
+        return reading.role
+    if direction == "higher" and reading.assumed:
+        return "assumed"
+    return direction
+
+
+def directions(run_set: RunSet) -> dict[str, Direction]:
+    return {name: rule.better for name, rule in run_set.rules().items()}
 
 
 def import_note(systems: Mapping[str, RunSet], page: Page) -> str:
-    """What an import took in, and how."""
-    for label, evidence in systems.items():
-        cases = len({case for run in evidence.runs for case in run.cases.column("id")})
-        size = f"{counted(cases, 'case')}, {counted(len(evidence.runs), 'repeat')}"
-        partial = " The run is partial." * any(run.partial for run in evidence.runs)
+    """Say how many cases and repeats an import read, and what it took each column for."""
+    for label, run_set in systems.items():
+        cases = len({case for run in run_set.runs for case in run.cases.column("id")})
+        size = f"{counted(cases, 'case')}, {counted(len(run_set.runs), 'repeat')}"
+        partial = " The run is partial." if any(run.partial for run in run_set.runs) else ""
         if len(systems) > 1:
-            page.paragraph(f"Read #{label} as {short_id(evidence.id)}: {size}.{partial}")
+            page.paragraph(f"Read #{label} as {short_id(run_set.id)}: {size}.{partial}")
+        elif read_from := origin(run_set.runs[0].source):
+            page.paragraph(f"Read {size} from {read_from}.{partial}")
         else:
-            read_from = origin(evidence.runs[0].source)
-            page.paragraph(f"Read {size}{read_from and f' from {read_from}'}.{partial}")
-    if evidence.columns:
-        page.paragraph(describe_columns(evidence.columns, directions(evidence)), label="Columns: ")
+            page.paragraph(f"Read {size}.{partial}")
+    if run_set.columns:
+        page.paragraph(describe_columns(run_set.columns, directions(run_set)), label="Columns: ")
     else:
-        scores = dict.fromkeys(evidence.score_names, ColumnReading(role="score"))
-        page.paragraph(describe_columns(scores, directions(evidence)), label="Scores: ")
+        scores = dict.fromkeys(run_set.score_names, ColumnReading(role="score"))
+        page.paragraph(describe_columns(scores, directions(run_set)), label="Scores: ")
     return str(page)
 
 
 def origin(source: Source | None) -> str:
-    """The kind of file, and which part of it, unless it was simply a whole table."""
+    """Name the kind of file and the part that was read. A whole table gives an empty string."""
     if source is None:
         return ""
-    importer, shards = importer_of(source), source.shards or []
-    parts = (
-        importer and importer.description,
-        source.part,
-        shards and counted(len(shards), "shard"),
-        0 in shards and f"{shards.count(0)} with no results",
-    )
-    return ", ".join(part for part in parts if part)
+    importer = importer_of(source)
+    parts = [importer.description if importer else None, source.part]
+    if source.shards:
+        parts.append(counted(len(source.shards), "shard"))
+        if empty := source.shards.count(0):
+            parts.append(f"{empty} with no results")
+    return ", ".join(filter(None, parts))

@@ -7,7 +7,7 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
 from scopestore.reports.page import Page, TableRow
-from scopestore.reports.text import local_time
+from scopestore.reports.text import dirty_mark, local_time
 
 if TYPE_CHECKING:
     from scopestore.workflows.baselines.trends import Point
@@ -40,10 +40,14 @@ def points_json(points: Sequence["Point"]) -> list[dict[str, Any]]:
 
 
 def points_text(points: Sequence["Point"], metric: str, page: Page) -> str:
-    """Each change is from the last move before that has a value. Bars start at zero."""
+    """Tabulate a metric at each move, with its change and a bar that starts at zero.
+
+    A change is measured from the last earlier move that has a value.
+    """
     values = [point.value for point in points if point.value is not None]
     percent = all(point.percent for point in points if point.value is not None)
-    notation, largest = Notation.fitting(*values, percent=percent), max(map(abs, values), default=0)
+    notation = Notation.fitting(*values, percent=percent)
+    largest = max(map(abs, values), default=0)
     rows, before = [], None
     for steps, point in reversed(list(enumerate(points))):
         move, value = point.move, point.value
@@ -53,15 +57,15 @@ def points_text(points: Sequence["Point"], metric: str, page: Page) -> str:
         rows.append(
             TableRow((f"{move.name}~{steps}", local_time(move.time), *figures, move.reason or ""))
         )
-        before = before if value is None else value
+        if value is not None:
+            before = value
     header = TableRow(("", "", metric, "change", "", ""), "dim")
     page.table([header, *reversed(rows)], "<<>><<", flexible=5, spare=4)
     return str(page)
 
 
 def _target(move: BaselineMove) -> str:
-    return (
-        short_id(move.target)
-        + " (dirty)" * bool(move.dirty)
-        + " (was rejected)" * bool(move.rejected)
-    )
+    text = short_id(move.target) + dirty_mark(move.dirty)
+    if move.rejected:
+        text += " (was rejected)"
+    return text

@@ -39,7 +39,12 @@ def lineage_text(trace: Trace, about: Callable[[str], str], page: Page, full: bo
     def line(head: str, record_id: str, schema: str, again: bool = False) -> None:
         head += f"{_kind(schema)} {short_id(record_id)}  "
         room = page.width - len(head)
-        tail = "(shown elsewhere)" if again else about(record_id) if room > 12 else ""
+        if again:
+            tail = "(shown elsewhere)"
+        elif room > 12:
+            tail = about(record_id)
+        else:
+            tail = ""
         page.line((head + clipped(printable(tail), max(room, 17))).rstrip())
 
     line("", trace.root, trace.schema)
@@ -51,7 +56,7 @@ def lineage_text(trace: Trace, about: Callable[[str], str], page: Page, full: bo
 
 
 def lineage_mermaid(trace: Trace) -> str:
-    """Arrows point as links do, from the later record to the earlier."""
+    """Return a Mermaid flowchart. Arrows point as links do, from a later record to an earlier."""
     numbers = {trace.root: 0}
     lines = ["flowchart LR", _node(0, trace.root, trace.schema)]
     for step in trace.steps:
@@ -64,7 +69,10 @@ def lineage_mermaid(trace: Trace) -> str:
 
 
 def _tree(trace: Trace) -> Iterator[tuple[str, Step]]:
-    """Depth first, with each record's long chain last, under its other links."""
+    """Yield each step, depth first, with the tree lines that go in front of it.
+
+    A record's `previous` link comes after its other links, since it starts a long chain.
+    """
     children = defaultdict(list)
     for step in trace.steps:
         children[step.origin].append(step)
@@ -76,11 +84,15 @@ def _tree(trace: Trace) -> Iterator[tuple[str, Step]]:
     waiting = below(trace.root, "", 1)
     while waiting:
         step, rails, is_last, depth = waiting.pop()
-        is_deep = depth > _DEEPEST_INDENT
-        yield rails + (f"[{depth:,}] " if is_deep else "└─ " if is_last else "├─ "), step
+        if depth > _DEEPEST_INDENT:
+            branch, rail = f"[{depth:,}] ", ""
+        elif is_last:
+            branch, rail = "└─ ", "   "
+        else:
+            branch, rail = "├─ ", "│  "
+        yield rails + branch, step
         if not step.again:
-            more = "" if is_deep else "   " if is_last else "│  "
-            waiting += below(step.id, rails + more, depth + 1)
+            waiting += below(step.id, rails + rail, depth + 1)
 
 
 def _kind(schema: str) -> str:
@@ -92,6 +104,6 @@ def _node(number: int, record_id: str, schema: str) -> str:
 
 
 def _label(text: str) -> str:
-    """Mermaid reads `#34;` as a character, so users' words cannot end a label or start markup."""
+    """Escape users' text so that it cannot end a label or start markup: a quote is `#34;`."""
     plain = clipped(printable(text), 60)
     return _MERMAID_SYNTAX.sub(lambda found: f"#{ord(found[0])};", plain) or " "

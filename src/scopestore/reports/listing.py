@@ -1,4 +1,4 @@
-"""Many records, each with enough to recognise it by."""
+"""A list of records, each with a short description to recognise it by."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from scopestore.canonical import short_id
 from scopestore.comparison.gate.wording import in_words
 from scopestore.measures.figures import counted
+from scopestore.measures.summary import Summary
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
@@ -13,6 +14,7 @@ from scopestore.records.gates import Gate
 from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.retrieval import CaseSet
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import CaseDetails
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
@@ -20,7 +22,7 @@ from scopestore.reports.assessment import maker
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text, record_json
 from scopestore.reports.selection import headline
-from scopestore.reports.text import brief, clipped, local_time, who
+from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.store import Store
 from scopestore.workflows.baselines.standing import outcome_in_words
 from scopestore.workflows.query.showing import Description, describe, names_by_target
@@ -28,70 +30,80 @@ from scopestore.workflows.query.showing import Description, describe, names_by_t
 _SHORT_KINDS = {"regression-seed": "seed", "baseline-move": "move", "case-details": "details"}
 
 
-def listing_json(records: Iterable[Description]) -> list[dict[str, Any]]:
-    return [record_json(shown, with_record=False) | {"about": about(shown)} for shown in records]
+def listing_json(descriptions: Iterable[Description]) -> list[dict[str, Any]]:
+    return [
+        record_json(description, with_record=False) | {"about": about(description)}
+        for description in descriptions
+    ]
 
 
-def listing_text(records: Iterable[Description], page: Page) -> str:
-    for shown in records:
-        time = local_time(shown.stored_at) if shown.stored_at else ""
-        names = "".join(f"[{name}] " for name in shown.baselines)
-        kind = _SHORT_KINDS.get(kind_of(shown.schema), kind_of(shown.schema))
-        label = f"{short_id(shown.id)}  {time}  {kind:<10}  "
-        page.paragraph(names + about(shown), label=label)
+def listing_text(descriptions: Iterable[Description], page: Page) -> str:
+    for description in descriptions:
+        time = local_time(description.stored_at) if description.stored_at else ""
+        names = "".join(f"[{name}] " for name in description.baselines)
+        kind = _SHORT_KINDS.get(kind_of(description.schema), kind_of(description.schema))
+        label = f"{short_id(description.id)}  {time}  {kind:<10}  "
+        page.paragraph(names + about(description), label=label)
     return str(page)
 
 
 def describer(store: Store) -> Callable[[str], str]:
-    """A function from an id to what `list` says about that record."""
+    """Return a function from an id to what `list` says about that record."""
     names = names_by_target(store)
 
     def in_brief(record_id: str) -> str:
-        shown = describe(store, store.entry(record_id), names)
-        return "".join(f"[{name}] " for name in shown.baselines) + about(shown)
+        description = describe(store, store.entry(record_id), names)
+        return "".join(f"[{name}] " for name in description.baselines) + about(description)
 
     return in_brief
 
 
-def about(shown: Description) -> str:
-    if shown.state != "held":
-        return "redacted" if shown.state == "redacted" else "left on the remote"
-    if shown.evidence and shown.summary:
-        summary, files = shown.summary, (shown.receipt and shown.receipt.files) or []
-        dimensions = shown.evidence.runs[0].dimensions()
-        parts = [
-            *(clipped(name, 36) + f" +{len(files) - 1}" * (len(files) > 1) for name in files[:1]),
-            *(f"{clipped(score.name, 30)} {mean_text(score)}" for score in summary.scores[:1]),
-            counted(summary.cases, "case") + f" x {summary.repeats}" * (summary.repeats > 1),
-            shown.evidence.runs[0].traits()["provenance"],
-            clipped(brief({k.removeprefix("config."): v for k, v in dimensions.items()}), 76),
-        ]
-        return ", ".join(filter(None, parts))
-    return _about_judging(shown) or _about_bookkeeping(shown.record)
+def about(description: Description) -> str:
+    """Describe a record of any type in one line."""
+    if description.state == "redacted":
+        return "redacted"
+    if description.state != "held":
+        return "left on the remote"
+    if description.evidence and description.summary:
+        return _about_runs(description.evidence, description.summary, description.receipt)
+    return _about_judging(description) or _about_bookkeeping(description.record)
 
 
-def _about_judging(shown: Description) -> str | None:
-    match shown.record:
+def _about_runs(run_set: RunSet, summary: Summary, receipt: Receipt | None) -> str:
+    parts = []
+    if receipt and receipt.files:
+        first, *others = receipt.files
+        parts.append(f"{clipped(first, 36)} +{len(others)}" if others else clipped(first, 36))
+    if summary.scores:
+        score = summary.scores[0]
+        parts.append(f"{clipped(score.name, 30)} {mean_text(score)}")
+    size = counted(summary.cases, "case")
+    if summary.repeats > 1:
+        size += f" x {summary.repeats}"
+    run = run_set.runs[0]
+    dimensions = {name.removeprefix("config."): value for name, value in run.dimensions().items()}
+    parts += [size, run.traits()["provenance"], clipped(brief(dimensions), 76)]
+    return ", ".join(filter(None, parts))
+
+
+def _about_comparison(result: Comparison) -> str:
+    verdict = f"{result.verdict}, blocking" if result.blocking else result.verdict
+    ids = [*result.linked("baseline"), *result.linked("challenger")]
+    text = f"{verdict}: {' → '.join(map(short_id, ids))}"
+    if isinstance(result, AssessmentComparison):
+        sides = (result.baseline, result.challenger)
+        text += dirty_mark(any(side.dirty for side in sides if side))
+    return text
+
+
+def _about_judging(description: Description) -> str | None:
+    match description.record:
         case Comparison() as result:
-            ids = (
-                short_id(id) for side in ("baseline", "challenger") for id in result.linked(side)
-            )
-            sides = (
-                (result.baseline, result.challenger)
-                if isinstance(result, AssessmentComparison)
-                else ()
-            )
-            dirty = any(side and side.dirty for side in sides)
-            return (
-                f"{result.verdict}{', blocking' * result.blocking}: {' → '.join(ids)}"
-                + " (dirty)" * dirty
-            )
+            return _about_comparison(result)
         case Assessment() as found:
-            made = maker(found.engine, found.mode, found.missing_identity)
-            dirty_target = " (dirty)" * ("target" in found.dirty)
-            return f"{found.slug or 'no slug'}{dirty_target}, {made}" + ", known bad" * bool(
-                shown.seeds
-            )
+            target = (found.slug or "no slug") + dirty_mark("target" in found.dirty)
+            text = f"{target}, {maker(found.engine, found.mode, found.missing_identity)}"
+            return f"{text}, known bad" if description.seeds else text
         case Selection() as selection:
             return headline(selection)
         case Gate() as gate:
@@ -106,10 +118,8 @@ def _about_judging(shown: Description) -> str | None:
 def _about_bookkeeping(record: Record | None) -> str:
     match record:
         case Outcome() as outcome:
-            return (
-                outcome_in_words(outcome)
-                + f", by {who(outcome.by, agent=outcome.decider == 'agent')}"
-            )
+            by = who(outcome.by, agent=outcome.decider == "agent")
+            return f"{outcome_in_words(outcome)}, by {by}"
         case Redaction() as redaction:
             return f"of {short_id(redaction.subject)}: {clipped(redaction.reason, 60)}"
         case BaselineMove() as move:

@@ -1,4 +1,4 @@
-"""Markdown in which users' text stays text, and which fits a pull-request comment."""
+"""Markdown helpers that escape users' text and fit a report to a pull-request comment."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,7 @@ _LINKIFIED = re.compile(
 
 
 def fitted(blocks: Callable[[int], Iterable[str]]) -> str:
-    """`blocks(most)` with as many rows in each list as fit."""
+    """Join `blocks(most)`, halving `most`, the rows in each list, until the report fits."""
     most = _MOST_ROWS
     while len((report := "\n".join(blocks(most))).encode()) > MAX_BYTES and most > 1:
         most //= 2
@@ -24,13 +24,13 @@ def fitted(blocks: Callable[[int], Iterable[str]]) -> str:
 
 
 def text(value: str, length: int = 400) -> str:
-    """Prose that may hold users' words."""
+    """Clip and escape prose that may hold users' words."""
     escaped = _SYNTAX.sub(r"\\\g<0>", clipped(printable(value), length))
     return _LINKIFIED.sub(r"\g<0>&#8203;", escaped)
 
 
 def code(value: str) -> str:
-    """An id or a name, as a code span."""
+    """Return an id or a name as a code span."""
     value = clipped(printable(value), 160)
     fence = "`" * (1 + max(map(len, re.findall(r"`+", value)), default=0))
     padding = " " if value.strip("` ") != value and value.strip() else ""
@@ -42,6 +42,7 @@ def more(hidden: int) -> str:
 
 
 def folded(title: str, body: Iterable[str], is_open: bool) -> Iterator[str]:
-    yield f"<details{' open' * is_open}><summary>{title}</summary>\n"
+    tag = "<details open>" if is_open else "<details>"
+    yield f"{tag}<summary>{title}</summary>\n"
     yield from body
     yield "</details>\n"

@@ -14,15 +14,15 @@ from scopestore.measures.summary import Summary
 from scopestore.records.run_sets import RunSet
 from scopestore.records.totals import totals_by_file
 from scopestore.reports.page import Page, TableRow
-from scopestore.reports.text import ESTIMATE, ESTIMATE_NOTE, clipped
+from scopestore.reports.text import ESTIMATE_NOTE, clipped, estimate_mark
 
 _MOST_LINES = 40
 _MOST_REPEATS = 10
 _MOST_SLICES = 12
 
 
-def measures_json(evidence: RunSet) -> dict[str, Any]:
-    figures = Breakdown(evidence)
+def measures_json(run_set: RunSet) -> dict[str, Any]:
+    figures = Breakdown(run_set)
     return {
         "measures": [attrs.asdict(figures.figure(name)) for name in figures.names],
         "slices": [
@@ -37,19 +37,19 @@ def measures_json(evidence: RunSet) -> dict[str, Any]:
     }
 
 
-def measures_text(page: Page, evidence: RunSet, summary: Summary, full: bool) -> None:
-    figures, repeated = Breakdown(evidence), summary.repeats > 1
+def measures_text(page: Page, run_set: RunSet, summary: Summary, full: bool) -> None:
+    figures, repeated = Breakdown(run_set), summary.repeats > 1
     whole = [figures.figure(name) for name in figures.names]
     rates = [figure.pooled for figure in whole if figure.name in RATES]
     if rates == [1, 0, 0, 1] and not full:  # Every case was answered and scored.
         whole = [figure for figure in whole if figure.name not in RATES]
-    provenance = evidence.runs[0].traits()["provenance"]
+    provenance = run_set.runs[0].traits()["provenance"]
     _table(page, provenance, [(figure.name, figure) for figure in whole], repeated)
     for line in _footnotes(whole, repeated):
         page.paragraph(line, "dim")
     if repeated:
         page.gap()
-        shown = whole if full else [f for f in whole if f.name in evidence.score_names]
+        shown = whole if full else [f for f in whole if f.name in run_set.score_names]
         rows = [TableRow((f"  {clipped(f.name, 30)}", _by_run(f, full))) for f in shown]
         page.table([TableRow(("By repeat", ""), "dim"), *rows], "<<", flexible=0 if full else 1)
     _slices(page, figures, repeated, full)
@@ -59,7 +59,7 @@ def measures_text(page: Page, evidence: RunSet, summary: Summary, full: bool) ->
             page.paragraph(f"The chance that k repeats of a case all pass, on {score.name}:")
             chances = (f"pass^{k} {chance:.1%}" for k, chance in score.pass_hat_k.items())
             page.paragraph("  ".join(chances), label="  ")
-    _totals(page, evidence, full)
+    _totals(page, run_set, full)
 
 
 def disagreements_text(page: Page, found: Sequence[Disagreement]) -> None:
@@ -74,7 +74,11 @@ def disagreements_text(page: Page, found: Sequence[Disagreement]) -> None:
 
 
 def _cell(value: float | str | None) -> str:
-    return "-" if value is None else value if isinstance(value, str) else f"{value:.9g}"
+    if value is None:
+        return "-"
+    if isinstance(value, str):
+        return value
+    return f"{value:.9g}"
 
 
 def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
@@ -91,7 +95,7 @@ def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
         ]
         _table(page, f"{name} by slice", rows, repeated)
         hidden = len(figures.slices) - len(shown)
-        more = f" for these and {hidden:,} more" * bool(hidden)
+        more = f" for these and {hidden:,} more" if hidden else ""
         page.line(f"--full has every measure{more}.", "dim")
 
 
@@ -100,13 +104,19 @@ def _table(page: Page, title: str, figures: Sequence[tuple[str, Figure]], repeat
     rows = [TableRow(header, "dim")]
     for label, figure in figures:
         over_runs = (figure.mean, figure.sd, figure.minimum, figure.maximum)
-        ends = figure.interval or () if figure.pooled is not None else ()
         cells = (
             _text(figure, value) if repeated and value is not None else "" for value in over_runs
         )
-        interval = "..".join(_text(figure, end) for end in ends).replace("%..", "..")
-        rows.append(TableRow((label, _text(figure, figure.pooled), interval, *cells)))
+        rows.append(TableRow((label, _text(figure, figure.pooled), _interval(figure), *cells)))
     page.table(rows, "<>>>>>>")
+
+
+def _interval(figure: Figure) -> str:
+    """Write an interval with at most one percent sign: `41.2..58.8%`."""
+    if figure.pooled is None or not figure.interval:
+        return ""
+    low, high = (_text(figure, end) for end in figure.interval)
+    return f"{low.removesuffix('%')}..{high}"
 
 
 def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
@@ -123,36 +133,38 @@ def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
 
 def _by_run(figure: Figure, full: bool) -> str:
     shown = figure.by_run if full else figure.by_run[:_MOST_REPEATS]
-    return " ".join(_text(figure, value) for value in shown) + " …" * (shown != figure.by_run)
+    text = " ".join(_text(figure, value) for value in shown)
+    if len(shown) < len(figure.by_run):
+        text += " …"
+    return text
 
 
 def _text(figure: Figure, value: float | None) -> str:
     notation = Notation.fitting(figure.over_known, percent=figure.percent)
-    return ESTIMATE * (figure.estimated and value is not None) + notation.value(value)
+    return estimate_mark(figure.estimated and value is not None) + notation.value(value)
 
 
-def _totals(page: Page, evidence: RunSet, full: bool) -> None:
-    """The tool's own figures, under what it counted for them."""
+def _totals(page: Page, run_set: RunSet, full: bool) -> None:
+    """Write the totals that the tool itself reported, grouped by what it counted for them."""
     by_denominator = defaultdict(list)
-    totals = list(totals_by_file(evidence.runs).items())
-    for name, files in totals if full else totals[:_MOST_LINES]:
+    totals = list(totals_by_file(run_set.runs).items())
+    shown = totals if full else totals[:_MOST_LINES]
+    for name, files in shown:
         values = " ".join(_total_text(total.value) for total in files[:_MOST_REPEATS])
         over = " or ".join(dict.fromkeys(filter(None, (total.over for total in files))))
         remark = "not a mean over cases" if files[0].not_a_mean else ""
         by_denominator[over].append(TableRow((f"  {name}", values, remark)))
     page.gap()
     for over, rows in by_denominator.items():
-        page.paragraph(f"As reported{over and f' ({over})'}:", "dim")
+        page.paragraph(f"As reported ({over}):" if over else "As reported:", "dim")
         page.table(rows, "<><", headed=False)
-    if not full and len(totals) > _MOST_LINES:
-        page.line(f"and {len(totals) - _MOST_LINES:,} more (--full)", "dim")
+    if len(shown) < len(totals):
+        page.line(f"and {len(totals) - len(shown):,} more (--full)", "dim")
 
 
 def _total_text(value: float) -> str:
-    return (
-        f"{value:,.0f}"
-        if value == int(value)
-        else f"{value:,.4f}"
-        if abs(value) >= 0.01
-        else f"{value:.4g}"
-    )
+    if value == int(value):
+        return f"{value:,.0f}"
+    if abs(value) >= 0.01:
+        return f"{value:,.4f}"
+    return f"{value:.4g}"

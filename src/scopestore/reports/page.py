@@ -32,14 +32,15 @@ class Page:
             self._lines.append("")
 
     def line(self, text: str, style: str = "") -> None:
-        """One line, however long: an id must stay whole to be copied."""
+        """Add a line without wrapping it, since an id must stay whole to be copied."""
         self._lines.append(self._styled(printable(text), style))
 
     def paragraph(self, text: str, style: str = "", *, label: str = "") -> None:
-        """Wrapped text that hangs under its label."""
+        """Add wrapped text after a label. Later lines are indented to the label's width."""
         room = max(self.width - len(label), _NARROWEST_COLUMN)
         for number, line in enumerate(wrapped(text, room)):
-            self._lines.append(self._styled((" " * len(label) if number else label) + line, style))
+            margin = label if number == 0 else " " * len(label)
+            self._lines.append(self._styled(margin + line, style))
 
     def table(
         self,
@@ -50,7 +51,7 @@ class Page:
         spare: int | None = None,
         headed: bool = True,
     ) -> None:
-        """`align` has < or > for each column.
+        """Add a table. `align` has < or > for each column, and `headed` means a heading row.
 
         On a narrow page the `flexible` column is cut, and then the `spare` one goes.
         """
@@ -59,19 +60,19 @@ class Page:
         for column in range(len(widths)):  # A heading over nothing is left out.
             if headed and not any(texts[column] for texts in cells[1:]):
                 widths[column] = 0
-        least = (
-            sum(widths) - max(0, widths[flexible] - _NARROWEST_COLUMN) + sum(map(bool, widths)) - 1
-        )
+        slack = max(0, widths[flexible] - _NARROWEST_COLUMN)
+        least = sum(widths) - slack + _gaps(widths)
         if spare is not None and least > self.width:
             widths[spare] = 0
-        gaps = sum(map(bool, widths)) - 1
+        gaps = _gaps(widths)
         others = sum(widths) - widths[flexible]
         roomy = others + 2 * gaps + min(widths[flexible], 2 * _NARROWEST_COLUMN) <= self.width
         gap = "  " if roomy else " "
         room = max(self.width - others - len(gap) * gaps, _NARROWEST_COLUMN)
         widths[flexible] = min(widths[flexible], room)
         for row, texts in zip(rows, cells, strict=True):
-            fitted = (_fit(*cell) for cell in zip(texts, widths, align, strict=True) if cell[1])
+            columns = zip(texts, widths, align, strict=True)
+            fitted = (_fit(text, width, side) for text, width, side in columns if width)
             self._lines.append(self._styled(gap.join(fitted).rstrip(), row.style))
 
     def _styled(self, text: str, style: str) -> str:
@@ -81,6 +82,11 @@ class Page:
 def wrapped(text: str, width: int) -> list[str]:
     lines = textwrap.wrap(printable(text), width, break_on_hyphens=False)
     return [part for line in lines for part in chop_cells(line, width)]
+
+
+def _gaps(widths: Sequence[int]) -> int:
+    """Count the gaps between the columns that are shown."""
+    return sum(width > 0 for width in widths) - 1
 
 
 def _fit(text: str, width: int, align: str) -> str:

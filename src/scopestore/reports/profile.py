@@ -28,12 +28,12 @@ def draft_text(profile: Profile) -> str:
         "target": profile.target,
         "expected": _items(profile.expected),
     }
-    return _HEAD + yaml_text(_set(fields)) + _TAIL
+    return _HEAD + yaml_text(_without_empty(fields)) + _TAIL
 
 
 def _items(expected: list[Expected] | None) -> list[dict[str, Any]]:
     return [
-        _set(
+        _without_empty(
             {
                 "name": item.name,
                 "kind": item.kind,
@@ -45,5 +45,5 @@ def _items(expected: list[Expected] | None) -> list[dict[str, Any]]:
     ]
 
 
-def _set(fields: dict[str, Any]) -> dict[str, Any]:
+def _without_empty(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}

@@ -21,77 +21,92 @@ from scopestore.reports.measures import disagreements_text, measures_json, measu
 from scopestore.reports.page import Page
 from scopestore.reports.render import render
 from scopestore.reports.selection import selection_text
-from scopestore.reports.text import brief, clipped, json_text, local_time, who
+from scopestore.reports.text import brief, clipped, dirty_mark, json_text, local_time, who
 from scopestore.workflows.baselines.standing import Event, Standing
 from scopestore.workflows.query.showing import Description
 
 _LABEL_WIDTH = 11
 _MOST_LINES = 40
 _MOST_EVENTS = 6
+_HEADER_LABELS = {
+    "host": "Host",
+    "dataset": "Dataset",
+    "config": "Config",
+    "code": "Code",
+    "recorded_at": "Recorded",
+    "cost_unit": "Cost unit",
+    "reported": "Reported",
+}
 
 
-def record_json(shown: Description, *, with_record: bool = True) -> dict[str, Any]:
+def record_json(description: Description, *, with_record: bool = True) -> dict[str, Any]:
     fields: dict[str, Any] = {
-        "id": shown.id,
-        "schema": shown.schema,
-        "stored_at": shown.stored_at and timestamp(shown.stored_at),
-        "baselines": list(shown.baselines),
-        "receipt": shown.receipt and shown.receipt.to_json(),
-        "state": shown.state,
+        "id": description.id,
+        "schema": description.schema,
+        "stored_at": description.stored_at and timestamp(description.stored_at),
+        "baselines": list(description.baselines),
+        "receipt": description.receipt and description.receipt.to_json(),
+        "state": description.state,
     }
-    if shown.standing:
-        fields |= standing_json(shown.standing)
-        fields["redaction"] = shown.redaction and shown.redaction.to_json()
-    if shown.evidence and shown.summary:
-        fields |= {"dimensions": shown.evidence.runs[0].dimensions(), **attrs.asdict(shown.summary)}
-        fields["partial"] = any(run.partial for run in shown.evidence.runs)
+    if description.standing:
+        fields |= standing_json(description.standing)
+        fields["redaction"] = description.redaction and description.redaction.to_json()
+    if description.evidence and description.summary:
+        fields |= {
+            "dimensions": description.evidence.runs[0].dimensions(),
+            **attrs.asdict(description.summary),
+        }
+        fields["partial"] = any(run.partial for run in description.evidence.runs)
         fields["reported"] = {
             name: list(map(set_fields, totals))
-            for name, totals in totals_by_file(shown.evidence.runs).items()
+            for name, totals in totals_by_file(description.evidence.runs).items()
         }
-        fields |= shown.evidence.runs[0].traits()
-        fields |= measures_json(shown.evidence) if with_record else {}
-    if shown.disagreements is not None:
-        fields["reproducible"] = not shown.disagreements
-        fields["disagreements"] = list(map(attrs.asdict, shown.disagreements))
-    if isinstance(shown.record, Assessment):
-        missing = shown.record.missing_identity
-        fields |= {"bound": not missing, "missing_identity": missing, "dirty": shown.record.dirty}
-        fields["known_bad"] = [seed.name for seed in shown.seeds]
-    if shown.record and with_record:
-        fields["record"] = shown.record.to_json()
+        fields |= description.evidence.runs[0].traits()
+        if with_record:
+            fields |= measures_json(description.evidence)
+    if description.disagreements is not None:
+        fields["reproducible"] = not description.disagreements
+        fields["disagreements"] = list(map(attrs.asdict, description.disagreements))
+    if isinstance(description.record, Assessment):
+        missing = description.record.missing_identity
+        fields |= {
+            "bound": not missing,
+            "missing_identity": missing,
+            "dirty": description.record.dirty,
+        }
+        fields["known_bad"] = [seed.name for seed in description.seeds]
+    if description.record and with_record:
+        fields["record"] = description.record.to_json()
     return fields
 
 
-def record_text(shown: Description, page: Page, full: bool) -> str:
-    page.line(kind_of(shown.schema) or "record", "bold")
-    page.line(shown.id)
-    for label, fact in facts(shown):
+def record_text(description: Description, page: Page, full: bool) -> str:
+    page.line(kind_of(description.schema) or "record", "bold")
+    page.line(description.id)
+    for label, fact in facts(description):
         page.paragraph(fact, label=label.ljust(_LABEL_WIDTH))
-    events = shown.standing.events if shown.standing else []
-    if not full and len(events) > _MOST_EVENTS:
-        page.line(
-            f"{'':<{_LABEL_WIDTH}}{len(events) - _MOST_EVENTS:,} earlier events (--full)", "dim"
-        )
-    for event in events if full else events[-_MOST_EVENTS:]:
-        label = f"{'':<{_LABEL_WIDTH}}{local_time(event.at)}  "
-        text = event_text(event)
-        page.paragraph(
-            text if full else clipped(text, 400), "" if event.live else "dim", label=label
+    if description.standing:
+        _standing(
+            page,
+            description.standing,
+            full,
+            of_challenger=isinstance(description.record, Comparison),
         )
     page.gap()
-    if isinstance(shown.record, Comparison):
-        return f"{page}\n\n{render(shown.record, width=page.width, color=page.color, full=full)}"
-    if isinstance(shown.record, Selection):
-        return selection_text(shown.record, page, full)
-    if shown.evidence and shown.summary:
-        measures_text(page, shown.evidence, shown.summary, full)
-    if shown.disagreements is not None:
-        disagreements_text(page, shown.disagreements)
-    if isinstance(shown.record, Assessment):
-        outline(page, shown.record, full)
-    elif shown.record:
-        _content(page, shown.record, full)
+    if isinstance(description.record, Comparison):
+        return (
+            f"{page}\n\n{render(description.record, width=page.width, color=page.color, full=full)}"
+        )
+    if isinstance(description.record, Selection):
+        return selection_text(description.record, page, full)
+    if description.evidence and description.summary:
+        measures_text(page, description.evidence, description.summary, full)
+    if description.disagreements is not None:
+        disagreements_text(page, description.disagreements)
+    if isinstance(description.record, Assessment):
+        outline(page, description.record, full)
+    elif description.record:
+        _content(page, description.record, full)
     return str(page)
 
 
@@ -101,79 +116,99 @@ def mean_text(measure: MeasureSummary) -> str:
 
 def standing_json(standing: Standing) -> dict[str, Any]:
     events = [attrs.asdict(event) | {"at": timestamp(event.at)} for event in standing.events]
-    doubt = {"standing_is_partial": True} if standing.partial else {}
-    return {"standing": standing.word, "unsettled": standing.unsettled, "events": events, **doubt}
+    fields: dict[str, Any] = {
+        "standing": standing.word,
+        "unsettled": standing.unsettled,
+        "events": events,
+    }
+    if standing.partial:
+        fields["standing_is_partial"] = True
+    return fields
 
 
 def event_text(event: Event) -> str:
-    origin = ", ".join(
-        filter(
-            None,
-            [who(event.by, agent=event.agent), short_id(event.id), "superseded" * (not event.live)],
-        )
-    )
-    return f"{event.what} ({origin})" + f": {event.notes}" * bool(event.notes)
+    remarks = [who(event.by, agent=event.agent), short_id(event.id)]
+    if not event.live:
+        remarks.append("superseded")
+    text = f"{event.what} ({', '.join(remarks)})"
+    if event.notes:
+        text += f": {event.notes}"
+    return text
 
 
-def facts(shown: Description) -> Iterator[tuple[str, str]]:
-    if shown.baselines:
-        yield "Baseline", ", ".join(shown.baselines)
-    if shown.stored_at:
-        yield "Stored", local_time(shown.stored_at) + _origin(shown.receipt)
-    if shown.evidence and shown.summary:
-        yield from _run_facts(shown.evidence, shown.summary)
-    for seed in shown.seeds:
+def facts(description: Description) -> Iterator[tuple[str, str]]:
+    """Yield the labelled facts about a record that come before its standing."""
+    if description.baselines:
+        yield "Baseline", ", ".join(description.baselines)
+    if description.stored_at:
+        yield "Stored", local_time(description.stored_at) + _origin(description.receipt)
+    if description.evidence and description.summary:
+        yield from _run_facts(description.evidence, description.summary)
+    for seed in description.seeds:
         yield "Known bad", f"{seed.name}: {seed.explanation}"
-    if isinstance(shown.record, Assessment):
-        yield from assessment_facts(shown.record)
-    if gone := shown.redaction:
-        label = "Redacted" if shown.state == "redacted" else "To redact"
+    if isinstance(description.record, Assessment):
+        yield from assessment_facts(description.record)
+    if gone := description.redaction:
+        label = "Redacted" if description.state == "redacted" else "To redact"
         yield label, f"{local_time(gone.time)} by {who(gone.by)}: {gone.reason}"
-    if shown.state == "remote":
+    if description.state == "remote":
         yield "Body", "left on the remote; `scopestore pull` brings it"
-    if shown.standing and shown.standing.word:
-        whose = " (the challenger's)" * isinstance(shown.record, Comparison)
-        doubt = ", as far as a shallow pull shows" * shown.standing.partial
-        yield "Standing", shown.standing.word + whose + doubt
+
+
+def _standing(page: Page, standing: Standing, full: bool, *, of_challenger: bool) -> None:
+    """Write a record's standing, and the events that led to it."""
+    if standing.word:
+        text: str = standing.word
+        if of_challenger:
+            text += " (the challenger's)"
+        if standing.partial:
+            text += ", as far as a shallow pull shows"
+        page.paragraph(text, label="Standing".ljust(_LABEL_WIDTH))
+    margin = " " * _LABEL_WIDTH
+    events = standing.events if full else standing.events[-_MOST_EVENTS:]
+    if hidden := len(standing.events) - len(events):
+        page.line(f"{margin}{hidden:,} earlier events (--full)", "dim")
+    for event in events:
+        text = event_text(event) if full else clipped(event_text(event), 400)
+        page.paragraph(text, "" if event.live else "dim", label=f"{margin}{local_time(event.at)}  ")
 
 
 def _origin(receipt: Receipt | None) -> str:
     if receipt is None:
         return ""
-    code = receipt.code
-    parts = {
-        "from": clipped(", ".join(receipt.files or ()), 200),
-        "by": receipt.by and who(receipt.by),
-        "at commit": code and code.commit and code.commit[:10] + " (dirty)" * bool(code.dirty),
-        "in": receipt.ci_job,
-    }
-    return "".join(f" {word} {value}" for word, value in parts.items() if value)
+    text = ""
+    if files := ", ".join(receipt.files or ()):
+        text += f" from {clipped(files, 200)}"
+    if receipt.by:
+        text += f" by {who(receipt.by)}"
+    if receipt.code and receipt.code.commit:
+        text += f" at commit {receipt.code.commit[:10]}{dirty_mark(receipt.code.dirty)}"
+    if receipt.ci_job:
+        text += f" in {receipt.ci_job}"
+    return text
 
 
-def _run_facts(evidence: RunSet, summary: Summary) -> Iterator[tuple[str, str]]:
-    run = evidence.runs[0]
-    traits = [
-        counted(summary.cases, "case"),
-        counted(summary.repeats, "repeat"),
-        *[f"{summary.failed:,} errored"] * bool(summary.failed),
-        *run.traits().values(),
-        *["deterministic"] * all(repeat.deterministic for repeat in evidence.runs),
-        *["partial"] * any(repeat.partial for repeat in evidence.runs),
-    ]
+def _run_facts(run_set: RunSet, summary: Summary) -> Iterator[tuple[str, str]]:
+    run = run_set.runs[0]
+    traits = [counted(summary.cases, "case"), counted(summary.repeats, "repeat")]
+    if summary.failed:
+        traits.append(f"{summary.failed:,} errored")
+    traits += run.traits().values()
+    if all(repeat.deterministic for repeat in run_set.runs):
+        traits.append("deterministic")
+    if any(repeat.partial for repeat in run_set.runs):
+        traits.append("partial")
     yield "Holds", ", ".join(traits)
     totals = totals_of(run)
     other = {name: value for name, value in (run.reported or {}).items() if name not in totals}
     header = attrs.evolve(run, cases=[], reported=other).to_json()
     if summary.repeats > 1:
         header.get("host", {}).pop("run", None)
-    for field in ("host", "dataset", "config", "code", "recorded_at", "cost_unit", "reported"):
+    for field, label in _HEADER_LABELS.items():
         if header.get(field):
-            yield (
-                field.removesuffix("_at").replace("_", " ").capitalize(),
-                clipped(brief(header[field]), 400),
-            )
-    if evidence.columns:
-        yield "Columns", describe_columns(evidence.columns, directions(evidence))
+            yield label, clipped(brief(header[field]), 400)
+    if run_set.columns:
+        yield "Columns", describe_columns(run_set.columns, directions(run_set))
     if origin(run.source):
         yield "Read", origin(run.source)
 
@@ -188,7 +223,8 @@ def _content(page: Page, record: Record, full: bool) -> None:
         key: value for key, value in record.to_json().items() if key not in ("schema", "links")
     }
     lines = json_text(record.content if isinstance(record, Document) else fields).split("\n")
-    for line in lines if full else lines[:_MOST_LINES]:
+    shown = lines if full else lines[:_MOST_LINES]
+    for line in shown:
         page.line(line if full else clipped(line, 2 * page.width))
-    if not full and len(lines) > _MOST_LINES:
-        page.line(f"and {len(lines) - _MOST_LINES:,} more lines (--full)", "dim")
+    if len(shown) < len(lines):
+        page.line(f"and {len(lines) - len(shown):,} more lines (--full)", "dim")

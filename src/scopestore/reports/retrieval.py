@@ -42,7 +42,7 @@ def retrieval_json(result: Retrieved) -> dict[str, Any]:
 
 def retrieval_text(result: Retrieved, page: Page, full: bool) -> str:
     page.paragraph(_headline(result), "bold")
-    if full or not (result.comparison or result.budgets[1:]):
+    if full or not (result.comparison or _is_sweep(result)):
         _case_table(result, page, full)
     _faults(result, page, full)
     for title, lines in _budgets(result, None if full else _MOST_TRIMS):
@@ -73,8 +73,13 @@ def retrieval_markdown(result: Retrieved) -> str:
     return markup.fitted(blocks)
 
 
+def _is_sweep(result: Retrieved) -> bool:
+    """Whether each case was run at several budgets."""
+    return len(result.budgets) > 1
+
+
 def _id(result: Retrieved, case: CaseResult) -> str:
-    return row_id(case.case, swept=len(result.budgets) > 1)
+    return row_id(case.case, swept=_is_sweep(result))
 
 
 def _case_json(case: CaseResult, id: str) -> dict[str, Any]:
@@ -98,15 +103,22 @@ def _means(results: Sequence[CaseResult]) -> dict[str, float]:
 def _headline(result: Retrieved) -> str:
     cases = result.results
     errors = sum(case.error is not None for case in cases)
-    noun = "result" if result.budgets[1:] else "case"
+    noun = "result" if _is_sweep(result) else "case"
     means = ", ".join(
         f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in _means(cases).items()
     )
-    return (
-        f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
-        + f", {errors:,} errored" * bool(errors)
-        + f"; mean {means}" * bool(means)
-    )
+    text = f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
+    if errors:
+        text += f", {errors:,} errored"
+    if means:
+        text += f"; mean {means}"
+    return text
+
+
+def _result_word(case: CaseResult) -> str:
+    if case.passed:
+        return "pass"
+    return "error" if case.error else "fail"
 
 
 def _case_table(result: Retrieved, page: Page, full: bool) -> None:
@@ -114,13 +126,17 @@ def _case_table(result: Retrieved, page: Page, full: bool) -> None:
     shown = cases if full else cases[:_MOST_CASES]
     rows = [TableRow(("", "", *_MEASURES.values(), "required at"), "dim")]
     for case in shown:
-        word = "pass" if case.passed else "error" if case.error else "fail"
         scores = (
             _SCORE.value(case.scores[name]) if name in case.scores else "" for name in _MEASURES
         )
         required = () if case.error else dict.fromkeys(case.case.required or ())
         ranks = " ".join(str(case.positions.get(item, "-")) for item in required)
-        cells = (_id(result, case), word, *scores, ranks if full else clipped(ranks, 24))
+        cells = (
+            _id(result, case),
+            _result_word(case),
+            *scores,
+            ranks if full else clipped(ranks, 24),
+        )
         rows.append(TableRow(cells, "" if case.passed else "red"))
     page.gap()
     page.table(rows, "<<>>><")
@@ -129,7 +145,7 @@ def _case_table(result: Retrieved, page: Page, full: bool) -> None:
 
 
 def _faults(result: Retrieved, page: Page, full: bool) -> None:
-    """What fails only at a tighter budget is told under that budget."""
+    """Write why cases fail. A case that fails only at a tighter budget is left to `_budgets`."""
     widest = result.budgets[0].budget if result.budgets else None
     failing = [
         case
@@ -139,10 +155,13 @@ def _faults(result: Retrieved, page: Page, full: bool) -> None:
     shown = failing if full else failing[: _MOST_CASES // 2]
     page.gap()
     for case in shown:
-        why, *stderr = _why(case).split("\n")
-        page.paragraph(f"{_id(result, case)}: {why if full else clipped(why, 300)}")
-        for line in stderr if full else stderr[-2:]:
-            page.paragraph(line if full else clipped(line, 200), "dim", label="  | ")
+        why, *stderr = _why(case).split("\n")  # An error ends with what the command wrote.
+        if not full:
+            why = clipped(why, 300)
+            stderr = [clipped(line, 200) for line in stderr[-2:]]
+        page.paragraph(f"{_id(result, case)}: {why}")
+        for line in stderr:
+            page.paragraph(line, "dim", label="  | ")
     if len(shown) < len(failing):
         page.line(f"and {len(failing) - len(shown):,} more (--full)", "dim")
 
@@ -154,23 +173,27 @@ def _why(case: CaseResult) -> str:
 def _budgets(result: Retrieved, most: int | None) -> Iterator[tuple[str, list[str]]]:
     for step in result.budgets:
         cases = len(result.results) // len(result.budgets)
-        over = f", {step.over_budget:,} over it" * bool(step.over_budget)
-        errors = f", {step.errors:,} errored" * bool(step.errors)
-        title = f"Budget {step.budget:,}: {step.passed:,} of {cases:,} pass{over}{errors}."
-        yield title, list(_trims(step, most, alone=len(result.budgets) == 1))
+        title = f"Budget {step.budget:,}: {step.passed:,} of {cases:,} pass"
+        if step.over_budget:
+            title += f", {step.over_budget:,} over it"
+        if step.errors:
+            title += f", {step.errors:,} errored"
+        yield f"{title}.", list(_trims(step, most, alone=not _is_sweep(result)))
 
 
 def _trims(step: BudgetStep, most: int | None, *, alone: bool) -> Iterator[str]:
     if step.trimmed is None:
-        yield from ["Add a wider budget to see what this one trims."] * alone
+        if alone:
+            yield "Add a wider budget to see what this one trims."
     elif step.tested_nothing:
         yield "It trimmed nothing, and so tested nothing."
     elif step.trimmed:
         items = counted(sum(map(len, step.trimmed.values())), "item")
         tiers = listed([f"{n:,} in tier {tier}" for tier, n in step.trimmed_tiers.items()], 6)
         cases = counted(len(step.trimmed), "case")
-        yield f"It trims {items} from {cases}{tiers and f' ({tiers})'}."
-        yield from _by_case("trimmed first", step.trimmed, most, most and 1)
+        by_tier = f" ({tiers})" if tiers else ""
+        yield f"It trims {items} from {cases}{by_tier}."
+        yield from _by_case("trimmed first", step.trimmed, most, None if most is None else 1)
     yield from _by_case("required, and falls out", step.falls_out, most, most)
 
 

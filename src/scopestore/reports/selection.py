@@ -16,16 +16,18 @@ _MOST_SLICES = 5
 
 
 def headline(selection: Selection) -> str:
-    passed = [found for found in ranked(selection) if found[1].rank]
-    if not passed:
-        unknown = sum(found.result == "unknown" for found in selection.candidates)
-        return "No candidate qualifies" + f"; {unknown:,} cannot be judged" * bool(unknown)
-    others = f", the best of {len(passed)} that qualify" if passed[1:] else ""
-    return f"Choose {passed[0][0]}{others}"
+    qualified = [name for name, candidate in ranked(selection) if candidate.rank]
+    if len(qualified) > 1:
+        return f"Choose {qualified[0]}, the best of {len(qualified)} that qualify"
+    if qualified:
+        return f"Choose {qualified[0]}"
+    if unknown := sum(candidate.result == "unknown" for candidate in selection.candidates):
+        return f"No candidate qualifies; {unknown:,} cannot be judged"
+    return "No candidate qualifies"
 
 
 def ranked(selection: Selection) -> list[tuple[str, CandidateResult]]:
-    """Those that qualify, best first, and then the rest; each under its name."""
+    """Return each candidate with its name: those that qualify, best first, then the rest."""
     named = [(name_of(selection, n, c.id), c) for n, c in enumerate(selection.candidates, 1)]
     return sorted(named, key=lambda pair: pair[1].rank or len(named) + 1)
 
@@ -36,13 +38,18 @@ def name_of(selection: Selection, position: int, record_id: str) -> str:
 
 
 def about(candidate: CandidateResult) -> str:
-    figures = (
-        f"{name} {Notation.fitting(value, percent=False).value(value)}"
-        + " (estimated)" * (name in (candidate.estimated or ()))
-        for name, value in candidate.figures.items()
-    )
-    size = counted(candidate.cases, "case") + f" x {candidate.repeats}" * (candidate.repeats > 1)
-    return ", ".join([*[f"rank {candidate.rank}"] * bool(candidate.rank), *figures, size])
+    parts = []
+    if candidate.rank:
+        parts.append(f"rank {candidate.rank}")
+    for name, value in candidate.figures.items():
+        figure = f"{name} {Notation.fitting(value, percent=False).value(value)}"
+        if name in (candidate.estimated or ()):
+            figure += " (estimated)"
+        parts.append(figure)
+    size = counted(candidate.cases, "case")
+    if candidate.repeats > 1:
+        size += f" x {candidate.repeats}"
+    return ", ".join([*parts, size])
 
 
 def title(rule: RuleResult) -> str:
@@ -50,11 +57,15 @@ def title(rule: RuleResult) -> str:
 
 
 def by_rule(selection: Selection) -> list[tuple[str, list[RuleResult | None]]]:
-    """Each rule's result for each candidate, as ranked. A check of the evidence may concern one."""
+    """Return each rule's title with its result for each candidate, in ranked order.
+
+    A result is None where a check of the evidence concerns only other candidates.
+    """
     candidates = [candidate for _, candidate in ranked(selection)]
     rows: dict[tuple[str, int], list[RuleResult | None]] = {}
     for column, candidate in enumerate(candidates):
-        met = Counter[str]()  # Two rules may read alike.
+        # A stored result names its rule only in words, and two rules may read alike.
+        met = Counter[str]()
         for rule in candidate.rules:
             met[title(rule)] += 1
             row = rows.setdefault((title(rule), met[title(rule)]), [None] * len(candidates))
@@ -63,7 +74,11 @@ def by_rule(selection: Selection) -> list[tuple[str, list[RuleResult | None]]]:
 
 
 def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:
-    """The whole, and the slices that do not hold. Those that do are counted, if they are many."""
+    """Yield a rule's result on all cases, then on at most `most` slices, failures first.
+
+    Slices that are not listed are counted. Those that hold are listed only if `most` is None, or
+    if the rule has no result on all cases.
+    """
     sliced = [check for check in rule.checks if check.slice]
     yield from (check.detail for check in rule.checks if not check.slice)
     ordered = sorted(sliced, key=lambda check: ["fails", "unknown", "holds"].index(check.result))
@@ -80,7 +95,6 @@ def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:
 
 
 def facts(selection: Selection) -> Iterator[tuple[str, str]]:
-    yield from (("Warning", warning) for warning in selection.warnings)
     yield "Baseline", name_of(selection, 0, selection.linked("baseline")[0])
     yield "Figures", selection.provenance
     if selection.rank_by:
@@ -98,8 +112,10 @@ def selection_text(selection: Selection, page: Page, full: bool) -> str:
             for line in details(rule, None if full else _MOST_SLICES):
                 page.paragraph(line, label=" " * 13)
     page.gap()
+    for warning in selection.warnings:
+        page.paragraph(warning, "yellow", label=f"{'Warning':<10}")
     for label, fact in facts(selection):
-        page.paragraph(fact, "yellow" if label == "Warning" else "dim", label=f"{label:<10}")
+        page.paragraph(fact, "dim", label=f"{label:<10}")
     page.line(f"{'Selection':<10}{short_id(selection.id)}", "dim")
     return str(page)
 
@@ -115,6 +131,7 @@ def selection_markdown(selection: Selection) -> str:
                 yield f"| {rule.result} | {markup.text(title(rule))} | {lines} |"
             yield markup.more(len(candidate.rules) - most)
         yield markup.more(len(selection.candidates) - most)
+        yield from (f"- **Warning:** {markup.text(warning)}" for warning in selection.warnings)
         yield from (f"- **{label}:** {markup.text(fact)}" for label, fact in facts(selection))
         yield f"\n<sub>scopestore selection {short_id(selection.id)}</sub>"
 

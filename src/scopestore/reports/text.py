@@ -1,4 +1,4 @@
-"""Users' text as it may stand in a report, and the phrases that reports share."""
+"""Make users' text safe and short enough to print, and word the phrases that reports share."""
 
 import re
 import unicodedata
@@ -17,20 +17,24 @@ _AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def printable(text: str) -> str:
-    """Spell out whatever a terminal would obey instead of showing, line breaks included."""
+    """Return the text with control characters and line breaks written as escapes.
+
+    A terminal would obey them instead of showing them.
+    """
     if text.isprintable():
         return text
-    return "".join(
-        ascii(character)[1:-1]
-        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        and character not in _JOINERS
-        else character
-        for character in text
-    )
+    return "".join(map(_printable_character, text))
+
+
+def _printable_character(character: str) -> str:
+    is_control = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+    if is_control and character not in _JOINERS:
+        return ascii(character)[1:-1]
+    return character
 
 
 def clipped(text: str, length: int) -> str:
-    """Cut in the middle, since long ids tend to differ at their ends."""
+    """Shorten a text by cutting out its middle, since long ids tend to differ at their ends."""
     if len(text) <= length:
         return text
     tail = length // 2
@@ -38,7 +42,7 @@ def clipped(text: str, length: int) -> str:
 
 
 def brief(value: Any) -> str:
-    """A JSON value on one line."""
+    """Return a JSON value on one line, with digests shortened."""
     if value is None:
         return "not given"
     if isinstance(value, Mapping):
@@ -54,9 +58,19 @@ def json_text(value: Any) -> str:
 
 
 def who(by: str | None, *, agent: bool = False) -> str:
-    """`Name` for `Name <address>`."""
+    """Return a person's name without the address: `Name` for `Name <address>`."""
     name = clipped((by or "").partition(" <")[0] or by or "someone", 60)
     return f"an agent of {name}" if agent else name
+
+
+def estimate_mark(estimated: bool | None) -> str:
+    """Return what goes in front of a figure or its name: `~` for an estimate, or else nothing."""
+    return ESTIMATE if estimated else ""
+
+
+def dirty_mark(dirty: bool | None) -> str:
+    """Return what follows a commit or an id: ` (dirty)`, or nothing if the tree was clean."""
+    return " (dirty)" if dirty else ""
 
 
 def age(time: datetime) -> str:

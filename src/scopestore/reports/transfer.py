@@ -35,16 +35,20 @@ def transfer_json(result: Transfer) -> dict[str, Any]:
 
 def transfer_text(result: Transfer, page: Page) -> str:
     is_push = result.direction == "push"
-    size = f" ({result.bytes / 1e6:,.1f} MB)" * (result.bytes >= 100_000)
-    copied = f"{'Sent' if is_push else 'Received'} {counted(result.records, 'record')}{size}"
-    page.line(f"{copied} {'to' if is_push else 'from'} {result.remote}")
+    copied = counted(result.records, "record")
+    if result.bytes >= 100_000:
+        copied += f" ({result.bytes / 1e6:,.1f} MB)"
+    if is_push:
+        page.line(f"Sent {copied} to {result.remote}")
+    else:
+        page.line(f"Received {copied} from {result.remote}")
     for one in result.baselines:
         said = _STATES[one.state].format(target=short_id(one.target or ""), detail=one.detail)
         page.paragraph(f"{one.name} {said}.", "" if one.state in ("same", "moved") else "yellow")
         for side, moves in (("ours", one.ours), ("theirs", one.theirs)):
             for position, move in enumerate(moves):
                 label = f"  {'' if position else side:<8}{local_time(move.time)}  "
-                reason = f": {clipped(move.reason or '', 200)}" * bool(move.reason)
+                reason = f": {clipped(move.reason, 200)}" if move.reason else ""
                 page.paragraph(f"{short_id(move.target)}, by {who(move.by)}{reason}", label=label)
     place = "on the remote" if is_push else "here"
     for ids, said in (

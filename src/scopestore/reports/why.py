@@ -13,7 +13,7 @@ from scopestore.records.selections import Selection
 from scopestore.reports.comparison.frame import headline
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
-from scopestore.reports.text import brief, clipped, local_time, who
+from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.workflows.baselines.history import MoveDetails
 from scopestore.workflows.baselines.standing import outcome_in_words
 
@@ -27,28 +27,31 @@ MOVES_ON_A_SCREEN = 4
 _MOST_CHANGES = 12
 
 
-def chapter_json(chapter: MoveDetails) -> dict[str, Any]:
-    move, decision, grounds = chapter.move, chapter.decision, chapter.grounds
+def move_details_json(details: MoveDetails) -> dict[str, Any]:
+    move, decision, grounds = details.move, details.decision, details.grounds
+    decision_json = None
+    if details.decision_id:
+        decision_json = {"id": details.decision_id}
+        if decision and decision is not grounds:  # The grounds are large, and summed up below.
+            decision_json |= decision.to_json()
     results = ("method", "verdict", "blocking", "incomplete", "reasons", "winner", "links")
     said = {key: getattr(grounds, key) for key in results if hasattr(grounds, key)}
-    is_small = decision is not None and decision is not grounds
     return {
         "move": {"id": move.id, **move.to_json()},
         "target": move.target,
-        "replaced": chapter.replaced,
-        "decision": chapter.decision_id
-        and {"id": chapter.decision_id, **(decision.to_json() if decision and is_small else {})},
+        "replaced": details.replaced,
+        "decision": decision_json,
         "comparison": grounds and {"id": grounds.id, **said},
-        "runs": chapter.runs,
-        "code": set_fields(chapter.code) or None,
+        "runs": details.runs,
+        "code": set_fields(details.code) or None,
     }
 
 
-def story_text(chapters: Sequence[MoveDetails], about: About, page: Page, full: bool) -> str:
-    shown = chapters if full else chapters[:MOVES_ON_A_SCREEN]
-    for steps, chapter in enumerate(shown):
-        _chapter(page, steps, chapter, about, full)
-    if len(shown) < len(chapters):
+def story_text(moves: Sequence[MoveDetails], about: About, page: Page, full: bool) -> str:
+    shown = moves if full else moves[:MOVES_ON_A_SCREEN]
+    for steps, details in enumerate(shown):
+        _write_move(page, steps, details, about, full)
+    if len(shown) < len(moves):
         page.line("There are earlier moves (--full).", "dim")
     return str(page)
 
@@ -65,7 +68,7 @@ def case_story_json(story: "CaseHistory") -> dict[str, Any]:
 
     return {
         "case": story.case,
-        "began_to_fail": story.turn and chapter_json(story.turn.chapter),
+        "began_to_fail": story.turn and move_details_json(story.turn.chapter),
         "history": list(map(at, story.history)),
     }
 
@@ -85,10 +88,11 @@ def case_story_text(story: "CaseHistory", about: About, page: Page, full: bool) 
     page.paragraph(f"{story.case} {said}.{since}", "bold")
     page.gap()
     if turn:
-        _chapter(page, steps[id(turn)], turn.chapter, about, full)
+        _write_move(page, steps[id(turn)], turn.chapter, about, full)
     spans = [list(span) for _, span in groupby(story.history, lambda at: (at.result, at.scores))]
     rows = []
-    for span in spans if full else spans[:_MOST_CHANGES]:
+    shown = spans if full else spans[:_MOST_CHANGES]
+    for span in shown:
         ends = dict.fromkeys(f"{name}~{steps[id(found)]}" for found in (span[0], span[-1]))
         scores = ", ".join(f"{score} {value:.4g}" for score, value in span[0].scores.items())
         rows.append(TableRow((" to ".join(ends), span[0].result, scores)))
@@ -98,31 +102,34 @@ def case_story_text(story: "CaseHistory", about: About, page: Page, full: bool) 
     return str(page)
 
 
-def _chapter(page: Page, steps: int, chapter: MoveDetails, about: About, full: bool) -> None:
-    move = chapter.move
+def _write_move(page: Page, steps: int, details: MoveDetails, about: About, full: bool) -> None:
+    move = details.move
     when = f"{move.name}~{steps}  {local_time(move.time)}"
     page.line(f"{when}  {who(move.by)}", "bold")
-    for label, fact in chapter_facts(chapter, about):
+    for label, fact in move_facts(details, about):
         page.paragraph(fact if full else clipped(fact, 3 * page.width), label=f"  {label:<10}")
     page.gap()
 
 
-def chapter_facts(chapter: MoveDetails, about: About) -> Iterator[tuple[str, str]]:
-    move, grounds, code = chapter.move, chapter.grounds, chapter.code
+def move_facts(details: MoveDetails, about: About) -> Iterator[tuple[str, str]]:
+    move, grounds, code = details.move, details.grounds, details.code
     yield "Target", f"{short_id(move.target)}: {about(move.target)}"
-    if chapter.runs[1:]:
-        yield "Runs", listed(list(map(short_id, chapter.runs)), 5)
+    if len(details.runs) > 1:
+        yield "Runs", listed(list(map(short_id, details.runs)), 5)
     if code and code.commit:
-        branch = f" on {code.branch}" * bool(code.branch)
-        yield "Commit", code.commit[:10] + branch + " (dirty)" * bool(code.dirty)
-    decision = chapter.decision
-    echo = outcome_in_words(decision) if isinstance(decision, Outcome) else None
-    if move.reason and (move.reason != echo or move.rejected):
-        yield "Reason", move.reason + " (overrules a rejection)" * bool(move.rejected)
+        branch = f" on {code.branch}" if code.branch else ""
+        yield "Commit", code.commit[:10] + branch + dirty_mark(code.dirty)
+    decision = details.decision
+    # A move with no reason of its own stores its outcome's words, which "Decision" shows.
+    default_reason = outcome_in_words(decision) if isinstance(decision, Outcome) else None
+    if move.reason and move.rejected:
+        yield "Reason", f"{move.reason} (overrules a rejection)"
+    elif move.reason and move.reason != default_reason:
+        yield "Reason", move.reason
     if others := move.linked("previous")[1:]:
         yield "Resolves", f"a conflict with move {listed(list(map(short_id, others)))}"
-    elif chapter.decision is not grounds or (move.previous and not grounds):
-        yield "Decision", _decision(chapter)
+    elif details.decision is not grounds or (move.previous and not grounds):
+        yield "Decision", _decision(details)
     if isinstance(grounds, Comparison):
         said = " ".join([f"{headline(grounds)}.", *grounds.reasons[:1]])
         yield "Verdict", f"{short_id(grounds.id)}: {said}"
@@ -130,16 +137,17 @@ def chapter_facts(chapter: MoveDetails, about: About) -> Iterator[tuple[str, str
         yield "Gate", f"{short_id(grounds.id)}: {selection_headline(grounds)}"
 
 
-def _decision(chapter: MoveDetails) -> str:
-    decision, move = chapter.decision, chapter.move
-    if chapter.decision_id is None:
+def _decision(details: MoveDetails) -> str:
+    decision, move = details.decision, details.move
+    if details.decision_id is None:
         return "none was recorded"
     if isinstance(decision, Outcome):
         by = who(decision.by, agent=decision.decider == "agent")
-        notes = decision.notes if decision.notes != move.reason else None
-        said = outcome_in_words(decision) + f", by {by}" + f": {notes}" * bool(notes)
+        said = f"{outcome_in_words(decision)}, by {by}"
+        if decision.notes and decision.notes != move.reason:
+            said += f": {decision.notes}"
     elif isinstance(decision, Document):
         said = brief(decision.content)
     else:
         said = kind_of(decision.schema) if decision else "redacted"
-    return f"{short_id(chapter.decision_id)}: {said}"
+    return f"{short_id(details.decision_id)}: {said}"

@@ -1,4 +1,4 @@
-"""What the pages have worked out already. Records never change, so most of it keeps."""
+"""Cache what the pages work out. Records never change, so most of it stays valid."""
 
 import threading
 from functools import lru_cache
@@ -14,9 +14,9 @@ _COMPARISONS, _RECORDS = 4, 20_000
 
 
 class PageCache:
-    def __init__(self, sitting: ReviewSession) -> None:
-        self.sitting = sitting
-        self.store = store = sitting.store
+    def __init__(self, session: ReviewSession) -> None:
+        self.session = session
+        self.store = store = session.store
         self._lock = threading.Lock()  # A second request waits for the first one's work.
         self._circumstances: object = None
         self._page = lru_cache(_COMPARISONS)(self._make_page)
@@ -24,21 +24,21 @@ class PageCache:
         self.levels = lru_cache(_RECORDS)(lambda id: trends.levels(store, id))
 
     def refresh(self) -> None:
-        """Forget everything if a record was redacted, or a yardstick has changed."""
-        now = self.sitting.circumstances()
+        """Forget everything if a record was redacted, or a profile or a seed has changed."""
+        now = self.session.circumstances()
         if now != self._circumstances:
             self._circumstances = now
             for cache in (self._page, self.about, self.levels):
                 cache.cache_clear()
 
     def comparison(self, *ids: str) -> ComparisonPage:
-        """By its own id, or by those of its two sides."""
+        """Return a comparison's page, given the comparison's id or the ids of its two sides."""
         with self._lock:
             page = self._page(*ids)
-            _ = page.body
+            _ = page.body  # Built here, under the lock.
             return page
 
     def _make_page(self, *ids: str) -> ComparisonPage:
         if len(ids) == 2:
-            return ComparisonPage(self.sitting.review(*ids))
+            return ComparisonPage(self.session.review(*ids))
         return ComparisonPage(reviewing.stored_review(self.store, ids[0]))

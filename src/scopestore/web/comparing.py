@@ -10,7 +10,7 @@ from scopestore.errors import Conflict, InvalidInput, ScopestoreError
 from scopestore.git import current_user
 from scopestore.records.history import Judgement
 from scopestore.reports.html.comparison import ComparisonPage, Filter
-from scopestore.web.pages import fresh_desk, page_number, render, site, status_of
+from scopestore.web.pages import fresh_cache, page_number, render, site, status_of
 from scopestore.workflows.baselines.deciding import JudgedSide
 from scopestore.workflows.baselines.standing import standing
 from scopestore.workflows.compare.reviewing import decide_on
@@ -30,14 +30,14 @@ def compare() -> AnyResponse:
     if "kind" in request.args or any(request.args[key] != id for key, id in which.items()):
         # A name can move, so the address holds ids; and not the search that found them.
         return redirect(f"?{urlencode(which)}")
-    return _page(fresh_desk().comparison(*which.values()), which)
+    return _page(fresh_cache().comparison(*which.values()), which)
 
 
 def decide() -> AnyResponse:
     if site().read_only:
         abort(403, "This page is read-only.")
     which, form = _which(), request.form
-    page = fresh_desk().comparison(*which.values())
+    page = fresh_cache().comparison(*which.values())
     if not secrets.compare_digest(form.get("token", "").encode(), site().token.encode()):
         stale = Conflict("this form is not from this server", hint="Send it again from here.")
         return _page(page, which, stale, 403)
@@ -56,12 +56,12 @@ def _decide(page: ComparisonPage) -> str:
     if form.get("choice") not in CHOICES:
         raise InvalidInput("no decision was chosen", hint="Choose one.")
     judgement, side = CHOICES[form["choice"]]
-    name, _, move = form.get("promote", "").partition(" ")
+    name, move = _promotion()
     if name and side == "old":
         raise InvalidInput("the old side is the baseline already", hint="Clear Promote.")
     outcome = decide_on(
         page.review,
-        site().desk.store,
+        site().cache.store,
         judgement,
         side,
         seen_moves=[move] if move else [],
@@ -72,14 +72,31 @@ def _decide(page: ComparisonPage) -> str:
     return outcome.id
 
 
+def _promotion() -> tuple[str, str]:
+    """Return the baseline that the form asks to move, and the id of the move that the page saw."""
+    name, _, move = request.form.get("promote", "").partition(" ")
+    return name, move
+
+
+def _choices(is_alone: bool) -> list[str]:
+    """Return the decisions to offer. An assessment checked alone has no old side to tie with."""
+    if not is_alone:
+        return list(CHOICES)
+    return [
+        label
+        for label, (judgement, side) in CHOICES.items()
+        if side == "new" and judgement != "tied"
+    ]
+
+
 def _which() -> dict[str, str]:
-    """The ids that the address names. No word of an address is ever taken for a path."""
-    sitting, given = site().desk.sitting, request.args
+    """Return the ids that the address names. No word of an address is ever taken for a path."""
+    session, given = site().cache.session, request.args
     if ref := given.get("id"):
-        return {"id": sitting.resolve(ref)}
+        return {"id": session.resolve(ref)}
     if not (given.get("old") and given.get("new")):
         raise InvalidInput("two records are needed", hint="Pick an old and a new one.")
-    return {side: sitting.resolve(given[side]) for side in ("old", "new")}
+    return {side: session.resolve(given[side]) for side in ("old", "new")}
 
 
 def _page(
@@ -88,7 +105,7 @@ def _page(
     error: ScopestoreError | None = None,
     status: int = 200,
 ) -> Response:
-    store, result, given = site().desk.store, page.review.comparison, request.args
+    store, result, given = site().cache.store, page.review.comparison, request.args
     wanted = Filter(
         show=given.get("show", ""),
         slice=given.get("slice", ""),
@@ -100,7 +117,6 @@ def _page(
     held = {id for id in (page.review.id, *sides) if id in store}
     is_alone = bool(set(result.linked("baseline")) & set(result.linked("profile")))
     moves = [] if is_alone else store.baselines().values()
-    choices = [one for one in CHOICES if not (is_alone and one in ("Prefer old", "Tie"))]
     return render(
         "review.html",
         status,
@@ -110,12 +126,12 @@ def _page(
         names=names_by_target(store),
         standing=standing(sides[-1], store=store) if sides[-1] in held else None,
         promotable=[move for move in moves if move.target == sides[0] != sides[-1]],
-        choices=choices,
+        choices=_choices(is_alone),
         is_pair=sides[0] != sides[-1],
         decided=given.get("decided"),
         form=request.form,
         error=error,
-        moved=isinstance(error, Conflict) and request.form.get("promote", "").partition(" ")[0],
+        moved=_promotion()[0] if isinstance(error, Conflict) else None,
         token=site().token,
         user=current_user(),
     )

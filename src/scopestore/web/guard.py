@@ -1,4 +1,4 @@
-"""What keeps other sites out of a page that has no login."""
+"""Keep other sites out of the page, which has no login."""
 
 import ipaddress
 import socket
@@ -37,7 +37,11 @@ def guard(app: Flask, host: str) -> None:
 
 
 def _is_own(header: str, bound: str) -> bool:
-    """Any site can point its own name at this machine. It cannot do that with an address."""
+    """Whether a Host header names this server.
+
+    Other names are refused, since any site can point its own name at this machine. It cannot do
+    that with an address.
+    """
     try:
         name = urlsplit(f"//{header}").hostname or ""
     except ValueError:

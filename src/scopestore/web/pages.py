@@ -14,7 +14,7 @@ _STATUS = {NotFound: 404, InvalidInput: 422, Conflict: 409}
 
 @attrs.frozen
 class Site:
-    desk: PageCache
+    cache: PageCache
     templates: jinja2.Environment
     read_only: bool
     token: str  # In every form, where another site cannot read it.
@@ -25,9 +25,9 @@ def site() -> Site:
     return found
 
 
-def fresh_desk() -> PageCache:
-    site().desk.refresh()
-    return site().desk
+def fresh_cache() -> PageCache:
+    site().cache.refresh()
+    return site().cache
 
 
 def render(template: str, status: int = 200, /, **variables: Any) -> Response:

@@ -1,4 +1,4 @@
-"""One sitting of `review`: how it compares, and the two sides that it was opened on."""
+"""One session of `review`: how it compares, and the two sides that it was opened on."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +24,10 @@ _FOR_TREES = ("profile", "tree", "allow_unbound", "config")
 
 
 class ReviewSession:
-    """`settings` are those of `compare`. Each holds for every pair of the kind that it is about."""
+    """Compares pairs of records for the page, with the `settings` of `compare`.
+
+    A setting for assessments applies to every pair of assessments, and any other to pairs of runs.
+    """
 
     def __init__(
         self, store: Store, *sides: str, progress: Progress = no_progress, **settings: Any
@@ -55,16 +58,22 @@ class ReviewSession:
         return review
 
     def circumstances(self) -> tuple[object, ...]:
-        """All that can change what two ids look like side by side: a key to cache that under."""
+        """Return a cache key of all that can change how two ids compare.
+
+        That is the redactions, and the profiles and seeds in the store and in files.
+        """
         store, database = self.store, database_of(self.store)
         config = load_config(self._settings.get("config"))
         names = listed_names(database)
-        yardsticks = [name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))]
+        profiles_and_seeds = [
+            name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))
+        ]
         files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
-        files += [Path(path) for path in [self._settings.get("profile")] if path]
+        if profile := self._settings.get("profile"):
+            files.append(Path(profile))
         return (
             [(id, store.entry(id).state) for id in redacted(database)],
-            [head_id(database, name) for name in yardsticks],
+            [head_id(database, name) for name in profiles_and_seeds],
             [(file, file.stat().st_mtime_ns) for file in files if file.exists()],
         )
 
@@ -82,7 +91,7 @@ class ReviewSession:
         return settings
 
     def _compare(self, old: str, new: str, settings: dict[str, Any]) -> ReviewedComparison:
-        """Nothing is stored. Unbound assessments show their differences, with no verdict."""
+        """Compare without storing. Unbound assessments show their differences, with no verdict."""
         store = self.store
         try:
             return ReviewedComparison(compare(old, new, store=store, save=False, **settings), store)

@@ -26,8 +26,15 @@ _ALONE = {"old-better": "Fails its checks", "tie": "Passes its checks"}
 
 
 def headline(result: Comparison, *, alone: bool = False) -> str:
-    words = (alone and _ALONE.get(result.verdict)) or _VERDICTS[result.verdict][0]
-    flags = ["blocking"] * result.blocking + ["incomplete"] * result.incomplete
+    """Put the verdict into words. `alone` is for an assessment checked with no baseline."""
+    words = _VERDICTS[result.verdict][0]
+    if alone:
+        words = _ALONE.get(result.verdict, words)
+    flags = []
+    if result.blocking:
+        flags.append("blocking")
+    if result.incomplete:
+        flags.append("incomplete")
     return f"{words} ({', '.join(flags)})" if flags else words
 
 
@@ -37,13 +44,16 @@ def changed_dimensions(result: Comparison) -> Iterator[tuple[str, str]]:
         for dimension in result.dimensions
         for name, old, new in _differences(dimension.name, dimension.baseline, dimension.challenger)
     ]
-    if changes:
-        more = f" and {len(changes) - _MOST_CHANGES:,} more" * (len(changes) > _MOST_CHANGES)
-        yield "Changed", "; ".join(changes[:_MOST_CHANGES]) + more
+    if not changes:
+        return
+    listed = "; ".join(changes[:_MOST_CHANGES])
+    if len(changes) > _MOST_CHANGES:
+        listed += f" and {len(changes) - _MOST_CHANGES:,} more"
+    yield "Changed", listed
 
 
 def _differences(name: str, old: object, new: object) -> Iterator[tuple[str, object, object]]:
-    """Only the members that differ, where both sides are objects."""
+    """Yield the name and both values. Of two objects, yield only the members that differ."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in differing_keys(old, new):
             yield from _differences(f"{name}.{key}", old.get(key), new.get(key))

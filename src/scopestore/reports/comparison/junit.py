@@ -53,38 +53,46 @@ def _overall(result: Comparison, view: RunView | TreeView) -> Iterator[_Check]:
     facts = (f"{label}: {fact}" for label, fact in view.facts())
     headline = frame.headline(result, alone=isinstance(view, TreeView) and view.alone)
     said = [" ".join([f"{headline}.", *result.reasons]), *frame.warnings(result), *facts]
-    kind = "failure" if result.blocking else "error" if result.incomplete else None
+    kind = None
+    if result.blocking:
+        kind = "failure"
+    elif result.incomplete:
+        kind = "error"
     yield _Check("comparison", "verdict", "\n".join(map(printable, said)), kind)
 
 
 def _run_checks(view: RunView) -> Iterator[_Check]:
-    result = view.comparison
     for group, lines in (("scores", view.metrics), ("slices", view.slices)):
         for line in lines[:_MOST_IN_A_GROUP]:
             failed = line.word == "worse" and not line.is_resource
             yield _Check(group, line.label, _figures(line), "failure" if failed else None)
     for cases in view.case_groups:
-        is_loss = cases.title in ("regressed", "newly errored")
-        kind = ("failure" if result.blocking else None) if is_loss else "skipped"
-        for case in cases.ids[:_MOST_IN_A_GROUP] if cases.concerning else ():
+        if not cases.concerning:
+            continue
+        kind: str | None = "skipped"
+        if cases.kind in ("regressed", "newly-errored"):
+            kind = "failure" if view.comparison.blocking else None
+        for case in cases.ids[:_MOST_IN_A_GROUP]:
             message = " ".join([cases.title, cases.moves.get(case, "")]).strip()
-            yield _Check(f"cases.{cases.title.replace(' ', '-')}", case, message, kind)
+            yield _Check(f"cases.{cases.kind}", case, message, kind)
 
 
 def _tree_checks(view: TreeView) -> Iterator[_Check]:
     for label, old, new, word in view.measures:
-        yield _Check("measures", label, f"{old} → {new} {word}".strip(" →"))
+        figures = f"{old} → {new}" if old else new
+        yield _Check("measures", label, f"{figures} {word}".rstrip())
+    kind = "failure" if view.comparison.blocking else None
     for section in view.sections():
-        kind = "failure" if section.concerning and view.comparison.blocking else None
-        for item in section.items[:_MOST_IN_A_GROUP] if section.concerning else ():
-            yield _Check(section.title.lower().replace(" ", "-"), item, section.title, kind)
+        if section.concerning:
+            for item in section.items[:_MOST_IN_A_GROUP]:
+                yield _Check(section.kind, item, section.title, kind)
 
 
 def _figures(line: Line) -> str:
     parts = (
         f"{line.old} → {line.new}",
         line.change,
-        line.noise and f"noise {line.noise}",
+        f"noise {line.noise}" if line.noise else "",
         line.word,
     )
     return ", ".join(filter(None, parts))

@@ -44,7 +44,8 @@ def _table(title: str, lines: Sequence[Line], most: int) -> Iterator[str]:
     for line in lines[:most]:
         label = code(line.label).replace("|", "\\|")
         figures = (line.cases, line.old, line.new, line.change, line.noise)
-        interval, word = line.interval.replace("..", " to "), line.word and f"**{line.word}**"
+        interval = " to ".join(line.interval)
+        word = f"**{line.word}**" if line.word else ""
         yield f"| {' | '.join([label, *figures, interval, word])} |"
     yield more(len(lines) - most)
 

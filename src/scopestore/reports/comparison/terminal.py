@@ -38,12 +38,20 @@ def _runs_text(view: RunView, page: Page, full: bool) -> str:
 
 
 def bar(line: Line) -> str:
-    """The difference as a dot: zero in the middle, the shaded noise around it, real outside."""
+    """Draw a difference as a dot, with zero in the middle and the noise shaded around it.
+
+    The dot is outside the shading only for a real change.
+    """
     if line.lean is None:
         return ""
     cells = list("  ░░│░░  " if line.has_noise else "    │    ")
     size = abs(line.lean)
-    steps = round(size * 2) if size < 1 else 3 if size < 2 else 4
+    if size < 1:
+        steps = round(size * 2)
+    elif size < 2:
+        steps = 3
+    else:
+        steps = 4
     cells[4 + (steps if line.lean > 0 else -steps)] = "●"
     return "".join(cells)
 
@@ -54,7 +62,7 @@ def _metrics(page: Page, lines: Sequence[Line], full: bool) -> None:
         notable = sorted(lines, key=lambda line: (line.word != "worse", not line.word))
         shown = [line for line in lines if line in notable[:_MOST_METRICS]]
     header = ("", "cases", "old", "new", "change", "noise", "95% interval", _AXIS, "")
-    rows = [_row(line, "" if line.is_resource else line.interval) for line in shown]
+    rows = [_row(line, "" if line.is_resource else "..".join(line.interval)) for line in shown]
     page.table([TableRow(header, "dim"), *rows], "<>>>>>><<", spare=header.index(_AXIS))
     if len(shown) < len(lines):
         page.line(f"and {len(lines) - len(shown):,} more (--full)", "dim")
@@ -113,5 +121,7 @@ def _cases(page: Page, group: CaseGroup, full: bool) -> None:
         if len(", ".join([*entries, entry(case)])) > room:
             break
         entries.append(entry(case))
-    more = len(group.ids) - len(entries)
-    page.paragraph(", ".join(entries) + f" and {more:,} more (--full)" * bool(more), label=label)
+    text = ", ".join(entries)
+    if more := len(group.ids) - len(entries):
+        text += f" and {more:,} more (--full)"
+    page.paragraph(text, label=label)

@@ -19,11 +19,9 @@ def tree_text(view: TreeView, page: Page, full: bool) -> str:
     page.gap()
     for section in view.sections():
         page.line(section.heading, "bold")
-        shown = (
-            section.items
-            if full or len(section.items) <= _MOST_ITEMS + 1
-            else section.items[:_MOST_ITEMS]
-        )
+        shown = section.items
+        if not full and len(shown) > _MOST_ITEMS + 1:
+            shown = shown[:_MOST_ITEMS]
         for item in shown:
             page.paragraph(item if full else clipped(item, 4 * page.width), label="  - ")
         if hidden := len(section.items) - len(shown):
@@ -40,7 +38,8 @@ def tree_markdown(view: TreeView) -> str:
         if view.measures:
             yield "| Measure | Old | New | |\n|:--|--:|--:|:--|"
             for label, old, new, word in view.measures:
-                yield f"| {text(label)} | {old} | {new} | {word and f'**{word}**'} |"
+                change = f"**{word}**" if word else ""
+                yield f"| {text(label)} | {old} | {new} | {change} |"
             yield ""
         for section in sections:
             items = [f"- {text(item, 600)}" for item in section.items[:most]]

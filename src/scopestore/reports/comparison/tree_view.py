@@ -7,17 +7,46 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
-from scopestore.records.tree_comparison import AssessedSide, AssessmentComparison, Flag, TreeChange
+from scopestore.records.tree_comparison import (
+    Absent,
+    AssessedSide,
+    AssessmentComparison,
+    Flag,
+    Misplaced,
+    TreeChange,
+)
 from scopestore.reports.assessment import maker, subject
 from scopestore.reports.text import age, clipped
+
+# By kind of section. A kind is also the class name of its tests in a JUnit report.
+_TITLES = {
+    "forbidden": "Forbidden",
+    "known-bad": "Known bad",
+    "lost": "Lost",
+    "missing": "Missing",
+    "still-missing": "Still missing",
+    "misplaced": "Misplaced",
+    "claim-and-evidence-disagree": "Claim and evidence disagree",
+    "found-by-evidence-alone": "Found by evidence alone",
+    "without-the-evidence-expected": "Without the evidence expected",
+    "removed": "Removed",
+    "added": "Added",
+    "renamed": "Renamed",
+    "moved": "Moved",
+}
+CHANGE_KINDS = ("removed", "added", "renamed", "moved")
 
 
 @attrs.frozen
 class ReportSection:
-    title: str
+    kind: str
     items: list[str]
     concerning: bool = True
     nodes: int | None = None  # Where an item may stand for several.
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.kind]
 
     @property
     def heading(self) -> str:
@@ -30,91 +59,88 @@ class TreeView:
 
     @property
     def alone(self) -> bool:
+        """Whether one assessment was checked against a profile, with no baseline."""
         return self.comparison.baseline is None
 
     @property
     def measures(self) -> list[tuple[str, str, str, str]]:
-        """Label, old, new, and `better` or `worse` if so."""
+        """Each measure's label, old value, new value, and `better`, `worse` or an empty string."""
         rows: list[tuple[str, str, str, str]] = []
         for measure in self.comparison.measures:
-            show = Notation(measure.is_share, int(measure.is_share)).value
+            show = Notation(percent=measure.is_share, places=1 if measure.is_share else 0).value
             old = "" if self.alone else show(measure.baseline)
             word = measure.change if measure.change in ("better", "worse") else ""
             rows.append((measure.label, old, show(measure.challenger), word))
         return rows
 
     def sections(self) -> list[ReportSection]:
+        """Return the findings and the changes to the tree, without the sections that are empty."""
         new = self.comparison.challenger
-        absent = {True: "Lost", None: "Missing" if self.alone else "Still missing"}
+        lost = [_absent(node) for node in new.missing if node.lost]
+        missing = [_absent(node) for node in new.missing if node.lost is None]
+        disputed = [
+            f"{_name(node.path)} claims {node.claimed}; its evidence says {node.derived}"
+            for node in new.capabilities
+            if node.disputed
+        ]
+        inferred = [
+            f"{_name(node.path)} is taken to be {_name(node.expected)}" for node in new.inferred
+        ]
         sections = [
-            ReportSection("Forbidden", list(map(self._flag, new.forbidden))),
-            ReportSection("Known bad", list(map(self._flag, new.known_bad))),
-            *(
-                ReportSection(
-                    title,
-                    [f"{_path(a.path)} ({a.kind})" for a in new.missing if a.lost is lost],
-                    lost or self.alone,
-                )
-                for lost, title in absent.items()
-            ),
+            ReportSection("forbidden", list(map(self._flag, new.forbidden))),
+            ReportSection("known-bad", list(map(self._flag, new.known_bad))),
+            ReportSection("lost", lost),
             ReportSection(
-                "Misplaced",
-                [
-                    f"{_name(m.path)} is under {_parent(m.path)}"
-                    + (f", and belongs under {_name(m.belongs_under)}" if m.belongs_under else "")
-                    for m in new.misplaced
-                ],
+                "missing" if self.alone else "still-missing", missing, concerning=self.alone
             ),
-            ReportSection(
-                "Claim and evidence disagree",
-                [
-                    f"{_name(c.path)} claims {c.claimed}; its evidence says {c.derived}"
-                    for c in new.capabilities
-                    if c.disputed
-                ],
-            ),
-            ReportSection(
-                "Found by evidence alone",
-                [
-                    f"{_name(found.path)} is taken to be {_name(found.expected)}"
-                    for found in new.inferred
-                ],
-            ),
-            ReportSection("Without the evidence expected", list(map(_path, new.unsupported))),
-            *map(self._changes, ("removed", "added", "renamed", "moved")),
+            ReportSection("misplaced", list(map(_misplaced, new.misplaced))),
+            ReportSection("claim-and-evidence-disagree", disputed),
+            ReportSection("found-by-evidence-alone", inferred),
+            ReportSection("without-the-evidence-expected", list(map(_path, new.unsupported))),
+            *map(self._changes, CHANGE_KINDS),
         ]
         return [section for section in sections if section.items]
 
-    def facts(self) -> Iterator[tuple[str, str]]:
+    def facts(self) -> list[tuple[str, str]]:
+        """Return what was compared, each fact with its label."""
+        return [*self._evidence_facts(), *self._side_facts(), *self._setting_facts()]
+
+    def background(self) -> list[tuple[str, str]]:
+        """Return the facts other than the two sides, which HTML shows at the top."""
+        return [*self._evidence_facts(), *self._setting_facts()]
+
+    def _evidence_facts(self) -> Iterator[tuple[str, str]]:
+        cites_sources = any(side.source_refs.get("nothing", 1) < 1 for side in self._sides)
+        if not cites_sources:
+            return
+        utilities = [
+            Counter("disputed" if node.disputed else node.utility for node in side.capabilities)
+            for side in self._sides
+        ]
+        yield "Utility", self._tallies(utilities)
+        yield "Sources", self._tallies([side.source_refs for side in self._sides], percent=True)
+
+    def _side_facts(self) -> Iterator[tuple[str, str]]:
         result, context = self.comparison, self.comparison.context
-        if any(side.source_refs.get("nothing", 1) < 1 for side in self._sides):
-            yield (
-                "Utility",
-                self._tallies(
-                    [
-                        Counter("disputed" if c.disputed else c.utility for c in s.capabilities)
-                        for s in self._sides
-                    ]
-                ),
-            )
-            yield "Sources", self._tallies([side.source_refs for side in self._sides], percent=True)
         if result.baseline:
             since = [age(context.baseline_since)] if context.baseline_since else []
             yield "Old", self._side("baseline", result.baseline, context.baseline_label, *since)
         yield "New", self._side("challenger", result.challenger, context.challenger_label)
+
+    def _setting_facts(self) -> Iterator[tuple[str, str]]:
+        result = self.comparison
         if result.dimensions_changed:
             yield "Changed", ", ".join(result.dimensions_changed)
-        profile = [_named(context.profile_label, id) for id in result.linked("profile")] or [
-            "no profile"
-        ]
-        yield "Against", f"{profile[0]}, {counted(len(result.linked('seed')), 'seed')}"
+        profiles = result.linked("profile")
+        profile = _named(result.context.profile_label, profiles[0]) if profiles else "no profile"
+        yield "Against", f"{profile}, {counted(len(result.linked('seed')), 'seed')}"
 
     @property
     def _sides(self) -> list[AssessedSide]:
         return [side for side in (self.comparison.baseline, self.comparison.challenger) if side]
 
     def _tallies(self, sides: Sequence[Mapping[str, float]], percent: bool = False) -> str:
-        """`repo-owned 8 → 9, mention-only 0 → 1`."""
+        """List each figure on both sides, or once if equal: `repo-owned 8 → 9, mention-only 1`."""
         show = Notation(percent, 0).value
         names = dict.fromkeys(name for side in sides for name, value in side.items() if value)
         figures = (
@@ -134,20 +160,36 @@ class TreeView:
         return f"{_path(flag.path)}{only}: {flag.explanation}"
 
     def _changes(self, kind: str) -> ReportSection:
-        """A whole subtree that came or went is one item."""
+        """Return the section for one kind of change. An added or removed subtree is one item."""
         changes = [change for change in self.comparison.changes if change.change == kind]
         if kind in ("renamed", "moved"):
-            return ReportSection(kind.capitalize(), list(map(_pair, changes)), concerning=False)
+            return ReportSection(kind, list(map(_pair, changes)), concerning=False)
         paths = [tuple(change.old_path or change.new_path or ()) for change in changes]
         listed = set(paths)
         tops = Counter(_top(path, listed) for path in paths)
-        items = [
-            _path(top) + f", with {size - 1:,} more" * (size > 1) for top, size in tops.items()
-        ]
-        return ReportSection(kind.capitalize(), items, concerning=False, nodes=len(changes))
+        items = [_subtree(top, size) for top, size in tops.items()]
+        return ReportSection(kind, items, concerning=False, nodes=len(changes))
+
+
+def _absent(node: Absent) -> str:
+    return f"{_path(node.path)} ({node.kind})"
+
+
+def _misplaced(node: Misplaced) -> str:
+    text = f"{_name(node.path)} is under {_parent(node.path)}"
+    if node.belongs_under:
+        text += f", and belongs under {_name(node.belongs_under)}"
+    return text
+
+
+def _subtree(top: Sequence[str], size: int) -> str:
+    if size > 1:
+        return f"{_path(top)}, with {size - 1:,} more"
+    return _path(top)
 
 
 def _top(path: tuple[str, ...], listed: set[tuple[str, ...]]) -> tuple[str, ...]:
+    """Climb from a path for as long as its parent is listed too."""
     while path[:-1] in listed:
         path = path[:-1]
     return path
@@ -159,7 +201,7 @@ def _pair(change: TreeChange) -> str:
         said = f"{_name(old)} → {_name(new)}"
     else:
         said = f"{_name(new)}: from {_parent(old)} to {_parent(new)}"
-    return said + " (doubtful)" * bool(change.doubtful)
+    return f"{said} (doubtful)" if change.doubtful else said
 
 
 def _named(label: str, record_id: str) -> str:

@@ -18,7 +18,7 @@ from scopestore.records.comparison import (
 )
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
-from scopestore.reports.text import ESTIMATE, ESTIMATE_NOTE, age, clipped
+from scopestore.reports.text import ESTIMATE_NOTE, age, clipped, estimate_mark
 
 
 @attrs.frozen(kw_only=True)
@@ -31,7 +31,7 @@ class Line:
     new: str
     change: str
     noise: str
-    interval: str = ""
+    interval: tuple[str, ...] = ()  # Its two ends, if there is one.
     word: str = ""
     lean: float | None = None
     has_noise: bool = False
@@ -40,10 +40,14 @@ class Line:
 
 @attrs.frozen
 class CaseGroup:
-    title: str
+    kind: str  # Also the class name of its tests in a JUnit report.
     ids: list[str]
     concerning: bool  # Whether a short report names its cases.
     moves: dict[str, str] = attrs.field(factory=dict)  # By id: what it scored before and after.
+
+    @property
+    def title(self) -> str:
+        return self.kind.replace("-", " ")
 
 
 @attrs.frozen
@@ -63,15 +67,18 @@ class RunView:
 
     @cached_property
     def slices(self) -> list[Line]:
-        """Real losses, then real gains, then the rest from the worst for its noise."""
+        """The slices: real losses, real gains, then the rest, the worst for its noise first."""
         several = len({part.name for part in self.comparison.slices}) > 1
         ranked = []
         for part in self.comparison.slices:
             score = self._scores[part.name]
-            label = f"{part.slice}={part.value}" + f": {part.name}" * several
-            label = ESTIMATE * bool(score.estimated) + label
+            label = f"{estimate_mark(score.estimated)}{part.slice}={part.value}"
+            if several:
+                label += f": {part.name}"
             line = self.line(label, part, score)
-            merit = (line.lean or 0) * (-1 if score.better == "lower" else 1)
+            merit = line.lean or 0
+            if score.better == "lower":
+                merit = -merit
             size = -abs(part.difference or 0)
             ranked.append(((["worse", "better", "none"].index(part.change), merit, size), line))
         return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
@@ -80,28 +87,28 @@ class RunView:
     def case_groups(self) -> list[CaseGroup]:
         cases = self.comparison.cases
         worst = [drop.id for drop in self.comparison.worst_cases]
+        regressed = list(dict.fromkeys(worst + cases.regressed))
         new_errors = set(cases.newly_failed)
+        old_errors = [case for case in cases.failed if case not in new_errors]
         groups = [
-            CaseGroup(
-                "regressed", list(dict.fromkeys(worst + cases.regressed)), True, self._drops()
-            ),
-            CaseGroup("newly errored", cases.newly_failed, True),
-            CaseGroup("errored", [case for case in cases.failed if case not in new_errors], True),
-            CaseGroup("missing", cases.removed, True),
-            CaseGroup("unscored", cases.unscored, True),
-            CaseGroup("edited", cases.edited, True),
-            CaseGroup("improved", cases.improved, False),
-            CaseGroup("flaky", cases.flaky, False),
-            CaseGroup("added", cases.added, False),
+            CaseGroup("regressed", regressed, concerning=True, moves=self._drops()),
+            CaseGroup("newly-errored", cases.newly_failed, concerning=True),
+            CaseGroup("errored", old_errors, concerning=True),
+            CaseGroup("missing", cases.removed, concerning=True),
+            CaseGroup("unscored", cases.unscored, concerning=True),
+            CaseGroup("edited", cases.edited, concerning=True),
+            CaseGroup("improved", cases.improved, concerning=False),
+            CaseGroup("flaky", cases.flaky, concerning=False),
+            CaseGroup("added", cases.added, concerning=False),
         ]
         return [group for group in groups if group.ids]
 
     def ranks(self, *, moved_only: bool = True) -> list[tuple[str, str, str, str, str]]:
-        """Case, required item, old rank, new rank and `worse` or `better`; the worse first."""
+        """Return rows of case, required item, old rank, new rank and change; the worse first."""
         rows = []
         for rank in self.comparison.ranks or ():
             old, new = (position or math.inf for position in (rank.baseline, rank.challenger))
-            word = "worse" if new > old else "better" if new < old else ""
+            word = _rank_change(old, new)
             if word or not moved_only:
                 ends = (str(rank.baseline or "none"), str(rank.challenger or "none"))
                 rows.append((rank.case, rank.item, *ends, word))
@@ -109,16 +116,22 @@ class RunView:
 
     @property
     def tally(self) -> str:
-        counts = (f"{len(group.ids):,} {group.title}" for group in self.case_groups)
-        return ", ".join(counts) + self._added_scores() or "none regressed or improved"
+        counts = [f"{len(group.ids):,} {group.title}" for group in self.case_groups]
+        text = ", ".join(counts) + self._added_scores()
+        return text or "none regressed or improved"
 
     def facts(self) -> Iterator[tuple[str, str]]:
-        """What was compared, under a label each."""
+        """Yield what was compared, each fact with its label."""
         result, context = self.comparison, self.comparison.context
         since = [age(context.baseline_since)] if context.baseline_since else []
         yield "Old", self._side("baseline", result.baseline, context.baseline_label, *since)
         yield "New", self._side("challenger", result.challenger, context.challenger_label)
         yield from changed_dimensions(result)
+        yield from self.background()
+
+    def background(self) -> Iterator[tuple[str, str]]:
+        """Yield the facts other than the sides and what changed, which HTML shows at the top."""
+        result = self.comparison
         better = {name: score.better for name, score in self._scores.items()}
         if columns := {**(result.challenger.columns or {}), **(result.baseline.columns or {})}:
             yield "Columns", describe_columns(columns, better)
@@ -135,7 +148,7 @@ class RunView:
         return ", ".join([name, *side_facts(side), *more])
 
     def _added_scores(self) -> str:
-        """To follow the count of added cases, which comes last."""
+        """Return the scores of the added cases, in brackets to follow their count in the tally."""
         added = self.comparison.added_scores
         primary = [a for a in added if a.name in self._scores and self._scores[a.name].primary]
         figures = []
@@ -146,6 +159,7 @@ class RunView:
         return f" ({', '.join(figures)} on those)" if figures else ""
 
     def _drops(self) -> dict[str, str]:
+        """Return, by id, how each of the worst cases fell. Of several scores, say on which."""
         several = sum(score.primary for score in self._scores.values()) > 1
         moves = {}
         for drop in self.comparison.worst_cases:
@@ -155,7 +169,7 @@ class RunView:
                     drop.baseline, drop.challenger, percent=False, visible=change
                 )
                 figures = f"{notation.value(drop.baseline)} → {notation.value(drop.challenger)}"
-                moves[drop.id] = f"{clipped(drop.name, 30)} " * several + figures
+                moves[drop.id] = f"{clipped(drop.name, 30)} {figures}" if several else figures
             elif several:
                 moves[drop.id] = clipped(drop.name, 30)
         return moves
@@ -168,32 +182,19 @@ class RunView:
             percent=metric.pass_fail,
             visible=result.difference if real else result.noise,
         )
-        lean = None
-        if result.difference is not None and result.noise is not None:
-            size = abs(result.difference) / result.noise if result.noise else 2.0 * real
-            # The mark must agree with the verdict, also where a dead repeat decided it.
-            size = max(size, 1.0) if real else min(size, 0.99)
-            lean = size if result.difference > 0 else -size * (result.difference < 0)
         interval = result.interval or []
         if metric.pass_fail:  # On a few cases, the t interval runs past what a rate can do.
             interval = [min(max(end, -1.0), 1.0) for end in interval]
-        beyond_reach = metric.pass_fail and (result.noise or 0) > 1
         return Line(
             label=label,
             cases=f"{result.cases:,}",
             old=notation.value(result.baseline),
             new=notation.value(result.challenger),
             change="" if result.difference is None else notation.change(result.difference),
-            noise="too few"
-            if beyond_reach
-            else notation.noise(result.noise)
-            if result.noise
-            else "",
-            interval="..".join(map(notation.change, interval)),
-            word={"none": "", "unknown": "changed" if real else ""}.get(
-                result.change, result.change
-            ),
-            lean=lean,
+            noise=_noise_text(result.noise, notation, metric.pass_fail),
+            interval=tuple(map(notation.change, interval)),
+            word=_change_word(result, real),
+            lean=_lean(result, real),
             has_noise=bool(result.noise),
             is_resource=metric.role == "resource",
         )
@@ -201,9 +202,51 @@ class RunView:
 
 def side_facts(side: Side) -> list[str]:
     size = counted(side.subset_of or side.cases, "case")
-    size = f"{side.cases:,} of {size}" if side.subset_of else size
-    commit = [f"commit {side.commit[:10]}"] if side.commit else []
-    return [size + f" x {side.repeats} repeats" * (side.repeats > 1), side.provenance, *commit]
+    if side.subset_of:
+        size = f"{side.cases:,} of {size}"
+    if side.repeats > 1:
+        size += f" x {side.repeats} repeats"
+    facts = [size, side.provenance]
+    if side.commit:
+        facts.append(f"commit {side.commit[:10]}")
+    return facts
+
+
+def _rank_change(old: float, new: float) -> str:
+    if new == old:
+        return ""
+    return "worse" if new > old else "better"
+
+
+def _change_word(result: Difference, real: bool) -> str:
+    if result.change == "none":
+        return ""
+    if result.change == "unknown":
+        return "changed" if real else ""
+    return result.change
+
+
+def _noise_text(noise: float | None, notation: Notation, pass_fail: bool) -> str:
+    if not noise:
+        return ""
+    if pass_fail and noise > 1:  # More than a rate can change by.
+        return "too few"
+    return notation.noise(noise)
+
+
+def _lean(result: Difference, real: bool) -> float | None:
+    """Return the difference in units of noise: 1 or more in size only for a real change."""
+    if result.difference is None or result.noise is None:
+        return None
+    if result.difference == 0:
+        return 0.0
+    if not result.noise:
+        size = 2.0 if real else 0.0
+    else:
+        size = abs(result.difference) / result.noise
+        # The mark must agree with the verdict, also where a dead repeat decided it.
+        size = max(size, 1.0) if real else min(size, 0.99)
+    return math.copysign(size, result.difference)
 
 
 def _reported_line(figure: ReportedFigure) -> Line:
@@ -222,7 +265,7 @@ def _task_line(figure: TaskFigure) -> Line:
     old, new = figure.baseline, figure.challenger
     notation = Notation.fitting(old, new, percent=figure.name == "success_rate")
     return Line(
-        label=ESTIMATE * bool(figure.estimated) + figure.name,
+        label=estimate_mark(figure.estimated) + figure.name,
         old=notation.value(old),
         new=notation.value(new),
         change="" if old is None or new is None else notation.change(new - old),
@@ -233,4 +276,4 @@ def _task_line(figure: TaskFigure) -> Line:
 
 def _label(metric: MetricResult) -> str:
     unit = f" ({metric.unit})" if metric.unit else ""
-    return ESTIMATE * bool(metric.estimated) + metric.name + unit
+    return estimate_mark(metric.estimated) + metric.name + unit

@@ -13,13 +13,12 @@ from scopestore.measures.figures import listed
 from scopestore.measures.flat_tree import ROOT, Tree
 from scopestore.records.assessments import Node
 from scopestore.records.tree_comparison import AssessedSide
-from scopestore.reports.comparison.tree_view import ReportSection, TreeView
+from scopestore.reports.comparison.tree_view import CHANGE_KINDS, ReportSection, TreeView
 from scopestore.reports.text import clipped
 
 CHANGES, ALL = "changes", "all"
 
 _MARKS = ("forbidden", "known bad", "misplaced", "removed", "added", "renamed", "moved", "edited")
-_IN_THE_TREE = ("Removed", "Added", "Renamed", "Moved")
 
 Flags = dict[tuple[str, ...], list[tuple[str, str]]]
 
@@ -36,7 +35,10 @@ class Cell:
 
 @attrs.frozen
 class TreeRow:
-    """For a moved node, `elsewhere` is its other row and `other_parent` its parent there."""
+    """A node on both sides, or on one.
+
+    A moved node has two rows: `elsewhere` is the other, and `other_parent` its parent there.
+    """
 
     number: int
     depth: int
@@ -56,6 +58,8 @@ class TreeRow:
 
 @attrs.frozen
 class Fold:
+    """Adjacent rows that the filter does not match, shown as one line."""
+
     rows: Sequence[TreeRow]
 
     @property
@@ -75,10 +79,11 @@ class TreesPage:
 
     @cached_property
     def sections(self) -> list[ReportSection]:
-        """What the rows cannot show, or must not be missed."""
-        return [
-            one for one in self.view.sections() if not self.rows or one.title not in _IN_THE_TREE
-        ]
+        """The sections to list above the trees. Changes are left out if the rows show them."""
+        sections = self.view.sections()
+        if not self.rows:
+            return sections
+        return [section for section in sections if section.kind not in CHANGE_KINDS]
 
     @cached_property
     def rows(self) -> list[TreeRow]:
@@ -100,28 +105,30 @@ class TreesPage:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """The nodes under each filter. A moved node has two rows, and counts once."""
+        """The number of nodes under each filter. A moved node has two rows, and counts once."""
         counted = (row for row in self.rows if row.new or row.elsewhere is None)
         marks = Counter(mark for row in counted for mark in row.marks)
         return {mark: marks[mark] for mark in _MARKS if marks[mark]}
+
+    @property
+    def tabs(self) -> dict[str, int | None]:
+        """The filters to offer, each with the count to show beside it, if any."""
+        if not self.counts:
+            return {ALL: None}
+        return {CHANGES: None, **self.counts, ALL: None}
 
     @property
     def usual_filter(self) -> str:
         return CHANGES if self.counts else ALL
 
     def lines(self, show: str, words: str) -> list[TreeRow | Fold]:
-        """The rows that match, under their ancestors. Stretches of others are folded."""
+        """Return the rows that match, under their ancestors, with stretches of others folded."""
         wanted = words.strip().casefold()
         if show == ALL and not wanted:
             return list(self.rows)
-        matches = [
-            (show == ALL or (bool(row.marks or wanted) if show == CHANGES else show in row.marks))
-            and (not wanted or any(wanted in name.casefold() for name in row.names))
-            for row in self.rows
-        ]
         shown, needed = set(), -1  # Backwards, so that each row is met before its ancestors.
         for row in reversed(self.rows):
-            if matches[row.number] or row.depth <= needed:
+            if _matches(row, show, wanted) or row.depth <= needed:
                 shown.add(row.number)
                 needed = row.depth - 1
         lines: list[TreeRow | Fold] = []
@@ -134,20 +141,33 @@ class TreesPage:
         self, matching: Matching, pairing: AlignedRow, old_flags: Flags, new_flags: Flags
     ) -> tuple[Cell | None, Cell | None]:
         old, new = pairing.old, pairing.new
-        before, after = (pairing.twin if node is None else node for node in (old, new))
+        before = pairing.twin if old is None else old
+        after = pairing.twin if new is None else new
         if before is None or after is None:
             marks = [("added" if before is None else "removed", "")]
         else:
             marks = list(_differences(matching, before, after, moved=pairing.twin is not None))
-        left = [mark for mark in marks if new is None and mark[0] in ("removed", "moved")]
-        return (
-            None if old is None or self.view.alone else _cell(matching.old, old, left, old_flags),
-            None if new is None else _cell(matching.new, new, marks, new_flags),
-        )
+        old_cell = new_cell = None
+        if old is not None and not self.view.alone:
+            # Marks go on the new side, except where this row has no node there.
+            gone = [mark for mark in marks if new is None and mark[0] in ("removed", "moved")]
+            old_cell = _cell(matching.old, old, gone, old_flags)
+        if new is not None:
+            new_cell = _cell(matching.new, new, marks, new_flags)
+        return old_cell, new_cell
+
+
+def _matches(row: TreeRow, show: str, wanted: str) -> bool:
+    """Whether a row passes the filter and the search. A search finds unchanged nodes too."""
+    if wanted and not any(wanted in name.casefold() for name in row.names):
+        return False
+    if show == CHANGES:
+        return bool(row.marks or wanted)
+    return show == ALL or show in row.marks
 
 
 def _folds(rows: list[TreeRow]) -> Iterator[TreeRow | Fold]:
-    """A fold ends where its branch does, so that it stands under the right parent."""
+    """Fold rows together. A fold ends where its branch does, to stand under the right parent."""
     start = 0
     for end in range(1, len(rows) + 1):
         if end == len(rows) or rows[end].depth < rows[start].depth:
@@ -157,11 +177,15 @@ def _folds(rows: list[TreeRow]) -> Iterator[TreeRow | Fold]:
 
 def _differences(matching: Matching, old: int, new: int, moved: bool) -> Iterator[tuple[str, str]]:
     before, after = matching.old.nodes[old], matching.new.nodes[new]
-    doubt = "The match is doubtful." * (old in matching.doubtful)
-    if before.name != after.name:
-        yield "renamed", f"It was “{before.name}”. {doubt}" if moved else doubt
-    if moved:
-        yield "moved", doubt * (before.name == after.name)
+    doubt = "The match is doubtful." if old in matching.doubtful else ""
+    renamed = before.name != after.name
+    if renamed and moved:  # The old name is in another row.
+        yield "renamed", f"It was “{before.name}”. {doubt}"
+        yield "moved", ""
+    elif renamed:
+        yield "renamed", doubt
+    elif moved:
+        yield "moved", doubt
     said = (before.description, before.utility, matching.old.cited[old])
     if said != (after.description, after.utility, matching.new.cited[new]):
         yield "edited", ""
@@ -169,12 +193,12 @@ def _differences(matching: Matching, old: int, new: int, moved: bool) -> Iterato
 
 def _flags(side: AssessedSide | None) -> Flags:
     flags: Flags = defaultdict(list)
-    for mark, found in (
-        (("forbidden", side.forbidden), ("known bad", side.known_bad)) if side else ()
-    ):
+    if side is None:
+        return flags
+    for mark, found in (("forbidden", side.forbidden), ("known bad", side.known_bad)):
         for flag in found:
             flags[tuple(flag.path)].append((mark, flag.explanation))
-    for node in side.misplaced if side else ():
+    for node in side.misplaced:
         home = f"It belongs under “{node.belongs_under[-1]}”." if node.belongs_under else ""
         flags[tuple(node.path)].append(("misplaced", home))
     return flags

@@ -1,4 +1,4 @@
-"""Where things go in the two kinds of plot, in percent of their room."""
+"""Coordinates for the whisker and trend plots, in percent of a plot's width and height."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ class Whisker:
 
 
 def reach(results: Sequence[Difference], most: float) -> float:
-    """How far from zero an axis must go to hold these."""
+    """Return how far from zero an axis must go to hold these results, up to `most`."""
     ends = (end for one in results for end in (one.difference, one.noise, *(one.interval or ())))
     return min(max(abs(end or 0) for end in ends), most) or 1.0
 
@@ -32,12 +32,9 @@ def whisker(result: Difference, extent: float) -> Whisker | None:
 
     if result.difference is None:
         return None
-    low, high = (result.interval or [0, 0])[:2]
-    return Whisker(
-        place(result.difference),
-        (place(low), place(high)) if result.interval else None,
-        (place(-result.noise), place(result.noise)) if result.noise else None,
-    )
+    interval = (place(result.interval[0]), place(result.interval[1])) if result.interval else None
+    noise = (place(-result.noise), place(result.noise)) if result.noise else None
+    return Whisker(place(result.difference), interval, noise)
 
 
 @attrs.frozen
@@ -49,7 +46,10 @@ class Dot:
 
 @attrs.frozen
 class Trend:
-    """Oldest on the left. `links` join neighbours, so an unknown value is a gap."""
+    """A score across moves, oldest on the left.
+
+    `links` join only neighbouring moves, so an unknown value leaves a gap.
+    """
 
     dots: list[Dot]
     links: list[tuple[Dot, Dot]]

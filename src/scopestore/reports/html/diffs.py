@@ -25,7 +25,10 @@ def marked(old: str, new: str) -> tuple[Marked, Marked]:
 
 
 def _extend(side: Marked, text: str, differs: bool) -> None:
-    """A lone space between two changes joins them, which reads as one phrase."""
+    """Add a stretch to a side, merging it with the last if that is marked alike.
+
+    A lone space between two changes joins them, so that they read as one phrase.
+    """
     if not text:
         return
     if differs and len(side) > 1 and side[-1] == (" ", False):

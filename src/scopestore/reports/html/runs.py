@@ -15,7 +15,7 @@ from scopestore.reports.comparison.view import Line, RunView, side_facts
 from scopestore.reports.html import charts
 from scopestore.reports.html.diffs import Marked, marked
 from scopestore.reports.text import age, clipped
-from scopestore.workflows.compare.case_pairs import CasePair, CasePairs
+from scopestore.workflows.compare.case_pairs import Attempt, CasePair, CasePairs
 
 ALL = "all"
 
@@ -63,7 +63,7 @@ class CaseRow:
 @attrs.frozen
 class RunsPage:
     view: RunView
-    book: CasePairs | None
+    pairs: CasePairs | None
 
     @cached_property
     def blocks(self) -> list[ScoreBlock]:
@@ -83,7 +83,8 @@ class RunsPage:
         result, context = self.view.comparison, self.view.comparison.context
         old = [clipped(context.baseline_label, 60), *side_facts(result.baseline)]
         new = [clipped(context.challenger_label, 60), *side_facts(result.challenger)]
-        old += [age(context.baseline_since)] if context.baseline_since else []
+        if context.baseline_since:
+            old.append(age(context.baseline_since))
         return {"Old": ", ".join(filter(None, old)), "New": ", ".join(filter(None, new))}
 
     @cached_property
@@ -91,21 +92,22 @@ class RunsPage:
         """The ids under each filter. The first is the one to open on."""
         listed = {group.title: group.ids for group in self.view.case_groups}
         changed = dict.fromkeys(case for ids in listed.values() for case in ids)
-        return listed | {ALL: list(changed | dict.fromkeys(self.book.ids if self.book else ()))}
+        every_id = self.pairs.ids if self.pairs else ()
+        return listed | {ALL: list(changed | dict.fromkeys(every_id))}
 
     def case_ids(self, group: str, part: str, words: str) -> list[str]:
         ids = self.groups.get(group, [])
         if part:
-            members = self.book.slices.get(part, set()) if self.book else set()
+            members = self.pairs.slices.get(part, set()) if self.pairs else set()
             ids = [id for id in ids if id in members]
         wanted = words.strip().casefold()
         return [id for id in ids if wanted in id.casefold()] if wanted else ids
 
     def case(self, case_id: str) -> CaseRow:
         groups = [title for title, ids in self._members.items() if case_id in ids]
-        if self.book is None:
+        if self.pairs is None:
             return CaseRow(case_id, groups, [], [], [], self._ranks.get(case_id, []), [])
-        pair = self.book.pair(case_id)
+        pair = self.pairs.pair(case_id)
         figures = list(case_report.figures(pair))
         primary = {"outcome", *(m.name for m in self.view.comparison.metrics if m.primary)}
         brief = sorted((row for row in figures if row[0] in primary), key=lambda r: r[1] == r[2])
@@ -148,7 +150,7 @@ class RunsPage:
         shown = len(slices) if len(slices) <= _OPEN_SLICES + 1 else _OPEN_SLICES
         return ScoreBlock(
             Plotted(line, charts.whisker(metric, extent)),
-            Notation.fitting(extent, percent=metric.pass_fail).change(extent)[1:],
+            Notation.fitting(extent, percent=metric.pass_fail).change(extent).removeprefix("+"),
             slices[:shown],
             slices[shown:],
             left_out,
@@ -156,25 +158,44 @@ class RunsPage:
 
 
 def _text_rows(pair: CasePair, field: case_report.Field) -> Iterator[TextRow]:
-    """Repeat by repeat. A side that ran once is set against each repeat of the other."""
+    """Yield a row for each distinct pair of texts, labelled with the repeats that have it."""
     if field.new is None:
-        yield TextRow(field.name, "", marked(*field.old * 2)[0], None)
+        text, _ = marked(field.old[0], field.old[0])
+        yield TextRow(field.name, "", text, None)
         return
-    old, new = (
-        {str(a.repeat if a.repeat is not None else n): t for n, (a, t) in enumerate(side, 1)}
-        for side in (
-            zip(pair.baseline, field.old, strict=True),
-            zip(pair.challenger, field.new, strict=True),
-        )
-    )
-    if len(old) == 1 or len(new) == 1:
-        repeats = max(old, new, key=len)
-        old, new = (dict.fromkeys(repeats, *s.values()) if len(s) == 1 else s for s in (old, new))
-    elif old.keys().isdisjoint(new):  # Their own names do not pair them, so their places do.
-        old, new = ({str(n): t for n, t in enumerate(s.values(), 1)} for s in (old, new))
+    old, new = _paired(_by_repeat(pair.baseline, field.old), _by_repeat(pair.challenger, field.new))
+    repeats = list(old | new)
     names_of = defaultdict(list)
-    for repeat in old | new:
+    for repeat in repeats:
         names_of[old.get(repeat, ""), new.get(repeat, "")].append(repeat)
     for texts, names in list(names_of.items())[:_MOST_REPEATS]:
-        label = f"repeat{'s' * bool(names[1:])} {', '.join(names)}" if len(old | new) > 1 else ""
+        noun = "repeats" if len(names) > 1 else "repeat"
+        label = f"{noun} {', '.join(names)}" if len(repeats) > 1 else ""
         yield TextRow(field.name, label, *marked(*texts))
+
+
+def _by_repeat(attempts: Sequence[Attempt], texts: Sequence[str]) -> dict[str, str]:
+    """Key one side's texts by the name of their repeat, or by its position if it has none."""
+    by_repeat = {}
+    for position, (attempt, text) in enumerate(zip(attempts, texts, strict=True), 1):
+        name = position if attempt.repeat is None else attempt.repeat
+        by_repeat[str(name)] = text
+    return by_repeat
+
+
+def _paired(old: dict[str, str], new: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Give both sides the same keys for the repeats that are to be compared.
+
+    A side that ran once is set against each repeat of the other. Sides that have no name in common
+    are paired by position.
+    """
+    if len(old) == 1 or len(new) == 1:
+        repeats = max(old, new, key=len)
+        if len(old) == 1:
+            old = dict.fromkeys(repeats, *old.values())
+        if len(new) == 1:
+            new = dict.fromkeys(repeats, *new.values())
+    elif old.keys().isdisjoint(new):
+        old = {str(position): text for position, text in enumerate(old.values(), 1)}
+        new = {str(position): text for position, text in enumerate(new.values(), 1)}
+    return old, new

@@ -1,4 +1,4 @@
-"""The templates. Whatever they print is escaped, so users' text stays text."""
+"""Load the templates and assets. Whatever a template prints is escaped."""
 
 from functools import cache
 from importlib.resources import files
