@@ -14,6 +14,7 @@ from scopestore.comparison.assessments.matching import match
 from scopestore.comparison.assessments.side_by_side import side_by_side
 from scopestore.importers.assessments import assessment_from
 from scopestore.measures.flat_tree import Tree
+from scopestore.option_names import option
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.html.diffs import marked
 from scopestore.web.app import create_app
@@ -184,17 +185,17 @@ def test_no_details_keeps_stored_text_out_of_the_file(store, run_cli):
     assert "the secret" not in run_cli(*report, "--no-details").stdout
 
 
-def test_a_sittings_settings_hold_for_every_pair(store):
+def test_a_sessions_settings_hold_for_every_pair(store):
     address = f"/compare?old={store.put(run([1] * 9))}&new={store.put(run([0] + [1] * 8))}"
     for deterministic, verdict in ((None, "Tie"), (True, "Old is better")):
-        sitting = ReviewSession(store, deterministic=deterministic, tree="approved")
-        assert f"<title>{verdict}" in create_app(sitting).test_client().get(address).text
+        session = ReviewSession(store, deterministic=deterministic, tree="approved")
+        assert f"<title>{verdict}" in create_app(session).test_client().get(address).text
 
 
 def test_an_opened_file_is_judged_by_the_profile_and_the_baseline_as_they_are_now(store):
     store.set_baseline("main", store.put(shop()))
-    sitting = ReviewSession(store, "main", str(write("new.json", json.dumps(shop(PAY)))))
-    client, (old, new) = create_app(sitting).test_client(), sitting.opened
+    session = ReviewSession(store, "main", str(write("new.json", json.dumps(shop(PAY)))))
+    client, (old, new) = create_app(session).test_client(), session.opened
     before = form(client, address := f"/compare?old={old}&new={new}")
     assert address in unquote(client.get("/").text).replace("&amp;", "&")
     scopestore.set_profile(PROFILE, store=store)
@@ -215,3 +216,9 @@ def test_repeats_keep_their_numbers_where_one_lacks_the_case():
         ("repeat 2", True),
         ("repeat 3", True),
     ]
+
+
+def test_a_request_names_options_by_their_flags(store):
+    app = create_app(ReviewSession(store))
+    app.add_url_rule("/option", "option", lambda: option("allow_dirty"))
+    assert app.test_client().get("/option").text == "--allow-dirty"

@@ -1,13 +1,16 @@
 """The application: its routes, its assets and its errors."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, abort, request, url_for
 from werkzeug.exceptions import HTTPException
 
 from scopestore.errors import ScopestoreError
+from scopestore.option_names import named_as_flags
 from scopestore.reports.html.templating import asset, environment
 from scopestore.web import browsing, comparing
 from scopestore.web.cache import PageCache
@@ -20,16 +23,17 @@ _MOST_FORM_BYTES = 2**21
 
 
 def create_app(
-    sitting: ReviewSession, *, host: str = "127.0.0.1", read_only: bool = False
+    session: ReviewSession, *, host: str = "127.0.0.1", read_only: bool = False
 ) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=_MOST_FORM_BYTES, MAX_FORM_MEMORY_SIZE=_MOST_FORM_BYTES)
     templates = environment("scopestore.web")
     templates.globals |= {"url_for": url_for, "link": _link, "live": True, "read_only": read_only}
-    templates.globals["store_path"] = str(sitting.store.path)
-    desk = PageCache(sitting)
-    app.extensions["site"] = Site(desk, templates, read_only, secrets.token_urlsafe())
+    templates.globals["store_path"] = str(session.store.path)
+    cache = PageCache(session)
+    app.extensions["site"] = Site(cache, templates, read_only, secrets.token_urlsafe())
     guard(app, host)
+    app.wsgi_app = _naming_flags(app.wsgi_app)  # type: ignore[assignment]
 
     app.add_url_rule("/", view_func=browsing.home)
     app.add_url_rule("/baseline/<path:name>", view_func=browsing.baseline)
@@ -42,8 +46,21 @@ def create_app(
     return app
 
 
+def _naming_flags(app: WSGIApplication) -> WSGIApplication:
+    """Wrap an application so that its errors name options by their flags.
+
+    The page is started from the command line, but a server thread does not inherit that context.
+    """
+
+    def wrapped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with named_as_flags():
+            return app(environ, start_response)
+
+    return wrapped
+
+
 def _link(**changes: Any) -> str:
-    """This page, with other arguments. None leaves one out."""
+    """Return a link to this page with some arguments changed. None leaves one out."""
     arguments = request.args.to_dict() | {"at": None, "decided": None} | changes
     return "?" + urlencode({key: value for key, value in arguments.items() if value is not None})
 
@@ -63,5 +80,5 @@ def _refusal(error: ScopestoreError) -> Response:
 
 
 def _http_error(error: HTTPException) -> Response:
-    """Plain text, since it may answer a stranger, who should learn nothing about the store."""
+    """Answer in plain text, since a stranger should learn nothing about the store."""
     return Response(f"{error.name}. {error.description}\n", error.code, mimetype="text/plain")

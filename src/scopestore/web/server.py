@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from waitress.server import create_server
 
 from scopestore.errors import NotFound, StorageError, WrongUsage
+from scopestore.option_names import option
 from scopestore.web.app import create_app
 from scopestore.web.guard import is_loopback
 from scopestore.web.session import ReviewSession
@@ -18,36 +19,47 @@ USUAL_PORT = 8471
 
 
 def serve(
-    sitting: ReviewSession,
+    session: ReviewSession,
     *,
     host: str,
     port: int | None,
     read_only: bool,
     ready: Callable[[str], Any],
 ) -> None:
-    """Until interrupted. `ready` gets the address, once that answers."""
+    """Serve the page until interrupted. `ready` is called with the address once it answers."""
     if not (is_loopback(host) or read_only):
         problem = "the page has no login, so beyond this machine it must be read-only"
-        raise WrongUsage(problem, hint="Add --read-only, or leave out --host.")
-    store, opened = sitting.store, dict(zip(("old", "new"), sitting.opened, strict=False))
+        hint = f"Add {option('read_only', True)}, or leave out {option('host')}."
+        raise WrongUsage(problem, hint=hint)
+    store, opened = session.store, dict(zip(("old", "new"), session.opened, strict=False))
     if not (store.exists or opened):
         hint = "Import some results, or name two files to review."
         raise NotFound(f"there is no store at {store.path}", hint=hint)
-    app = create_app(sitting, host=host, read_only=read_only)
+    app = create_app(session, host=host, read_only=read_only)
     with _listen(host, port) as listener:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = create_server(app, sockets=[listener], ident=None)
-        name = "127.0.0.1" if host == "0.0.0.0" else f"[{host}]" if ":" in host else host
         path = f"compare?{urlencode(opened, safe=':')}" if opened else ""
         # Collect cycles, but rarely: a large run is millions of objects to look through.
         gc.set_threshold(200_000)
         gc.enable()
-        ready(f"http://{name}:{listener.getsockname()[1]}/{path}")
+        ready(f"http://{_host_in_url(host)}:{listener.getsockname()[1]}/{path}")
         server.run()
 
 
+def _host_in_url(host: str) -> str:
+    if host == "0.0.0.0":
+        return "127.0.0.1"
+    if ":" in host:
+        return f"[{host}]"
+    return host
+
+
 def _listen(host: str, port: int | None) -> socket.socket:
-    """With no port given, the usual one keeps addresses stable; if it is taken, any will do."""
+    """Open the listening socket.
+
+    With no port given, the usual one keeps addresses stable. If that is taken, any will do.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
@@ -55,4 +67,5 @@ def _listen(host: str, port: int | None) -> socket.socket:
         if port is None:
             return _listen(host, 0)
         problem = f"cannot listen on {host}, port {port}: {error.strerror}"
-        raise StorageError(problem, hint="Choose another --port or --host.") from None
+        hint = f"Choose another {option('port')} or {option('host')}."
+        raise StorageError(problem, hint=hint) from None
