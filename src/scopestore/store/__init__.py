@@ -10,7 +10,7 @@ __all__ = ["Store", "database_of"]
 
 
 def __getattr__(name: str) -> Any:
-    """On first use, so that `raw` can be had without every record class."""
+    """Import `Store` on first use, so that importing `raw` loads no record class."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.store"), name)

@@ -19,6 +19,7 @@ _RECORD_MOVE = (
 
 
 def read_move(database: Database, name: str, move_id: str) -> BaselineMove:
+    """Return the move with this id. Raise Damaged if it is not a move of `name`."""
     found = decode(objects.read(database, move_id))
     if not isinstance(found, BaselineMove) or found.name != name:
         raise database.damage(f"record {short_id(move_id)} is not a move of {quoted(name)}")
@@ -29,16 +30,21 @@ def history(database: Database, name: str) -> Iterator[BaselineMove]:
     """The moves of a name, newest first; none if there is no such name."""
     move_id = head_id(database, name)
     while move_id:
-        yield (found := read_move(database, name, move_id))
+        found = read_move(database, name, move_id)
+        yield found
         move_id = found.previous
 
 
 def head(database: Database, name: str) -> BaselineMove | None:
+    """Return the latest move of a name, or None if there is no such name."""
     return next(history(database, name), None)
 
 
 def leading_to(database: Database, move_id: str | None) -> Iterator[str]:
-    """A move and all before it, nearest first, on both sides of each resolved conflict."""
+    """Yield the id of a move and of all before it, nearest first.
+
+    Both sides of each resolved conflict are included.
+    """
     if move_id:
         yield move_id
         steps = lineage.walk(database, [move_id], "ancestors", relations=["previous"])
@@ -46,6 +52,7 @@ def leading_to(database: Database, move_id: str | None) -> Iterator[str]:
 
 
 def stand_at(database: Database, name: str, move_id: str) -> None:
+    """Make a stored move the latest of its name, and log that."""
     with database.transaction() as connection:
         for statement in _RECORD_MOVE:
             connection.execute(statement, [name, objects.hash_of(move_id)])
@@ -53,7 +60,10 @@ def stand_at(database: Database, name: str, move_id: str) -> None:
 
 @attrs.frozen(kw_only=True)
 class MoveTerms:
-    """Who moves a name and why, and under which conditions."""
+    """Who moves a name and why, and under which conditions.
+
+    `undone` are outcomes that this same transaction superseded. Their rejections still count.
+    """
 
     by: str | None
     reason: str | None
@@ -69,16 +79,15 @@ def move(database: Database, name: str, target: str, terms: MoveTerms) -> Baseli
     """Point a name at a record, and return the move that the name then stands at."""
     with database.transaction():
         current = head(database, name)
-        if terms.expected and not (current and terms.expected in (current.target, current.id)):
-            found = f"points at {short_id(current.target)}" if current else "does not exist"
-            raise Conflict(
-                f"baseline {quoted(name)} {found}; expected {short_id(terms.expected)}",
-                hint=f"See `scopestore baseline log {name}`, and compare again before moving it.",
-            )
+        if terms.expected:
+            _check_expected(name, current, terms.expected)
         if current and (terms.if_absent or _adds_nothing(current, target, terms)):
             return current
-        links = {"target": [target], **({"previous": [current.id]} if current else {})}
-        links |= {"decision": [terms.decision]} if terms.decision else {}
+        links = {"target": [target]}
+        if current:
+            links["previous"] = [current.id]
+        if terms.decision:
+            links["decision"] = [terms.decision]
         dirty = guards.check_move(database, name, current, target, allow_dirty=terms.allow_dirty)
         rejected = guards.check_rejection(
             database,
@@ -100,6 +109,16 @@ def move(database: Database, name: str, target: str, terms: MoveTerms) -> Baseli
         objects.write(database, [sealed])
         stand_at(database, name, sealed.id)
         return new
+
+
+def _check_expected(name: str, current: BaselineMove | None, expected: str) -> None:
+    if current and expected in (current.target, current.id):
+        return
+    found = f"points at {short_id(current.target)}" if current else "does not exist"
+    raise Conflict(
+        f"baseline {quoted(name)} {found}; expected {short_id(expected)}",
+        hint=f"See `scopestore baseline log {name}`, and compare again before moving it.",
+    )
 
 
 def _adds_nothing(current: BaselineMove, target: str, terms: MoveTerms) -> bool:

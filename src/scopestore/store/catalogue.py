@@ -33,7 +33,7 @@ def entry(database: Database, record_id: str) -> Entry:
 
 
 def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry]:
-    """Newest first; of any schema if none is named."""
+    """Yield the entries of these schemas, or of all if none is named, newest first."""
     # One ordered query for each schema, which SQLite merges. With IN it would sort them all.
     tests = [f"schema = ?{number + 2}" for number in range(len(schemas))] or ["+schema NOTNULL"]
     parts = (f"SELECT n, {_COLUMNS} FROM records WHERE n < ?1 AND {test}" for test in tests)
@@ -45,14 +45,14 @@ def entries(database: Database, schemas: Collection[str] = ()) -> Iterator[Entry
 
 
 def ids_in_order(database: Database) -> Iterator[str]:
-    """Oldest first, which puts nearly every record after those that it links to."""
+    """Yield ids oldest first, which puts nearly every record after those that it links to."""
     return objects.ids_where(database, "+schema NOTNULL")
 
 
 def size(database: Database) -> int:
-    return sum(
-        last for (last,) in database.rows("SELECT coalesce(max(n), 0) FROM records", (), int)
-    )
+    """Return the number of the last row, which is the count of records unless some were lost."""
+    rows = database.rows("SELECT coalesce(max(n), 0) FROM records", (), int)
+    return rows[0][0] if rows else 0
 
 
 def _entry(digest: bytes, schema: str, stored_ms: int, state: objects.BodyState) -> Entry:

@@ -10,6 +10,7 @@ from typing import Any
 
 from scopestore.errors import Damaged, NotFound, ReadOnlyStore, StorageError
 from scopestore.io.durable import sync_folder
+from scopestore.option_names import option
 
 FOLDER_NAME = ".scopestore"
 FILE_NAME = "store.sqlite"
@@ -91,28 +92,30 @@ class Database:
                 raise self._explain(error) from error
 
     def rows(self, sql: str, parameters: Sequence[object], *types: type) -> list[Any]:
-        """As `query`, where a value of another type than expected is damage."""
+        """Return all rows of a query. Raise Damaged unless each row's values have `types`."""
         rows = self.query(sql, parameters)
         if any(tuple(map(type, row)) != types for row in rows):
             raise self.damage("an index holds a value of the wrong type")
         return rows
 
     def require(self) -> None:
-        """For work that would otherwise succeed on a mistyped path, with nothing to do."""
+        """Raise NotFound if there is no store, so that a mistyped path is not taken as empty."""
         if not self.file.exists():
-            raise NotFound(f"there is no store at {self.folder}", hint="Name one with --store.")
+            hint = f"Name one with {option('store')}."
+            raise NotFound(f"there is no store at {self.folder}", hint=hint)
 
     def damage(self, message: str) -> Damaged:
         return Damaged(message, where=str(self.file), hint=_DAMAGE_HINT)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Write all or nothing. Inside another transaction, that one commits."""
+        """Write all or nothing. A nested transaction commits with the outer one."""
         with self._access():
             if not self._has_tables:
                 self._set_up()
             connection = self._open()
-            with _savepoint(connection) if connection.in_transaction else _immediate(connection):
+            begin = _savepoint if connection.in_transaction else _immediate
+            with begin(connection):
                 yield connection
 
     def compact(self) -> None:
@@ -132,6 +135,7 @@ class Database:
             self._connection, self._has_tables = None, False
 
     def _own_lock(self) -> "threading.RLock":
+        """Return this process's lock, first setting aside what a fork inherited."""
         if self._process != os.getpid():
             if self._connection is not None:
                 _inherited.append(self._connection)
@@ -171,7 +175,8 @@ class Database:
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if tables and application != _APPLICATION_ID:
-            raise self._error("this is not a scopestore file", "Name another folder with --store.")
+            hint = f"Name another folder with {option('store')}."
+            raise self._error("this is not a scopestore file", hint)
         if version > FORMAT_VERSION:
             raise self._error(
                 f"the store has format {version}, and this release reads format {FORMAT_VERSION}",
@@ -203,13 +208,14 @@ class Database:
             raise StorageError(
                 f"cannot create the store: {error.strerror}",
                 where=str(self.folder),
-                hint="Name a folder that you can write to, with --store.",
+                hint=f"Name a folder that you can write to, with {option('store')}.",
             ) from error
 
     def _explain(self, error: Exception) -> StorageError:
+        """Turn an error of SQLite into one that says what to do next."""
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_READONLY:
-            hint = "Make it writable, or name another folder with --store."
+            hint = f"Make it writable, or name another folder with {option('store')}."
             return ReadOnlyStore("the store is read-only", where=str(self.file), hint=hint)
         hints = {
             sqlite3.SQLITE_BUSY: f"It was held for {_BUSY_TIMEOUT_SECONDS} s. Try again.",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput, quoted
+from scopestore.option_names import option
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record
 from scopestore.records.codec import decode
@@ -40,19 +41,11 @@ def check_move(
             )
     if not isinstance(record, Assessment):
         return False
-    for seed in lineage.neighbours(
-        database, target, "descendants", "assessment", RegressionSeed.SCHEMA
-    ):
-        known = _guarded(database, seed)
-        seed_ref = SEED_PREFIX + known.name if isinstance(known, RegressionSeed) else short_id(seed)
-        raise InvalidInput(
-            f"{short_id(target)} is known to be bad: see {seed_ref}",
-            hint="Fix the engine, and assess again.",
-        )
+    _refuse_known_bad(database, target)
     if record.dirty and not allow_dirty:
         raise InvalidInput(
             f"the {' and '.join(record.dirty)} of {short_id(target)} had uncommitted changes",
-            hint="Commit them and assess again, or add --allow-dirty.",
+            hint=f"Commit them and assess again, or add {option('allow_dirty', True)}.",
         )
     return bool(record.dirty)
 
@@ -60,7 +53,7 @@ def check_move(
 def check_rejection(
     database: Database, target: str, *, allowed: bool, reason: str | None, undone: Sequence[str]
 ) -> bool:
-    """Refuse what stands rejected, unless that is overruled with a reason. Returns if it does.
+    """Refuse a rejected target, unless that is overruled with a reason. Return if it is rejected.
 
     `undone` are outcomes superseded in this very transaction, which still count.
     """
@@ -71,15 +64,28 @@ def check_rejection(
     ]
     if rejections and not (allowed and (reason or "").strip()):
         stands = "stands" if rejections[-1].outcome else "may stand"
+        overrule = f"{option('allow_rejected', True)} and {option('reason', 'TEXT')}"
         raise InvalidInput(
             f"{short_id(target)} {stands} rejected, by outcome {short_id(rejections[-1].id)}",
-            hint="To make it a baseline all the same, add --allow-rejected and --reason TEXT.",
+            hint=f"To make it a baseline all the same, add {overrule}.",
         )
     return bool(rejections)
 
 
+def _refuse_known_bad(database: Database, target: str) -> None:
+    seeds = lineage.neighbours(database, target, "descendants", "assessment", RegressionSeed.SCHEMA)
+    if not seeds:
+        return
+    seed = _guarded(database, seeds[0])
+    seed_ref = SEED_PREFIX + seed.name if isinstance(seed, RegressionSeed) else short_id(seeds[0])
+    raise InvalidInput(
+        f"{short_id(target)} is known to be bad: see {seed_ref}",
+        hint="Fix the engine, and assess again.",
+    )
+
+
 def _guarded(database: Database, record_id: str) -> Record | None:
-    """The record, unless no rule concerns its schema: a large run need not be read."""
+    """Return the record if a rule concerns its schema, so that a large run is never read."""
     entry = catalogue.entry(database, record_id)
     is_guarded = entry.schema in _GUARDED and entry.state == "held"
     return decode(objects.read(database, record_id)) if is_guarded else None

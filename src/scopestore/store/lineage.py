@@ -1,7 +1,6 @@
 """Walks along links."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import count
 from typing import Literal, NamedTuple
 
 from scopestore.store import objects
@@ -13,7 +12,7 @@ _ENDS = {"ancestors": ("source", "target"), "descendants": ("target", "source")}
 
 
 class Step(NamedTuple):
-    """One link that a walk followed, from `origin` to `id`. `again` if it had been there."""
+    """One link that a walk followed, from `origin` to `id`. `again` if `id` was reached before."""
 
     id: str
     schema: str
@@ -48,7 +47,9 @@ def walk(
     """Every link that can be reached, once each, nearest first."""
     frontier = list(dict.fromkeys(starts))
     seen = set(frontier)
-    for level in count(1) if depth is None else range(1, depth + 1):
+    level = 0
+    while frontier and (depth is None or level < depth):
+        level += 1
         reached = []
         for origin, relation, found, schema in _links(database, frontier, way):
             if not relations or relation in relations:
@@ -56,8 +57,7 @@ def walk(
                 if found not in seen:
                     seen.add(found)
                     reached.append(found)
-        if not (frontier := reached):
-            return
+        frontier = reached
 
 
 def _links(database: Database, ids: list[str], way: Way) -> Iterator[tuple[str, str, str, str]]:

@@ -37,14 +37,17 @@ def listed_names(database: Database) -> list[str]:
 
 
 def logged_names(database: Database) -> list[str]:
-    """With those that damage has taken off the list."""
+    """Return every name that is listed or logged, since damage can take one off the list."""
     sql = "SELECT name FROM baselines UNION SELECT name FROM baseline_log"
     return [name for (name,) in database.rows(sql, (), str)]
 
 
 def heads(database: Database, name: str) -> tuple[str | None, str | None]:
     """The move that a name is listed at, and the one logged last. They differ only by damage."""
-    ((listed, logged),) = (is_name(name) and database.query(_HEADS, [name])) or [(None, None)]
+    rows = database.query(_HEADS, [name]) if is_name(name) else []
+    if not rows:
+        return None, None
+    listed, logged = rows[0]
     return listed and objects.id_from(listed), logged and objects.id_from(logged)
 
 

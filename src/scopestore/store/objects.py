@@ -54,13 +54,13 @@ def knows(database: Database, record_id: str) -> bool:
 
 
 def state(database: Database, record_id: str) -> BodyState | None:
-    """None for an id that the store does not know."""
+    """Return whether a record is held, redacted or remote; None if its id is unknown here."""
     rows = database.query(f"SELECT {STATE} FROM records WHERE hash = ?", [hash_of(record_id)])
     return rows[0][0] if rows else None
 
 
 def ids_where(database: Database, condition: str) -> Iterator[str]:
-    """In the order stored."""
+    """Yield the ids of the records that meet an SQL condition, in the order stored."""
     sql = f"SELECT n, hash FROM records WHERE n > ? AND {condition} ORDER BY n LIMIT {BATCH_ROWS}"
     last = 0
     while rows := database.rows(sql, [last], int, bytes):
@@ -114,6 +114,7 @@ def read(database: Database, record_id: str) -> bytes:
 
 
 def find(database: Database, record_id: str) -> bytes | None:
+    """Return a record's canonical bytes, or None if they are absent or do not match its id."""
     sql = "SELECT CAST(body AS BLOB) FROM records WHERE hash = ?"
     rows = database.query(sql, [hash_of(record_id)])
     return checked(record_id, rows[0][0]) if rows else None
@@ -126,6 +127,7 @@ def checked(record_id: str, body: bytes | None) -> bytes | None:
 
 
 def why_unreadable(database: Database, record_id: str) -> ScopestoreError:
+    """Return the error to raise for a record whose bytes could not be read."""
     name = f"record {short_id(record_id)}"
     match found := state(database, record_id):
         case "redacted":

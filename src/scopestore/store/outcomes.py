@@ -12,7 +12,10 @@ from scopestore.store.redaction import redactions_of
 
 @attrs.frozen
 class Decision:
-    """`outcome` is None if it was redacted, or a newer release wrote it."""
+    """An outcome about a record, with the ids of the outcomes that supersede it.
+
+    `outcome` is None if it was redacted, or a newer release wrote it.
+    """
 
     id: str
     subject: str | None
@@ -27,6 +30,7 @@ class Decision:
         return self.outcome is not None and self.outcome.rejects(record_id)
 
     def may_reject(self, record_id: str) -> bool:
+        """Whether it rejects the record, or is about the record and cannot be read."""
         return self.rejects(record_id) or (self.outcome is None and self.subject == record_id)
 
 
@@ -45,7 +49,8 @@ def _decision(database: Database, outcome_id: str) -> Decision:
         links = found.links
     except Unavailable:
         found = None
-        links = next((one.subject_links for one in redactions_of(database, outcome_id)), None)
+        redactions = redactions_of(database, outcome_id)
+        links = redactions[0].subject_links if redactions else None
     subject = next(iter((links or {}).get("subject", ())), None)
     later = _outcomes_linking(database, outcome_id, "supersedes")
     return Decision(outcome_id, subject, found if isinstance(found, Outcome) else None, later)

@@ -27,7 +27,7 @@ def pack(data: bytes) -> bytes:
 
 
 def unpack(body: bytes | None) -> bytes | None:
-    """None if there is no body, or it is damaged."""
+    """Return the canonical bytes in a stored body; None if there is no body, or it is damaged."""
     if body is None or body.startswith(b"{"):
         return body
     try:

@@ -33,13 +33,14 @@ def receive(database: Database, records: Sequence["Sealed"], names: Sequence[str
 
 
 def mark(database: Database, names: Sequence[str], *, shallow: bool) -> None:
+    """Note that the store holds only what these names need, and if their history is left out."""
     with database.transaction() as connection:
         sql = "INSERT OR REPLACE INTO partial_pulls VALUES (?, ?)"
         connection.executemany(sql, ((name, shallow) for name in names))
 
 
 def unmark(database: Database, name: str | None = None) -> None:
-    """One name, or all. The marks stay while any record is still to come."""
+    """Remove the mark of one name, or of all. The last stays while any record is still to come."""
     with database.transaction() as connection:
         others = name is not None and database.query(
             "SELECT 1 FROM partial_pulls WHERE name != ?", [name]
@@ -49,7 +50,7 @@ def unmark(database: Database, name: str | None = None) -> None:
 
 
 def left_on_remote(database: Database) -> Iterator[str]:
-    """Also those that are noted while this is being read."""
+    """Yield the ids that a pull left on the remote, including any noted during the iteration."""
     return objects.ids_where(database, "schema IS NULL")
 
 
@@ -62,6 +63,7 @@ def is_shallow(database: Database) -> bool:
 
 
 def require_all(database: Database, what: str) -> None:
+    """Raise Unavailable if the store has only part of its remote. `what` names the work."""
     if is_partial(database):
         raise Unavailable(
             f"{what} needs a full pull, and this store has only a part of its remote",
@@ -70,6 +72,7 @@ def require_all(database: Database, what: str) -> None:
 
 
 def require_history(database: Database, what: str, name: str) -> None:
+    """Raise Unavailable if a shallow pull left this name's history out. `what` names the work."""
     sql = "SELECT 1 FROM partial_pulls WHERE shallow AND name IN (?, ?)"
     if database.query(sql, [name, EVERYTHING]):
         raise Unavailable(

@@ -11,7 +11,7 @@ from scopestore.store.database import Database, default_folder
 
 
 class RawStore:
-    """Refs, and the bytes behind them."""
+    """Resolves refs and reads canonical bytes. `Store` adds typed records and writing."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         folder = default_folder() if path is None else Path(path)
@@ -27,15 +27,20 @@ class RawStore:
         self.close()
 
     def close(self) -> None:
-        """Release the file. The store opens it again if it is used later."""
+        """Release the file. The store opens it again if it is used later.
+
+        A store that is dropped without this call releases the file too.
+        """
         self._database.close()
 
     @property
     def path(self) -> Path:
+        """The store's folder, as an absolute path."""
         return self._database.folder
 
     @property
     def exists(self) -> bool:
+        """Whether the store's file exists. The first write creates it."""
         return self._database.file.exists()
 
     @property
@@ -44,12 +49,30 @@ class RawStore:
         return self._database.created
 
     def get_raw(self, ref: str) -> bytes:
-        """The canonical bytes that the id is the hash of."""
+        """Return a record's canonical bytes, which its id is the hash of.
+
+        Args:
+            ref: A name, `name~2`, an id, or a unique prefix of an id.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+            Unavailable: The record was redacted, or a pull left it on the remote.
+            InvalidInput: The prefix starts more than one id.
+            StorageError: The stored bytes do not match the id.
+        """
         data = objects.find(self._database, ref) if ID_PATTERN.fullmatch(ref) else None
         return data or objects.read(self._database, self.resolve(ref))
 
     def resolve(self, ref: str) -> str:
-        """The id that a ref stands for. Raises NotFound if there is none."""
+        """Return the id that a ref stands for.
+
+        Args:
+            ref: A name, `name~2`, an id, or a unique prefix of an id.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+            InvalidInput: The prefix starts more than one id.
+        """
         return refs.resolve(self._database, ref)
 
     def __contains__(self, ref: str) -> bool:

@@ -19,25 +19,29 @@ def redactions_of(database: Database, record_id: str) -> list[Redaction]:
 
 
 def redacted(database: Database) -> list[str]:
-    """The records that a redaction names."""
+    """Return the ids of the records that a redaction names."""
     redactions = [entry.id for entry in catalogue.entries(database, [Redaction.SCHEMA])]
     steps = lineage.walk(database, redactions, "ancestors", depth=1)
     return [step.id for step in steps if not step.again]
 
 
 def pending(database: Database) -> list[str]:
-    """Those whose bodies are still here."""
+    """Return the ids of redacted records whose bodies are still in this store."""
     return [id for id in redacted(database) if objects.state(database, id) == "held"]
 
 
 def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:
+    """Return the ids of those of `records` that are redacted in this store."""
     if not next(catalogue.entries(database, [Redaction.SCHEMA]), None):
         return []
     return [record.id for record in records if objects.state(database, record.id) == "redacted"]
 
 
 def redact(database: Database, record_id: str, *, by: str | None, reason: str) -> Redaction:
-    """Asked again, it finishes what was cut off, and records nothing new."""
+    """Store a redaction, erase the record's body, and rewrite the file.
+
+    A second call finishes a redaction that was cut off, and records nothing new.
+    """
     if not reason.strip():
         raise InvalidInput("a redaction needs a reason", hint="Say why, without the secret itself.")
     if database.in_transaction:
@@ -72,7 +76,10 @@ def erase(database: Database, record_id: str) -> None:
 
 
 def scrub(database: Database) -> None:
-    """SQLite zeroes what it frees, but a row that once moved may have left a copy behind."""
+    """Rewrite the file, so that it holds no trace of an erased body.
+
+    SQLite zeroes what it frees, but a row that once moved may have left a copy behind.
+    """
     try:
         database.compact()
     except StorageError as error:

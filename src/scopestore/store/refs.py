@@ -21,13 +21,16 @@ def resolve(database: Database, ref: str) -> str:
 
 
 def is_named(ref: str) -> bool:
+    """Whether a ref goes by a baseline's name, and not by an id or a prefix of one."""
     return not _PREFIX.fullmatch(ref)
 
 
 def move_at(database: Database, ref: str) -> tuple[str, str]:
     """The name in `name` or `name~N`, and the id of the move that is meant."""
     back = _STEPS_BACK.fullmatch(ref)
-    name, steps = (back[1], int(back[2] or 1)) if back else (ref, 0)
+    name, steps = ref, 0
+    if back:
+        name, steps = back[1], int(back[2] or 1)
     if not (move_id := head_id(database, name)):
         raise no_such_baseline(database, name)
     for _ in range(steps):
@@ -69,7 +72,8 @@ def _by_prefix(database: Database, digits: str) -> str:
     ids = [objects.id_from(digest) for (digest,) in rows]
     if not ids:
         hint = "`scopestore list` shows what is stored."
-        hint += " A pull with no name brings the rest." * partial.is_partial(database)
+        if partial.is_partial(database):
+            hint += " A pull with no name brings the rest."
         raise NotFound(f"no record {digits} {_place(database)}", hint=hint)
     if len(ids) > 1:
         raise InvalidInput(

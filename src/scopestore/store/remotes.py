@@ -5,7 +5,7 @@ from scopestore.store.database import Database
 
 
 def last_seen(database: Database, remote: str) -> dict[str, tuple[int, str]]:
-    """By name, the slot and its move."""
+    """Return, for each name of a remote, the slot number and move id that were seen last."""
     sql = "SELECT name, slot, move FROM remote_slots WHERE remote = ?"
     rows = database.rows(sql, [remote], str, int, bytes)
     return {name: (slot, objects.id_from(move)) for name, slot, move in rows}

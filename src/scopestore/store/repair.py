@@ -51,16 +51,22 @@ def _index(database: Database, row: ScannedRow, content: tuple[str, Links] | Non
 
 
 def _close_gaps(database: Database) -> None:
-    sql, placed = f"SELECT n FROM records WHERE n > ? ORDER BY n LIMIT {BATCH_ROWS}", 0
+    """Renumber the rows from 1, since `verify` reads a gap as a deleted row."""
+    sql = f"SELECT n FROM records WHERE n > ? ORDER BY n LIMIT {BATCH_ROWS}"
+    placed = 0
     while rows := database.query(sql, [placed]):
         for (number,) in rows:
             placed += 1
-            for statement in _RENUMBER if number != placed else ():
-                database.query(statement, [placed, number])
+            if number != placed:
+                for statement in _RENUMBER:
+                    database.query(statement, [placed, number])
 
 
 def _restore_names(database: Database) -> None:
-    """Where the table and the log differ, the later move wins: a repair never rewinds a name."""
+    """Where the table and the log differ on a name, put it at the later of the two moves.
+
+    So a repair never rewinds a name.
+    """
     for name in logged_names(database):
         listed, in_log = heads(database, name)
         sound = [move for move in (in_log, listed) if move and _is_move(database, name, move)]
@@ -70,7 +76,10 @@ def _restore_names(database: Database) -> None:
 
 
 def _is_move(database: Database, name: str, move_id: str) -> bool:
-    """One whose body is damaged still counts, since a good copy may yet be put."""
+    """Whether an id is that of a move of this name.
+
+    A record whose body is damaged still counts, since a good copy may yet be put.
+    """
     with suppress(Damaged, Unavailable):
         fields = orjson.loads(objects.read(database, move_id))
         return (fields["schema"], fields.get("name")) == (BaselineMove.SCHEMA, name)

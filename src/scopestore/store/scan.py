@@ -24,7 +24,10 @@ _LAST = 2**63 - 1
 
 @attrs.frozen
 class ScannedRow:
-    """`data` is None unless the body matches the hash. An edge that leads nowhere has None."""
+    """One row of the records table, with the edges that are indexed for it.
+
+    `data` is None unless the body matches the hash. An edge that leads nowhere has None as target.
+    """
 
     number: int
     id: str
@@ -42,7 +45,7 @@ class Unreadable:
 
 
 def scan(database: Database) -> Iterator[ScannedRow | Unreadable]:
-    """In the order stored."""
+    """Yield every row in the order stored, and an `Unreadable` for those that cannot be read."""
     first = 0
     while first <= _LAST:
         try:
@@ -75,8 +78,10 @@ def _one_by_one(database: Database, first: int) -> Iterator[ScannedRow | Unreada
 
 def _batch(database: Database, first: int, last: int) -> list[tuple[Any, ...]]:
     rows = database.query(_ROWS, [first, last])
+    if not rows:
+        return []
     edges = defaultdict(set)
-    for source, *edge in database.query(_EDGES, [first, rows[-1][0]]) if rows else ():
+    for source, *edge in database.query(_EDGES, [first, rows[-1][0]]):
         edges[source].add(tuple(edge))
     return [(*row, edges[row[0]]) for row in rows]
 

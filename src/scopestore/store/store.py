@@ -35,14 +35,36 @@ class Store(RawStore):
     With no path it is the folder that SCOPESTORE names, or else the nearest `.scopestore` at or
     above the working directory. The first write creates it; a read never does. Threads and
     processes may share it. A `ref` is a name, `name~2`, an id, or a unique prefix of an id.
+
+    Any method raises StorageError if the file is damaged, or cannot be read or written. One that
+    takes a ref raises InvalidInput for a prefix that starts more than one id.
+
+    Args:
+        path: The store's folder.
     """
 
     def put(self, value: object) -> str:
-        """Store a record, or any other JSON as a document, and return its id."""
+        """Store a record, or any other JSON as a document, and return its id.
+
+        Args:
+            value: A record, its JSON form, or any other JSON value.
+
+        Raises:
+            InvalidInput: The value is not JSON, is too large, or is not a valid record.
+            NotFound: It links to a record that this store does not hold.
+        """
         return self.put_many([value])[0]
 
     def put_many(self, values: Iterable[object]) -> list[str]:
-        """Store all of the values or none, and return their ids in order."""
+        """Store all of the values or none, and return their ids in order.
+
+        Args:
+            values: Values as `put` takes them. They may link to one another in any order.
+
+        Raises:
+            InvalidInput: `put` would refuse one of them, or `values` is a string or a mapping.
+            NotFound: One links to a record that is neither held nor among them.
+        """
         if isinstance(values, str | Mapping):
             raise InvalidInput("put_many takes a list of values", hint="For one value, use put.")
         pending = list(values)
@@ -51,13 +73,25 @@ class Store(RawStore):
             for value in pending:
                 sealed.append(self.check(value))
         except InvalidInput as error:
-            raise error.within(f"values[{len(sealed)}]" if len(pending) > 1 else "") from None
+            if len(pending) > 1:
+                error.within(f"values[{len(sealed)}]")
+            raise error from None
         if sealed:
             objects.write(self._database, sealed)
         return [record.id for record in sealed]
 
     def check(self, value: object) -> Sealed:
-        """Validate a value as `put` does. `put` takes the result without checking it again."""
+        """Validate a value as `put` does, without storing it.
+
+        Args:
+            value: A record, its JSON form, or any other JSON value.
+
+        Returns:
+            Its id and canonical bytes, which `put` takes without checking them again.
+
+        Raises:
+            InvalidInput: The value is not JSON, is too large, or is not a valid record.
+        """
         if isinstance(value, Sealed):
             return value
         sealed = seal(value)
@@ -73,54 +107,125 @@ class Store(RawStore):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Make the writes in a block all or nothing. Other writers wait meanwhile."""
+        """Make the writes in a `with` block all or nothing. Other writers wait meanwhile.
+
+        Raises:
+            StorageError: The store is read-only, or another writer holds it for 30 seconds.
+        """
         with self._database.transaction():
             yield
 
     def get(self, ref: str) -> Record:
-        """The typed record, checked against its hash."""
+        """Return the typed record, checked against its hash.
+
+        Args:
+            ref: The record.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+            Unavailable: The record was redacted, or a pull left it on the remote.
+            StorageError: The stored bytes do not match the id.
+        """
         return decode(self.get_raw(ref))
 
     def find(self, ref: str) -> Record | None:
-        """As `get`, but None for a record that was redacted or left on a remote."""
+        """Return the typed record, or None if it was redacted or left on a remote.
+
+        Args:
+            ref: The record.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+            StorageError: The stored bytes do not match the id.
+        """
         try:
             return self.get(ref)
         except Unavailable:
             return None
 
     def entry(self, ref: str) -> Entry:
-        """A record's id and schema, and when this store first held it."""
+        """Return a record's id, schema and state, and when this store first held it.
+
+        Args:
+            ref: The record.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+        """
         return catalogue.entry(self._database, self.resolve(ref))
 
     def entries(self, *schemas: str) -> Iterator[Entry]:
-        """The entries of all records, or of the schemas named (`run` will do), newest first."""
+        """Yield the entries of the stored records, newest first.
+
+        Args:
+            *schemas: Keep only these, each written as `run` or as `scopestore.run/1`.
+
+        Raises:
+            NotFound: A schema is unknown.
+        """
         return catalogue.entries(self._database, _schemas(schemas))
 
     def ancestors(
         self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
     ) -> Iterator[str]:
-        """The ids that a record links to, directly or not, nearest first.
+        """Yield the ids that a record links to, directly or not, nearest first.
 
-        The walk follows only links of a `relation`, and yields only records of a `schema`.
+        Args:
+            ref: The record to start from.
+            depth: The most links to follow in a row. By default there is no limit.
+            relation: Follow only links of this relation, or of these.
+            schema: Yield only records of this schema, or of these. The walk still passes others.
+
+        Raises:
+            NotFound: The ref stands for nothing, or a schema is unknown.
         """
         return _reached(self.links(ref, depth=depth, relation=relation), schema)
 
     def descendants(
         self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
     ) -> Iterator[str]:
-        """As `ancestors`, for the ids that link to a record."""
+        """Yield the ids that link to a record, directly or not, nearest first.
+
+        Args:
+            ref: The record to start from.
+            depth: The most links to follow in a row. By default there is no limit.
+            relation: Follow only links of this relation, or of these.
+            schema: Yield only records of this schema, or of these. The walk still passes others.
+
+        Raises:
+            NotFound: The ref stands for nothing, or a schema is unknown.
+        """
         return _reached(self.links(ref, down=True, depth=depth, relation=relation), schema)
 
     def links(
         self, ref: str, *, down: bool = False, depth: int | None = None, relation: Names = ()
     ) -> Iterator[Step]:
-        """Each link on the way to the ancestors, or with `down` the descendants, nearest first."""
+        """Yield each link on the way to a record's ancestors, nearest first.
+
+        Args:
+            ref: The record to start from.
+            down: Walk to its descendants instead.
+            depth: The most links to follow in a row. By default there is no limit.
+            relation: Follow only links of this relation, or of these.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+        """
         way: lineage.Way = "descendants" if down else "ancestors"
         start, relations = [self.resolve(ref)], _listed(relation)
         return lineage.walk(self._database, start, way, depth=depth, relations=relations)
 
     def backlinks(self, ref: str, relation: str, schema: str | None = None) -> list[str]:
-        """The ids that link straight to a record under one relation, oldest first."""
+        """Return the ids that link straight to a record under one relation, oldest first.
+
+        Args:
+            ref: The record that is linked to.
+            relation: The name of the link.
+            schema: Keep only records of this schema.
+
+        Raises:
+            NotFound: The ref stands for nothing, or the schema is unknown.
+        """
         schema = schema and record_type(schema).SCHEMA
         start = self.resolve(ref)
         return lineage.neighbours(self._database, start, "descendants", relation, schema)
@@ -140,11 +245,24 @@ class Store(RawStore):
     ) -> BaselineMove:
         """Point a name at a record, and return the move that the name then stands at.
 
-        With `expect`, raise Conflict unless the name stands at that record or move. With
-        `if_absent`, leave a name that exists where it is. An assessment from uncommitted changes
-        takes `allow_dirty`, and one that is known to be bad is refused. What stands rejected takes
-        `allow_rejected` and a reason. `decision` is the ref of the record that says why, and `by`
-        is git's user by default.
+        Args:
+            name: The baseline, which is created if it is new.
+            ref: The record to point it at.
+            reason: Why it moves.
+            expect: Move it only if it stands at this record or move.
+            if_absent: Leave a name that exists where it is.
+            allow_dirty: Accept an assessment that came from uncommitted changes.
+            allow_rejected: Accept a record that stands rejected. This takes a `reason`.
+            decision: The ref of the record that says why.
+            by: Who moves it. By default, git's user.
+
+        Raises:
+            NotFound: `ref`, `expect` or `decision` stands for nothing.
+            Unavailable: The record was redacted, or a pull left it on the remote.
+            Conflict: The name does not stand at `expect`.
+            InvalidInput: The name is malformed, or kept for another kind of record; the record is
+                known to be bad, or is dirty or rejected without the allowance; or a profile does
+                not link to the one that it replaces and to a decision.
         """
         check_name(name)
         target = self.resolve(ref)
@@ -160,24 +278,54 @@ class Store(RawStore):
         return baselines.move(self._database, name, target, terms)
 
     def baselines(self) -> dict[str, BaselineMove]:
-        """Each name with its latest move."""
+        """Return each name with its latest move."""
         return {name: self._move_at(name) for name in listed_names(self._database)}
 
     def baseline_move(self, ref: str) -> BaselineMove | None:
-        """The move behind `name` or `name~2`; None for an id or a prefix."""
+        """Return the move that a ref by name stands for, or None for an id or a prefix.
+
+        Args:
+            ref: Such as `main` or `main~2`.
+
+        Raises:
+            NotFound: There is no such name, or its history does not reach that far back.
+        """
         return self._move_at(ref) if refs.is_named(ref) else None
 
     def _move_at(self, ref: str) -> BaselineMove:
         return baselines.read_move(self._database, *refs.move_at(self._database, ref))
 
     def baseline_history(self, name: str) -> Iterator[BaselineMove]:
-        """The moves of a name, newest first."""
+        """Yield the moves of a name, newest first.
+
+        Args:
+            name: The baseline.
+
+        Raises:
+            NotFound: There is no such name.
+            Unavailable: The iteration reaches a move that a shallow pull left on the remote.
+        """
         if not baselines.head(self._database, name):
             raise refs.no_such_baseline(self._database, name)
         return baselines.history(self._database, name)
 
     def redact(self, ref: str, *, reason: str) -> Redaction:
-        """Remove a record's content for good. Its id and links stay, and no put brings it back."""
+        """Remove a record's content for good. Its id and links stay, and no put brings it back.
+
+        Args:
+            ref: The record.
+            reason: Why. It is stored, so it must not hold the secret itself.
+
+        Returns:
+            The record of the redaction; the earlier one if it was redacted already.
+
+        Raises:
+            NotFound: The ref stands for nothing.
+            Unavailable: A pull left the record on the remote.
+            InvalidInput: The reason is blank, the record is a move or a redaction, or a
+                transaction is open.
+            StorageError: The body is gone, but the file could not be rewritten to clear traces.
+        """
         return redaction.redact(self._database, self.resolve(ref), by=current_user(), reason=reason)
 
     def verify(
@@ -185,8 +333,18 @@ class Store(RawStore):
     ) -> Verification:
         """Hash every record again, and check links, indexes and baseline histories.
 
-        `repair` rebuilds the indexes if there is damage. `expect` has ids that were kept elsewhere:
-        each must be held, and a move must be in its name's history.
+        Args:
+            repair: Rebuild the indexes if there is damage.
+            expect: Ids that were kept elsewhere. Each must be held, and a move must be in its
+                name's history.
+            progress: Called with each step, and the share of it that is done.
+
+        Returns:
+            What was checked and all the damage found, which is reported and not raised.
+
+        Raises:
+            NotFound: There is no store at this path.
+            InvalidInput: `expect` holds a name and not an id.
         """
         self._database.require()
         found = verify.verify(self._database, _listed(expect), progress)
@@ -195,13 +353,15 @@ class Store(RawStore):
         repairing.repair(self._database, progress)
         left = verify.verify(self._database, _listed(expect), progress)
         remaining = {(damage.subject, damage.problem) for damage in left.damage}
-        left.repaired = [one for one in found.damage if (one.subject, one.problem) not in remaining]
+        left.repaired = [
+            damage for damage in found.damage if (damage.subject, damage.problem) not in remaining
+        ]
         left.deleted_rows = found.deleted_rows
         return left
 
 
 def database_of(store: Store) -> Database:
-    """For the rest of scopestore, which needs more than `Store` promises to programs."""
+    """Return a store's database, for the parts of scopestore that need more than `Store` offers."""
     return store._database
 
 
@@ -214,5 +374,6 @@ def _schemas(names: Names) -> Sequence[str]:
 
 
 def _reached(steps: Iterable[Step], schema: Names) -> Iterator[str]:
+    """Yield each id that a walk reaches, once, keeping only the schemas named if any are."""
     wanted = _schemas(schema)
     return (step.id for step in steps if not step.again and (not wanted or step.schema in wanted))

@@ -8,6 +8,7 @@ import orjson
 from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import Damaged, InvalidInput, NotFound, Unavailable
 from scopestore.io.progress import Progress
+from scopestore.option_names import option
 from scopestore.records.base import Links
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
@@ -64,14 +65,18 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
             result.damage.append(Damage(database.file.name, row.problem))
             continue
         progress("Checking records", row.number / max(last, row.number, 1))
-        result.records += row.state != "remote"
-        result.on_remote += row.state == "remote"
-        result.redacted += [row.id] * (row.state == "redacted")
+        if row.state == "remote":
+            result.on_remote += 1
+            continue
+        result.records += 1
+        if row.state == "redacted":
+            result.redacted.append(row.id)
         try:
             result.damage += _record_damage(database, row, missing)
         except Damaged as error:
             result.damage.append(Damage(row.id, error.message))
-    result.damage += (Damage(id, "it is missing", False, ids) for id, ids in missing.items())
+    for record_id, dependents in missing.items():
+        result.damage.append(Damage(record_id, "it is missing", dependents=dependents))
     try:
         _check_baselines(database, result, expect)
         _trace_effects(database, result)
@@ -83,7 +88,7 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
 
 
 def content_of(database: Database, row: ScannedRow) -> tuple[str, Links] | None:
-    """The schema and links that the indexes should show; None if there is no telling."""
+    """Return the schema and links that the indexes should show, or None if they are unknown."""
     if row.state == "redacted":
         copies = redactions_of(database, row.id)
         return (copies[0].subject_schema, copies[0].subject_links or {}) if copies else None
@@ -95,17 +100,23 @@ def _file_damage(database: Database) -> Iterator[Damage]:
     file = database.file.name
     try:
         findings = database.query("PRAGMA integrity_check") or [("the file is empty",)]
-        yield from (Damage(file, text, "index" in text) for (text,) in findings if text != "ok")
+        for (text,) in findings:
+            if text != "ok":  # SQLite gives no code for a finding, only its text.
+                yield Damage(file, text, repairable="index" in text)
         if lost := _deleted_rows(database):
-            yield Damage(file, f"{lost:,} of its rows were deleted", True)
+            yield Damage(file, f"{lost:,} of its rows were deleted", repairable=True)
         for (strays,) in database.query(_STRAY_EDGES):
-            yield from [Damage(file, "it has links of deleted records", True)] * bool(strays)
+            if strays:
+                yield Damage(file, "it has links of deleted records", repairable=True)
     except Damaged as error:
         yield Damage(file, error.message)
 
 
 def _deleted_rows(database: Database) -> int:
-    """Rows are numbered without gaps. At the end, only a record's links can show that it went."""
+    """Count the rows that were deleted, from the gaps in their numbers.
+
+    A row deleted from the end leaves no gap, and shows only if its links remain.
+    """
     last = "max(coalesce(max(n), 0), coalesce((SELECT max(source) FROM edges), 0))"
     return sum(lost for (lost,) in database.query(f"SELECT {last} - count(*) FROM records"))
 
@@ -113,8 +124,7 @@ def _deleted_rows(database: Database) -> int:
 def _record_damage(
     database: Database, row: ScannedRow, missing: dict[str, list[str]]
 ) -> Iterator[Damage]:
-    if row.state == "remote":
-        return
+    """Yield what is wrong with one record, and add the targets that it lacks to `missing`."""
     try:
         content = content_of(database, row)
         if row.data and canonical_bytes(orjson.loads(row.data)) != row.data:
@@ -127,17 +137,17 @@ def _record_damage(
     if content is None:
         direct = lineage.walk(database, [row.id], "descendants", depth=1)
         dependents = [step.id for step in direct if not step.again]
-        yield Damage(row.id, "it does not match its hash", False, dependents)
+        yield Damage(row.id, "it does not match its hash", dependents=dependents)
         return
     if schema != row.schema:
-        yield Damage(row.id, "it is indexed under another schema", True)
+        yield Damage(row.id, "it is indexed under another schema", repairable=True)
     if edges != row.edges:
         targets = sorted({id for ids in links.values() for id in ids})
         lost = [id for id in targets if not objects.knows(database, id)]
         for target in lost:
             missing.setdefault(target, []).append(row.id)
         if not lost:
-            yield Damage(row.id, "its links are indexed wrongly", True)
+            yield Damage(row.id, "its links are indexed wrongly", repairable=True)
 
 
 def _check_baselines(database: Database, result: Verification, expect: Sequence[str]) -> None:
@@ -145,18 +155,21 @@ def _check_baselines(database: Database, result: Verification, expect: Sequence[
         result.baselines += 1
         move, logged = heads(database, name)
         if logged is None:
-            result.damage.append(Damage(name, "no move of it was logged", True))
+            result.damage.append(Damage(name, "no move of it was logged", repairable=True))
         elif move != logged:
             problem = f"it is not at the move that was logged last, {short_id(logged)}"
-            result.damage.append(Damage(name, problem, True))
-        result.heads |= {name: move} if move else {}
+            result.damage.append(Damage(name, problem, repairable=True))
+        if move:
+            result.heads[name] = move
         result.damage += _broken_history(database, name, move)
     for ref in expect:
         result.damage += (Damage(ref, problem) for problem in _unmet(database, ref))
 
 
 def _broken_history(database: Database, name: str, head: str | None) -> Iterator[Damage]:
-    waiting, seen = [head] if head else [], {head}
+    if not head:
+        return
+    waiting, seen = [head], {head}
     while waiting:
         try:
             previous = set(baselines.read_move(database, name, waiting.pop()).linked("previous"))
@@ -170,9 +183,10 @@ def _broken_history(database: Database, name: str, head: str | None) -> Iterator
 
 
 def _unmet(database: Database, ref: str) -> Iterator[str]:
-    """A record that was seen once must still be held, and a move still be in its name's history."""
+    """Yield a problem if an expected record is not held, or is a move outside its history."""
     if refs.is_named(ref):
-        raise InvalidInput("--expect takes an id", hint="A name would only be held to itself.")
+        hint = "A name would only be held to itself."
+        raise InvalidInput(f"{option('expect')} takes an id", hint=hint)
     try:
         record_id = refs.resolve(database, ref)
         record = decode(objects.read(database, record_id))
@@ -188,6 +202,7 @@ def _unmet(database: Database, ref: str) -> Iterator[str]:
 
 
 def _trace_effects(database: Database, result: Verification) -> None:
+    """Fill in the records and baselines that rest on something damaged."""
     direct = list(dict.fromkeys(id for damage in result.damage for id in damage.dependents))
     further = lineage.walk(database, direct, "descendants")
     result.affected_records = [*direct, *(step.id for step in further if not step.again)]
