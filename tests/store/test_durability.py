@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ import pytest
 import scopestore
 from benchmarks.crashes import survive
 from scopestore import StorageError, Store, UnknownRecord
+from scopestore.store import database_of
 from tests.builders import run, write
 
 FORMAT_1 = Path(__file__).parent.parent / "data/format-1"
@@ -92,6 +94,41 @@ def test_a_store_is_used_across_fork_and_threads(store):
     assert in_a_child(lambda: work("child")) == 0
     work("parent")
     assert (len(list(store.baseline_history("main"))), store.verify().ok) == (12, True)
+
+
+def is_open(connection):
+    try:
+        connection.execute("SELECT 1")
+    except sqlite3.ProgrammingError:
+        return False
+    return True
+
+
+def test_a_dropped_store_closes_its_connection_once_its_results_are_dropped_too():
+    store = Store("dropped")
+    store.put("before it is closed and opened again")
+    store.close()
+    record_id = store.put("kept")
+    connection, entries = database_of(store)._connection, [store.entries()]
+    del store
+    assert next(entries[0]).id == record_id
+    assert is_open(connection)
+    with ThreadPoolExecutor(1) as pool:  # Not the thread that opened it.
+        pool.submit(entries.clear).result()
+    assert not is_open(connection)
+
+
+@posix
+def test_a_child_that_drops_a_store_leaves_the_parents_connection_open():
+    stores = [Store("dropped")]
+    stores[0].put("kept")
+    connection = database_of(stores[0])._connection
+
+    def work():
+        stores.clear()
+        assert is_open(connection)
+
+    assert in_a_child(work) == 0
 
 
 def test_a_store_of_format_1_opens_whole():

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,13 +69,17 @@ def default_folder() -> Path:
 
 
 class Database:
-    """One connection per process, opened on first use and shared by threads in turn."""
+    """One connection per process, opened on first use and shared by threads in turn.
+
+    The connection is closed by `close`, or else when this object is dropped.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.file = folder / FILE_NAME
         self.created = False
         self._connection: sqlite3.Connection | None = None
+        self._finalizer: weakref.finalize[Any, Database] | None = None
         self._has_tables = False
         self._lock = threading.RLock()
         self._process = os.getpid()
@@ -132,6 +137,8 @@ class Database:
         with self._access():
             if self._connection is not None:
                 self._connection.close()
+            if self._finalizer is not None:
+                self._finalizer.detach()
             self._connection, self._has_tables = None, False
 
     def _own_lock(self) -> "threading.RLock":
@@ -167,6 +174,9 @@ class Database:
                 connection.close()
                 raise
             self._connection = connection
+            self._finalizer = weakref.finalize(self, _release, connection, os.getpid())
+            # Not at exit, when a daemon thread or another exit handler may still be using it.
+            self._finalizer.atexit = False
         return self._connection
 
     def _is_set_up(self, connection: sqlite3.Connection) -> bool:
@@ -227,6 +237,17 @@ class Database:
 
     def _error(self, message: str, hint: str) -> StorageError:
         return StorageError(message, where=str(self.file), hint=hint)
+
+
+def _release(connection: sqlite3.Connection, opened_by: int) -> None:
+    """Close the connection of a dropped `Database`, unless another process opened it.
+
+    Any thread may run this. It needs no lock, since nothing can reach the connection any more.
+    """
+    if opened_by == os.getpid():
+        connection.close()
+    else:
+        _inherited.append(connection)
 
 
 @contextmanager
