@@ -23,7 +23,10 @@ _INTEGER_START, _INTEGER_END = -(2**63), 2**64
 
 
 class RepeatedKey:
-    """What a parser leaves under a key that it met twice, so that the refusal has a path."""
+    """A marker that a parser leaves under a key that it met twice.
+
+    Hashing then refuses the value, and can say at which path.
+    """
 
 
 def canonical_bytes(value: object) -> bytes:
@@ -57,6 +60,7 @@ def _write(prepared: object) -> bytes:
 
 
 def _prepare(value: Any, depth: int) -> object:
+    """Return a value that orjson writes as the RFC does: the same object if it already is one."""
     kind = type(value)
     if kind is str:
         return value if value.isascii() else _whole_text(value)
@@ -103,7 +107,10 @@ def _prepare_object(members: dict[str, Any], depth: int) -> object:
 
 
 def _in_utf16_order(members: dict[str, object]) -> orjson.Fragment:
-    """The RFC sorts keys by UTF-16 unit, and orjson by code point."""
+    """Write an object with its keys sorted by UTF-16 unit, as the RFC asks.
+
+    orjson would sort them by code point.
+    """
     for key in members:
         if not isinstance(key, str):
             raise InvalidValue(f"the key {quoted(key)} is not text", hint="JSON keys are strings.")
@@ -157,6 +164,7 @@ def _prepare_long_integer(number: int) -> orjson.Fragment:
 
 
 def _whole_text(text: str) -> str:
+    """Return the text as it is, or raise InvalidValue if it holds a lone surrogate."""
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -67,9 +67,10 @@ class RetrievalConfig(Part):
 
     @property
     def budgets(self) -> list[int]:
-        """Widest first."""
-        given = [self.budget] if isinstance(self.budget, int) else self.budget or []
-        return sorted(set(given), reverse=True)
+        """The distinct token budgets, widest first."""
+        if isinstance(self.budget, int):
+            return [self.budget]
+        return sorted(set(self.budget or []), reverse=True)
 
     def check(self) -> None:
         _check_timeout(self.timeout)
@@ -94,9 +95,8 @@ class AuditConfig(Part):
 
     def check(self) -> None:
         if self.rules == []:
-            raise InvalidValue("no rule is named", hint="Name one, or leave this out.").inside(
-                "rules"
-            )
+            hint = "Name one, or leave this out."
+            raise InvalidValue("no rule is named", hint=hint).inside("rules")
         if self.max_evaluations is not None and self.max_evaluations < 1:
             raise InvalidValue("expected 1 or more").inside("max_evaluations")
 
@@ -112,21 +112,24 @@ class Config(Part):
 
 
 def load_config(path: str | PathLike[str] | None = None) -> Config:
-    """The file named, or else the nearest at or above the working directory, or else defaults."""
+    """Read the file named, or else the nearest at or above the working directory.
+
+    Where there is none, return the defaults.
+    """
     if path is not None:
         if config := _read(Path(path)):
             return config
         raise NotFound("there is no [tool.scopestore] table", where=str(path), hint="Add one.")
     here = Path.cwd()
-    files = (
-        folder / name for folder in (here, *here.parents) for name in (_OWN_FILE, _SHARED_FILE)
-    )
-    return next(
-        filter(None, (_read(file) for file in files if file.is_file())), Config(folder=here)
-    )
+    for folder in (here, *here.parents):
+        for file in (folder / _OWN_FILE, folder / _SHARED_FILE):
+            if file.is_file() and (config := _read(file)):
+                return config
+    return Config(folder=here)
 
 
 def _read(file: Path) -> Config | None:
+    """Return a file's settings, or None for a `pyproject.toml` that has no table of ours."""
     text = read_text(str(file)).text
     if file.name == _SHARED_FILE and "scopestore" not in text:
         return None

@@ -18,8 +18,10 @@ def current_user() -> str | None:
     found = _git("config", "--null", "--get-regexp", r"^user\.(name|email)$") or ""
     settings = dict(entry.partition("\n")[::2] for entry in found.split("\0"))
     name, email = settings.get("user.name"), settings.get("user.email")
+    if name and email:
+        return f"{name} <{email}>"
     if name or email:
-        return f"{name} <{email}>" if name and email else name or email
+        return name or email
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # Containers often run under an id that has no name.
@@ -29,10 +31,10 @@ def current_user() -> str | None:
 def working_tree(
     folder: Path | None = None, *, ignoring: Iterable[str | Path] = (), untracked: bool = False
 ) -> Code | None:
-    """The commit checked out in a folder, and whether it is dirty.
+    """Return the commit checked out in a folder and whether it is dirty; None if there is none.
 
-    It is if a tracked file differs, or with `untracked` if there is a new one. Files in or under
-    `ignoring` do not count.
+    It is dirty if a tracked file differs, or with `untracked` if there is a new one. Files in or
+    under `ignoring` do not count.
     """
     head = _git("rev-parse", "--show-toplevel", "HEAD", "--abbrev-ref", "HEAD", folder=folder)
     if not head:
@@ -75,10 +77,8 @@ def origin(folder: Path) -> str | None:
 def ci_job() -> str | None:
     """The address of the running CI job."""
     if run := os.environ.get("GITHUB_RUN_ID"):
-        server, repository = (
-            os.environ.get("GITHUB_SERVER_URL"),
-            os.environ.get("GITHUB_REPOSITORY"),
-        )
+        server = os.environ.get("GITHUB_SERVER_URL")
+        repository = os.environ.get("GITHUB_REPOSITORY")
         return f"{server}/{repository}/actions/runs/{run}" if server and repository else run
     variables = ("CI_JOB_URL", "BUILDKITE_BUILD_URL", "CIRCLE_BUILD_URL", "BUILD_URL")
     return next(filter(None, map(os.environ.get, variables)), None)

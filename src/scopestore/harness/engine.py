@@ -13,11 +13,13 @@ from scopestore.errors import InvalidInput, NotFound
 from scopestore.harness import release
 from scopestore.harness.process import run_for_json, split_command
 from scopestore.io.progress import Progress
+from scopestore.option_names import option
 from scopestore.records.assessments import (
     COMPONENTS,
     MODES_WITH_A_MODEL,
     Assessment,
     Engine,
+    Mode,
     Review,
 )
 from scopestore.records.base import json_view
@@ -38,7 +40,11 @@ def run_engine(
     ignoring: Sequence[Path],
     progress: Progress,
 ) -> Assessment:
-    """The captured identity overrules the engine's word, except on its components."""
+    """Run the configured engine on a folder, and return its assessment.
+
+    The engine's and the target's identity are captured before it runs, and overrule what it
+    prints about them, except for its components.
+    """
     settings = config.assess.engine
     if not folder.is_dir():
         raise NotFound("no such folder", where=str(folder), hint="Name the repository to assess.")
@@ -47,7 +53,9 @@ def run_engine(
             "no engine is configured",
             hint='In scopestore.toml, under [assess.engine], set command = "my-engine {target}".',
         )
-    words = split_command(settings.command) + (settings.llm_arguments or []) * with_llm
+    words = split_command(settings.command)
+    if with_llm:
+        words += settings.llm_arguments or []
     if folder != config.folder.resolve() and not any(_TARGET in word for word in words):
         raise InvalidInput(
             f"the engine runs in {config.folder}, and its command does not say what else to assess",
@@ -66,34 +74,46 @@ def run_engine(
         variables={"SCOPESTORE_TARGET": str(folder), "SCOPESTORE_MODE": mode},
     )
     try:
-        said = read(_relative(printed.value, f"{folder}{os.sep}"))
-        if said.mode in MODES_WITH_A_MODEL and not with_llm:
-            raise InvalidInput(f"its mode is {said.mode}", hint="Add --with-llm to allow a model.")
+        assessment = read(_relative(printed.value, f"{folder}{os.sep}"))
+        if assessment.mode in MODES_WITH_A_MODEL and not with_llm:
+            hint = f"Add {option('with_llm', True)} to allow a model."
+            raise InvalidInput(f"its mode is {assessment.mode}", hint=hint)
     except InvalidInput as error:
         raise printed.unusable(error) from None
     except RecursionError:
         raise printed.unusable(too_deep()) from None
 
-    own = said.engine or Engine()
-    components = (own.components or {}) | (engine.components or {})
+    return attrs.evolve(
+        assessment,
+        target=target,
+        engine=_merged_identity(engine, assessment.engine or Engine(), with_llm),
+        mode=_mode(assessment.mode, with_llm),
+    )
+
+
+def _merged_identity(captured: Engine, stated: Engine, with_llm: bool) -> Engine:
+    """Fill the gaps in the captured identity from what the engine printed about itself."""
+    components = (stated.components or {}) | (captured.components or {})
     if not with_llm:
         components.pop("prompt", None)
-    engine = attrs.evolve(
-        engine,
-        name=engine.name or own.name,
-        version=engine.version or own.version,
+    merged = attrs.evolve(
+        captured,
+        name=captured.name or stated.name,
+        version=captured.version or stated.version,
         components=components,
     )
-    reviewed = said.mode not in (None, "deterministic-only", "llm-assisted")
-    if with_llm:
-        said = attrs.evolve(said, mode="mixed" if reviewed else "llm-assisted")
-    return attrs.evolve(
-        said, target=target, engine=with_components(engine), mode=said.mode or "deterministic-only"
-    )
+    return with_components(merged)
+
+
+def _mode(stated: Mode | None, with_llm: bool) -> Mode:
+    if not with_llm:
+        return stated or "deterministic-only"
+    was_reviewed = stated not in (None, "deterministic-only", "llm-assisted")
+    return "mixed" if was_reviewed else "llm-assisted"
 
 
 def _relative(value: Any, root: str) -> Any:
-    """Paths from the repository's root, which are the same in every clone."""
+    """Strip `root` from every path in a JSON value, so that paths are the same in every clone."""
     if isinstance(value, dict):
         return {key: _relative(member, root) for key, member in value.items()}
     if isinstance(value, list):
@@ -102,7 +122,7 @@ def _relative(value: Any, root: str) -> Any:
 
 
 def with_components(engine: Engine) -> Engine:
-    """A component that names no version takes the engine's."""
+    """Return the engine with its own version filled in for each component that names none."""
     defaults = dict.fromkeys(COMPONENTS, engine.version) if engine.version else {}
     return attrs.evolve(engine, components=(defaults | (engine.components or {})) or None)
 
@@ -110,7 +130,10 @@ def with_components(engine: Engine) -> Engine:
 def hand_to_reviewer(
     config: Config, assessment: Assessment, read: ReadReview, progress: Progress
 ) -> Assessment:
-    """With no reviewer configured, the request is recorded and the candidates stay pending."""
+    """Run the configured reviewer on an assessment, and return the reviewed assessment.
+
+    With no reviewer configured, the request is recorded and the candidates stay pending.
+    """
     pending = attrs.evolve(assessment, approved=None, review=Review(status="pending"))
     if config.assess.reviewer is None:
         return pending

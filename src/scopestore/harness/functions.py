@@ -21,7 +21,10 @@ _TRACE_FRAMES = 5
 
 
 class _Overdue(BaseException):
-    """Not an Exception, which the function might catch and carry on from."""
+    """Raised inside a function whose time is up.
+
+    It is not an Exception, which the function might catch and carry on from.
+    """
 
 
 def is_reference(text: str) -> bool:
@@ -30,7 +33,7 @@ def is_reference(text: str) -> bool:
 
 @contextmanager
 def imported(reference: str, folder: Path) -> Iterator[Callable[..., Any]]:
-    """`module:function` or `path/file.py:function`, found from a folder."""
+    """Import `module:function` or `path/file.py:function` from a folder, for use in the block."""
     parts = _REFERENCE.fullmatch(reference)
     assert parts
     file = folder / parts["file"] if parts["file"] else None
@@ -44,7 +47,10 @@ def imported(reference: str, folder: Path) -> Iterator[Callable[..., Any]]:
 
 @contextmanager
 def printing_aside() -> Iterator[None]:
-    """Standard output is for the report, also against native code and child processes."""
+    """Send standard output to standard error inside the block, to keep it for the report.
+
+    This also holds for native code and child processes.
+    """
     sys.stdout.flush()
     kept = os.dup(1)
     os.dup2(2, 1)
@@ -70,10 +76,15 @@ def _function(module: str, name: str, root: str) -> Callable[..., Any]:
 
 
 def call(who: str, function: Callable[[], Any], timeout: float) -> Any:
-    """On the main thread where possible, since an index such as SQLite's is tied to its thread."""
+    """Return a function's result, or raise CommandFailed if it raises or runs out of time.
+
+    It runs on the main thread where possible, since an index such as SQLite's is tied to its
+    thread. `who` names it in messages.
+    """
     on_main = threading.current_thread() is threading.main_thread() and hasattr(signal, "SIGALRM")
+    run = _with_alarm if on_main else _on_a_thread
     try:
-        return (_with_alarm if on_main else _on_a_thread)(function, timeout)
+        return run(function, timeout)
     except _Overdue:
         raise CommandFailed(f"{who} did not finish within {timeout:g} s") from None
     except KeyboardInterrupt:
@@ -96,7 +107,10 @@ def _with_alarm(function: Callable[[], Any], timeout: float) -> Any:
 
 
 def _on_a_thread(function: Callable[[], Any], timeout: float) -> Any:
-    """A thread cannot be stopped, so one that hangs is left to end with the process."""
+    """Run a function on a new thread, and wait up to `timeout` for its result.
+
+    A thread cannot be stopped, so one that hangs is left to end with the process.
+    """
     result: Future[Any] = Future()
 
     def run() -> None:
@@ -116,7 +130,10 @@ def _summary(error: BaseException) -> str:
 
 
 def _trace(error: BaseException) -> str:
-    """The user's own frames, by file name alone, so that each machine stores the same text."""
+    """Return the last frames of the user's own code in a traceback.
+
+    Files go by name alone, so that each machine stores the same text.
+    """
     ours = (str(Path(__file__).parent), str(Path(threading.__file__).parent / "concurrent"))
     frames = [
         f"{Path(frame.filename).name}, line {frame.lineno}: {frame.line}"

@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.2
 
 
 def split_command(command: str | Sequence[str]) -> list[str]:
-    """A string is split as a shell would, but no shell runs it."""
+    """Return a command's words. A string is split as a shell would, but no shell runs it."""
     try:
         words = shlex.split(command) if isinstance(command, str) else list(command)
     except ValueError as error:
@@ -35,7 +35,7 @@ def split_command(command: str | Sequence[str]) -> list[str]:
 
 @attrs.frozen
 class Printed:
-    """A command's JSON, and what it said besides, in case that JSON turns out to be unusable."""
+    """The JSON that a command printed, and the end of its standard error for error messages."""
 
     who: str
     value: Any
@@ -56,7 +56,10 @@ def run_for_json(
     given: bytes = b"",
     cancelled: threading.Event | None = None,
 ) -> Printed:
-    """Nothing that the command starts is left running afterwards."""
+    """Run a command with `given` as its input, and return the one JSON value that it prints.
+
+    Nothing that the command starts is left running afterwards. `who` names it in messages.
+    """
     # Files, not pipes: a child that outlives the command cannot keep a file open against us.
     with (
         tempfile.TemporaryFile() as stdin,
@@ -101,7 +104,7 @@ def _wait(
     outputs: list[IO[bytes]],
     cancelled: threading.Event,
 ) -> str | None:
-    """What went wrong, if anything."""
+    """Wait for a process to end. Return what went wrong, or None if it succeeded."""
     deadline = time.monotonic() + timeout
     while not cancelled.is_set():
         with suppress(subprocess.TimeoutExpired):

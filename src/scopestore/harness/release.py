@@ -21,11 +21,11 @@ from scopestore.records.runs import Code
 def target_identity(folder: Path, slug: str | None, ignoring: Sequence[Path]) -> Target:
     code = _checkout(folder, ignoring)
     source = git.origin(folder) if code else None
-    named = source and source.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
-    is_whole = (folder / ".git").exists()
+    if not slug and source and (folder / ".git").exists():  # Not for a folder inside a repository.
+        slug = _repository_name(source)
     code = code or Code()
     return Target(
-        slug=slug or (named if is_whole else None) or folder.name,
+        slug=slug or folder.name,
         source=source,
         commit=code.commit,
         branch=code.branch,
@@ -34,7 +34,7 @@ def target_identity(folder: Path, slug: str | None, ignoring: Sequence[Path]) ->
 
 
 def engine_identity(config: Config, ignoring: Sequence[Path]) -> Engine:
-    """From a checkout, else from how the package was installed, else as configured."""
+    """Identify the engine from its checkout, else from how it was installed, else as configured."""
     settings = config.assess.engine
     package = _package(settings.package) if settings.package else None
     origin = json.loads(package.read_text("direct_url.json") or "{}") if package else {}
@@ -49,20 +49,15 @@ def engine_identity(config: Config, ignoring: Sequence[Path]) -> Engine:
         commit = origin.get("vcs_info", {}).get("commit_id") or settings.commit
         code = Code(commit=commit, dirty=False if commit else None)
 
-    version = package.version if package else _declared_version(folder) if folder else None
-    for what, configured, found in (
-        ("version", settings.version, version),
-        ("commit", settings.commit, code.commit),
-    ):
-        if (
-            configured
-            and found
-            and not (found == configured or (what == "commit" and found.startswith(configured)))
-        ):
-            raise InvalidInput(
-                f"the engine's {what} is {quoted(found)}, not {quoted(configured)} as configured",
-                hint="Bring the configuration up to date, or leave that setting out.",
-            )
+    version = None
+    if package:
+        version = package.version
+    elif folder:
+        version = _declared_version(folder)
+    if settings.version and version and version != settings.version:
+        raise _not_as_configured("version", version, settings.version)
+    if settings.commit and code.commit and not code.commit.startswith(settings.commit):
+        raise _not_as_configured("commit", code.commit, settings.commit)
     components = dict(settings.components or {})
     if settings.prompt_file:
         components["prompt"] = read_text(str(config.folder / settings.prompt_file)).digest
@@ -76,8 +71,22 @@ def engine_identity(config: Config, ignoring: Sequence[Path]) -> Engine:
     )
 
 
+def _repository_name(address: str) -> str:
+    return address.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
+
+
+def _not_as_configured(what: str, found: str, configured: str) -> InvalidInput:
+    return InvalidInput(
+        f"the engine's {what} is {quoted(found)}, not {quoted(configured)} as configured",
+        hint="Bring the configuration up to date, or leave that setting out.",
+    )
+
+
 def _checkout(folder: Path, ignoring: Sequence[Path]) -> Code | None:
-    """New files count as changes, since an engine reads them too."""
+    """Return the state of a folder's checkout, or None if git does not track it.
+
+    New files count as changes, since an engine reads them too.
+    """
     if not git.is_tracked(folder):
         return None
     return git.working_tree(folder, ignoring=ignoring, untracked=True)

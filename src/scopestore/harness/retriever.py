@@ -31,7 +31,10 @@ _Ask = Callable[[dict[str, Any]], Any]
 def retrieving(
     retriever: Retriever, cases: Sequence[RetrievalCase], *, folder: Path, jobs: int, timeout: float
 ) -> Iterator[Iterator[CaseResult]]:
-    """A result for each case, in order. Leaving the block stops whatever still runs."""
+    """Give the block the retriever's result for each case, in order.
+
+    Leaving the block stops whatever still runs.
+    """
     cancelled = threading.Event()
     with ExitStack() as stack:
         stack.enter_context(functions.printing_aside())
@@ -98,7 +101,7 @@ def _ranking(answer: Any) -> list[Item]:
 
 
 def _item(entry: Mapping[str, Any]) -> Item:
-    """Other keys, such as a score, are the retriever's own."""
+    """Read one entry of a ranking. Other keys, such as a score, are ignored."""
     tokens, tier = entry.get("tokens"), entry.get("tier")
     if tokens is not None:
         if (

@@ -23,8 +23,8 @@ else:
 MAX_EXPANSION = 1_000
 
 _ALWAYS_ALLOWED = 2**26
-# zipfile expands all that it reads before it heeds a member's stated size, so it is fed in sips.
-_SIP = 2**12
+# zipfile expands all that it reads before it heeds a member's stated size, so reads are small.
+_READ_BYTES = 2**12
 _READABLE = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, RuntimeError, ValueError)
 
@@ -49,7 +49,7 @@ class Archive:
             if self._zip.getinfo(name).compress_type not in _READABLE:
                 raise InvalidInput("unknown compression", hint="Use deflate or zstd.")
             with _undamaged(), self._zip.open(name) as member:
-                data = b"".join(iter(partial(member.read, _SIP), b""))
+                data = b"".join(iter(partial(member.read, _READ_BYTES), b""))
             try:
                 return json.loads(data)
             except (ValueError, RecursionError) as error:
@@ -58,6 +58,7 @@ class Archive:
 
 @contextmanager
 def _undamaged() -> Iterator[None]:
+    """Raise CutShort for any error of reading the archive inside the block."""
     try:
         yield
     except _DAMAGE as error:

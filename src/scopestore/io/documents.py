@@ -11,7 +11,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 
 
 def read_values(file: TextFile) -> list[tuple[str, Any]]:
-    """Each value with its place: the file's name, and the line too if it holds several."""
+    """Return each value in a file with its place: the name, and the line if there are several."""
     with located(file.name):
         values = _parse(file)
         if not values:

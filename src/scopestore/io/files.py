@@ -42,7 +42,10 @@ def name_of(path: str) -> str:
 
 @contextmanager
 def opened(path: str) -> Iterator[BinaryIO]:
-    """A file's bytes, which can be read more than once even if they come through a pipe."""
+    """Open a file, or standard input for `-`, as a stream that can be read more than once.
+
+    What comes through a pipe is held in memory for that.
+    """
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
             is_file = path != STDIN and stream.seekable()
@@ -100,7 +103,8 @@ def expand(path: str, suffixes: Collection[str], *, or_else: Sequence[str] = ())
     if is_folder(path):
         entries = (entry for entry in Path(path).iterdir() if not entry.name.startswith((".", "~")))
         found = [str(entry) for entry in entries if entry.suffix.lower() in suffixes]
-        found = found or [str(match) for pattern in or_else for match in Path(path).glob(pattern)]
+        if not found:
+            found = [str(match) for pattern in or_else for match in Path(path).glob(pattern)]
         if not found:
             raise InvalidInput(
                 f"the folder holds no {', '.join(suffixes)} file",
@@ -117,6 +121,7 @@ def expand(path: str, suffixes: Collection[str], *, or_else: Sequence[str] = ())
 
 
 def natural_order(text: str) -> tuple[list[str], str]:
+    """Return a sort key that puts `run2` before `run10`."""
     return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
 
 

@@ -60,6 +60,7 @@ class JsonStream:
             return value
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
+        """Step through an object or a list, pausing where each member starts."""
         self._take(opening)
         if self._peek() != closing:
             yield
@@ -83,7 +84,10 @@ class JsonStream:
         self._position += 1
 
     def _read_more(self) -> bool:
-        """Drop what was used and double the rest, so that a long value is parsed few times."""
+        """Read more of the file, and return whether there was any.
+
+        It drops the text that was used and doubles the rest, so a long value is parsed few times.
+        """
         waiting = len(self._text) - self._position
         if waiting > MAX_VALUE_BYTES:
             raise InvalidInput(

@@ -37,7 +37,7 @@ def _decode(decoder: json.JSONDecoder, text: str, start: int, line: int) -> tupl
 
 
 def json_problem(error: Exception, line: int = 1, *, lines_before: int = 0) -> InvalidInput:
-    """What the standard decoder raised on a value that starts at `line`, as bad input."""
+    """Turn the standard decoder's error, on a value that starts at `line`, into InvalidInput."""
     match error:
         case json.JSONDecodeError():
             return _syntax_error(error, lines_before)
@@ -52,7 +52,7 @@ def json_problem(error: Exception, line: int = 1, *, lines_before: int = 0) -> I
 
 
 def ran_out(error: json.JSONDecodeError) -> bool:
-    """Whether more text could have made it valid."""
+    """Whether the decoder failed only because the text ended, so that more could make it valid."""
     rest = error.doc[error.pos : error.pos + 100]
     return error.msg.startswith("Unterminated") or bool(_UNFINISHED.fullmatch(rest.strip()))
 

@@ -25,7 +25,7 @@ class SpillingSet:
         return found.fetchone() is not None
 
     def __iter__(self) -> Iterator[str]:
-        """By rank."""
+        """Yield the members, lowest rank first."""
         return (
             text for (text,) in self._database.execute("SELECT text FROM members ORDER BY rank")
         )

@@ -11,10 +11,10 @@ from scopestore.io.files import size_of
 MAX_XML_BYTES = 2**28
 
 _ENDS_EARLY = (
-    errors.XML_ERROR_NO_ELEMENTS,
-    errors.XML_ERROR_UNCLOSED_TOKEN,
-    errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
-    errors.XML_ERROR_PARTIAL_CHAR,
+    errors.codes[errors.XML_ERROR_NO_ELEMENTS],
+    errors.codes[errors.XML_ERROR_UNCLOSED_TOKEN],
+    errors.codes[errors.XML_ERROR_UNCLOSED_CDATA_SECTION],
+    errors.codes[errors.XML_ERROR_PARTIAL_CHAR],
 )
 
 
@@ -50,7 +50,7 @@ def parse_xml(stream: BinaryIO) -> Element:
         root: Element = parser.close()
     except ParseError as error:
         problem, where = errors.messages[error.code], f"line {error.position[0]}"
-        if problem in _ENDS_EARLY:
+        if error.code in _ENDS_EARLY:
             raise CutShort("the XML is cut short", where=where, hint="Write it again.") from None
         hint = "Check the step that wrote it."
         raise InvalidInput(f"not valid XML: {problem}", where=where, hint=hint) from None

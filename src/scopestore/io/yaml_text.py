@@ -83,11 +83,13 @@ def parse_yaml(text: str, *, as_text: bool = False) -> Iterator[Placed]:
 
 
 def _refuse_deep(text: str) -> None:
-    """libyaml's nodes are built by recursion in C, which deep nesting would crash."""
+    """Refuse text that nests too deeply, before libyaml's recursion in C can crash on it."""
     depth = 0
     for event in yaml.parse(text, _Composer):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise too_deep()
 
@@ -113,7 +115,9 @@ class _ValueBuilder:
         if isinstance(node, yaml.MappingNode) and tag == "map":
             return self._mapping(node)
         if isinstance(node, yaml.ScalarNode) and tag in _SCALARS:
-            return _scalar(node, *_SCALARS["str" if self._as_text and tag != "null" else tag])
+            if self._as_text and tag != "null":
+                tag = "str"
+            return _scalar(node, *_SCALARS[tag])
         raise _problem(node, f"the tag {quoted(tag)} has no JSON form", "Remove the tag.")
 
     def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:
@@ -127,13 +131,15 @@ class _ValueBuilder:
             if key.tag != _TAG + "merge":
                 own[key.value] = RepeatedKey() if key.value in own else built
                 continue
-            for source in built if isinstance(built, list) else [built]:
+            sources = built if isinstance(built, list) else [built]  # `<<` takes one or several.
+            for source in sources:
                 if not isinstance(source, dict):
                     raise _problem(key, "only mappings can be merged", "Check the alias.")
                 merged = source | merged
         return merged | own
 
     def _spend(self, node: yaml.Node) -> None:
+        """Count a node against the limits on values and characters."""
         self._values_left -= 1
         self._characters_left -= len(node.value)
         if self._values_left < 0 or self._characters_left < 0:

@@ -19,18 +19,26 @@ def all_fit(annotation: Any, values: list[Any]) -> bool:
     if annotation is Any:
         return True
     found = set(map(type, values))
-    unexplained = set(found)
+    allowed = set()
     for option in options_of(annotation):
-        origin, members = get_origin(option), get_args(option)
+        origin = get_origin(option)
         kind = str if origin is Literal else origin or option
-        unexplained -= {kind, int} if kind is float else {kind}
+        allowed.add(kind)
+        if kind is float:
+            allowed.add(int)
         if origin and kind in found:
-            own = values if len(found) == 1 else [one for one in values if type(one) is kind]
-            if origin is Literal:
-                is_fit = set(own) <= set(members)
-            else:
-                inner = map(methodcaller("values"), own) if kind is dict else own
-                is_fit = all_fit(members[-1], list(chain.from_iterable(inner)))
-            if not is_fit:
+            of_kind = values
+            if len(found) > 1:
+                of_kind = [value for value in values if type(value) is kind]
+            if not _contents_fit(option, of_kind):
                 return False
-    return not unexplained
+    return found <= allowed
+
+
+def _contents_fit(annotation: Any, values: list[Any]) -> bool:
+    """Whether strings are among a `Literal`'s, or lists or dicts hold only their member type."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        return set(values) <= set(arguments)
+    members = map(methodcaller("values"), values) if origin is dict else values
+    return all_fit(arguments[-1], list(chain.from_iterable(members)))

@@ -145,9 +145,11 @@ class Assessment(Record):
 
     @property
     def missing_identity(self) -> list[str]:
-        """What it would take to bind this to an engine release; nothing if it is bound."""
+        """The fields that it lacks to be bound to an engine release; none if it is bound."""
         engine = self.engine or Engine()
-        needed = [*COMPONENTS, *["prompt"] * (self.mode in MODES_WITH_A_MODEL)]
+        needed = list(COMPONENTS)
+        if self.mode in MODES_WITH_A_MODEL:
+            needed.append("prompt")
         known = {
             "version": engine.version,
             "commit": engine.commit,

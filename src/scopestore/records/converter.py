@@ -64,11 +64,14 @@ class Rows(Sequence[T]):
 
     @cached_property
     def fields(self) -> set[str]:
-        """Those that any row has."""
+        """The names of the fields that any row has."""
         return set().union(*self.json)
 
     def are_sound(self) -> bool:
-        """Whether every row surely passes, judged a column at a time. If not, one must look."""
+        """Whether every row is surely valid, judged a column at a time.
+
+        False proves nothing: the rows must then be checked one by one.
+        """
         types = {field.name: field.type for field in stored_fields(self.ROW)}
         required = {field.name for field in stored_fields(self.ROW) if field.default is not None}
         return (
@@ -137,7 +140,7 @@ def _unchanged(value: Any, _: Any = None) -> Any:
 
 
 def _value_hook(annotation: Any, conv: Converter) -> Hook:
-    """Choose by a value's JSON type, where cattrs would turn "false" into True."""
+    """Return a hook that reads a value by its JSON type, where cattrs makes "false" True."""
     hooks: dict[type, Hook] = {}
     for option in options_of(annotation):
         origin = get_origin(option)
@@ -149,7 +152,7 @@ def _value_hook(annotation: Any, conv: Converter) -> Hook:
             hooks[dict] = _deferred_hook(option, conv)
         else:
             hooks[option] = _unchanged
-    expected = " or ".join(_JSON_NAMES[kind] for kind in hooks if kind is not NoneType)
+    expected = [kind for kind in hooks if kind is not NoneType]
     if float in hooks:
         hooks[int] = _unchanged
     elif int in hooks:
@@ -165,16 +168,17 @@ def _value_hook(annotation: Any, conv: Converter) -> Hook:
 
 
 def _deferred_hook(annotation: Any, conv: Converter) -> Hook:
-    """A class may hold itself, so its hook is looked up on use."""
+    """Return the hook for a type. That of a class is looked up on use, since it may hold itself."""
     if attrs.has(annotation):
         return lambda value, _: conv.structure(value, annotation)
     return conv.get_structure_hook(annotation)
 
 
-def _refuse(value: Any, expected: str) -> None:
+def _refuse(value: Any, expected: list[type]) -> None:
+    wanted = " or ".join(_JSON_NAMES[kind] for kind in expected)
     found = _JSON_NAMES[type(value)] if type(value) in (list, dict, NoneType) else quoted(value)
-    hint = "Put it in quotes." if expected == "text" and type(value) in (int, float) else ""
-    raise InvalidValue(f"expected {expected}, found {found}", hint=hint)
+    hint = "Put it in quotes." if expected == [str] and type(value) in (int, float) else ""
+    raise InvalidValue(f"expected {wanted}, found {found}", hint=hint)
 
 
 def _choice_hook(choices: tuple[str, ...]) -> Hook:
@@ -189,8 +193,9 @@ def _choice_hook(choices: tuple[str, ...]) -> Hook:
 def _members_hook(structure_member: Hook) -> Hook:
     def structure(members: Any, _: Any) -> Any:
         result = members.copy()
+        steps = enumerate(members) if type(members) is list else members.items()
         try:
-            for step, member in enumerate(members) if type(members) is list else members.items():
+            for step, member in steps:
                 result[step] = structure_member(member, Any)
         except InvalidValue as error:
             raise error.inside(step) from None
@@ -213,14 +218,17 @@ def _rows_hook(cls: Any, conv: Converter) -> Hook:
 
 
 def _part_hook(cls: type[Any], conv: Converter, strict: bool) -> Hook:
-    """Read a `Part`. Nulls, and unless strict unknown fields, go to its `unread`."""
+    """Return a hook that reads a `Part`.
+
+    Nulls go to its `unread`, and so do unknown fields unless `strict` refuses them.
+    """
     known = {field.name for field in stored_fields(cls)}
     optional = {field.name for field in stored_fields(cls) if field.default is None}
     structure_fields = make_dict_structure_fn(cls, conv, **_omissions(cls))
 
     def structure(value: Any, _: Any) -> Any:
         if type(value) is not dict:
-            _refuse(value, "an object")
+            _refuse(value, [dict])
         unknown = [] if value.keys() <= known else [key for key in value if key not in known]
         if unknown and strict:
             hint = suggestion(unknown[0], known)
@@ -250,7 +258,10 @@ def _first_problem(group: ClassValidationError) -> InvalidValue:
 
 
 def _write_parts(conv: Converter, value: Any) -> Any:
-    """By what the value is, not by its annotation, since a class may hold itself."""
+    """Return the JSON form of a value that may hold parts.
+
+    It goes by the value's type and not by its annotation, since a class may hold itself.
+    """
     if isinstance(value, list | tuple):
         return [_write_parts(conv, item) for item in value]
     if isinstance(value, dict):

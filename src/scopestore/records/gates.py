@@ -16,6 +16,16 @@ DEFAULT_MIN_CASES = 20
 DEFAULT_K = 2
 
 _TESTS = "not_worse, better, at_most, at_least or max_regressed"
+_NEVER_NEGATIVE = (
+    "not_worse",
+    "better",
+    "max_regressed",
+    "by",
+    "max_noise",
+    "k",
+    "floor",
+    "min_cases",
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -37,7 +47,7 @@ class GateRule(Part):
 
     @property
     def allowance(self) -> Allowance | None:
-        """How a rule that looks at the baseline tells a difference that counts."""
+        """How large a difference from the baseline must be to count; None for other rules."""
         return self.better if self.not_worse is None else self.not_worse
 
     @property
@@ -56,16 +66,7 @@ class GateRule(Part):
                 "the rule has several tests" if tests else "the rule tests nothing",
                 hint=f"Give each rule one of {_TESTS}.",
             )
-        for key in (
-            "not_worse",
-            "better",
-            "max_regressed",
-            "by",
-            "max_noise",
-            "k",
-            "floor",
-            "min_cases",
-        ):
+        for key in _NEVER_NEGATIVE:
             if isinstance(value := getattr(self, key), int | float) and value < 0:
                 raise InvalidValue(f"{value} is negative", hint="Give its size.").inside(key)
         for key, applies, needs in (
@@ -77,9 +78,8 @@ class GateRule(Part):
             if getattr(self, key) is not None and not applies:
                 raise InvalidValue(f"this goes with {needs}", hint="Remove it.").inside(key)
         if self.slices == []:
-            raise InvalidValue("no slice is named", hint='Name one, or write "all".').inside(
-                "slices"
-            )
+            hint = 'Name one, or write "all".'
+            raise InvalidValue("no slice is named", hint=hint).inside("slices")
 
 
 @attrs.frozen(kw_only=True)
@@ -108,7 +108,8 @@ class Gate(Record):
             "any": self.any,
         }
         for section, rules in sections.items():
-            yield from ((section, position, rule) for position, rule in enumerate(rules or ()))
+            for position, rule in enumerate(rules or ()):
+                yield section, position, rule
 
     def check(self) -> None:
         super().check()

@@ -103,10 +103,14 @@ class Outcome(_Event):
         return self.judgement == "rejected" and record_id == self.subject
 
     def shares_question(self, other: "Outcome") -> bool:
+        """Whether both outcomes are about the same records."""
         return set(self.linked("subject")) == set(other.linked("subject"))
 
     def contradicts(self, other: "Outcome") -> bool:
-        """Preferring the old and rejecting the new agree. A call for a human takes no side."""
+        """Whether two outcomes disagree.
+
+        Preferring the old side agrees with rejecting the new. `needs-human` contradicts nothing.
+        """
         judgements = {self.judgement, other.judgement}
         if "needs-human" in judgements or judgements <= {"rejected", "superseded"}:
             return False

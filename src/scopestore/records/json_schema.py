@@ -21,13 +21,18 @@ _SCALARS = {str: "string", bool: "boolean", int: "integer", float: "number", Non
 def json_schema(cls: type[Record]) -> Schema:
     parts: dict[str, Schema] = {}
     variants = COMPARISON_TYPES.values() if cls is Comparison else [cls]
-    first, *others = schemas = [_record_schema(variant, parts) for variant in variants]
-    return {
+    schemas = [_record_schema(variant, parts) for variant in variants]
+    result: Schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": cls.SCHEMA,
-        **({"type": "object", "anyOf": schemas} if others else first),
-        **({"$defs": parts} if parts else {}),
     }
+    if len(schemas) == 1:
+        result |= schemas[0]
+    else:
+        result |= {"type": "object", "anyOf": schemas}
+    if parts:
+        result["$defs"] = parts
+    return result
 
 
 def _record_schema(cls: type[Record], parts: dict[str, Schema]) -> Schema:
@@ -37,7 +42,9 @@ def _record_schema(cls: type[Record], parts: dict[str, Schema]) -> Schema:
         **schema["properties"],
         "links": _links_schema(cls),
     }
-    schema["required"] += ["schema", "links"] if cls.REQUIRED_RELATIONS else ["schema"]
+    schema["required"].append("schema")
+    if cls.REQUIRED_RELATIONS:
+        schema["required"].append("links")
     return schema
 
 

@@ -28,7 +28,7 @@ class RetrievalCase(Part):
     tiers: dict[str, str] | None = None
 
     def request(self) -> dict[str, Any]:
-        """What a retriever may see."""
+        """Return the fields that a retriever may see: all but the expected answer."""
         return {name: value for name, value in set_fields(self).items() if name not in _ANSWER}
 
     def check(self) -> None:
@@ -48,7 +48,8 @@ class RetrievalCase(Part):
             if item in required:
                 problem = f"{quoted(item)} is both required and forbidden"
                 raise InvalidValue(problem, hint="Keep one.").inside("forbidden", position)
-        for item in sorted((self.tiers or {}).keys() - required):
+        if not_required := (self.tiers or {}).keys() - required:
+            item = min(not_required)
             problem = f"{quoted(item)} has a tier and is not required"
             raise InvalidValue(problem, hint="Add it to `required`.").inside("tiers", item)
 

@@ -23,7 +23,10 @@ class Total(Part):
 
 
 def totals_of(run: Run) -> dict[str, Total]:
-    """`reported` may hold anything. Its totals are the numbers, and objects with a `value`."""
+    """Return the totals that a run's tool reported, by name.
+
+    `reported` may hold anything. Only numbers, and objects with a `value`, are totals.
+    """
     totals = {}
     for name, stated in sorted((run.reported or {}).items()):
         with suppress(InvalidValue):
@@ -33,7 +36,7 @@ def totals_of(run: Run) -> dict[str, Total]:
 
 
 def totals_by_file(runs: Iterable[Run]) -> dict[str, list[Total]]:
-    """Each total once for each file, since the repeats in one file share its totals."""
+    """Return each total once for each source file, since the repeats in one file share it."""
     by_file = {
         (run.source and run.source.digest) or position: run for position, run in enumerate(runs)
     }

@@ -12,12 +12,15 @@ _FORMS = "Write s3://bucket/prefix or file:///shared/folder."
 
 
 def is_address(word: str) -> bool:
-    """No baseline can have such a name."""
+    """Whether a word is written like a remote's address, which no baseline's name can be."""
     return ":" in word or word.startswith(("/", "./", "../", "~"))
 
 
 def open_bucket(address: str, base: Path) -> Bucket:
-    """A path may be relative to `base`. A bad address is never quoted, since it may hold a key."""
+    """Return the bucket at a URL or a path, which may be relative to `base`.
+
+    An error never quotes the address, since it may hold a key.
+    """
     if "://" not in address and (":" not in address or Path(address).is_absolute()):
         return Folder((base / Path(address).expanduser()).resolve())
     try:

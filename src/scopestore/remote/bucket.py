@@ -8,7 +8,10 @@ from scopestore.errors import Damaged
 
 
 class Bucket(Protocol):
-    """Threads may share one. Each method raises StorageError if it cannot do its work."""
+    """Bytes by key, in a folder or on a server. Threads may share one.
+
+    Each method raises StorageError if it cannot do its work.
+    """
 
     @property
     def address(self) -> str:

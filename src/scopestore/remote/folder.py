@@ -72,6 +72,7 @@ class Folder:
         return []
 
     def _with_folders(self, key: str) -> Path:
+        """Return the path of a key, after making the folders above it."""
         file = self.root / key
         if not file.parent.is_dir():
             for folder in reversed(Path(key).parents):

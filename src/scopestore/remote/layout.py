@@ -25,7 +25,10 @@ _MOST_STEPS, _TRIES = 8, 4
 
 @attrs.frozen
 class Slot:
-    """`move` is None if the slot holds something other than an id."""
+    """One numbered entry in a name's history on a remote.
+
+    `move` is the id of a move, or None if the slot holds anything else.
+    """
 
     number: int
     move: str | None
@@ -40,12 +43,13 @@ class Remote:
         return self.bucket.address
 
     def open_to_read(self) -> None:
+        """Raise NotFound unless there is a remote at this address."""
         if not self._exists():
             hint = "Check the address. The first `scopestore push` makes it."
             raise NotFound("there is no remote here", where=self.address, hint=hint)
 
     def open_to_write(self) -> None:
-        """Make it if it is new, and check that the server refuses to create what exists."""
+        """Make the remote if it is new, and check that the server refuses to create what exists."""
         if not self._exists():
             self._create(_FORMAT_KEY, _FORMAT)
         if self._create(_FORMAT_KEY, _FORMAT):
@@ -56,7 +60,7 @@ class Remote:
             )
 
     def get(self, record_id: str) -> Sealed | None:
-        """Checked against its hash."""
+        """Return a record, checked against its hash, or None if the remote lacks it."""
         key = record_key(record_id)
         if (data := self.bucket.get(key)) is None:
             return None
@@ -71,13 +75,19 @@ class Remote:
         return self.bucket.has(record_key(record_id))
 
     def put(self, record: Sealed) -> None:
-        """Index entries come first: one that leads nowhere is harmless, and a lost one is not."""
+        """Write a record's index entries, and then the record.
+
+        An entry that leads nowhere is harmless, and a lost one is not.
+        """
         self.index(record)
         self.bucket.put(record_key(record.id), record.data)
 
     def index(self, record: Sealed) -> None:
+        """List an outcome or a receipt under each of its subjects."""
         kind = kind_of(record.schema)
-        for subject in record.links.get("subject", ()) if kind in _INDEXED else ():
+        if kind not in _INDEXED:
+            return
+        for subject in record.links.get("subject", ()):
             self.bucket.put(f"about/{_hex(subject)}/{kind}/{_hex(record.id)}", b"")
 
     def erase(self, record_id: str) -> None:
@@ -90,7 +100,7 @@ class Remote:
                 yield ID_PREFIX + found[1], written
 
     def about_all(self) -> dict[str, list[str]]:
-        """By record, the outcomes and receipts that have it as a subject."""
+        """Map each record's id to those of the outcomes and receipts that have it as a subject."""
         return self._pairs("about", f"about/{_HEX}/[a-z]+/{_HEX}")
 
     def outcomes_about(self, record_id: str) -> list[str]:
@@ -98,7 +108,7 @@ class Remote:
         return self._pairs(folder, f"about/{_HEX}/outcome/{_HEX}").get(record_id, [])
 
     def redactions(self) -> dict[str, list[str]]:
-        """By record, the redactions of it."""
+        """Map each redacted record's id to the ids of its redactions."""
         return self._pairs("redactions", f"redactions/{_HEX}/{_HEX}")
 
     def put_redaction(self, redaction: Sealed) -> None:
@@ -131,24 +141,34 @@ class Remote:
         return self.slot(folder, max(numbers)) if numbers else None
 
     def claim(self, folder: str, number: int, move: str) -> bool:
-        """Whether a slot now holds this move. An error does not say who wrote it, so it is read."""
-        for _ in range(_TRIES):
-            is_written = self._create(slot_key(folder, number), f"{move}\n".encode())
-            if found := Slot(number, move) if is_written else self.slot(folder, number):
-                break
-        else:
-            problem = f"{slot_key(folder, number)} can be neither written nor read"
-            raise StorageError(problem, where=self.address, hint="Run it again.")
-        if found.move == move:
-            with suppress(StorageError):
-                self.bucket.put(f"baselines/{folder}/latest", b"%d\n" % number)
-        return found.move == move
+        """Try to write a move to a slot, and return whether the slot now holds that move."""
+        if self._create_or_read_slot(folder, number, move).move != move:
+            return False
+        with suppress(StorageError):  # `latest` only saves a listing.
+            self.bucket.put(f"baselines/{folder}/latest", b"%d\n" % number)
+        return True
 
     def damage(self, problem: str) -> Damaged:
         return Damaged(problem, where=self.address, hint=REPAIR_HINT)
 
+    def _create_or_read_slot(self, folder: str, number: int, move: str) -> Slot:
+        """Return the slot as it stands after trying to create it.
+
+        A refusal does not say who wrote the slot, so it is then read back.
+        """
+        for _ in range(_TRIES):
+            if self._create(slot_key(folder, number), f"{move}\n".encode()):
+                return Slot(number, move)
+            if found := self.slot(folder, number):
+                return found
+        problem = f"{slot_key(folder, number)} can be neither written nor read"
+        raise StorageError(problem, where=self.address, hint="Run it again.")
+
     def _create(self, key: str, data: bytes) -> bool:
-        """A server may drop the connection of a write that it refuses, so that is tried twice."""
+        """Put a key if it is absent, with one more try after an error.
+
+        A server may drop the connection of a write that it refuses.
+        """
         try:
             return self.bucket.create(key, data)
         except StorageError:
@@ -168,6 +188,7 @@ class Remote:
         return True
 
     def _pairs(self, folder: str, pattern: str) -> dict[str, list[str]]:
+        """Group the keys of an index by the first of the two ids that `pattern` captures."""
         pairs = defaultdict(list)
         for key, _ in self.bucket.keys(folder):
             if found := re.fullmatch(pattern, key):
@@ -184,11 +205,15 @@ def slot_key(folder: str, number: int) -> str:
 
 
 def folder_of(name: str) -> str:
-    """Readable, and then a hash, so that no case, accent or length makes two names one folder."""
+    """Return the folder of a baseline: its name in readable form, and then a hash of it.
+
+    The hash keeps apart names that differ only in case or accents, or past the cut-off.
+    """
     return f"{readable(name)}-{_hex(id_of(name.encode()))[:32]}"
 
 
 def readable(name: str) -> str:
+    """Return the start of a name in lower case, with a dash for all but a-z and 0-9."""
     return re.sub("[^a-z0-9]", "-", name.encode().lower().decode())[:40]
 
 

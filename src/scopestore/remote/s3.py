@@ -41,7 +41,9 @@ class S3:
     def __init__(self, bucket: str, prefix: str) -> None:
         endpoint = next(filter(None, map(os.environ.get, _ENDPOINT_VARIABLES)), "")
         host = endpoint.rpartition("@")[2].rpartition("://")[2].partition("?")[0].rstrip("/")
-        self.address = f"s3://{bucket}/{prefix}".rstrip("/") + f" at {host}" * bool(host)
+        self.address = f"s3://{bucket}/{prefix}".rstrip("/")
+        if host:
+            self.address += f" at {host}"
         if endpoint and not re.fullmatch(r"https?://[^\s/]+\S*", endpoint):
             hint = "Write AWS_ENDPOINT_URL like https://host:9000."
             raise InvalidInput("the endpoint is not an http or https address", hint=hint)
@@ -106,17 +108,20 @@ class S3:
                 raise self._explain(str(error)) from None
 
     def _explain(self, text: str) -> ScopestoreError:
-        """In our own words only: a server's answer can quote a key, and obstore's an address."""
+        """Turn the text of obstore's error into an error in our own words.
+
+        Only its code is passed on: a server's answer can quote a key, and obstore's an address.
+        """
         if "NoSuchBucket" in text:
             hint = "Check its name, or create it."
             return StorageError("there is no such bucket", where=self.address, hint=hint)
         code = re.search(r"<Code>(\w{1,60})</Code>|status code: (\d{3})", text)
-        said = f" ({code[1] or code[2]})" if code else ""
+        code_note = f" ({code[1] or code[2]})" if code else ""
         text = re.sub(
             r"https?://(?!169\.254)\S+|<(Key|BucketName|Resource|Region)>.*?</\1>", "", text
         )
         for pattern, problem, hint in _CAUSES:
             if re.search(pattern, text):
-                return StorageError(problem + said, where=self.address, hint=hint)
+                return StorageError(problem + code_note, where=self.address, hint=hint)
         hint = "Check the address and the AWS_ variables, and run it again."
-        return StorageError(f"the request failed{said}", where=self.address, hint=hint)
+        return StorageError(f"the request failed{code_note}", where=self.address, hint=hint)
