@@ -20,7 +20,10 @@ from scopestore.workflows.baselines.history import MoveDetails
 
 @attrs.define
 class Audit:
-    """`unchecked` could not be judged, and `accepted` are listed in the configuration."""
+    """What an audit checked and found.
+
+    `unchecked` could not be judged, and `accepted` are findings that the configuration allows.
+    """
 
     rules: list[str]
     baselines: list[str]
@@ -44,27 +47,45 @@ def audit(
 ) -> Audit:
     """Check the histories of some baselines, or of all, against the configured rules.
 
-    `recompute` also works out each stored comparison and selection again: with names, those that
-    have anything in those histories as a side.
+    Args:
+        *names: The baselines to check. By default, all of them.
+        store: A store, or the path of its folder.
+        recompute: Also work out each stored comparison and selection again. With names, only
+            those that have anything in those histories as a side.
+        config: The file of settings. By default, the nearest at or above the working directory.
+        progress: Called with each step, and the share of it that is done.
+
+    Returns:
+        The findings, which are reported and not raised. `ok` is true if there are none.
+
+    Raises:
+        NotFound: There is no such store, baseline or file of settings.
+        Unavailable: A shallow pull left the history of a name on the remote.
+        InvalidInput: The settings are not valid.
+        StorageError: The store is damaged, or cannot be read.
     """
     database_of(store).require()
     settings = load_config(config).audit
     accepted = tuple(map(_prefix, settings.accept))
-    rules = [str(r) for r in settings.rules or get_args(AuditRule) if r not in settings.skip]
+    chosen = settings.rules or get_args(AuditRule)
+    rules = [str(rule) for rule in chosen if rule not in settings.skip]
     result = Audit(rules, list(dict.fromkeys(names)) or list(store.baselines()))
     targets: dict[str, None] = {}
-    found = [
-        f for name in result.baselines for f in _history(store, name, result, targets, progress)
-    ]
+    found: list[Finding] = []
+    for name in result.baselines:
+        found += _history(store, name, result, targets, progress)
     if "held-out" in rules:
         progress("Counting held-out evaluations")
         found += budget_findings(store, list(targets) if names else (), settings.max_evaluations)
     if recompute:
         found += _recomputed(store, list(targets) if names else None, result, progress)
     for finding in found:
-        is_accepted = finding.subject.removeprefix(ID_PREFIX).startswith(accepted)
-        kept = result.accepted if is_accepted else result.findings
-        (kept if finding.checked else result.unchecked).append(finding)
+        if not finding.checked:
+            result.unchecked.append(finding)
+        elif finding.subject.removeprefix(ID_PREFIX).startswith(accepted):
+            result.accepted.append(finding)
+        else:
+            result.findings.append(finding)
     return result
 
 
@@ -78,6 +99,7 @@ def _prefix(accepted: str) -> str:
 def _history(
     store: Store, name: str, result: Audit, targets: dict[str, None], progress: Progress
 ) -> Iterator[Finding]:
+    """Yield the findings on one name. Count its moves in `result`, and add to `targets`."""
     database, head = database_of(store), next(store.baseline_history(name))
     require_history(database, "an audit", name)
     yield from target_findings(store, MoveDetails(head, store), result.rules)
@@ -92,6 +114,7 @@ def _history(
 def _recomputed(
     store: Store, sides: Sequence[str] | None, result: Audit, progress: Progress
 ) -> Iterator[Finding]:
+    """Yield the findings of recomputing the verdicts on `sides`, or all verdicts for None."""
     from scopestore.workflows.audit.recompute import recompute
 
     kinds = ("comparison", "selection")
@@ -103,5 +126,6 @@ def _recomputed(
     for position, record_id in enumerate(ids):
         progress("Recomputing", position / len(ids))
         findings = list(recompute(store, record_id))
-        result.recomputed += all(finding.checked for finding in findings)
+        if all(finding.checked for finding in findings):
+            result.recomputed += 1
         yield from findings

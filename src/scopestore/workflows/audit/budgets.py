@@ -11,7 +11,10 @@ from scopestore.workflows.compare.held_out import configurations, stored_trials,
 
 
 def budget_findings(store: Store, only: Sequence[str], limit: int | None) -> Iterator[Finding]:
-    """`only` are ids of evidence: if there are any, other datasets are left out."""
+    """Yield a finding for each held-out dataset that was used on more than its budget allows.
+
+    `only` are ids of evidence: if there are any, other datasets are left out.
+    """
     try:
         trials = list(stored_trials(store))
     except Unavailable as error:
@@ -31,6 +34,7 @@ def budget_findings(store: Store, only: Sequence[str], limit: int | None) -> Ite
 
 
 def _gate_budgets(store: Store) -> Iterator[tuple[Trial, int]]:
+    """Yield each held-out trial that a gate with a budget judged, with that budget."""
     for entry in store.entries("gate"):
         gate = store.find(entry.id)
         if isinstance(gate, Gate) and gate.max_evaluations:

@@ -5,7 +5,10 @@ import attrs
 
 @attrs.frozen
 class Finding:
-    """`subject` is the id of a move or another record. `checked` is false where it could not be."""
+    """One breach of a rule, or with `checked` false, something that could not be judged.
+
+    `subject` is the id of a move or another record, and `name` is the baseline concerned.
+    """
 
     rule: str
     subject: str

@@ -18,78 +18,117 @@ from scopestore.workflows.loading.receipts import first_stored
 
 MoveCheck = Callable[[Store, MoveDetails], Iterator[str]]
 
+# A rule, the schema of the records that it reads, and how those link to a move's target.
+_REDACTABLE = (("blocking", "comparison", "challenger"), ("rejected", "outcome", "subject"))
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
-def move_findings(store: Store, chapter: MoveDetails, rules: Sequence[str]) -> Iterator[Finding]:
-    """A first move replaces nothing, and so needs no decision. Nor does one that stays put."""
-    move = chapter.move
-    checks: dict[str, MoveCheck] = {"rejected": _rejected}
-    if chapter.replaced not in (None, move.target) and not move.name.startswith(SEED_PREFIX):
-        checks |= {"profile": _profile_moved} if move.name.startswith(PROFILE_PREFIX) else _OF_MOVES
-    for rule, check in checks.items():
-        for problem in check(store, chapter) if rule in rules else ():
-            yield Finding(rule, move.id, problem, move.name)
+
+def move_findings(store: Store, details: MoveDetails, rules: Sequence[str]) -> Iterator[Finding]:
+    """Yield what the chosen rules find wrong with one move, and what they cannot check."""
+    move = details.move
+    for rule, check in _checks_for(details).items():
+        if rule in rules:
+            for problem in check(store, details):
+                yield Finding(rule, move.id, problem, move.name)
     for rule, schema, relation in _REDACTABLE:
-        for id in store.backlinks(move.target, relation, schema) if rule in rules else ():
+        if rule not in rules:
+            continue
+        for id in store.backlinks(move.target, relation, schema):
             if store.entry(id).state == "redacted":
                 problem = f"{schema} {short_id(id)}, about its target, was redacted"
                 yield Finding(rule, move.id, problem, move.name, checked=False)
 
 
-def target_findings(store: Store, chapter: MoveDetails, rules: Sequence[str]) -> Iterator[Finding]:
-    """Of what a name points at now."""
-    target, problems = chapter.move.target, {}
-    if chapter.code and chapter.code.dirty:
+def target_findings(store: Store, details: MoveDetails, rules: Sequence[str]) -> Iterator[Finding]:
+    """Yield what the chosen rules find wrong with the record that a name points at now."""
+    target, problems = details.move.target, {}
+    if details.code and details.code.dirty:
         problems["dirty"] = f"it rests on {short_id(target)}, which came from uncommitted changes"
-    if isinstance(chapter.target, Assessment) and (missing := chapter.target.missing_identity):
+    if isinstance(details.target, Assessment) and (missing := details.target.missing_identity):
         problems["unbound"] = f"it rests on {short_id(target)}, which lacks {', '.join(missing)}"
-    for one in decisions(database_of(store), target):
-        if one.is_live and one.rejects(target) and not _stood_at(store, one, chapter):
-            problems["rejected"] = f"{short_id(target)} was since rejected, by {short_id(one.id)}"
+    for decision in decisions(database_of(store), target):
+        if (
+            decision.is_live
+            and decision.rejects(target)
+            and not _was_live(store, decision, details)
+        ):
+            rejection = short_id(decision.id)
+            problems["rejected"] = f"{short_id(target)} was since rejected, by {rejection}"
     for rule, problem in problems.items():
-        yield from [Finding(rule, target, problem, chapter.move.name)] * (rule in rules)
+        if rule in rules:
+            yield Finding(rule, target, problem, details.move.name)
 
 
-def _no_decision(_: Store, chapter: MoveDetails) -> Iterator[str]:
-    decision, target = chapter.decision, chapter.move.target
+def _checks_for(details: MoveDetails) -> dict[str, MoveCheck]:
+    """Return the checks that apply to a move, by rule.
+
+    A first move replaces nothing, and so needs no decision. Nor does one that stays put.
+    """
+    move = details.move
+    if details.replaced in (None, move.target) or move.name.startswith(SEED_PREFIX):
+        return {"rejected": _rejected}
+    if move.name.startswith(PROFILE_PREFIX):
+        return {"rejected": _rejected, "profile": _profile_moved}
+    return {
+        "rejected": _rejected,
+        "no-decision": _no_decision,
+        "blocking": _blocking,
+        "wrong-comparison": _wrong_comparison,
+        "profile": _profile_used,
+    }
+
+
+def _no_decision(_: Store, details: MoveDetails) -> Iterator[str]:
+    decision, target = details.decision, details.move.target
     moved = f"it moved to {short_id(target)}"
-    if chapter.decision_id is None:
+    if details.decision_id is None:
         yield f"{moved} with no decision"
     elif (isinstance(decision, Outcome) and not decision.favours(target)) or (
         isinstance(decision, Selection) and decision.winner != target
     ):
-        yield f"{moved}, and its decision {short_id(chapter.decision_id)} is not for that"
+        yield f"{moved}, and its decision {short_id(details.decision_id)} is not for that"
 
 
-def _blocking(store: Store, chapter: MoveDetails) -> Iterator[str]:
-    """Any earlier one counts, so that comparing again with looser settings hides nothing."""
-    move = chapter.move
+def _blocking(store: Store, details: MoveDetails) -> Iterator[str]:
+    """Report a move that was made against a blocking comparison of its two sides.
+
+    Any earlier comparison counts, so that comparing again with looser settings hides nothing.
+    """
+    move = details.move
     for id in store.backlinks(move.target, "challenger", "comparison"):
-        if chapter.replaced not in list(store.ancestors(id, depth=1, relation="baseline")):
+        if details.replaced not in list(store.ancestors(id, depth=1, relation="baseline")):
             continue
         found = store.find(id)
-        is_known = found == chapter.grounds or first_stored(store, id) <= move.time
+        is_known = found == details.grounds or first_stored(store, id) <= move.time
         if isinstance(found, Comparison) and found.blocking and is_known:
             yield f"it moved to {short_id(move.target)} against blocking comparison {short_id(id)}"
             return
 
 
-def _rejected(store: Store, chapter: MoveDetails) -> Iterator[str]:
-    target = chapter.move.target
-    rejections = (one for one in decisions(database_of(store), target) if one.rejects(target))
-    if chapter.move.rejected or any(_stood_at(store, one, chapter) for one in rejections):
-        excuse = f" (overruled: {chapter.move.reason})" * bool(chapter.move.rejected)
-        yield f"it moved to {short_id(target)}, which stood rejected{excuse}"
+def _rejected(store: Store, details: MoveDetails) -> Iterator[str]:
+    target = details.move.target
+    problem = f"it moved to {short_id(target)}, which stood rejected"
+    if details.move.rejected:
+        yield f"{problem} (overruled: {details.move.reason})"
+    elif any(
+        decision.rejects(target) and _was_live(store, decision, details)
+        for decision in decisions(database_of(store), target)
+    ):
+        yield problem
 
 
-def _stood_at(store: Store, decision: Decision, chapter: MoveDetails) -> bool:
+def _was_live(store: Store, decision: Decision, details: MoveDetails) -> bool:
     """Whether an outcome was live when a move was made, by the clocks of both."""
-    said, later = decision.outcome, map(store.find, decision.superseded_by)
+    if decision.outcome is None:
+        return False
+    later = map(store.find, decision.superseded_by)
     ends = [outcome.time for outcome in later if isinstance(outcome, Outcome)]
-    return said is not None and said.time <= chapter.move.time < min(ends, default=_NEVER)
+    return decision.outcome.time <= details.move.time < min(ends, default=_NEVER)
 
 
-def _wrong_comparison(_: Store, chapter: MoveDetails) -> Iterator[str]:
-    grounds, replaced, target = chapter.grounds, chapter.replaced or "", chapter.move.target
+def _wrong_comparison(_: Store, details: MoveDetails) -> Iterator[str]:
+    """Report a move whose comparison or selection did not judge both of its sides."""
+    grounds, replaced, target = details.grounds, details.replaced or "", details.move.target
     if grounds is None:
         return
     sides = {id for side in ("baseline", "challenger", "candidate") for id in grounds.linked(side)}
@@ -106,36 +145,31 @@ def _wrong_comparison(_: Store, chapter: MoveDetails) -> Iterator[str]:
             return
 
 
-def _profile_moved(store: Store, chapter: MoveDetails) -> Iterator[str]:
-    if not (chapter.decision_id or _is_decided(store, chapter.move.target)):
-        yield f"the profile changed to {short_id(chapter.move.target)} with no decision"
+def _profile_moved(store: Store, details: MoveDetails) -> Iterator[str]:
+    if not (details.decision_id or _is_decided(store, details.move.target)):
+        yield f"the profile changed to {short_id(details.move.target)} with no decision"
 
 
-def _profile_used(store: Store, chapter: MoveDetails) -> Iterator[str]:
-    """A profile in a file can be edited to let a challenger pass, and never be stored by name."""
-    grounds = chapter.grounds
+def _profile_used(store: Store, details: MoveDetails) -> Iterator[str]:
+    """Report a move that was judged by a profile that had changed with no decision.
+
+    A profile in a file can be edited to let a challenger pass, and never be stored by name.
+    """
+    grounds = details.grounds
     if not isinstance(grounds, AssessmentComparison):
         return
     name = f"{PROFILE_PREFIX}{grounds.challenger.target and grounds.challenger.target.slug}"
     accepted = {move.target for move in baselines.history(database_of(store), name)}
-    if not accepted and chapter.move.previous:
-        before = baselines.read_move(database_of(store), chapter.move.name, chapter.move.previous)
+    if not accepted and details.move.previous:
+        before = baselines.read_move(database_of(store), details.move.name, details.move.previous)
         earlier = MoveDetails(before, store).grounds
         accepted = set(earlier.linked("profile") if earlier else ())
-    for profile in grounds.linked("profile") if accepted else ():
+    if not accepted:
+        return
+    for profile in grounds.linked("profile"):
         if profile not in accepted and not _is_decided(store, profile):
             yield f"it was judged by profile {short_id(profile)}, which changed with no decision"
 
 
 def _is_decided(store: Store, profile: str) -> bool:
     return any(store.ancestors(profile, depth=1, relation="decision"))
-
-
-_REDACTABLE = (("blocking", "comparison", "challenger"), ("rejected", "outcome", "subject"))
-_NEVER = datetime.max.replace(tzinfo=UTC)
-_OF_MOVES: dict[str, MoveCheck] = {
-    "no-decision": _no_decision,
-    "blocking": _blocking,
-    "wrong-comparison": _wrong_comparison,
-    "profile": _profile_used,
-}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from itertools import chain
 
 import attrs
 
@@ -20,7 +21,10 @@ _AT_A_TIME = 64
 
 @attrs.define
 class Fetcher:
-    """`marks` are the names under which the store notes that a pull is under way."""
+    """Copies records from a remote into a store, and counts them in `result`.
+
+    `marks` are the names under which the store notes that a pull is under way.
+    """
 
     database: Database
     remote: Remote
@@ -36,11 +40,15 @@ class Fetcher:
         self.redactions = self.remote.redactions()
 
     def lacks(self, record_id: str) -> bool:
+        """Whether a record is still to be fetched: it is not here, and has not failed already."""
         is_absent = objects.state(self.database, record_id) in (None, "remote")
         return is_absent and record_id not in self._failed
 
     def fetch(self, ids: Iterable[str], total: int = 0, *, optional: bool = False) -> None:
-        """Whatever the store holds under these ids. Unless `optional`, a missing one is damage."""
+        """Fetch these records, even if the store holds them.
+
+        One that the remote lacks is reported as damage, unless `optional`.
+        """
         for number, batch in enumerate(batches(ids, _AT_A_TIME)):
             done = number * _AT_A_TIME / total if total else None
             self.progress(f"Received {self.result.records:,} records", done)
@@ -52,8 +60,10 @@ class Fetcher:
                     self.result.bytes += len(found.data)
                     continue
                 self._failed.add(record_id)
-                if found or not optional:
-                    self.result.damage.append(found or f"{record_key(record_id)} is missing")
+                if isinstance(found, Damaged):
+                    self.result.damage.append(found.message)
+                elif not optional:
+                    self.result.damage.append(f"{record_key(record_id)} is missing")
             if records:
                 partial.receive(self.database, records, self.marks)
 
@@ -68,7 +78,7 @@ class Fetcher:
         seen = set(frontier)
         while frontier:
             self.fetch(filter(self.lacks, frontier))
-            extras = list(dict.fromkeys(id for one in frontier for id in also(one)))
+            extras = list(dict.fromkeys(chain.from_iterable(map(also, frontier))))
             self.fetch(filter(self.lacks, extras), optional=True)
             steps = lineage.walk(self.database, frontier, "ancestors", depth=1, relations=relations)
             reached = [
@@ -79,9 +89,13 @@ class Fetcher:
             seen.update(frontier)
 
     def fetch_redactions(self) -> None:
-        """Those of records that the store holds. Their bodies go only if that is asked for."""
+        """Fetch the redactions of records that the store holds.
+
+        Their bodies are erased only with `apply_redactions`.
+        """
         known = [id for id in self.redactions if not self.lacks(id) and id not in self._failed]
-        self.fetch(filter(self.lacks, (one for id in known for one in self.redactions[id])))
+        redaction_ids = chain.from_iterable(self.redactions[id] for id in known)
+        self.fetch(filter(self.lacks, redaction_ids))
         pending = redaction.pending(self.database)
         if not self.apply_redactions:
             self.result.pending_redactions = pending
@@ -91,18 +105,23 @@ class Fetcher:
             redaction.scrub(self.database)
             self.result.redacted = pending
 
-    def _get(self, record_id: str) -> Sealed | str | None:
-        """The record; or a redaction in its place; or what is wrong with it."""
-        stand_ins = self.redactions.get(record_id, [])
+    def _get(self, record_id: str) -> Sealed | Damaged | None:
+        """Return the record, or a redaction in its place, or the damage; None if it is absent."""
+        redaction_ids = self.redactions.get(record_id, [])
+        found = None
         try:
-            found = None if stand_ins and self.apply_redactions else self.remote.get(record_id)
-            found = found or next(filter(None, map(self.remote.get, stand_ins)), None)
+            if not (redaction_ids and self.apply_redactions):
+                found = self.remote.get(record_id)
+            if found is None:
+                found = next(filter(None, map(self.remote.get, redaction_ids)), None)
         except Damaged as error:
-            return error.message
-        is_right = found and (found.id == record_id or found.links.get("subject") == [record_id])
-        return found if is_right else None
+            return error
+        if found and (found.id == record_id or found.links.get("subject") == [record_id]):
+            return found
+        return None
 
     def _tombstone(self, record: Sealed) -> list[Sealed]:
+        """Return the tombstone to store with a redaction whose subject is not held, if it is one."""
         found = decode(record.data) if record.schema == Redaction.SCHEMA else None
         if isinstance(found, Redaction) and objects.state(self.database, found.subject) != "held":
             return [tombstone(found)]

@@ -21,6 +21,11 @@ _MOVES_SHOWN = 5
 
 @attrs.define
 class Histories:
+    """Compares the histories of names here with those on one remote.
+
+    `seen` has the slot number and move id at which each name was last seen there.
+    """
+
     database: Database
     remote: Remote
     shallow: bool
@@ -30,7 +35,10 @@ class Histories:
         self.seen = remotes.last_seen(self.database, self.remote.address)
 
     def last_slot(self, folder: str) -> Slot | None:
-        """Only a listing sees past a slot that was lost, but it grows with the history."""
+        """Return the last slot of a name on the remote.
+
+        Only a listing sees past a lost slot. It grows with the history, so `shallow` avoids it.
+        """
         recent = self.remote.recent_slot(folder) if self.shallow else None
         return recent or self.remote.last_slot(folder)
 
@@ -40,12 +48,17 @@ class Histories:
         return self._move(folder, slot.move)
 
     def rewound(self, name: str, last: Slot | None) -> NameResult | None:
-        """Slots are never changed or removed, so one that was seen must still be there."""
+        """Return a `rewound` result if the remote has lost a move that was seen there.
+
+        Slots are never changed or removed, so one that was seen must still be there.
+        """
         if name not in self.seen:
             return None
         known = Slot(*self.seen[name])
-        is_later = last is not None and last.number > known.number
-        if known == (self.remote.slot(folder_of(name), known.number) if is_later else last):
+        in_its_place = last
+        if last is not None and last.number > known.number:
+            in_its_place = self.remote.slot(folder_of(name), known.number)
+        if in_its_place == known:
             return None
         with suppress(Damaged):  # Someone may have brought the lost moves back since.
             now_at = last.move if last else None
@@ -63,7 +76,10 @@ class Histories:
     def compare(
         self, name: str, ours: str | None, theirs: str | None, *, trust_slots: bool
     ) -> NameResult:
-        """`trust_slots` unless the remote was rewound: a later slot then follows an earlier."""
+        """Return whether our move is the same as theirs, ahead, behind or diverged.
+
+        `trust_slots` takes a later slot to follow an earlier, which holds unless it was rewound.
+        """
         if ours == theirs:
             return NameResult(name, "same")
         if theirs is None or theirs in baselines.leading_to(self.database, ours):

@@ -12,6 +12,7 @@ from scopestore.errors import Conflict, Damaged, NotFound, WrongUsage, quoted
 from scopestore.git import current_user
 from scopestore.io.progress import Progress, no_progress
 from scopestore.io.spilling_set import SpillingSet
+from scopestore.option_names import option
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
@@ -40,13 +41,34 @@ def pull(
     config: PathLike | None = None,
     progress: Progress = no_progress,
 ) -> Transfer:
-    """Bring what the store lacks: everything, or the lineage of some baselines.
+    """Bring what the store lacks from a remote: everything, or the lineage of some baselines.
 
-    `shallow` brings only what each name points at now, without case text. Raises Conflict if a
-    name has diverged, unless `resolve` picks a side; all else is still brought.
+    Args:
+        url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
+        *names: The baselines to bring. An assessment brings the profiles and seeds too.
+        store: A store, or the path of its folder.
+        shallow: Bring only what each name points at now, without case text.
+        resolve: The side to keep, `ours` or `theirs`, where a name has diverged or was rewound.
+        reason: Why that side is kept.
+        apply_redactions: Erase this store's copies of records that were redacted elsewhere.
+        config: The file of settings. By default, the nearest at or above the working directory.
+        progress: Called with each step, and the share of it that is done.
+
+    Returns:
+        What was copied, and where each baseline stands.
+
+    Raises:
+        WrongUsage: `resolve` is not a side, or `reason` is given without it.
+        InvalidInput: A name, the address or the settings are not valid.
+        NotFound: No remote is named, there is none at the address, or it has no such baseline.
+        Conflict: A name moved here during the pull. Or one has diverged or was rewound, and
+            `resolve` picks no side: all else is then still brought, as the error's `result` says.
+        StorageError: The remote or the store cannot be used. If it is only that objects on the
+            remote are damaged, all else is still brought, as the error's `result` says.
     """
     if resolve not in (None, "ours", "theirs") or (reason is not None and resolve is None):
-        raise WrongUsage("no side is picked", hint="Add --resolve ours or --resolve theirs.")
+        hint = f"Add {option('resolve', 'ours')} or {option('resolve', 'theirs')}."
+        raise WrongUsage("no side is picked", hint=hint)
     for name in names:
         check_name(name)
     remote, database = remote_at(url, config), database_of(store)
@@ -63,9 +85,10 @@ def pull(
         fetcher = Fetcher(database, remote, pool, result, progress, [], apply_redactions)
         if names or shallow:
             _fetch_names(fetcher, heads, shallow)
-            yardsticks = _heads(histories, _yardstick_folders(store, fetcher, heads), result)
-            _fetch_names(fetcher, yardsticks, shallow)
-            heads |= yardsticks
+            folders = _profile_and_seed_folders(store, fetcher, heads)
+            profiles_and_seeds = _heads(histories, folders, result)
+            _fetch_names(fetcher, profiles_and_seeds, shallow)
+            heads |= profiles_and_seeds
         else:
             _fetch_everything(fetcher)
         fetcher.fetch_redactions()
@@ -88,19 +111,37 @@ def pull(
 def heal(
     url: PathLike, *, store: Store, expect: Sequence[str] = (), progress: Progress = no_progress
 ) -> Verification:
-    """Verify and repair a store, with good copies from a remote. No name moves."""
+    """Verify and repair a store, with good copies from a remote. No name moves.
+
+    Args:
+        url: `s3://bucket/prefix`, `file:///folder` or a path.
+        store: A store, or the path of its folder.
+        expect: Ids that the store must hold, as for `Store.verify`.
+        progress: Called with each step, and the share of it that is done.
+
+    Returns:
+        The verification afterwards: `repaired` is what was healed, and `damage` what is left.
+
+    Raises:
+        NotFound: There is no such store, or no remote at the address.
+        InvalidInput: The address is not valid, or `expect` holds a name and not an id.
+        StorageError: The remote cannot be read, or the store cannot be written.
+    """
     remote, database = remote_at(url, None), database_of(store)
     remote.open_to_read()
     found = store.verify(repair=True, expect=expect, progress=progress)
-    damaged = [one.subject for one in found.damage if ID_PATTERN.fullmatch(one.subject)]
+    damaged = [damage.subject for damage in found.damage if ID_PATTERN.fullmatch(damage.subject)]
     if not (damaged or found.deleted_rows):
         return found
     was_partial, result = partial.is_partial(database), Transfer("pull", remote.address)
     with workers() as pool:
         fetcher = Fetcher(database, remote, pool, result, progress, [partial.EVERYTHING])
         fetcher.fetch(damaged, optional=True)
-        if not was_partial:  # Nothing says what a deleted row held, so all that is lacking comes.
-            (_fetch_everything if found.deleted_rows else _fetch_linked)(fetcher)
+        if not was_partial:
+            if found.deleted_rows:  # Nothing says what they held, so all that is lacking comes.
+                _fetch_everything(fetcher)
+            else:
+                _fetch_linked(fetcher)
     partial.unmark(database, partial.EVERYTHING)
     left = store.verify(repair=True, expect=expect, progress=progress)
     remaining = {damage.subject for damage in left.damage}
@@ -110,6 +151,7 @@ def heal(
 
 
 def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> Heads:
+    """Return the last slot and move of the name in each folder. Damage goes to `result`."""
     heads: Heads = {}
     for folder in folders:
         try:
@@ -121,15 +163,16 @@ def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> He
     return heads
 
 
-def _yardstick_folders(store: Store, fetcher: Fetcher, heads: Heads) -> list[str]:
-    targets = [move.target for _, move in heads.values() if move.target in store]
-    prefixes = tuple(
-        readable(p) for target in targets for p in profile_and_seed_prefixes(store, target)
-    )
-    folders = set(fetcher.remote.baseline_folders() if prefixes else ()) - set(
-        map(folder_of, heads)
-    )
-    return sorted(folder for folder in folders if folder.startswith(prefixes))
+def _profile_and_seed_folders(store: Store, fetcher: Fetcher, heads: Heads) -> list[str]:
+    """Return the remote's folders of the profiles and seeds that must come with `heads`."""
+    prefixes: set[str] = set()
+    for _, move in heads.values():
+        if move.target in store:
+            prefixes.update(map(readable, profile_and_seed_prefixes(store, move.target)))
+    if not prefixes:
+        return []
+    others = set(fetcher.remote.baseline_folders()) - set(map(folder_of, heads))
+    return sorted(folder for folder in others if folder.startswith(tuple(prefixes)))
 
 
 def _fetch_names(fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
@@ -140,7 +183,10 @@ def _fetch_names(fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
 
 
 def _fetch_everything(fetcher: Fetcher) -> None:
-    """In the order written, which keeps `list` much as it is elsewhere. Redactions come last."""
+    """Fetch every record that the store lacks, with redactions last.
+
+    They come in the order written, which keeps `list` much as it is elsewhere.
+    """
     fetcher.marks = [partial.EVERYTHING]
     fetcher.progress("Listing the remote")
     redactions = set(chain.from_iterable(fetcher.redactions.values()))
@@ -152,6 +198,7 @@ def _fetch_everything(fetcher: Fetcher) -> None:
 
 
 def _fetch_linked(fetcher: Fetcher) -> None:
+    """Fetch the records that stored ones link to, until none is left on the remote."""
     while waiting := list(filter(fetcher.lacks, partial.left_on_remote(fetcher.database))):
         fetcher.fetch(waiting)
 
@@ -164,6 +211,7 @@ def _pull_name(
     resolve: ConflictSide | None,
     reason: str | None,
 ) -> NameResult:
+    """Move one name to the remote's head where that is safe, or as `resolve` says."""
     database = database_of(store)
     rewound = histories.rewound(name, head[0] if head else None)
     if head is None or (rewound and not resolve):
@@ -186,6 +234,7 @@ def _pull_name(
 
 
 def _is_whole(store: Store, move: BaselineMove) -> bool:
+    """Whether a move is held, and none of its target and runs is left on the remote."""
     database = database_of(store)
     if objects.state(database, move.id) != "held":
         return False
@@ -194,6 +243,7 @@ def _is_whole(store: Store, move: BaselineMove) -> bool:
 
 
 def _resolution(chosen: BaselineMove, other: BaselineMove, reason: str | None) -> BaselineMove:
+    """Return a move that joins two histories, and points where `chosen` does."""
     return BaselineMove(
         name=chosen.name,
         at=timestamp(),
@@ -206,6 +256,7 @@ def _resolution(chosen: BaselineMove, other: BaselineMove, reason: str | None) -
 
 
 def _advance(store: Store, old: BaselineMove | None, new: BaselineMove) -> None:
+    """Put a name at `new`, or raise Conflict if it no longer stands at `old`."""
     with store.transaction():
         if baselines.head(database_of(store), new.name) != old:
             raise Conflict(f"{quoted(new.name)} moved here during the pull", hint="Pull again.")

@@ -34,17 +34,38 @@ def push(
 ) -> Transfer:
     """Send a remote what it lacks: everything, or the lineage of some baselines.
 
-    Raises Conflict if a name has diverged or the remote was rewound; all else is still sent.
-    `repair` reads each record back, replaces what is damaged, and restores lost moves.
+    Args:
+        url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
+        *names: The baselines to send. An assessment takes the profiles and seeds along.
+        store: A store, or the path of its folder.
+        apply_redactions: Erase the remote's copies of records that were redacted here.
+        repair: Read each record back, replace what is damaged, and restore lost moves.
+        config: The file of settings. By default, the nearest at or above the working directory.
+        progress: Called with each step, and the share of it that is done.
+
+    Returns:
+        What was copied, and where each baseline stands.
+
+    Raises:
+        NotFound: There is no such store or baseline, or no remote is named.
+        Unavailable: A record is needed that neither the store nor the remote holds.
+        InvalidInput: The address or the settings are not valid.
+        Conflict: A name has diverged, was rewound on the remote, or points at what the remote
+            knows to be rejected or to need a human. All else is still sent, as the error's
+            `result` says.
+        StorageError: The remote or the store is damaged, or cannot be used.
     """
     database_of(store).require()
     remote, database, heads = remote_at(url, config), database_of(store), _heads(store, names)
     progress("Connecting")
     remote.open_to_write()
-    ids: Iterable[str] = catalogue.ids_in_order(database)
-    total = catalogue.size(database)
+    ids: Iterable[str]
     if names:
-        total = len(ids := with_lineage(store, [move.id for move in heads]))
+        ids = with_lineage(store, [move.id for move in heads])
+        total = len(ids)
+    else:
+        ids = catalogue.ids_in_order(database)
+        total = catalogue.size(database)
     is_listed = total > _FEW_RECORDS and not (repair or partial.is_shallow(database))
     progress("Listing the remote")
     result = Transfer("push", remote.address)
@@ -66,17 +87,24 @@ def push(
 
 
 def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
-    """Read before any record, so that a move made meanwhile is not named before it is sent."""
-    heads = {name: next(store.baseline_history(name)) for name in names}
-    prefixes = tuple(
-        p for move in heads.values() for p in profile_and_seed_prefixes(store, move.target)
-    )
-    others = listed_names(database_of(store))
-    more = [name for name in others if not names or name.startswith(prefixes)]
-    return [*({name: next(store.baseline_history(name)) for name in more} | heads).values()]
+    """Return the latest move of each name to push, with the profiles and seeds that go along.
+
+    Call it before reading any record, so that a move made meanwhile is not named before it is sent.
+    """
+    named = {name: next(store.baseline_history(name)) for name in names}
+    prefixes: tuple[str, ...] = ()
+    for move in named.values():
+        prefixes += profile_and_seed_prefixes(store, move.target)
+    heads = {
+        name: next(store.baseline_history(name))
+        for name in listed_names(database_of(store))
+        if not names or name.startswith(prefixes)
+    }
+    return list((heads | named).values())
 
 
 def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameResult:
+    """Claim the remote's next slot for a move, if the move follows what is there."""
     remote, name, folder = histories.remote, move.name, folder_of(move.name)
     while True:  # Each round that is lost has seen the remote advance.
         last = sound = histories.last_slot(folder)
@@ -100,18 +128,23 @@ def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameRe
 
 
 def _objection(histories: Histories, move: BaselineMove) -> str | None:
-    """An outcome that stood in the way of a move, though the store that made it could not see."""
+    """Return the id of an outcome on the remote that stands in the way of a move, if any.
+
+    The store that made the move may not have been able to see it.
+    """
     remote, database = histories.remote, histories.database
     found = map(remote.get, remote.outcomes_about(move.target))
     records = {sealed.id: decode(sealed.data) for sealed in found if sealed}
-    outcomes = {id: said for id, said in records.items() if isinstance(said, Outcome)}
-    superseded = {id for said in outcomes.values() for id in said.linked("supersedes")}
+    outcomes = {id: outcome for id, outcome in records.items() if isinstance(outcome, Outcome)}
+    superseded = {id for outcome in outcomes.values() for id in outcome.linked("supersedes")}
     own = [outcomes[id] for id in move.linked("decision") if id in outcomes]
-    for id, said in outcomes.items():
-        if id in superseded or said.time > move.time:
+    for id, outcome in outcomes.items():
+        if id in superseded or outcome.time > move.time:
             continue
-        is_doubt = said.judgement == "needs-human" or any(map(said.contradicts, own))
+        is_doubt = outcome.judgement == "needs-human" or any(map(outcome.contradicts, own))
         is_unseen = objects.state(database, id) != "held"
-        if (said.rejects(move.target) and not move.rejected) or (own and is_doubt and is_unseen):
+        if outcome.rejects(move.target) and not move.rejected:
+            return id
+        if own and is_doubt and is_unseen:
             return id
     return None

@@ -23,10 +23,11 @@ from scopestore.workflows.sharing.transfer import Transfer, batches
 
 @attrs.define
 class Sender:
-    """Whatever a remote holds, it holds with its ancestors, so a walk stops at what is there.
+    """Copies records from a store to a remote, and counts them in `result`.
 
+    Whatever a remote holds, it holds with its ancestors, so a walk stops at what is there.
     `present` has all that the remote holds if `is_listed`; otherwise each record is asked about.
-    To `repair` is to read each one back.
+    With `repair`, each one is read back.
     """
 
     database: Database
@@ -57,46 +58,56 @@ class Sender:
                 ready = order.get_ready()
                 for record_id, size in zip(ready, self.pool.map(self._put, ready), strict=True):
                     self.present.add(record_id)
-                    self.result.records += size > 0
+                    if size > 0:
+                        self.result.records += 1
                     self.result.bytes += size
                 order.done(*ready)
 
     def send_redactions(self, progress: Progress, *, apply: bool) -> None:
-        """They always travel. The remote's copies go only if that is asked for."""
+        """Send every redaction. With `apply`, also erase the remote's copies of their subjects."""
         subjects = list(self._redacted_here)
         self.send(subjects, len(subjects), progress)
         if not self.repair:  # They have just gone, in place of their subjects.
             for redaction in chain.from_iterable(self._redacted_here.values()):
                 self.present.add(redaction.id)
-        for subject, is_held in zip(
-            subjects, self.pool.map(self.remote.has, subjects), strict=True
-        ):
-            if is_held and apply:
+        held_there = self.pool.map(self.remote.has, subjects)
+        for subject, is_held in zip(subjects, held_there, strict=True):
+            if not is_held:
+                continue
+            if apply:
                 self.remote.erase(subject)
-            if is_held:
-                (self.result.redacted if apply else self.result.pending_redactions).append(subject)
+                self.result.redacted.append(subject)
+            else:
+                self.result.pending_redactions.append(subject)
 
     def _lacking(self, ids: Sequence[str]) -> dict[str, list[str]]:
-        """What the remote lacks of these and their ancestors, each with what it waits for."""
+        """Map each of these and their ancestors that the remote lacks to those it must follow."""
         links: dict[str, list[str]] = defaultdict(list)
         lacking: dict[str, None] = {}
         while unsure := [
             id for id in dict.fromkeys(ids) if id not in lacking and self._is_unsure(id)
         ]:
-            asked = self.pool.map(self._is_there, unsure) if not self.is_listed else None
-            found = []
-            for record_id in unsure:
-                if asked and next(asked):
-                    self.present.add(record_id)
-                else:
-                    found.append(record_id)
-            lacking |= dict.fromkeys(found)
-            for step in lineage.walk(self.database, found, "ancestors", depth=1):
+            absent = self._absent(unsure)
+            lacking |= dict.fromkeys(absent)
+            for step in lineage.walk(self.database, absent, "ancestors", depth=1):
                 links[step.origin].append(step.id)
-            ids = [target for id in found for target in links[id]]
+            ids = [target for id in absent for target in links[id]]
         return {id: [target for target in links[id] if target in lacking] for id in lacking}
 
+    def _absent(self, unsure: list[str]) -> list[str]:
+        """Return those that the remote lacks, and add the others to `present`."""
+        if self.is_listed:
+            return unsure
+        absent = []
+        for record_id, is_there in zip(unsure, self.pool.map(self._is_there, unsure), strict=True):
+            if is_there:
+                self.present.add(record_id)
+            else:
+                absent.append(record_id)
+        return absent
+
     def _is_unsure(self, record_id: str) -> bool:
+        """Whether a record, or a redaction of it, is not yet known to be on the remote."""
         if record_id in self._redacted_here:
             return any(map(self._is_unsent, self._redacted_here[record_id]))
         return record_id not in self._redacted_there and record_id not in self.present
@@ -105,6 +116,7 @@ class Sender:
         return redaction.id not in self._redacted_there.get(redaction.subject, ())
 
     def _is_there(self, record_id: str) -> bool:
+        """Ask the remote for a record. With `repair`, check its copy and index it again."""
         if record_id in self._redacted_here:
             return False
         if not self.repair:
@@ -119,7 +131,10 @@ class Sender:
         return found is not None
 
     def _put(self, record_id: str) -> int:
-        """The bytes sent. A redaction goes in place of its subject, whose body never travels."""
+        """Send one record, and return the number of bytes sent.
+
+        A redaction goes in place of its subject, whose body never travels.
+        """
         if record_id in self._redacted_here:
             redactions = list(map(seal, filter(self._is_unsent, self._redacted_here[record_id])))
             for redaction in redactions:

@@ -30,7 +30,9 @@ _THREADS = 16
 
 @attrs.frozen
 class NameResult:
-    """`ahead` and `behind` are said of this store. Where two histories have parted, `ours` and
+    """What a push or a pull did with one baseline.
+
+    `ahead` and `behind` are said of this store. Where two histories have parted, `ours` and
     `theirs` are each side's own latest moves.
     """
 
@@ -44,7 +46,10 @@ class NameResult:
 
 @attrs.define
 class Transfer:
-    """`pending_redactions` are still held on the receiving side; `redacted` went just now."""
+    """What a push or a pull copied, and where it left each baseline.
+
+    `pending_redactions` are still held on the receiving side; `redacted` were erased just now.
+    """
 
     direction: Literal["push", "pull"]
     remote: str
@@ -57,7 +62,10 @@ class Transfer:
     damage: list[str] = attrs.field(factory=list)
 
     def raise_if_unfinished(self, url: PathLike | None) -> None:
-        """The error has this as its `result`, since all else was still copied."""
+        """Raise Damaged or Conflict if anything could not be copied.
+
+        The error has this transfer as its `result`, since all else was still copied.
+        """
         error = self._error("" if url is None else f" {shlex.quote(os.fspath(url))}")
         if error:
             error.result = self
@@ -91,7 +99,7 @@ _CONFLICTS = {
 
 
 def remote_at(url: PathLike | None, config: PathLike | None) -> Remote:
-    """The one named, or else the configured one."""
+    """Return the remote at `url`, or else the configured one."""
     if url is not None:
         return Remote(open_bucket(os.fspath(url), Path.cwd()))
     settings = load_config(config)
