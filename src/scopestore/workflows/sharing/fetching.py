@@ -121,7 +121,7 @@ class Fetcher:
         return None
 
     def _tombstone(self, record: Sealed) -> list[Sealed]:
-        """Return the tombstone to store with a redaction whose subject is not held, if it is one."""
+        """Return a tombstone if the record is a redaction whose subject is not held."""
         found = decode(record.data) if record.schema == Redaction.SCHEMA else None
         if isinstance(found, Redaction) and objects.state(self.database, found.subject) != "held":
             return [tombstone(found)]
