@@ -101,7 +101,7 @@ def test_a_model_takes_part_only_when_asked(project, store):
     assert (assisted.mode, assisted.missing_identity) == ("llm-assisted", [])
     assert assisted.candidates[0].attributes == {"flags": ["--llm"]}
     project(prints={"candidates": GOOD, "mode": "llm-assisted"})
-    with pytest.raises(InvalidInput, match="--with-llm"):
+    with pytest.raises(InvalidInput, match="with_llm=True"):
         assess(store=store)
 
 
