@@ -1,4 +1,4 @@
-"""Gates on simulated suites whose truth is known, and the time that a large one takes.
+"""Time and peak memory of a gate on many large candidates.
 
 Run as: python -m benchmarks.gates
 """
@@ -8,32 +8,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.processes import measure
-from benchmarks.simulation import Suite, evidence
-from scopestore.comparison.gate.selecting import select
-from scopestore.measures.grid import Matrix
-from scopestore.records.comparison import Settings
-from scopestore.records.gates import Gate, GateRule
 
-ALLOWANCES = {"noise": "score test", "sd": "2 sd band", "interval": "interval band"}
 CANDIDATES, REPEATS, CASES = 10, 5, 10_000
 RULES = Path(__file__).parent.parent / "docs/examples/gate/gate.toml"
-
-
-def has_a_winner(old: Matrix, candidates: list[Matrix], **test: object) -> bool:
-    gate = Gate(require=[GateRule(metric="score", **test)])
-    return bool(select(gate, evidence(old), list(map(evidence, candidates)), Settings()).winner)
-
-
-def picks_one_of_five_alike(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
-    """By each of the allowances."""
-    old, new = suite.draw(np.random.default_rng(seed), repeats, 5 * repeats)
-    return [
-        None if (way, repeats) == ("sd", 1) else has_a_winner(old, np.hsplit(new, 5), better=way)
-        for way in ALLOWANCES
-    ]
 
 
 def write_repeats(path: Path, seed: int) -> None:

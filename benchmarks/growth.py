@@ -30,7 +30,10 @@ def command(folder: Path, line: str, rounds: int = 3) -> tuple[str, str]:
 
 
 def apart(work: Callable[..., Any], *arguments: Any) -> Any:
-    """In another process, since a child's peak memory starts at its parent's."""
+    """Return the result of work done in another process.
+
+    This one must stay small, since a child's peak memory starts at its parent's.
+    """
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()
 
@@ -46,7 +49,7 @@ def typical_time(use: Callable[[str], Any], refs: list[str]) -> str:
 
 
 def fill_and_look_up(folder: Path, size: int) -> list[tuple[str, str]]:
-    """A chain of 10,000 records, a baseline, and then small documents."""
+    """Time look-ups in a store of a chain of 10,000 records, a baseline, and small documents."""
     with Store(folder / "store") as store:
         with store.transaction():
             last = store.put("the first")

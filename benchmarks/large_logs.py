@@ -38,7 +38,9 @@ def write_logs(folder: Path, megabytes: int) -> None:
         text.write(json.dumps(header).removesuffix("}") + ', "samples": [')
         for number, sample in enumerate(map(json.dumps, samples(template, megabytes))):
             archive.writestr(f"samples/s{number}_epoch_1.json", sample)
-            text.write("," * bool(number) + sample)
+            if number > 0:
+                text.write(",")
+            text.write(sample)
         text.write("]}")
 
 

@@ -51,20 +51,21 @@ def timed(work: Callable[[], Any]) -> float:
 
 
 def race(entrants: dict[str, Callable[[], float]], rounds: int = ROUNDS) -> dict[str, float]:
-    """After one round to warm up."""
-    results = [{name: one() for name, one in entrants.items()} for _ in range(rounds + 1)]
-    return {name: statistics.median(one[name] for one in results[1:]) for name in entrants}
+    """Return each entrant's median over some rounds, after one more to warm up."""
+    results = [{name: measure() for name, measure in entrants.items()} for _ in range(rounds + 1)]
+    return {name: statistics.median(result[name] for result in results[1:]) for name in entrants}
 
 
 def rows(work: str, results: dict[str, float], unit: str, targets: dict[str, float]) -> Rows:
-    """A ratio is the peer's figure over ours, so above 1 is in our favour."""
+    """Yield a table row for each peer. A ratio is its figure over ours, so above 1 favours us."""
     scale = {"s": 1, "ms": 1e3, "µs": 1e6, "MB": 1e-6}[unit]
     for peer, target in targets.items():
         ours, theirs = (f"{results[name] * scale:.3g} {unit}" for name in (OURS, peer))
         ratio = results[peer] / results[OURS]
-        said = "met" if ratio >= target else "missed"
-        peer += f" ({DURABILITY[peer]})" if peer in DURABILITY else ""
-        yield f"| {work} | {peer} | {ours} | {theirs} | {ratio:.2f} | {target:.2g}, {said} |"
+        status = "met" if ratio >= target else "missed"
+        if peer in DURABILITY:
+            peer += f" ({DURABILITY[peer]})"
+        yield f"| {work} | {peer} | {ours} | {theirs} | {ratio:.2f} | {target:.2g}, {status} |"
 
 
 def on_disk(folder: Path) -> int:
@@ -128,7 +129,10 @@ def large_records(folder: Path) -> Rows:
 
 
 def tracking(folder: Path) -> Rows:
-    """scopestore gets each run's 20 cases, and MLflow only their totals, in one batch."""
+    """Time the recording of 100 runs against MLflow.
+
+    scopestore gets each run's 20 cases, and MLflow only their totals, in one batch.
+    """
     os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true"}
     from mlflow import MlflowClient
     from mlflow.entities import Metric, Param

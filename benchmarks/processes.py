@@ -11,7 +11,7 @@ _UNSET = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "PYTHONPATH")
 
 
 def run(folder: Path, *command: str, exit: int = 0) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
+    """Run a command, and return its seconds and peak megabytes."""
     variables = {name: value for name, value in os.environ.items() if name not in _UNSET}
     quiet, start = subprocess.DEVNULL, time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=variables, stdout=quiet, stderr=quiet)
@@ -24,6 +24,6 @@ def run(folder: Path, *command: str, exit: int = 0) -> tuple[float, float]:
 
 
 def measure(folder: Path, *arguments: str, exit: int = 0) -> tuple[float, float]:
-    """A scopestore command, with the store in `folder`."""
+    """Run a scopestore command on the store in `folder`; return seconds and peak megabytes."""
     program = Path(sys.executable).with_name("scopestore")
     return run(folder, str(program), "--store", "store", *arguments, exit=exit)

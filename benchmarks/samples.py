@@ -41,7 +41,12 @@ def run_record(cases: int, seed: int) -> dict[str, Any]:
 def write_results(path: Path, cases: int, seed: int, *, wide: bool = False) -> None:
     draw = random.Random(seed).random
     with path.open("w") as file:
-        print("id,category,correct" + ",f1,latency_ms,cost" * wide, file=file)
+        header = "id,category,correct"
+        if wide:
+            header += ",f1,latency_ms,cost"
+        print(header, file=file)
         for case in range(cases):
-            more = f",{draw():.6f},{200 + 800 * draw():.1f},{draw() / 100:.6f}" * wide
-            print(f"case-{case},group-{case % 20},{int(draw() < 0.7)}{more}", file=file)
+            # Drawn even where they are left out, so that `correct` is the same in both shapes.
+            more = f",{draw():.6f},{200 + 800 * draw():.1f},{draw() / 100:.6f}"
+            row = f"case-{case},group-{case % 20},{int(draw() < 0.7)}"
+            print(row + more if wide else row, file=file)

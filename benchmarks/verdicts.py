@@ -12,16 +12,11 @@ from typing import get_args
 
 import numpy as np
 
-from benchmarks.gates import ALLOWANCES, picks_one_of_five_alike
-from benchmarks.scenarios import SCENARIOS
-from benchmarks.simulation import USUAL_RULES, Scale, Suite, judge
+from benchmarks.usual_rules import USUAL_RULES
+from tests.support.scenarios import BREAKS, SCENARIOS, is_misjudged
+from tests.support.simulation import ALLOWANCES, Scale, Suite, judge, picks_one_of_five_alike
 
 REPEATS = (1, 2, 3, 5)
-BREAKS = {
-    "15 cases broken": Suite(broken=15),
-    "15 broken and 25 fixed": Suite(broken=15, fixed=25),
-    "a suite of 30 cases, 4 broken": Suite(cases=30, broken=4),
-}
 SUITES = {
     "nothing changed": Suite(),
     "nothing changed, whole runs shift": Suite(shift=0.1),
@@ -36,10 +31,6 @@ def blocks(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
 
 def is_not_a_tie(suite: Suite, repeats: int, seed: int) -> bool:
     return judge(*suite.draw(np.random.default_rng(seed), repeats, repeats)).verdict != "tie"
-
-
-def is_misjudged(scenario: str, seed: int) -> bool:
-    return SCENARIOS[scenario][0](np.random.default_rng(seed))
 
 
 class Benchmark:
@@ -58,7 +49,8 @@ class Benchmark:
                 yield [name, str(repeats), *map(percent, shares)]
 
     def false_alarm_table(self) -> Iterator[list[str]]:
-        yield ["not a tie, with nothing changed", *(f"{n} repeat{'s' * (n > 1)}" for n in REPEATS)]
+        headings = ["1 repeat" if n == 1 else f"{n} repeats" for n in REPEATS]
+        yield ["not a tie, with nothing changed", *headings]
         for scale in get_args(Scale):
             for cases in (30, 500):
                 suite, name = Suite(cases, scale), f"{scale}, {cases} cases"
@@ -105,9 +97,9 @@ def main() -> None:
             benchmark.gate_table,
         ):
             for number, row in enumerate(table()):
-                print(
-                    f"| {' | '.join(row)} |" + f"\n{'|---' * len(row)}|" * (number == 0), flush=True
-                )
+                print(f"| {' | '.join(row)} |", flush=True)
+                if number == 0:
+                    print("|---" * len(row) + "|", flush=True)
             print()
     if benchmark.missed:
         sys.exit(f"Targets missed: {'; '.join(benchmark.missed)}")

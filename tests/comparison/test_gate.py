@@ -5,10 +5,9 @@ import math
 import pytest
 from scipy import stats
 
-from benchmarks.gates import picks_one_of_five_alike
-from benchmarks.simulation import Suite
 from scopestore import InvalidInput, NotComparable, gate
 from tests.builders import ERROR, load_json, repeats, run
+from tests.support.simulation import Suite, picks_one_of_five_alike
 
 
 def check(old, new, *others, **rule):

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.scenarios import SCENARIOS
-from benchmarks.simulation import Suite, judge
-from benchmarks.verdicts import BREAKS, is_misjudged
 from scopestore.comparison.runs import cases
+from tests.support.scenarios import BREAKS, SCENARIOS, is_misjudged
+from tests.support.simulation import Suite, judge
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

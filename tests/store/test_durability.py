@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 import scopestore
-from benchmarks.crashes import survive
 from scopestore import StorageError, Store, UnknownRecord
 from scopestore.store import database_of
 from tests.builders import run, write
+from tests.support.crashes import survive
 
 FORMAT_1 = Path(__file__).parent.parent / "data/format-1"
 NOBODY = 65534

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import hierarchies
 from scopestore import compare
 from scopestore.comparison.assessments.matching import match
 from scopestore.importers.assessments import assessment_from
 from scopestore.measures.flat_tree import Tree
 from tests.builders import assessment, node
+from tests.support import hierarchies
 
 # Few names, so that siblings and cousins often share one.
 NAMES = st.sampled_from(

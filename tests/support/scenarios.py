@@ -5,10 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.gates import has_a_winner
-from benchmarks.simulation import Suite, evidence, judge
 from scopestore.comparison.runs import compare_runs
 from scopestore.records.comparison import Settings
+from tests.support.simulation import Suite, evidence, has_a_winner, judge
+
+# Suites with a real loss, which must block.
+BREAKS = {
+    "15 cases broken": Suite(broken=15),
+    "15 broken and 25 fixed": Suite(broken=15, fixed=25),
+    "a suite of 30 cases, 4 broken": Suite(cases=30, broken=4),
+}
 
 
 def float_noise(random: Generator) -> bool:
@@ -93,3 +99,7 @@ SCENARIOS: dict[str, tuple[Callable[[Generator], bool], str, float]] = {
         0.025,
     ),
 }
+
+
+def is_misjudged(scenario: str, seed: int) -> bool:
+    return SCENARIOS[scenario][0](np.random.default_rng(seed))

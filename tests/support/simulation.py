@@ -1,30 +1,32 @@
-"""Simulated suites whose truth is known, judged by the product and by the usual rules."""
+"""Simulated suites whose truth is known, and the product's verdicts and gates on them."""
 
 import math
-from collections.abc import Callable
 from typing import Literal
 
 import attrs
 import numpy as np
-from scipy import stats
 
 from scopestore import Comparison, Run
+from scopestore.comparison.gate.selecting import select
 from scopestore.comparison.runs import compare_runs
 from scopestore.measures.grid import Matrix
 from scopestore.records.cases import Cases
 from scopestore.records.comparison import Settings
+from scopestore.records.gates import Gate, GateRule
 from scopestore.records.run_sets import RunSet
 
 Scale = Literal["pass/fail", "1 to 5", "continuous"]
 Sides = tuple[Matrix, Matrix]
 
 SLICES = 10
+ALLOWANCES = {"noise": "score test", "sd": "2 sd band", "interval": "interval band"}
 
 
 @attrs.frozen
 class Suite:
-    """A fifth of the cases are coin-like. The rest always give one answer, 70% of them a good one.
+    """A simulated suite of cases, and what changes in it between the two sides.
 
+    A fifth of the cases are coin-like. The rest always give one answer, 70% of them a good one.
     `broken` steady cases go from good to bad, and `fixed` ones the other way. `shift` is the
     standard deviation of a whole run's luck, which moves the chance of every coin-like case.
     """
@@ -79,26 +81,15 @@ def judge(old: Matrix, new: Matrix, **fields: object) -> Comparison:
     return compare_runs(evidence(old, **fields), evidence(new, **fields), Settings())
 
 
-def lower_mean(old: Matrix, new: Matrix) -> bool:
-    return bool(new.mean() < old.mean() - 1e-12)
+def has_a_winner(old: Matrix, candidates: list[Matrix], **test: object) -> bool:
+    gate = Gate(require=[GateRule(metric="score", **test)])
+    return bool(select(gate, evidence(old), list(map(evidence, candidates)), Settings()).winner)
 
 
-def two_sd_band(old: Matrix, new: Matrix) -> bool | None:
-    """The new mean lies more than two of the baseline's standard deviations below the old."""
-    if old.shape[1] < 2:
-        return None
-    return bool(new.mean() < old.mean() - 2 * old.mean(axis=0).std(ddof=1) - 1e-12)
-
-
-def paired_t(old: Matrix, new: Matrix) -> bool:
-    differences = new.mean(axis=1) - old.mean(axis=1)
-    if differences.mean() >= 0 or differences.std() == 0:
-        return bool(differences.mean() < 0)
-    return bool(stats.ttest_1samp(differences, 0).pvalue < 0.05)
-
-
-USUAL_RULES: dict[str, Callable[[Matrix, Matrix], bool | None]] = {
-    "lower mean": lower_mean,
-    "2 sd band": two_sd_band,
-    "paired t": paired_t,
-}
+def picks_one_of_five_alike(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
+    """Whether a gate picks one of five candidates drawn like the baseline, for each allowance."""
+    old, new = suite.draw(np.random.default_rng(seed), repeats, 5 * repeats)
+    return [
+        None if (way, repeats) == ("sd", 1) else has_a_winner(old, np.hsplit(new, 5), better=way)
+        for way in ALLOWANCES
+    ]
