@@ -45,11 +45,11 @@ class CaseIndex(dict[str, int]):
 class Grid:
     """The repeats of one configuration, laid out on rows that another grid may share."""
 
-    def __init__(self, evidence: RunSet, row_of: CaseIndex) -> None:
-        self.evidence = evidence
-        self.runs = runs = evidence.runs
+    def __init__(self, run_set: RunSet, row_of: CaseIndex) -> None:
+        self.run_set = run_set
+        self.runs = runs = run_set.runs
         self._shape = (len(row_of), len(runs))
-        self.score_names = names = sorted(evidence.score_names)
+        self.score_names = names = sorted(run_set.score_names)
         if len(row_of) * len(runs) * max(len(names), 1) > MAX_CELLS:
             raise InvalidInput(
                 f"{len(row_of):,} cases by {len(runs):,} repeats by {len(names):,} scores is past "

@@ -24,17 +24,17 @@ class Independence:
         return means(matrix)[:, None] if self.all_agree else matrix[:, self.kept]
 
 
-def independence(measures: Sequence[tuple[Matrix, float]]) -> Independence:
-    """Judge one side's repeats by several measures together, each with its tolerance."""
-    if not any((spread(matrix) > tolerance).any() for matrix, tolerance in measures):
+def independence(metrics: Sequence[tuple[Matrix, float]]) -> Independence:
+    """Judge one side's repeats by several metrics together, each with its tolerance."""
+    if not any((spread(matrix) > tolerance).any() for matrix, tolerance in metrics):
         return Independence(all_agree=True, kept=[0])
-    repeats = np.flatnonzero(sum(counts(matrix.T) for matrix, _ in measures)).tolist()
+    repeats = np.flatnonzero(sum(counts(matrix.T) for matrix, _ in metrics)).tolist()
     first_with_values: dict[bytes, int] = {}
     for repeat in repeats:
-        values = b"".join(matrix[:, repeat].tobytes() for matrix, _ in measures)
+        values = b"".join(matrix[:, repeat].tobytes() for matrix, _ in metrics)
         first_with_values.setdefault(values, repeat)
     first, *others = distinct = list(first_with_values.values())
-    differ = np.any([np.abs(m[:, others] - m[:, [first]]) > limit for m, limit in measures], axis=0)
+    differ = np.any([np.abs(m[:, others] - m[:, [first]]) > limit for m, limit in metrics], axis=0)
     copies_are_telling = differ.sum(axis=0).min() >= _TELLING_DIFFERENCES
     return Independence(all_agree=False, kept=distinct if copies_are_telling else list(repeats))
 

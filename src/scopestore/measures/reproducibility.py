@@ -17,10 +17,10 @@ class Disagreement:
     values: dict[str, list[float | str | None]]
 
 
-def disagreements(evidence: RunSet) -> list[Disagreement]:
+def disagreements(run_set: RunSet) -> list[Disagreement]:
     """A value that only some repeats have is a difference. A replay from a cache is no repeat."""
-    row_of = grid.CaseIndex(evidence.runs)
-    layout = Grid(evidence, row_of)
+    row_of = grid.CaseIndex(run_set.runs)
+    layout = Grid(run_set, row_of)
     if not ((~layout.replayed).sum(axis=1) > 1).any():
         raise IncompleteEvidence(
             "one repeat cannot show whether a run is reproducible",
@@ -31,7 +31,7 @@ def disagreements(evidence: RunSet) -> list[Disagreement]:
     columns = [
         ("outcome", words[np.nan_to_num(outcomes, nan=3).astype(int)], _differ(outcomes, 0, layout))
     ]
-    for name, rule in evidence.rules().items():
+    for name, rule in run_set.rules().items():
         scores = layout.score(name)
         tolerance = grid.float_noise(scores) if rule.tolerance is None else rule.tolerance
         shown = np.where(np.isnan(scores), np.array(None), scores)

@@ -39,7 +39,7 @@ def name_key(name: str) -> str:
     return " ".join(stems(name, _EMPTY_WORDS)) or name
 
 
-def spelling_likeness(first: str, second: str) -> float:
+def spelling_similarity(first: str, second: str) -> float:
     return fuzz.ratio(first, second) / 100
 
 
@@ -57,7 +57,7 @@ class Rarity:
     def weight(self, items: Iterable[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, items))
 
-    def likeness(self, first: Set[str], second: Set[str]) -> float:
+    def similarity(self, first: Set[str], second: Set[str]) -> float:
         """The cosine of the two sets: 1 if equal, and in between if one holds the other."""
         shared = first & second
         return (

@@ -33,13 +33,14 @@ class ProfileAndSeeds:
 def compare_assessments(
     baseline: Identified[Assessment] | None,
     challenger: Identified[Assessment],
-    yardsticks: ProfileAndSeeds,
+    profile_and_seeds: ProfileAndSeeds,
     settings: TreeSettings,
 ) -> AssessmentComparison:
-    """With no baseline, the challenger is checked against the yardsticks alone."""
+    """With no baseline, the challenger is checked against the profile and seeds alone."""
     sides = {"baseline": baseline, "challenger": challenger}
     given = {name: side for name, side in sides.items() if side}
-    profile, seeds = yardsticks.profile, sorted(yardsticks.seeds, key=lambda seed: seed.id)
+    profile = profile_and_seeds.profile
+    seeds = sorted(profile_and_seeds.seeds, key=lambda seed: seed.id)
     _refuse_unfit(given, profile.record if profile else None, settings)
     chosen = _chosen_tree(given, settings.tree)
     standards = Standards(profile.record if profile else None, [seed.record for seed in seeds])

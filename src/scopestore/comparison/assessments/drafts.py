@@ -16,11 +16,11 @@ _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 def draft_profile(assessment: Assessment) -> Profile:
     """Expect what the assessment presents as its own, unless its evidence says otherwise."""
     tree = Tree(assessment.candidates if assessment.approved is None else assessment.approved)
-    evidence = SourceRoles(None)
+    source_roles = SourceRoles(None)
 
     def sources(node: int) -> list[str]:
         refs = tree.nodes[node].sources or ()
-        native = {ref.path for ref in refs if evidence.role(ref.path, ref.role) == "source"}
+        native = {ref.path for ref in refs if source_roles.role(ref.path, ref.role) == "source"}
         return sorted(literal(clean_path(path)) for path in native)
 
     def expected(parent: int) -> list[Expected] | None:
@@ -42,7 +42,7 @@ def draft_profile(assessment: Assessment) -> Profile:
         return None if is_usual else _KINDS.get(tree.kinds[node])
 
     def may_be_native(node: int) -> bool:
-        roles = evidence.roles(tree, node)
+        roles = source_roles.roles(tree, node)
         return not roles or "source" in roles
 
     return Profile(target=assessment.slug, expected=expected(ROOT))

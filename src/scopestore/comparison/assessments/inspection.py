@@ -23,7 +23,7 @@ class Standards:
         profile = profile or Profile()
         self.expected = list(coverage.expectations(profile.expected or ()))
         self.forbidden = profile.forbidden or []
-        self.evidence = SourceRoles(profile.paths)
+        self.source_roles = SourceRoles(profile.paths)
         self.seeds = seeds
 
 
@@ -104,8 +104,8 @@ class Inspection:
                 Inferred(path=self.tree.path(node), expected=e.path)
                 for e, node in self._main.inferred.items()
             ],
-            capabilities=self._standards.evidence.capabilities(self.tree),
-            source_refs=self._standards.evidence.shares(self.tree),
+            capabilities=self._standards.source_roles.capabilities(self.tree),
+            source_refs=self._standards.source_roles.shares(self.tree),
         )
 
     def _flags(self, hits: Mapping[TreeName, Iterable[flags.Hit]]) -> list[Flag]:

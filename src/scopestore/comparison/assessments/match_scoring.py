@@ -1,7 +1,8 @@
 """How strongly an old node and a new one look like the same thing.
 
-Clues add up as points, and a pair needs MATCH of them. A name alone is enough only if it is nearly
-the same. So is a description, a set of children or a set of sources. Weaker clues need company.
+Each similarity adds points, and a pair needs MATCH of them. A name alone is enough only if it is
+nearly the same. So is a description, a set of children or a set of sources. Weaker similarities
+make a match only together.
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +13,7 @@ from itertools import pairwise
 import attrs
 
 from scopestore.measures.flat_tree import Tree
-from scopestore.measures.similarity import Rarity, spelling_likeness, stems
+from scopestore.measures.similarity import Rarity, spelling_similarity, stems
 
 MATCH = 4.0
 SURE = 5.0
@@ -38,7 +39,7 @@ class _Traits:
         spelling = " ".join(name) or tree.name(node)
         return cls(spelling, frozenset(name), frozenset(description), tree.cited[node])
 
-    def handles(self) -> Iterator[tuple[str, object]]:
+    def lookup_keys(self) -> Iterator[tuple[str, object]]:
         """What another node might be looked up by."""
         yield from (("word", word) for word in self.words)
         yield from (("described", word) for word in self.description)
@@ -52,7 +53,7 @@ class _Traits:
 
 
 class MatchScorer:
-    """The clues in the nodes themselves, for those that the obvious pairs leave over."""
+    """Scores pairs of the nodes left unmatched, by their names, descriptions and sources."""
 
     def __init__(
         self, old: Tree, new: Tree, old_left: Iterable[int], new_left: Iterable[int]
@@ -70,12 +71,12 @@ class MatchScorer:
         """A few likely partners for each old node, found without trying every pair."""
         holders = defaultdict(list)
         for node, traits in self._new.items():
-            for handle in traits.handles():
-                holders[handle].append(node)
+            for key in traits.lookup_keys():
+                holders[key].append(node)
         for node, traits in self._old.items():
             votes: Counter[int] = Counter()
-            for handle in traits.handles():
-                if len(found := holders.get(handle, ())) <= _COMMON:
+            for key in traits.lookup_keys():
+                if len(found := holders.get(key, ())) <= _COMMON:
                     for other in found:
                         votes[other] += 10_000 // len(found)
             best = sorted(votes, key=lambda other: (-votes[other], other))[:_SUGGESTIONS]
@@ -83,15 +84,17 @@ class MatchScorer:
 
     def _content(self, old: int, new: int) -> float:
         first, second = self._old[old], self._new[new]
-        by_words = _ramp(self._words.likeness(first.words, second.words), 0.2)
-        by_letters = _ramp(spelling_likeness(first.spelling, second.spelling), 0.6)
+        by_words = _ramp(self._words.similarity(first.words, second.words), 0.2)
+        by_letters = _ramp(spelling_similarity(first.spelling, second.spelling), 0.6)
         points = _NAME * max(by_words, by_letters)
         if first.description and second.description:
-            alike = _ramp(self._descriptions.likeness(first.description, second.description), 0.2)
-            points += (_DESCRIPTION + _AGAINST) * alike - _AGAINST
+            similarity = _ramp(
+                self._descriptions.similarity(first.description, second.description), 0.2
+            )
+            points += (_DESCRIPTION + _AGAINST) * similarity - _AGAINST
         if first.sources and second.sources:
-            alike = self._sources.likeness(first.sources, second.sources)
-            points += (_SOURCES + _AGAINST) * alike - _AGAINST
+            similarity = self._sources.similarity(first.sources, second.sources)
+            points += (_SOURCES + _AGAINST) * similarity - _AGAINST
         return points
 
 
@@ -100,14 +103,14 @@ def children_points(shared: int, old_children: int, new_children: int) -> float:
     if not (old_children and new_children):
         return 0.0
     # One child in common may simply have moved; several are hardly chance.
-    alike = shared / max(old_children, new_children) * (1 - 0.5**shared)
-    return (_CHILDREN + _AGAINST) * alike - _AGAINST
+    similarity = shared / max(old_children, new_children) * (1 - 0.5**shared)
+    return (_CHILDREN + _AGAINST) * similarity - _AGAINST
 
 
 def place_points(*, same_parent: bool, last_left: bool, nearby: bool) -> float:
     return _SAME_PARENT + _LAST_LEFT * last_left if same_parent else _NEARBY * nearby
 
 
-def _ramp(likeness: float, chance: float) -> float:
+def _ramp(similarity: float, chance: float) -> float:
     """0 up to what unrelated things reach by chance, rising to 1."""
-    return max(0.0, likeness - chance) / (1 - chance)
+    return max(0.0, similarity - chance) / (1 - chance)

@@ -1,7 +1,7 @@
-"""Which node of the new tree is which node of the old, with no ids to go by.
+"""Matches the nodes of the new tree with those of the old, with no ids to go by.
 
-The obvious pairs come first. The rest are paired by their clues, surest first, in a few rounds,
-since each pair makes its parents, children and siblings easier to tell.
+The obvious pairs come first. The rest are paired by their match scores, surest first, in a few
+rounds, since each pair makes its parents, children and siblings easier to tell.
 """
 
 from collections import Counter, defaultdict
@@ -77,10 +77,10 @@ def match(old: Tree, new: Tree) -> Matching:
     _pair_unique_names(matching)
     old_left, new_left = matching.old_left(old), matching.new_left(new)
     if old_left and new_left:
-        clues = MatchScorer(old, new, old_left, new_left)
-        suggested = set(clues.suggestions())
+        scorer = MatchScorer(old, new, old_left, new_left)
+        suggested = set(scorer.suggestions())
         for needed in _ROUNDS:
-            _take_best(matching, _Round(matching, clues).points(suggested), needed)
+            _take_best(matching, _Round(matching, scorer).points(suggested), needed)
         _pair_namesakes(matching)
     return matching
 
@@ -110,8 +110,8 @@ def _pair_namesakes(matching: Matching) -> None:
 class _Round:
     """Scores pairs by what is matched so far."""
 
-    def __init__(self, matching: Matching, clues: MatchScorer) -> None:
-        self._matching, self._clues = matching, clues
+    def __init__(self, matching: Matching, scorer: MatchScorer) -> None:
+        self._matching, self._scorer = matching, scorer
         old, new = matching.old, matching.new
         # How many matched children went from under an old node to under a new one.
         self._flows = Counter(
@@ -143,7 +143,7 @@ class _Round:
             nearby=parents in self._flows,
         )
         children = children_points(self._flows[old, new], self._outflow[old], self._inflow[new])
-        return self._clues.content(old, new) + children + place
+        return self._scorer.content(old, new) + children + place
 
 
 def _take_best(matching: Matching, points: dict[NodePair, float], needed: float) -> None:

@@ -53,8 +53,8 @@ def _values(measured: Measured, standards: Standards, cites: bool) -> dict[str, 
         own = [found for found in side.capabilities if found.claimed in (None, *OWN_UTILITIES)]
         values["native_precision"] = _share(sum(f.derived == "repo-owned" for f in own), len(own))
         # Over shared nodes alone, or losing a claim that cited nothing would count as a gain.
-        tree = inspection.tree
-        claims = [standards.evidence.is_grounded(tree, n) for n in shared if tree.is_claim(n)]
+        tree, source_roles = inspection.tree, standards.source_roles
+        claims = [source_roles.is_grounded(tree, n) for n in shared if tree.is_claim(n)]
         values["grounded_claims"] = _share(sum(claims), len(claims))
     return values
 

@@ -47,22 +47,22 @@ def bound_check(rule: GateRule, quantity: Quantity, side: str = "") -> Check:
     )
 
 
-def bounds(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
-    return (bound_check(rule, contest.own(rule.metric, part)[1]) for part in parts)
+def bounds(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    return (bound_check(rule, pairing.own(rule.metric, part)[1]) for part in parts)
 
 
-def regressed_cases(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def regressed_cases(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     """A case regresses if its mean falls by more than `by`, or it now errors in every repeat."""
-    pairing, measure = contest.pairing, contest.measure(rule.metric)
-    before, after = map(grid.means, measure.merits)
-    errors = (grid.lowest(pairing.challenger.failed) == 1) & np.isnan(after) & ~np.isnan(before)
-    fell = (before - after > max((rule.by or 0) + measure.float_noise, measure.tolerance)) | errors
-    ids = np.array(list(pairing.row_of), dtype=object)
+    run_pairing, metric = pairing.run_pairing, pairing.paired_metric(rule.metric)
+    before, after = map(grid.means, metric.merits)
+    errors = (grid.lowest(run_pairing.challenger.failed) == 1) & np.isnan(after) & ~np.isnan(before)
+    fell = (before - after > max((rule.by or 0) + metric.float_noise, metric.tolerance)) | errors
+    ids = np.array(list(run_pairing.row_of), dtype=object)
     for part in parts:
         rows = part.rows if part else slice(None)
         found = ids[rows][fell[rows]].tolist()
         too_many = len(found) > (rule.max_regressed or 0)
-        yield (not too_many and _lacking(*contest.shared(rule.metric, part))) or Check(
+        yield (not too_many and _lacking(*pairing.shared(rule.metric, part))) or Check(
             result=_result(not too_many),
             detail=f"{counted(len(found), 'case')} regressed" + f": {listed(found)}" * bool(found),
             cases=int((~np.isnan(before - after) | errors)[rows].sum()),
@@ -70,23 +70,25 @@ def regressed_cases(contest: CandidatePairing, rule: GateRule, parts: Parts) -> 
         )
 
 
-def bands(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def bands(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     for part in parts:
-        old, new = contest.shared(rule.metric, part)
+        old, new = pairing.shared(rule.metric, part)
         yield _lacking(old, new) or _band_check(rule, old, new)
 
 
-def noise(contest: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+def noise(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
     """`tries` is the number of such tests in the whole selection, which share its false alarms."""
-    found = list(contest.findings(rule.metric, parts))
+    found = list(pairing.contrasts(rule.metric, parts))
     whole = family(
         [one for one in found if one and not one.slice], FALSE_ALARMS * SUITE_SHARE / tries
     )
     sliced = family([one for one in found if one and one.slice], FALSE_ALARMS * SLICE_SHARE / tries)
-    corrected = {finding.slice: finding for finding in (*whole, *sliced)}
-    is_dead = any(dead.measure.name == rule.metric for dead in cases.dead_repeats(contest.pairing))
+    corrected = {contrast.slice: contrast for contrast in (*whole, *sliced)}
+    is_dead = any(
+        dead.metric.name == rule.metric for dead in cases.dead_repeats(pairing.run_pairing)
+    )
     for part in parts:
-        old, new = contest.shared(rule.metric, part)
+        old, new = pairing.shared(rule.metric, part)
         if is_dead and part is None:
             yield Check(result="fails", detail="a repeat passes no case at all")
         elif problem := _untestable(old, new, corrected.get(part)):
@@ -96,35 +98,35 @@ def noise(contest: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -
 
 
 def margins(
-    contest: CandidatePairing, rule: GateRule, parts: Parts, margin: float
+    pairing: CandidatePairing, rule: GateRule, parts: Parts, margin: float
 ) -> Iterator[Check]:
-    values = np.hstack([side.values for side in contest.own(rule.metric, None)])
-    scale = 1.0 if contest.old[rule.metric].percent else _range(values)
+    values = np.hstack([side.values for side in pairing.own(rule.metric, None)])
+    scale = 1.0 if pairing.old[rule.metric].percent else _range(values)
     slices = sum(part is not None for part in parts)
-    for part, finding in zip(parts, contest.findings(rule.metric, parts), strict=True):
-        old, new = contest.shared(rule.metric, part)
-        test = finding and MarginTest.of(
-            finding.test, scale, FALSE_ALARMS / (slices if part else 1)
+    for part, contrast in zip(parts, pairing.contrasts(rule.metric, parts), strict=True):
+        old, new = pairing.shared(rule.metric, part)
+        test = contrast and MarginTest.of(
+            contrast.test, scale, FALSE_ALARMS / (slices if part else 1)
         )
-        problem = _untestable(old, new, finding)
+        problem = _untestable(old, new, contrast)
         if problem or not test:
             yield problem or Check(result="unknown", detail="one case gives no interval")
         else:
             yield _margin_check(rule, test, margin, old, new)
 
 
-def _noise_check(rule: GateRule, finding: Contrast, old: Quantity, new: Quantity) -> Check:
-    notation, test = finding.notation, finding.test
-    result = _result(finding.change == "better" if rule.better else finding.change != "worse")
-    remark = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
-    if rule.max_noise is not None and finding.noise > rule.max_noise:
+def _noise_check(rule: GateRule, contrast: Contrast, old: Quantity, new: Quantity) -> Check:
+    notation, test = contrast.notation, contrast.test
+    result = _result(contrast.change == "better" if rule.better else contrast.change != "worse")
+    remark = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise else ""
+    if rule.max_noise is not None and contrast.noise > rule.max_noise:
         result, remark = "unknown", f"{remark}, over max_noise"
     elif rule.not_worse and result == "holds" and test.run_variance > test.case_variance:
         remark += ", mostly from whole runs differing; max_noise limits that"
     return attrs.evolve(
         _change(result, old, new, test.baseline, test.challenger, notation, remark),
-        p=None if finding.measure.exact else rounded(test.p),
-        noise=rounded(finding.noise),
+        p=None if contrast.metric.exact else rounded(test.p),
+        noise=rounded(contrast.noise),
     )
 
 
@@ -203,13 +205,13 @@ def _change(
     )
 
 
-def _untestable(old: Quantity, new: Quantity, finding: Contrast | None) -> Check | None:
+def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Check | None:
     if problem := _lacking(old, new):
         return problem
-    if finding is None:
+    if contrast is None:
         return Check(result="unknown", detail="too few cases to test")
     is_timing = not old.is_score and old.name in LATENCIES
-    if is_timing and min(finding.measure.repeats) == 1:
+    if is_timing and min(contrast.metric.repeats) == 1:
         return Check(
             result="unknown", detail="one repeat cannot tell a slow system from a slow machine"
         )

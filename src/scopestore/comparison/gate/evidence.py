@@ -10,10 +10,12 @@ from scopestore.records.selections import Check, RuleResult, RuleStatus
 
 
 def admissibility(
-    contest: CandidatePairing, gate: Gate, evaluations: int | None
+    pairing: CandidatePairing, gate: Gate, evaluations: int | None
 ) -> Iterator[RuleResult]:
     if gate.split:
-        datasets = [side.runs[0].dataset for side in (contest.pairing.baseline, contest.candidate)]
+        datasets = [
+            side.runs[0].dataset for side in (pairing.run_pairing.baseline, pairing.candidate)
+        ]
         old, new = ((data and data.plain_split) or "not given" for data in datasets)
         detail = f"it is {new}" + f", and the baseline's is {old}" * (old != new)
         result: RuleStatus = "holds" if old == new == gate.split else "fails"
@@ -23,17 +25,17 @@ def admissibility(
         detail = "this is not final-test data" if evaluations is None else f"{evaluations:,} so far"
         result = "holds" if (evaluations or 0) <= gate.max_evaluations else "fails"
         yield _single("integrity", rule, result, detail)
-    yield from _completeness(contest, gate)
+    yield from _completeness(pairing, gate)
 
 
-def _completeness(contest: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:
+def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:
     """Missing results are no evidence of a loss, so they make a candidate unknown."""
-    pairing, edited = contest.pairing, len(contest.alignment.edited)
+    run_pairing, edited = pairing.run_pairing, len(pairing.alignment.edited)
     if gate.min_coverage is None:
-        gaps = coverage.gaps(pairing, edited)
+        gaps = coverage.gaps(run_pairing, edited)
     else:
-        gaps = [*coverage.unfinished(pairing), *coverage.thin_repeat(pairing)]
-        covered = (contest.coverage(score.name) for score in pairing.essential)
+        gaps = [*coverage.unfinished(run_pairing), *coverage.thin_repeat(run_pairing)]
+        covered = (pairing.coverage(score.name) for score in run_pairing.essential)
         counts = [(scored, due + edited) for scored, due in covered]
         scored, cases = min(counts, key=lambda pair: pair[0] / max(pair[1], 1), default=(0, 0))
         is_covered = rounded(scored / max(cases, 1)) >= gate.min_coverage

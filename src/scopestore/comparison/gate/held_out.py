@@ -17,7 +17,7 @@ class Trial:
     marks: frozenset[str]
 
     @classmethod
-    def of(cls, evidence_id: str, run: Run) -> Self | None:
+    def of(cls, run_set_id: str, run: Run) -> Self | None:
         data = run.dataset
         if data is None or data.plain_split != "final-test":
             return None
@@ -25,5 +25,5 @@ class Trial:
         setup = {name: value for name, value in run.dimensions().items() if name != "dataset"}
         setup |= {"commit": run.code.commit} if run.code and run.code.commit else {}
         # Runs that do not say what they are cannot be shown to be a repeat of anything.
-        configuration = id_of(canonical_bytes(setup)) if setup else evidence_id
+        configuration = id_of(canonical_bytes(setup)) if setup else run_set_id
         return cls(configuration, marks[0], frozenset(marks))

@@ -8,7 +8,7 @@ import numpy as np
 from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.coverage import is_many
-from scopestore.comparison.runs.differences import FALSE_ALARMS, Contrast, finding_for
+from scopestore.comparison.runs.differences import FALSE_ALARMS, Contrast, contrast_for
 from scopestore.comparison.runs.pairing import PairedMetric, pair, settled
 from scopestore.comparison.runs.rules import judging_rules
 from scopestore.measures import grid
@@ -25,27 +25,27 @@ class CandidatePairing:
         self.alignment = align(baseline, candidate, settings)
         baseline, self.candidate = self.alignment.baseline, self.alignment.challenger
         rules = judging_rules(baseline, self.candidate, settings.metrics or {})
-        self.pairing = pair(baseline, self.candidate, rules, settings.deterministic)
+        self.run_pairing = pair(baseline, self.candidate, rules, settings.deterministic)
         rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
-        self.old = Quantities(self.pairing.baseline, rules)
-        self.new = Quantities(self.pairing.challenger, rules)
+        self.old = Quantities(self.run_pairing.baseline, rules)
+        self.new = Quantities(self.run_pairing.challenger, rules)
 
     @cached_property
     def slicing(self) -> Slicing:
         """By the baseline's labels, so that dropping or relabelling a case escapes no slice."""
-        old = self.pairing.baseline
-        own = slice_cases(old.runs, self.pairing.row_of, old.present)
+        old = self.run_pairing.baseline
+        own = slice_cases(old.runs, self.run_pairing.row_of, old.present)
         names = {part.name for part in own.slices}
         added = [part for part in self._agreed.slices if part.name not in names]
         return Slicing(own.slices + added, self._agreed.disputed, own.cases)
 
     @cached_property
     def _agreed(self) -> Slicing:
-        return self.pairing.slicing()
+        return self.run_pairing.slicing()
 
     def is_relabelled(self, part: Slice) -> bool:
         kept = sum(len(own.rows) for own in self._agreed.slices if own.label == part.label)
-        paired = int(self.pairing.paired[part.rows].sum())
+        paired = int(self.run_pairing.paired[part.rows].sum())
         return is_many(paired - kept, paired)
 
     def coverage(self, score: str, part: Slice | None = None) -> tuple[int, int]:
@@ -57,12 +57,12 @@ class CandidatePairing:
         before, after = (
             (side[score].filled.sum(axis=1) / (~layout.replayed).sum(axis=1))[rows]
             for side, layout in (
-                (self.old, self.pairing.baseline),
-                (self.new, self.pairing.challenger),
+                (self.old, self.run_pairing.baseline),
+                (self.new, self.run_pairing.challenger),
             )
         )
         if not self.old[score].known:
-            before = self.pairing.baseline.present[rows].astype(float)
+            before = self.run_pairing.baseline.present[rows].astype(float)
         due = before > 0
         share = after[due].sum() / before.sum() if due.any() else 0.0
         return min(int((after[due] > 0).sum()), round(share * due.sum())), int(due.sum())
@@ -79,24 +79,31 @@ class CandidatePairing:
         rows = np.flatnonzero(before.any(axis=1) & after.any(axis=1))
         return old.on(rows), new.on(rows)
 
-    def findings(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
+    def contrasts(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
         """The test of each part, not yet corrected for the others."""
-        measure = self.measure(metric)
-        whole = finding_for(measure) if self.old[metric].is_mean else None
+        paired_metric = self.paired_metric(metric)
+        whole = contrast_for(paired_metric) if self.old[metric].is_mean else None
         for part in parts:
             if not self.old[metric].is_mean:
                 test = resampled_test(*self.shared(metric, part))
-                yield Contrast(measure, test, FALSE_ALARMS, part) if test else None
+                yield Contrast(paired_metric, test, FALSE_ALARMS, part) if test else None
             else:
-                yield finding_for(measure, part, whole.test.shift) if whole and part else whole
+                yield (
+                    contrast_for(paired_metric, part, whole.test.shift) if whole and part else whole
+                )
 
-    def measure(self, metric: str) -> PairedMetric:
+    def paired_metric(self, metric: str) -> PairedMetric:
         old, new = self.old[metric], self.new[metric]
-        known = [*self.pairing.scores, *[self.pairing.failures] * (old.name == FAILURE_RATE)]
-        if found := next((measure for measure in known if measure.name == old.name), None):
+        known = [
+            *self.run_pairing.scores,
+            *[self.run_pairing.failures] * (old.name == FAILURE_RATE),
+        ]
+        if found := next(
+            (paired_metric for paired_metric in known if paired_metric.name == old.name), None
+        ):
             return found
         sides = (old.values, new.values)
-        measure = PairedMetric(
+        paired_metric = PairedMetric(
             old.name, "resource", old.better, *sides, old.percent, grid.float_noise(*sides)
         )
-        return settled(measure, self.pairing.deterministic and metric not in LATENCIES)
+        return settled(paired_metric, self.run_pairing.deterministic and metric not in LATENCIES)

@@ -20,14 +20,14 @@ _SIZES = ("not_worse", "better", "at_most", "at_least", "floor", "by", "max_nois
 
 
 def judge(
-    contest: CandidatePairing, gate: Gate, section: GateSection, rule: GateRule, tries: int
+    pairing: CandidatePairing, gate: Gate, section: GateSection, rule: GateRule, tries: int
 ) -> RuleResult:
-    _refuse_meaningless(contest, rule)
+    _refuse_meaningless(pairing, rule)
     fewest = DEFAULT_MIN_CASES if rule.min_cases is None else rule.min_cases
     parts: Parts = []
     too_small, left_out = [], []
-    for part, is_named in _parts(rule, contest).items():
-        size = _size(contest, rule, part)
+    for part, is_named in _parts(rule, pairing).items():
+        size = _size(pairing, rule, part)
         if size >= fewest or (part is None and rule.min_cases is None):
             parts.append(part)
         elif is_named:
@@ -36,11 +36,11 @@ def judge(
         elif part:
             left_out.append(f"{part.label} ({size:,})")
     found = []
-    for part, check in zip(parts, _checks(contest, rule, parts, tries), strict=True):
-        check = _if_agreed(_if_covered(check, contest, gate, rule, part), contest, rule, part)
+    for part, check in zip(parts, _checks(pairing, rule, parts, tries), strict=True):
+        check = _if_agreed(_if_covered(check, pairing, gate, rule, part), pairing, rule, part)
         found.append(attrs.evolve(check, slice=_label(part)))
     if section == "integrity":
-        found += _of_the_baseline(contest, rule, parts)
+        found += _of_the_baseline(pairing, rule, parts)
     found = found + too_small or [Check(result="unknown", detail="every slice is too small")]
     return RuleResult(
         section=section,
@@ -62,33 +62,33 @@ def any_of(results: Iterable[RuleStatus]) -> RuleStatus:
     return "holds" if "holds" in seen or not seen else "unknown" if "unknown" in seen else "fails"
 
 
-def _checks(contest: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
+def _checks(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
     match rule.allowance:
         case None:
             return (checks.bounds if rule.is_bound else checks.regressed_cases)(
-                contest, rule, parts
+                pairing, rule, parts
             )
         case "noise":
-            return checks.noise(contest, rule, parts, tries)
+            return checks.noise(pairing, rule, parts, tries)
         case "sd" | "interval":
-            return checks.bands(contest, rule, parts)
+            return checks.bands(pairing, rule, parts)
         case margin:
-            return checks.margins(contest, rule, parts, margin)
+            return checks.margins(pairing, rule, parts, margin)
 
 
-def _of_the_baseline(contest: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+def _of_the_baseline(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     for part in parts:
-        check = checks.bound_check(rule, contest.own(rule.metric, part)[0], "the baseline: ")
+        check = checks.bound_check(rule, pairing.own(rule.metric, part)[0], "the baseline: ")
         yield attrs.evolve(check, slice=_label(part))
 
 
 def _if_covered(
-    check: Check, contest: CandidatePairing, gate: Gate, rule: GateRule, part: Slice | None
+    check: Check, pairing: CandidatePairing, gate: Gate, rule: GateRule, part: Slice | None
 ) -> Check:
     """A score must not pass by leaving its hard cases unscored."""
-    if check.result != "holds" or not contest.old[rule.metric].is_score:
+    if check.result != "holds" or not pairing.old[rule.metric].is_score:
         return check
-    scored, due = contest.coverage(rule.metric, part)
+    scored, due = pairing.coverage(rule.metric, part)
     if gate.min_coverage is None:
         is_thin = is_many(due - scored, due)
     else:
@@ -98,10 +98,10 @@ def _if_covered(
 
 
 def _if_agreed(
-    check: Check, contest: CandidatePairing, rule: GateRule, part: Slice | None
+    check: Check, pairing: CandidatePairing, rule: GateRule, part: Slice | None
 ) -> Check:
     """A label that runs disagree on may be a result, and then a slice's loss may be mere luck."""
-    if check.result == "fails" and not rule.is_bound and part and contest.is_relabelled(part):
+    if check.result == "fails" and not rule.is_bound and part and pairing.is_relabelled(part):
         detail = f"{check.detail}, but the candidate gives these cases another {part.name}"
         return attrs.evolve(check, result="unknown", detail=detail)
     return check
@@ -111,18 +111,18 @@ def _label(part: Slice | None) -> str | None:
     return part.label if part else None
 
 
-def _size(contest: CandidatePairing, rule: GateRule, part: Slice | None) -> int:
+def _size(pairing: CandidatePairing, rule: GateRule, part: Slice | None) -> int:
     """By the baseline, so that a candidate cannot shrink a slice out of the rule by failing it."""
-    old, new = contest.own(rule.metric, part)
+    old, new = pairing.own(rule.metric, part)
     counted_by = old if old.known or not new.known else new
     return int((counted_by.filled if counted_by.is_score else counted_by.due).any(axis=1).sum())
 
 
-def _parts(rule: GateRule, contest: CandidatePairing) -> dict[Slice | None, bool]:
+def _parts(rule: GateRule, pairing: CandidatePairing) -> dict[Slice | None, bool]:
     """Each part that the rule covers, and whether it is asked for by name."""
     parts: dict[Slice | None, bool] = {} if rule.slices else {None: True}
     for word in rule.slice_names:
-        slicing = contest.slicing
+        slicing = pairing.slicing
         if word == "all":
             parts = {None: True} | dict.fromkeys(slicing.proper, False) | parts
         elif of_that_name := [part for part in slicing.slices if part.name == word]:
@@ -142,8 +142,8 @@ def _named(word: str, slicing: Slicing) -> Slice:
     raise InvalidValue(f"{problem} {quoted(word)}", hint=suggestion(word, labels)).inside("slices")
 
 
-def _refuse_meaningless(contest: CandidatePairing, rule: GateRule) -> None:
-    old, new = contest.own(rule.metric, None)
+def _refuse_meaningless(pairing: CandidatePairing, rule: GateRule) -> None:
+    old, new = pairing.own(rule.metric, None)
     if old.better == "unknown" and not rule.is_bound:
         raise InvalidValue(
             f"which way {quoted(rule.metric)} is better is unknown",

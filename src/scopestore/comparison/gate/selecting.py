@@ -30,20 +30,20 @@ def select(
     evaluations: int | None = None,
 ) -> Selection:
     """`evaluations` is how much of the data's budget is spent, if it is final-test data."""
-    contests = [_contest(baseline, candidate, settings) for candidate in candidates]
-    _refuse_unknown_metrics(gate, contests)
+    pairings = [_pair_candidate(baseline, candidate, settings) for candidate in candidates]
+    _refuse_unknown_metrics(gate, pairings)
     _refuse_mixed_costs(gate, [baseline, *candidates])
-    rank_by = gate.ranking or [score.name for score in contests[0].pairing.primary[:1]]
-    results = [_judged(contest, gate, rank_by, len(contests), evaluations) for contest in contests]
+    rank_by = gate.ranking or [score.name for score in pairings[0].run_pairing.primary[:1]]
+    results = [_judged(pairing, gate, rank_by, len(pairings), evaluations) for pairing in pairings]
     keys = {
-        position: _rank_key(contest, rank_by)
-        for position, contest in enumerate(contests)
+        position: _rank_key(pairing, rank_by)
+        for position, pairing in enumerate(pairings)
         if results[position].result == "qualifies"
     }
     order = sorted(keys, key=keys.__getitem__)
     for rank, position in enumerate(order, 1):
         results[position] = attrs.evolve(results[position], rank=rank)
-    warnings = [warning for contest in contests for warning in _warnings(contest, gate)]
+    warnings = [warning for pairing in pairings for warning in _warnings(pairing, gate)]
     if order[1:] and keys[order[0]] == keys[order[1]]:
         warnings.append("The best candidates rank alike, so the first given is chosen.")
     if order[1:] and any(None in results[position].figures.values() for position in order):
@@ -65,7 +65,7 @@ def select(
     )
 
 
-def _contest(baseline: RunSet, candidate: RunSet, settings: Settings) -> CandidatePairing:
+def _pair_candidate(baseline: RunSet, candidate: RunSet, settings: Settings) -> CandidatePairing:
     try:
         return CandidatePairing(baseline, candidate, settings)
     except NotComparable as error:
@@ -74,28 +74,28 @@ def _contest(baseline: RunSet, candidate: RunSet, settings: Settings) -> Candida
 
 
 def _judged(
-    contest: CandidatePairing,
+    pairing: CandidatePairing,
     gate: Gate,
     rank_by: list[str],
     candidates: int,
     evaluations: int | None,
 ) -> CandidateResult:
-    results = list(admissibility(contest, gate, evaluations))
+    results = list(admissibility(pairing, gate, evaluations))
     by_noise = [section for section, _, rule in gate.rules() if rule.allowance == "noise"]
     for section, position, rule in gate.rules():
         try:
             tries = candidates * by_noise.count(section)
-            results.append(rules.judge(contest, gate, section, rule, tries))
+            results.append(rules.judge(pairing, gate, section, rule, tries))
         except InvalidValue as error:
             raise error.inside(section, position) from None
     return CandidateResult(
-        id=contest.candidate.id,
+        id=pairing.candidate.id,
         result=_standing(results),
         rules=results,
-        figures={name: rounded(contest.new[name].value) for name in rank_by},
-        estimated=[name for name in rank_by if contest.new[name].estimated] or None,
-        cases=int(contest.pairing.challenger.present.sum()),
-        repeats=len(contest.candidate.runs),
+        figures={name: rounded(pairing.new[name].value) for name in rank_by},
+        estimated=[name for name in rank_by if pairing.new[name].estimated] or None,
+        cases=int(pairing.run_pairing.challenger.present.sum()),
+        repeats=len(pairing.candidate.runs),
     )
 
 
@@ -110,16 +110,16 @@ def _standing(results: Sequence[RuleResult]) -> Qualification:
     return "qualifies" if outcome == "holds" else "rejected"
 
 
-def _rank_key(contest: CandidatePairing, rank_by: list[str]) -> list[float]:
-    figures = ((contest.new[name], rounded(contest.new[name].value)) for name in rank_by)
+def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
+    figures = ((pairing.new[name], rounded(pairing.new[name].value)) for name in rank_by)
     return [
         math.inf if value is None else value if quantity.better == "lower" else -value
         for quantity, value in figures
     ]
 
 
-def _refuse_unknown_metrics(gate: Gate, contests: Sequence[CandidatePairing]) -> None:
-    sides = [side for contest in contests for side in (contest.old, contest.new)]
+def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
+    sides = [side for pairing in pairings for side in (pairing.old, pairing.new)]
     known = {name for side in sides for name in side.names}.union(TASK_FIGURES)
     named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
     for name, path in [*named, *((name, ("rank_by",)) for name in gate.ranking)]:
@@ -144,18 +144,18 @@ def _refuse_mixed_costs(gate: Gate, sides: Sequence[RunSet]) -> None:
         )
 
 
-def _warnings(contest: CandidatePairing, gate: Gate) -> Iterator[str]:
-    pairing = contest.pairing
-    baseline, name = pairing.baseline.evidence, f"Candidate {short_id(contest.candidate.id)}"
-    if identity.dataset_changed(baseline, contest.candidate):
+def _warnings(pairing: CandidatePairing, gate: Gate) -> Iterator[str]:
+    run_pairing = pairing.run_pairing
+    baseline, name = run_pairing.baseline.run_set, f"Candidate {short_id(pairing.candidate.id)}"
+    if identity.dataset_changed(baseline, pairing.candidate):
         yield f"{name} ran on another dataset than the baseline."
     for warning in (
-        *identity.unsound_sides(baseline, contest.candidate),
-        *contest.alignment.warnings(),
-        *caveats.warnings(pairing, {}, may_suggest=False),
+        *identity.unsound_sides(baseline, pairing.candidate),
+        *pairing.alignment.warnings(),
+        *caveats.warnings(run_pairing, {}, may_suggest=False),
     ):
         yield f"{name}: {warning}" if "challenger" in warning else warning
-    if any(rule.slices for _, _, rule in gate.rules()) and not contest.slicing.proper:
+    if any(rule.slices for _, _, rule in gate.rules()) and not pairing.slicing.proper:
         yield "The runs have no slices, so only the whole is judged."
-    if not pairing.deterministic and max(pairing.failures.repeats) == 1:
+    if not run_pairing.deterministic and max(run_pairing.failures.repeats) == 1:
         yield "One run a side cannot see whole-run shifts."

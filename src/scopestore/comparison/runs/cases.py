@@ -22,7 +22,7 @@ _WORST_CASES = 50
 class DeadRepeat:
     """A challenger repeat that passes nothing, where each baseline repeat passes several cases."""
 
-    measure: PairedMetric
+    metric: PairedMetric
     baseline_passes: int
 
 
@@ -103,25 +103,25 @@ def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
 
 def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
     """On each primary score, whether its regressed cases are a real loss."""
-    findings = [finding for finding in suite if finding.measure.primary]
+    contrasts = [contrast for contrast in suite if contrast.metric.primary]
     if pairing.deterministic:
-        tallies = {found.measure.name: int(_regressed(found.measure).sum()) for found in findings}
+        tallies = {found.metric.name: int(_regressed(found.metric).sum()) for found in contrasts}
         return [CaseTest(name=name, regressed=n, real=n > 0) for name, n in tallies.items()]
     if sum(pairing.failures.repeats) < 3:
         return []
-    tests = [split_test(*found.measure.merits, found.measure.tolerance) for found in findings]
+    tests = [split_test(*found.metric.merits, found.metric.tolerance) for found in contrasts]
     levels = holm_levels(
         [test.p if test.expected else None for test in tests], FALSE_ALARMS * CASE_SHARE
     )
     return [
         CaseTest(
-            name=found.measure.name,
+            name=found.metric.name,
             regressed=test.regressed,
             expected=rounded(test.expected),
             p=rounded(test.p),
             real=test.p <= level and _stands_out_from_shifts(found, test.regressed),
         )
-        for found, test, level in zip(findings, tests, levels, strict=True)
+        for found, test, level in zip(contrasts, tests, levels, strict=True)
     ]
 
 
@@ -136,11 +136,11 @@ def _regressed(score: PairedMetric) -> Mask:
     return below(new, old, score.tolerance)
 
 
-def _stands_out_from_shifts(finding: Contrast, regressed: int) -> bool:
+def _stands_out_from_shifts(contrast: Contrast, regressed: int) -> bool:
     """When whole runs shift, the cases move together, and any split of the runs looks telling."""
-    if finding.test.run_variance <= finding.test.case_variance:
+    if contrast.test.run_variance <= contrast.test.case_variance:
         return True
-    return regressed > 2 * largest_other_split(*finding.measure.merits, finding.measure.tolerance)
+    return regressed > 2 * largest_other_split(*contrast.metric.merits, contrast.metric.tolerance)
 
 
 def _dead_repeat(score: PairedMetric, failures: PairedMetric) -> DeadRepeat | None:

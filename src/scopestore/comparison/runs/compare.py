@@ -26,7 +26,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
     rules = judging_rules(baseline, challenger, settings.metrics or {})
     pairing = pair(baseline, challenger, rules, settings.deterministic)
     slicing = pairing.slicing()
-    suite = differences.suite_findings(pairing)
+    suite = differences.suite_contrasts(pairing)
     reported = [] if settings.subset else reported_figures(baseline, challenger)
     lists = cases.case_lists(pairing, alignment.edited)
     # A steady baseline never has a fault by chance, however much the challenger wobbles.
@@ -35,7 +35,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
     grounds = RunGrounds(
         pairing=pairing,
         suite=suite,
-        slices=differences.slice_findings(suite, slicing.proper),
+        slices=differences.slice_contrasts(suite, slicing.proper),
         case_tests=cases.case_tests(pairing, suite),
         dead_repeats=cases.dead_repeats(pairing),
         cases=cases.also_regressed(lists, faults.keys()),
@@ -73,7 +73,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
             _marked(result, pairing)
             for result in (*_judged_results(grounds), *_resource_results(pairing))
         ],
-        slices=[differences.slice_result(finding) for finding in grounds.slices],
+        slices=[differences.slice_result(contrast) for contrast in grounds.slices],
         case_tests=grounds.case_tests,
         cases=grounds.cases,
         worst_cases=cases.worst_cases(pairing, lists.regressed),
@@ -85,16 +85,16 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
 
 
 def _side(grid: Grid, counted_repeats: int, subset_of: int | None = None) -> Side:
-    evidence = grid.evidence
-    commits = {run.code.commit if run.code else None for run in evidence.runs}
+    run_set = grid.run_set
+    commits = {run.code.commit if run.code else None for run in run_set.runs}
     return Side(
         cases=int(grid.present.sum()),
-        repeats=len(evidence.runs),
+        repeats=len(run_set.runs),
         counted_repeats=counted_repeats,
-        provenance=evidence.runs[0].traits()["provenance"],
+        provenance=run_set.runs[0].traits()["provenance"],
         commit=commits.pop() if len(commits) == 1 else None,
         subset_of=subset_of,
-        columns=evidence.columns or None,
+        columns=run_set.columns or None,
     )
 
 
@@ -105,13 +105,13 @@ def _marked(result: MetricResult, pairing: Pairing) -> MetricResult:
 
 
 def _judged_results(grounds: RunGrounds) -> list[MetricResult]:
-    found = {finding.measure: finding for finding in grounds.suite}
-    dead = [repeat.measure for repeat in grounds.dead_repeats]
+    found = {contrast.metric: contrast for contrast in grounds.suite}
+    dead = [repeat.metric for repeat in grounds.dead_repeats]
     results = []
-    for measure in dict.fromkeys([*grounds.pairing.scores, *found]):
-        result = differences.metric_result(measure, found.get(measure))
-        fell = (result.difference or 0) * (-1 if measure.better == "lower" else 1) < 0
-        if measure in dead and fell:
+    for metric in dict.fromkeys([*grounds.pairing.scores, *found]):
+        result = differences.metric_result(metric, found.get(metric))
+        fell = (result.difference or 0) * (-1 if metric.better == "lower" else 1) < 0
+        if metric in dead and fell:
             result = attrs.evolve(result, change="worse")
         results.append(result)
     return results
@@ -120,13 +120,13 @@ def _judged_results(grounds: RunGrounds) -> list[MetricResult]:
 def _resource_results(pairing: Pairing) -> list[MetricResult]:
     currencies = cost_units([*pairing.baseline.runs, *pairing.challenger.runs])
     results = []
-    for finding in differences.resource_findings(pairing):
-        measure = finding.measure
-        is_cost = measure.name == "cost"
+    for contrast in differences.resource_contrasts(pairing):
+        metric = contrast.metric
+        is_cost = metric.name == "cost"
         unit = " and ".join(currencies) if is_cost and currencies else None
-        result = differences.metric_result(measure, finding, unit)
+        result = differences.metric_result(metric, contrast, unit)
         # With one repeat, a slow machine cannot be told from a slow system.
-        lone_timing = measure.name == "latency_ms" and min(measure.repeats) == 1
+        lone_timing = metric.name == "latency_ms" and min(metric.repeats) == 1
         if lone_timing or (is_cost and len(currencies) > 1):
             result = attrs.evolve(result, change="unknown", p=None, noise=None)
         results.append(result)

@@ -19,9 +19,9 @@ SUITE_SHARE, SLICE_SHARE, CASE_SHARE = 0.5, 0.25, 0.25
 
 @attrs.frozen
 class Contrast:
-    """A measure's difference over the suite or one slice, and the level that it is held to."""
+    """A metric's difference over the suite or one slice, and the level that it is held to."""
 
-    measure: PairedMetric
+    metric: PairedMetric
     test: ScoreTest
     level: float
     slice: Slice | None = None
@@ -33,77 +33,77 @@ class Contrast:
 
     @property
     def noise(self) -> float:
-        chance = 0.0 if self.measure.exact else self.test.noise(self.level)
-        return max(chance, self.measure.least_effect)
+        chance = 0.0 if self.metric.exact else self.test.noise(self.level)
+        return max(chance, self.metric.least_effect)
 
     @property
     def real(self) -> bool:
-        moved = abs(self.test.effect) > self.measure.least_effect + self._rounding_error
-        return moved and (self.measure.exact or self.test.p <= self.level)
+        moved = abs(self.test.effect) > self.metric.least_effect + self._rounding_error
+        return moved and (self.metric.exact or self.test.p <= self.level)
 
     @property
     def change(self) -> Change:
         if not self.real:
             return "none"
-        if self.measure.better == "unknown":
+        if self.metric.better == "unknown":
             return "unknown"
-        return "better" if (self.test.effect > 0) == (self.measure.better == "higher") else "worse"
+        return "better" if (self.test.effect > 0) == (self.metric.better == "higher") else "worse"
 
     @property
     def notation(self) -> Notation:
         means = (self.test.baseline, self.test.challenger)
         visible = self.difference if self.real else self.noise
-        return Notation.fitting(*means, percent=self.measure.pass_fail, visible=visible)
+        return Notation.fitting(*means, percent=self.metric.pass_fail, visible=visible)
 
     @property
     def _rounding_error(self) -> float:
         return 1e-12 * max(abs(self.test.baseline), abs(self.test.challenger))
 
 
-def suite_findings(pairing: Pairing) -> list[Contrast]:
+def suite_contrasts(pairing: Pairing) -> list[Contrast]:
     """Each score that both sides have, and the failure rate if any case failed."""
     failures = pairing.failures
     any_failed = (failures.baseline == 1).any() or (failures.challenger == 1).any()
-    measures = [*pairing.scores, *([failures] if any_failed else [])]
-    return family([finding_for(measure) for measure in measures], FALSE_ALARMS * SUITE_SHARE)
+    metrics = [*pairing.scores, *([failures] if any_failed else [])]
+    return family([contrast_for(metric) for metric in metrics], FALSE_ALARMS * SUITE_SHARE)
 
 
-def slice_findings(suite: Sequence[Contrast], slices: Sequence[Slice]) -> list[Contrast]:
+def slice_contrasts(suite: Sequence[Contrast], slices: Sequence[Slice]) -> list[Contrast]:
     """Each score with a known direction, on each slice."""
-    findings = [
-        finding_for(whole.measure, part, least_shift=whole.test.shift)
+    contrasts = [
+        contrast_for(whole.metric, part, least_shift=whole.test.shift)
         for whole in suite
-        if whole.measure.role == "score" and whole.measure.better != "unknown"
+        if whole.metric.role == "score" and whole.metric.better != "unknown"
         for part in slices
     ]
-    return family(findings, FALSE_ALARMS * SLICE_SHARE)
+    return family(contrasts, FALSE_ALARMS * SLICE_SHARE)
 
 
-def resource_findings(pairing: Pairing) -> list[Contrast]:
-    return family([finding_for(measure) for measure in pairing.resources], FALSE_ALARMS)
+def resource_contrasts(pairing: Pairing) -> list[Contrast]:
+    return family([contrast_for(metric) for metric in pairing.resources], FALSE_ALARMS)
 
 
 def metric_result(
-    measure: PairedMetric, finding: Contrast | None, unit: str | None = None
+    metric: PairedMetric, contrast: Contrast | None, unit: str | None = None
 ) -> MetricResult:
-    figures = _figures(finding) if finding else _NO_FIGURES
+    figures = _figures(contrast) if contrast else _NO_FIGURES
     return MetricResult(
-        name=measure.name,
-        role=measure.role,
-        better=measure.better,
-        primary=measure.primary,
-        pass_fail=measure.pass_fail,
-        tolerance=rounded(measure.tolerance),
+        name=metric.name,
+        role=metric.role,
+        better=metric.better,
+        primary=metric.primary,
+        pass_fail=metric.pass_fail,
+        tolerance=rounded(metric.tolerance),
         unit=unit,
         **figures,
     )
 
 
-def slice_result(finding: Contrast) -> SliceResult:
-    assert finding.slice
-    part = finding.slice
+def slice_result(contrast: Contrast) -> SliceResult:
+    assert contrast.slice
+    part = contrast.slice
     return SliceResult(
-        name=finding.measure.name, slice=part.name, value=part.value, **_figures(finding)
+        name=contrast.metric.name, slice=part.name, value=part.value, **_figures(contrast)
     )
 
 
@@ -115,37 +115,37 @@ _NO_FIGURES: dict[str, Any] = {
 }
 
 
-def _figures(finding: Contrast) -> dict[str, Any]:
-    test = finding.test
+def _figures(contrast: Contrast) -> dict[str, Any]:
+    test = contrast.test
     return {
         "cases": test.cases,
         "baseline": rounded(test.baseline),
         "challenger": rounded(test.challenger),
-        "difference": rounded(finding.difference),
-        "change": finding.change,
-        "p": None if finding.measure.exact else rounded(test.p),
-        "noise": rounded(finding.noise),
+        "difference": rounded(contrast.difference),
+        "change": contrast.change,
+        "p": None if contrast.metric.exact else rounded(test.p),
+        "noise": rounded(contrast.noise),
         "interval": test.interval and [rounded(end) for end in test.interval],
     }
 
 
-def finding_for(
-    measure: PairedMetric, part: Slice | None = None, least_shift: Shift | None = None
+def contrast_for(
+    metric: PairedMetric, part: Slice | None = None, least_shift: Shift | None = None
 ) -> Contrast | None:
     rows = part.rows if part else slice(None)
     test = score_test(
-        measure.baseline[rows],
-        measure.challenger[rows],
-        tolerance=min(measure.float_noise, measure.tolerance),
-        pass_fail=measure.pass_fail,
+        metric.baseline[rows],
+        metric.challenger[rows],
+        tolerance=min(metric.float_noise, metric.tolerance),
+        pass_fail=metric.pass_fail,
         least_shift=least_shift,
     )
-    return Contrast(measure, test, FALSE_ALARMS, part) if test else None
+    return Contrast(metric, test, FALSE_ALARMS, part) if test else None
 
 
-def family(candidates: Sequence[Contrast | None], alpha: float) -> list[Contrast]:
+def family(tested: Sequence[Contrast | None], alpha: float) -> list[Contrast]:
     """Hold several tests to one level together."""
-    findings = [finding for finding in candidates if finding]
-    p_values = [found.test.p if found.test.case_variance else None for found in findings]
+    contrasts = [contrast for contrast in tested if contrast]
+    p_values = [one.test.p if one.test.case_variance else None for one in contrasts]
     levels = holm_levels(p_values, alpha)
-    return [attrs.evolve(found, level=level) for found, level in zip(findings, levels, strict=True)]
+    return [attrs.evolve(one, level=level) for one, level in zip(contrasts, levels, strict=True)]

@@ -1,4 +1,4 @@
-"""Both sides' values, case by case, with the rule that each measure is judged by."""
+"""Both sides' values, case by case, with the rule that each metric is judged by."""
 
 from collections.abc import Iterator, Mapping
 
@@ -99,7 +99,7 @@ def pair(
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_overlap(old, new)
     scores = [_score(name, rule, old, new) for name, rule in rules.items()]
-    failures = _measure(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
+    failures = _paired_metric(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
 
     if claimed is None:
         claimed = all(run.deterministic for run in runs)
@@ -108,9 +108,9 @@ def pair(
     together = _independence([failures, *judged])
     deterministic = claimed and all(side.all_agree for side in together)
 
-    def settle(measure: PairedMetric) -> PairedMetric:
-        sides = together if measure is failures or measure in judged else None
-        return settled(measure, deterministic and measure.name != "latency_ms", sides)
+    def settle(metric: PairedMetric) -> PairedMetric:
+        sides = together if metric is failures or metric in judged else None
+        return settled(metric, deterministic and metric.name != "latency_ms", sides)
 
     resources = [settle(resource) for resource in _resources(old, new)]
     return Pairing(
@@ -119,16 +119,16 @@ def pair(
 
 
 def settled(
-    measure: PairedMetric,
+    metric: PairedMetric,
     deterministic: bool,
     sides: tuple[Independence, Independence] | None = None,
 ) -> PairedMetric:
     """With repeats that are copies merged: as `sides` says, or else by its own values."""
-    old, new = sides or _independence([measure])
+    old, new = sides or _independence([metric])
     return attrs.evolve(
-        measure,
-        baseline=old.apply(measure.baseline),
-        challenger=new.apply(measure.challenger),
+        metric,
+        baseline=old.apply(metric.baseline),
+        challenger=new.apply(metric.challenger),
         exact=deterministic and old.all_agree and new.all_agree,
     )
 
@@ -149,7 +149,7 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
     # A challenger whose every case errored has no scores, and that is a result.
     nothing_answered = not (new.failed == 0).any()
     shared = set(old.score_names) & set(old.score_names if nothing_answered else new.score_names)
-    if not shared and not reported_figures(old.evidence, new.evidence):
+    if not shared and not reported_figures(old.run_set, new.run_set):
         names = (", ".join(map(quoted, side.score_names[:5])) or "none" for side in (old, new))
         raise NotComparable(
             "the two sides have no score in common: the baseline has {}, "
@@ -159,23 +159,25 @@ def _refuse_without_overlap(old: Grid, new: Grid) -> None:
 
 
 def _score(name: str, rule: ScoreRule, old: Grid, new: Grid) -> PairedMetric:
-    score = _measure(name, "score", rule.better, old.score(name), new.score(name))
+    score = _paired_metric(name, "score", rule.better, old.score(name), new.score(name))
     return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance)
 
 
 def _resources(old: Grid, new: Grid) -> Iterator[PairedMetric]:
     for name in grid.RESOURCES:
         if grid.known(before := old.resource(name)).any():
-            yield _measure(name, "resource", "lower", before, new.resource(name))
+            yield _paired_metric(name, "resource", "lower", before, new.resource(name))
 
 
-def _measure(name: str, role: Role, better: Direction, old: Matrix, new: Matrix) -> PairedMetric:
+def _paired_metric(
+    name: str, role: Role, better: Direction, old: Matrix, new: Matrix
+) -> PairedMetric:
     pass_fail = role != "resource" and grid.is_pass_fail(old, new)
     return PairedMetric(name, role, better, old, new, pass_fail, grid.float_noise(old, new))
 
 
-def _independence(measures: list[PairedMetric]) -> tuple[Independence, Independence]:
+def _independence(metrics: list[PairedMetric]) -> tuple[Independence, Independence]:
     return (
-        independence([(measure.baseline, measure.tolerance) for measure in measures]),
-        independence([(measure.challenger, measure.tolerance) for measure in measures]),
+        independence([(metric.baseline, metric.tolerance) for metric in metrics]),
+        independence([(metric.challenger, metric.tolerance) for metric in metrics]),
     )

@@ -11,7 +11,7 @@ from scopestore.measures import grid
 from scopestore.measures.figures import about, counted, listed
 from scopestore.records.comparison import CaseTest, Settings
 
-_NAMED = 3  # More findings of one kind than this are only counted.
+_NAMED = 3  # More contrasts of one kind than this are only counted.
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
 
 
@@ -19,13 +19,13 @@ def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
     """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
-        *_changes(grounds.findings("worse"), "worse"),
+        *_changes(grounds.contrasts("worse"), "worse"),
         *(_case_loss(test) for test in [t for t in grounds.case_tests if t.real][:_NAMED]),
         *_new_faults(grounds.new_faults),
         *_doubts(grounds),
-        *_changes(grounds.findings("better"), "better"),
+        *_changes(grounds.contrasts("better"), "better"),
     ]
-    lead = grounds.suite[0] if grounds.suite and grounds.suite[0].measure.role == "score" else None
+    lead = grounds.suite[0] if grounds.suite and grounds.suite[0].metric.role == "score" else None
     if lead and not lead.real and not grounds.dead_repeats:
         said += [_no_change(lead), *_shifts(lead)]
     if lead and grounds.verdict == "tie":
@@ -38,55 +38,55 @@ def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
     return said
 
 
-def _changes(findings: Sequence[Contrast], word: str) -> Iterator[str]:
-    whole = [finding for finding in findings if not finding.slice]
-    parts = sorted((f for f in findings if f.slice), key=lambda finding: finding.test.p)
-    yield from (f"{_movement(finding)}." for finding in whole[:_NAMED])
+def _changes(contrasts: Sequence[Contrast], word: str) -> Iterator[str]:
+    whole = [contrast for contrast in contrasts if not contrast.slice]
+    parts = sorted((f for f in contrasts if f.slice), key=lambda contrast: contrast.test.p)
+    yield from (f"{_movement(contrast)}." for contrast in whole[:_NAMED])
     if len(whole) > _NAMED:
         yield f"{counted(len(whole) - _NAMED, 'more score')} got {word}."
     # Slices that only follow their suite need no sentence each.
-    explained = [finding.measure for finding in whole]
-    parts = [finding for finding in parts if finding.measure not in explained]
-    yield from (f"{_movement(finding)}." for finding in parts[:_NAMED])
+    explained = [contrast.metric for contrast in whole]
+    parts = [contrast for contrast in parts if contrast.metric not in explained]
+    yield from (f"{_movement(contrast)}." for contrast in parts[:_NAMED])
     if len(parts) > _NAMED:
         yield f"{counted(len(parts) - _NAMED, 'more slice')} got {word}."
 
 
-def _movement(finding: Contrast) -> str:
-    notation, test = finding.notation, finding.test
-    name = "The failure rate" if finding.measure.role == "failure" else finding.measure.name
-    place = f" on {finding.slice.name}={finding.slice.value}" if finding.slice else ""
-    noise = f"; noise is {notation.noise(finding.noise)}" if finding.noise else ""
+def _movement(contrast: Contrast) -> str:
+    notation, test = contrast.notation, contrast.test
+    name = "The failure rate" if contrast.metric.role == "failure" else contrast.metric.name
+    place = f" on {contrast.slice.name}={contrast.slice.value}" if contrast.slice else ""
+    noise = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise else ""
     return (
         f"{name}{place} {'rose' if test.challenger > test.baseline else 'fell'} from "
         f"{notation.value(test.baseline)} to {notation.value(test.challenger)} "
-        f"({notation.change(finding.difference)}{notation.points}{noise})"
+        f"({notation.change(contrast.difference)}{notation.points}{noise})"
     )
 
 
-def _no_change(finding: Contrast) -> str:
-    notation, test, name = finding.notation, finding.test, finding.measure.name
+def _no_change(contrast: Contrast) -> str:
+    notation, test, name = contrast.notation, contrast.test, contrast.metric.name
     old, new = notation.value(test.baseline), notation.value(test.challenger)
     moved = f"{name} went from {old} to {new}" if old != new else f"{name} stayed at {old}"
-    if not finding.noise:
+    if not contrast.noise:
         return f"{moved}."
-    if finding.measure.pass_fail and finding.noise > 1:
+    if contrast.metric.pass_fail and contrast.noise > 1:
         return f"{moved}, and no difference can count on so little data."
-    return f"{moved}, within the noise of {notation.noise(finding.noise)}{notation.points}."
+    return f"{moved}, within the noise of {notation.noise(contrast.noise)}{notation.points}."
 
 
-def _shifts(finding: Contrast) -> Iterator[str]:
-    if finding.test.run_variance > finding.test.case_variance:
+def _shifts(contrast: Contrast) -> Iterator[str]:
+    if contrast.test.run_variance > contrast.test.case_variance:
         old, new = (
-            _run_means(finding, side)
-            for side in (finding.measure.baseline, finding.measure.challenger)
+            _run_means(contrast, side)
+            for side in (contrast.metric.baseline, contrast.metric.challenger)
         )
         yield f"Most of that noise is whole runs differing (old: {old}; new: {new})."
 
 
-def _run_means(finding: Contrast, side: grid.Matrix) -> str:
+def _run_means(contrast: Contrast, side: grid.Matrix) -> str:
     means = grid.means(side.T[grid.known(side.T)]).tolist()
-    return ", ".join([*map(finding.notation.value, means[:5]), *["…"] * (len(means) > 5)])
+    return ", ".join([*map(contrast.notation.value, means[:5]), *["…"] * (len(means) > 5)])
 
 
 def _case_loss(test: CaseTest) -> str:
@@ -105,9 +105,9 @@ def _new_faults(by_case: dict[str, list[str]]) -> Iterator[str]:
 
 
 def _dead_repeat(dead: DeadRepeat) -> str:
-    which = "A challenger repeat" if dead.measure.repeats[1] > 1 else "The challenger"
+    which = "A challenger repeat" if dead.metric.repeats[1] > 1 else "The challenger"
     return (
-        f"{which} passes no case on {dead.measure.name}, where each baseline run passes at least "
+        f"{which} passes no case on {dead.metric.name}, where each baseline run passes at least "
         f"{dead.baseline_passes:,}."
     )
 
@@ -126,28 +126,26 @@ def _doubts(grounds: RunGrounds) -> Iterator[str]:
             f"{figure.name} went from {figure.baseline:.4g} to {figure.challenger:.4g}. It is no "
             "mean over cases, so its noise is unknown."
         )
-    for finding in grounds.findings("unknown")[:_NAMED]:
-        yield f"{_movement(finding)}, and which way is better is unknown (see --better)."
+    for contrast in grounds.contrasts("unknown")[:_NAMED]:
+        yield f"{_movement(contrast)}, and which way is better is unknown (see --better)."
 
 
-def _more_data(finding: Contrast, pairing: Pairing) -> Iterator[str]:
-    measure, test, notation = finding.measure, finding.test, finding.notation
-    scale = (
-        1.0 if measure.pass_fail else grid.largest_magnitude(measure.baseline, measure.challenger)
-    )
-    if finding.noise <= max(_THIN * scale, measure.least_effect):
+def _more_data(contrast: Contrast, pairing: Pairing) -> Iterator[str]:
+    metric, test, notation = contrast.metric, contrast.test, contrast.notation
+    scale = 1.0 if metric.pass_fail else grid.largest_magnitude(metric.baseline, metric.challenger)
+    if contrast.noise <= max(_THIN * scale, metric.least_effect):
         return
     if test.variance:
         # A difference far inside the noise is no use as a target: it is likely zero.
-        target = max(abs(test.effect), math.sqrt(test.variance), measure.least_effect)
-        more_cases, more_repeats = test.growth_to_show(target, finding.level)
+        target = max(abs(test.effect), math.sqrt(test.variance), metric.least_effect)
+        more_cases, more_repeats = test.growth_to_show(target, contrast.level)
     else:
-        target = min(finding.noise, 1.0) / 2
-        more_cases = more_repeats = finding.noise / target
-    repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in measure.repeats)))
+        target = min(contrast.noise, 1.0) / 2
+        more_cases = more_repeats = contrast.noise / target
+    repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in metric.repeats)))
     ways = [f"{about(max(more_cases * test.cases, test.cases + 1))} cases"] if more_cases else []
     runs = len(pairing.baseline.runs) + len(pairing.challenger.runs)
-    if sum(measure.repeats) == runs or not ways:  # More copies would only be merged again.
+    if sum(metric.repeats) == runs or not ways:  # More copies would only be merged again.
         ways.append(f"{about(repeats)} repeats a side")
     size = notation.change(target).removeprefix("+") + notation.points
     yield f"To show a difference of {size} would take about {' or '.join(ways)}."

@@ -9,7 +9,7 @@ from scopestore.records.comparison import TaskFigure
 def task_figures(pairing: Pairing) -> list[TaskFigure] | None:
     if pairing.baseline.runs[0].kind != "task":
         return None
-    rules = pairing.baseline.evidence.rules()
+    rules = pairing.baseline.run_set.rules()
     sides = [Quantities(side, rules) for side in (pairing.baseline, pairing.challenger)]
     figures = []
     for name in TASK_FIGURES:

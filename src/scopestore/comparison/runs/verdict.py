@@ -1,4 +1,4 @@
-"""From findings to a verdict."""
+"""From contrasts to a verdict."""
 
 import attrs
 
@@ -22,8 +22,8 @@ class RunGrounds:
     untested_losses: list[ReportedFigure]
     new_faults: dict[str, list[str]]
 
-    def findings(self, change: Change) -> list[Contrast]:
-        return [finding for finding in (*self.suite, *self.slices) if finding.change == change]
+    def contrasts(self, change: Change) -> list[Contrast]:
+        return [contrast for contrast in (*self.suite, *self.slices) if contrast.change == change]
 
     @property
     def new_errors(self) -> list[str]:
@@ -44,7 +44,7 @@ class RunGrounds:
 
     @property
     def loses_overall(self) -> bool:
-        return bool(self.findings("worse") or self.dead_repeats)
+        return bool(self.contrasts("worse") or self.dead_repeats)
 
     @property
     def blocking(self) -> bool:
@@ -53,10 +53,10 @@ class RunGrounds:
 
     @property
     def verdict(self) -> Verdict:
-        gains = self.findings("better")
+        gains = self.contrasts("better")
         if self.loses_overall and not gains:
             return "old-better"
-        doubts = self.gaps or self.dropped or self.untested_losses or self.findings("unknown")
+        doubts = self.gaps or self.dropped or self.untested_losses or self.contrasts("unknown")
         if self.blocking or doubts or self.added_errors:
             return "needs-review"
         return "new-better" if gains else "tie"
