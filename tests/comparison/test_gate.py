@@ -255,3 +255,64 @@ def test_one_scored_row_does_not_pass_a_bound():
 
 def test_a_narrow_spread_does_not_pass_a_margin():
     assert check(run([0.8] * 20), run([0.799] * 20), not_worse=0.02).result == "unknown"
+
+
+@pytest.mark.parametrize("name", ["correct", "challenger_wins", "baseline_wins", "no--subset"])
+@pytest.mark.parametrize(
+    ("values", "detail"),
+    [
+        ([[ERROR] * 20], "the candidate has no {} for any case that the baseline scored"),
+        (
+            [[1] * 10 + [None] * 10],
+            "the candidate has no {} for 10 of the 20 cases that the baseline scored",
+        ),
+        (
+            [[1] * 10],
+            "the candidate has no {} for 10 of the 20 cases that the baseline scored "
+            "(for a smoke run, add min_coverage)",
+        ),
+        (
+            [[1] * 20, [1] * 5 + [None] * 15],
+            "a candidate repeat has {} for only 5 cases, "
+            "where each baseline run has it for 20 or more",
+        ),
+    ],
+)
+def test_a_gap_keeps_the_name_of_its_score(name, values, detail):
+    rules = {"require": [{"metric": name, "at_least": 0}]}
+    selection = gate(rules, run([1] * 20, name=name), repeats(values, name=name))
+    assert selection.candidates[0].rules[0].checks[0].detail == detail.format(name)
+
+
+@pytest.mark.parametrize("word", ["plain", "challenger"])
+def test_a_name_in_a_warning_does_not_tie_it_to_a_candidate(word):
+    def side(digest, **scores):
+        steady = {"id": "steady", "input_digest": "0", "scores": {"correct": 1, **scores}}
+        edited = {"id": f"{word}-1", "input_digest": digest, "scores": {"correct": 1}}
+        return run([], cases=[steady, edited])
+
+    old, new = side("1", **{f"{word}_wins": 0.5}), side("2", **{f"{word}_wins": 50, word: 1})
+    assert gate({"require": [PASS]}, old, new).warnings[:3] == [
+        f"The baseline is stale: 1 case with an edited input cannot be compared ({word}-1).",
+        f"Not compared, since only one side has it: {word}.",
+        f"{word}_wins may be a fraction on one side and a percentage on the other.",
+    ]
+
+
+@pytest.mark.parametrize("flawed", [run([1, 0], code={"dirty": True}), repeats([[1, 0]] * 2)])
+def test_only_a_warning_about_a_candidate_names_it(flawed):
+    assert gate({"require": [PASS]}, run([1, 1]), flawed).warnings[0].startswith("Candidate ")
+    assert "the baseline" in gate({"require": [PASS]}, flawed, run([1, 1])).warnings[0].lower()
+    assert "Candidate" not in gate({"require": [PASS]}, flawed, run([1, 1])).warnings[0]
+
+
+def test_slices_that_are_written_alike_stay_apart():
+    old, new = run([1] * 60), run([0] * 30 + [1] * 30)
+    for side, value in ((old, "b=c"), (new, "relabelled")):
+        for case in side["cases"][:30]:
+            case["slices"] = {"a": value}
+        for case in side["cases"][30:]:
+            case["slices"] = {"a=b": "c"}
+    found = check(old, new, not_worse="noise", slices="a")
+    assert found.result == "unknown"
+    assert found.detail.endswith("but the candidate gives these cases another a")

@@ -289,3 +289,24 @@ def test_assert_ok():
     with pytest.raises(IncompleteEvidence) as caught:
         judge([1] * 9, [1]).assert_ok()
     assert isinstance(caught.value, AssertionError)
+
+
+@pytest.mark.parametrize("name", ["challenger_wins", "candidate_wins"])
+def test_a_gap_keeps_the_name_of_its_score(name):
+    assert compare(run([1] * 20, name=name), run([1] * 10, name=name)).reasons[0] == (
+        f"The evidence is incomplete: the challenger has no {name} for 10 of the 20 cases that "
+        "the baseline scored (for a smoke run, add --subset)."
+    )
+
+
+@pytest.mark.parametrize("ending", ["", " (new)"])
+def test_shifted_ids_are_counted_whatever_they_end_with(ending):
+    def side(inputs):
+        cases = [
+            {"id": f"{n}{ending}", "input_digest": digest, "scores": {"correct": 1}}
+            for n, digest in enumerate(inputs)
+        ]
+        return run([], cases=cases)
+
+    result = compare(side("abc"), [side("zabc") | {"repeat": n} for n in range(2)])
+    assert result.notes[0].startswith("Ids have shifted: 3 cases paired by input")

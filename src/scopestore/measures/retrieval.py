@@ -58,7 +58,8 @@ class CaseResult:
 
     @property
     def passed(self) -> bool:
-        return not any(self.faults())
+        has_fault = self.missing or self.forbidden or self.wrong_tiers or self.over_budget
+        return self.error is None and not has_fault
 
     @property
     def scores(self) -> dict[str, float]:

@@ -28,22 +28,27 @@ from scopestore.records.selections import Check, RuleStatus
 Parts = list[Slice | None]  # None is the whole suite.
 
 _MOST_CASES = 10**7  # To ask for more is no advice.
+_BASELINE_PREFIX = "the baseline: "
 
 
-def bound_check(rule: GateRule, quantity: Quantity, side: str = "") -> Check:
+def bound_check(rule: GateRule, quantity: Quantity, *, of_baseline: bool = False) -> Check:
+    """Check one side's figure against the rule's `at_least` and `at_most`."""
+    prefix = _BASELINE_PREFIX if of_baseline else ""
     if (value := rounded(quantity.value)) is None:
-        return Check(result="unknown", detail=side + _unknown(quantity))
+        return Check(result="unknown", detail=prefix + _unknown(quantity))
     low = -math.inf if rule.at_least is None else rule.at_least
     high = math.inf if rule.at_most is None else rule.at_most
     nearest = min(abs(value - low), abs(value - high))
     notation = Notation.fitting(value, percent=quantity.percent, visible=nearest)
-    over = f" over {quantity.known:,} of {quantity.known + quantity.lacking:,} results"
+    detail = prefix + _figure(quantity, notation, value)
+    if quantity.lacking:
+        detail += f" over {quantity.known:,} of {quantity.known + quantity.lacking:,} results"
     return Check(
         result=_result(low <= value <= high),
-        detail=side + _figure(quantity, notation, value) + over * bool(quantity.lacking),
+        detail=detail,
         cases=int(quantity.filled.any(axis=1).sum()),
-        baseline=value if side else None,
-        candidate=None if side else value,
+        baseline=value if of_baseline else None,
+        candidate=None if of_baseline else value,
     )
 
 
@@ -221,9 +226,10 @@ def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Chec
 def _lacking(old: Quantity, new: Quantity) -> Check | None:
     if not len(old.values):
         return Check(result="unknown", detail="no case has it on both sides")
-    for side, quantity in (("", new), ("the baseline: ", old)):
-        if quantity.value is None:
-            return Check(result="unknown", detail=side + _unknown(quantity))
+    if new.value is None:
+        return Check(result="unknown", detail=_unknown(new))
+    if old.value is None:
+        return Check(result="unknown", detail=_BASELINE_PREFIX + _unknown(old))
     return None
 
 

@@ -45,8 +45,8 @@ def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]
             "holds" if is_covered else "unknown",
             f"{scored:,} of {cases:,}",
         )
-    for gap in gaps[:1]:
-        detail = gap.replace("challenger", "candidate").replace("--subset", "min_coverage")
+    if gaps:
+        detail = gaps[0].in_words("candidate", "min_coverage")
         yield _single("require", "the evidence is complete", "unknown", detail)
 
 

@@ -44,7 +44,11 @@ class CandidatePairing:
         return self.run_pairing.slicing()
 
     def is_relabelled(self, part: Slice) -> bool:
-        kept = sum(len(own.rows) for own in self._agreed.slices if own.label == part.label)
+        kept = sum(
+            len(agreed.rows)
+            for agreed in self._agreed.slices
+            if agreed.name == part.name and agreed.value == part.value
+        )
         paired = int(self.run_pairing.paired[part.rows].sum())
         return is_many(paired - kept, paired)
 

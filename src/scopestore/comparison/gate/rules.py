@@ -78,7 +78,7 @@ def _checks(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int)
 
 def _of_the_baseline(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
     for part in parts:
-        check = checks.bound_check(rule, pairing.own(rule.metric, part)[0], "the baseline: ")
+        check = checks.bound_check(rule, pairing.own(rule.metric, part)[0], of_baseline=True)
         yield attrs.evolve(check, slice=_label(part))
 
 

@@ -1,7 +1,7 @@
 """A gate, a baseline and candidates -> a selection record."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
@@ -149,13 +149,16 @@ def _warnings(pairing: CandidatePairing, gate: Gate) -> Iterator[str]:
     baseline, name = run_pairing.baseline.run_set, f"Candidate {short_id(pairing.candidate.id)}"
     if identity.dataset_changed(baseline, pairing.candidate):
         yield f"{name} ran on another dataset than the baseline."
-    for warning in (
-        *identity.unsound_sides(baseline, pairing.candidate),
-        *pairing.alignment.warnings(),
-        *caveats.warnings(run_pairing, {}, may_suggest=False),
-    ):
-        yield f"{name}: {warning}" if "challenger" in warning else warning
+    yield from _attributed(identity.unsound_sides(baseline, pairing.candidate), name)
+    yield from pairing.alignment.warnings()
+    yield from _attributed(caveats.warnings(run_pairing, {}, may_suggest=False), name)
     if any(rule.slices for _, _, rule in gate.rules()) and not pairing.slicing.proper:
         yield "The runs have no slices, so only the whole is judged."
     if not run_pairing.deterministic and max(run_pairing.failures.repeats) == 1:
         yield "One run a side cannot see whole-run shifts."
+
+
+def _attributed(found: Iterable[caveats.Caveat], candidate: str) -> Iterator[str]:
+    """Yield each warning, led by the candidate's name if it is about that candidate."""
+    for caveat in found:
+        yield f"{candidate}: {caveat.text}" if caveat.about_challenger else caveat.text

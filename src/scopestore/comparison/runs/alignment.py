@@ -31,6 +31,7 @@ class Alignment:
     renames: Sequence[Mapping[str, str]] = ()  # For each run: its own ids that stand for others.
     edited: Sequence[str] = ()
     reworded: int = 0  # Cases that are paired by id although their inputs differ.
+    shifted: int = 0  # Cases that are paired by input because their ids differ.
     subset_of: int | None = None
 
     def warnings(self) -> Iterator[str]:
@@ -48,34 +49,28 @@ class Alignment:
             yield f"This is a subset: {compared:,} of {counted(self.subset_of, 'case')}."
 
     def notes(self) -> Iterator[str]:
-        moved = {id for renames in self.renames for id in renames.values() if not id.endswith(_NEW)}
-        if moved:
+        if self.shifted:
             yield (
-                f"Ids have shifted: {counted(len(moved), 'case')} paired by input, and named by "
+                f"Ids have shifted: {counted(self.shifted, 'case')} paired by input, and named by "
                 "the baseline's ids."
             )
 
 
+@attrs.frozen
+class _InputChanges:
+    """What the digests of the inputs show, as sets of case ids after renaming."""
+
+    renames: list[dict[str, str]] = attrs.field(factory=list)
+    shifted: set[str] = attrs.field(factory=set)
+    edited: set[str] = attrs.field(factory=set)
+    reworded: set[str] = attrs.field(factory=set)
+
+
 def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment:
+    """Give each case one id in all runs, and drop those that are edited or outside a subset."""
     runs = [*baseline.runs, *challenger.runs]
-    known: Inputs = {}
-    renames: list[dict[str, str]] = []
-    edited: set[str] = set()
-    reworded: set[str] = set()
-    has_digests = any(any(run.cases.column("input_digest")) for run in runs)
-    for run in runs if has_digests else ():
-        own: Inputs = {case["id"]: case.get("input_digest") for case in run.cases.json}
-        by_id = settings.pair_by == "id" or run.linked("case-set")
-        renames.append({} if by_id else _renames(own, known))
-        inputs = {renames[-1].get(id, id): digest for id, digest in own.items()}
-        comparable = {id for id, digest in inputs.items() if digest and known.get(id)}
-        differing = {id for id in comparable if inputs[id] != known[id]}
-        # If every input differs, it is a template around them that changed, or the whole suite.
-        throughout = differing == comparable and not run.linked("case-set")
-        if differing and throughout and not settings.pair_by:
-            _refuse_bare_positions(differing)
-        (reworded if throughout or settings.pair_by else edited).update(differing)
-        known = inputs | {id: digest for id, digest in known.items() if digest or id not in inputs}
+    changes = _input_changes(runs, settings)
+    renames, edited = changes.renames, changes.edited
     if edited and not (_ids(baseline.runs) & _ids(challenger.runs)) - edited and not any(renames):
         raise NotComparable(
             f"the baseline is stale: every case was edited since ({listed(sorted(edited))})",
@@ -84,18 +79,49 @@ def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment
     if edited or any(renames):
         runs = [_renamed(run, new, edited) for run, new in zip(runs, renames, strict=True)]
     old, new = runs[: len(baseline.runs)], runs[len(baseline.runs) :]
-    size = None
+    subset_of = None
     if settings.subset:
-        size = len(_ids(old)) + len(edited)
+        subset_of = len(_ids(old)) + len(edited)
         old, new = _subset(old, new)
     return Alignment(
         attrs.evolve(baseline, runs=old),
         attrs.evolve(challenger, runs=new),
-        renames,
-        sorted(edited),
-        len(reworded),
-        size,
+        renames=renames,
+        edited=sorted(edited),
+        reworded=len(changes.reworded),
+        shifted=len(changes.shifted),
+        subset_of=subset_of,
     )
+
+
+def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
+    """Compare each run's inputs with those of the runs before it."""
+    changes = _InputChanges()
+    if not any(any(run.cases.column("input_digest")) for run in runs):
+        return changes
+    known: Inputs = {}
+    invented: set[str] = set()  # Ids that `_unused` made up. They name added cases.
+    for run in runs:
+        own: Inputs = {case["id"]: case.get("input_digest") for case in run.cases.json}
+        by_id = settings.pair_by == "id" or run.linked("case-set")
+        renames = {} if by_id else _renames(own, known)
+        changes.renames.append(renames)
+        invented.update(id for id in renames.values() if id not in known)
+        changes.shifted.update(id for id in renames.values() if id not in invented)
+
+        inputs = {renames.get(id, id): digest for id, digest in own.items()}
+        comparable = {id for id, digest in inputs.items() if digest and known.get(id)}
+        differing = {id for id in comparable if inputs[id] != known[id]}
+        # If every input differs, it is a template around them that changed, or the whole suite.
+        throughout = differing == comparable and not run.linked("case-set")
+        if differing and throughout and not settings.pair_by:
+            _refuse_bare_positions(differing)
+        if throughout or settings.pair_by:
+            changes.reworded.update(differing)
+        else:
+            changes.edited.update(differing)
+        known = inputs | {id: digest for id, digest in known.items() if digest or id not in inputs}
+    return changes
 
 
 def _renames(own: Inputs, known: Inputs) -> dict[str, str]:

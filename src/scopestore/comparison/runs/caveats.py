@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import attrs
+
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.measures import grid
 from scopestore.measures.figures import counted, listed
@@ -9,26 +11,46 @@ from scopestore.measures.figures import counted, listed
 _NAMED = 3
 
 
-def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> Iterator[str]:
-    """`may_suggest`: whether --deterministic could be good advice."""
+@attrs.frozen
+class Caveat:
+    """A warning about two sets of runs. A gate names the candidate if it is `about_challenger`."""
+
+    text: str
+    about_challenger: bool = False
+
+
+def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> Iterator[Caveat]:
+    """Yield the warnings about the paired values.
+
+    `may_suggest` says whether --deterministic could be good advice.
+    """
     if pairing.claimed_deterministic and not pairing.deterministic:
-        yield "The runs are said to be deterministic, but repeats disagree, so noise is assumed."
+        yield Caveat(
+            "The runs are said to be deterministic, but repeats disagree, so noise is assumed."
+        )
     if not pairing.deterministic:
         yield from _copies(pairing, may_suggest)
     if not pairing.primary:
-        yield "No primary score has a known direction. Set one with --better NAME=higher or =lower."
+        yield Caveat(
+            "No primary score has a known direction. Set one with --better NAME=higher or =lower."
+        )
     before, now = (side.runs[0].unretrieved() for side in (pairing.baseline, pairing.challenger))
     if lacking := sorted(now - before):
-        yield f"Queries that the challenger's file lacks score 0: {listed(lacking)}."
+        text = f"Queries that the challenger's file lacks score 0: {listed(lacking)}."
+        yield Caveat(text, about_challenger=True)
     one_sided = set(pairing.baseline.score_names) ^ set(pairing.challenger.score_names)
     if one_sided:
-        yield f"Not compared, since only one side has it: {listed(sorted(one_sided))}."
+        yield Caveat(f"Not compared, since only one side has it: {listed(sorted(one_sided))}.")
     for name, cases in list(disputed.items())[:_NAMED]:
-        yield f"Runs disagree on the {name} of {counted(cases, 'case')}, left out of its slices."
+        yield Caveat(
+            f"Runs disagree on the {name} of {counted(cases, 'case')}, left out of its slices."
+        )
     for score in pairing.primary:
         low, high = sorted(map(grid.largest_magnitude, (score.baseline, score.challenger)))
         if 0 < low <= 1 and 20 * low < high <= 100 and high > 1:
-            yield f"{score.name} may be a fraction on one side and a percentage on the other."
+            yield Caveat(
+                f"{score.name} may be a fraction on one side and a percentage on the other."
+            )
 
 
 def notes(pairing: Pairing) -> Iterator[str]:
@@ -43,19 +65,20 @@ def notes(pairing: Pairing) -> Iterator[str]:
         yield "Whole-run shifts take three repeats a side to judge well."
 
 
-def _copies(pairing: Pairing, suggest: bool) -> Iterator[str]:
+def _copies(pairing: Pairing, may_suggest: bool) -> Iterator[Caveat]:
+    """Yield warnings about repeats that are copies of others, and so count only once."""
     sides = {"baseline": pairing.baseline, "challenger": pairing.challenger}
     replays = sum(int(side.replayed.sum()) for side in sides.values())
     if replays:
-        yield f"Cached repeats count once, which leaves out {counted(replays, 'result')}."
-    merged = [
-        f"the {name}'s {len(side.runs)} repeats count as {kept}"
+        yield Caveat(f"Cached repeats count once, which leaves out {counted(replays, 'result')}.")
+    merged_by_side = {
+        name: f"the {name}'s {len(side.runs)} repeats count as {kept}"
         for (name, side), kept in zip(sides.items(), pairing.failures.repeats, strict=True)
         if kept < len(side.runs) and not side.replayed.any()
-    ]
-    if merged:
-        agreed = f"Repeats agree on every case, as if cached, so {' and '.join(merged)}."
-        suggest = (
-            suggest and not pairing.claimed_deterministic and max(pairing.failures.repeats) == 1
-        )
-        yield f"{agreed} If the system has no noise, add --deterministic." if suggest else agreed
+    }
+    if not merged_by_side:
+        return
+    text = f"Repeats agree on every case, as if cached, so {' and '.join(merged_by_side.values())}."
+    if may_suggest and not pairing.claimed_deterministic and max(pairing.failures.repeats) == 1:
+        text += " If the system has no noise, add --deterministic."
+    yield Caveat(text, about_challenger="challenger" in merged_by_side)

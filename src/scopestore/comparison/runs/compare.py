@@ -45,6 +45,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
     )
     changed = identity.changed_dimensions(baseline, challenger)
     uneven = list(coverage.uneven_repeats(pairing))
+    may_suggest = settings.deterministic is None and not uneven
     old_repeats, new_repeats = pairing.failures.repeats
     return RunComparison(
         links={"baseline": [baseline.id], "challenger": [challenger.id]},
@@ -59,9 +60,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
             *alignment.warnings(),
             *uneven,
             *unheeded_rules(rules, challenger),
-            *caveats.warnings(
-                pairing, slicing.disputed, settings.deterministic is None and not uneven
-            ),
+            *(caveat.text for caveat in caveats.warnings(pairing, slicing.disputed, may_suggest)),
         ],
         notes=[*alignment.notes(), *caveats.notes(pairing)],
         dimensions_changed=[dimension.name for dimension in changed],

@@ -1,71 +1,134 @@
 """Whether the challenger has enough results to pass on."""
 
 from collections.abc import Iterator
+from typing import Literal
 
+import attrs
 import numpy as np
 
-from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.pairing import PairedMetric, Pairing
 from scopestore.measures import grid
 from scopestore.measures.figures import counted
 
 _MOST_MISSING_SHARE = 0.05
 _MOST_MISSING_IN_A_REPEAT = 0.25
 _FEWEST_MISSING_CASES = 4
-_IF_REWORDED = "if only their wording changed, add --pair-by id"
+
+GapKind = Literal[
+    "empty-shard",
+    "partial",
+    "missing-shard",
+    "edited-inputs",
+    "edited-case-set",
+    "no-scores",
+    "missing-scores",
+    "cases-not-run",
+    "no-overlap",
+    "thin-repeat",
+]
 
 
-def gaps(pairing: Pairing, edited: int) -> list[str]:
-    """Why the evidence is incomplete, in words; nothing if it is complete."""
+@attrs.frozen
+class Gap:
+    """One reason why the challenger's results are incomplete."""
+
+    kind: GapKind
+    score: str = ""
+    cases: int = 0
+    baseline_cases: int = 0
+
+    def in_words(self, side: str, subset_option: str) -> str:
+        """Return the gap as a clause, to be stored in a comparison or a selection.
+
+        `side` is the caller's word for the challenger, and `subset_option` is its setting that
+        accepts a run of only some cases.
+        """
+        cases = counted(self.cases, "case")
+        match self.kind:
+            case "empty-shard":
+                return f"a shard of the {side} left no results"
+            case "partial":
+                return f"the {side} is marked as partial"
+            case "missing-shard":
+                return f"the {side} has {cases} fewer, as if a shard were missing"
+            case "edited-inputs":
+                advice = "if only their wording changed, add --pair-by id"
+                return f"{cases} have another input now; {advice}"
+            case "edited-case-set":
+                return f"{cases} have another input now; record the baseline again"
+            case "no-scores":
+                return f"the {side} has no {self.score} for any case that the baseline scored"
+            case "missing-scores":
+                return self._missing_scores(side)
+            case "cases-not-run":
+                return f"{self._missing_scores(side)} (for a smoke run, add {subset_option})"
+            case "no-overlap":
+                return "no case is scored on both sides"
+            case "thin-repeat":
+                return (
+                    f"a {side} repeat has {self.score} for only {cases}, "
+                    f"where each baseline run has it for {self.baseline_cases:,} or more"
+                )
+
+    def _missing_scores(self, side: str) -> str:
+        return (
+            f"the {side} has no {self.score} for {self.cases:,} of the "
+            f"{counted(self.baseline_cases, 'case')} that the baseline scored"
+        )
+
+
+def gaps(pairing: Pairing, edited: int) -> list[Gap]:
+    """Return the reasons why the evidence is incomplete, or none if it is complete."""
     found = list(unfinished(pairing))
     if is_many(edited, edited + int(pairing.baseline.present.sum())):
         is_versioned = pairing.baseline.runs[0].linked("case-set")
-        advice = "record the baseline again" if is_versioned else _IF_REWORDED
-        found.append(f"{counted(edited, 'case')} have another input now; {advice}")
+        found.append(Gap("edited-case-set" if is_versioned else "edited-inputs", cases=edited))
     for score in pairing.essential:
-        before, after = grid.known(score.baseline), grid.known(score.challenger)
-        scored, missing = int(before.sum()), int((before & ~after).sum())
-        net = missing - int((after & ~before).sum())
-        if scored and missing == scored:
-            found.append(
-                f"the challenger has no {score.name} for any case that the baseline scored"
-            )
-        elif is_many(net, scored):
-            found.append(
-                f"the challenger has no {score.name} for {missing:,} of the "
-                f"{counted(scored, 'case')} that the baseline scored"
-                + _subset_hint(pairing, missing)
-            )
-    if not any(
-        (grid.known(s.baseline) & grid.known(s.challenger)).any() for s in pairing.essential
-    ):
-        return found or ["no case is scored on both sides"]
-    return found or list(thin_repeat(pairing))
+        if gap := _score_gap(pairing, score):
+            found.append(gap)
+    if found:
+        return found
+    if not any(map(_has_overlap, pairing.essential)):
+        return [Gap("no-overlap")]
+    return list(thin_repeat(pairing))
 
 
 def is_many(cases: int, of: int) -> bool:
     return cases >= _FEWEST_MISSING_CASES and cases > _MOST_MISSING_SHARE * of
 
 
-def _subset_hint(pairing: Pairing, missing: int) -> str:
+def _score_gap(pairing: Pairing, score: PairedMetric) -> Gap | None:
+    before, after = grid.known(score.baseline), grid.known(score.challenger)
+    scored, missing = int(before.sum()), int((before & ~after).sum())
+    if scored and missing == scored:
+        return Gap("no-scores", score.name)
+    newly_scored = int((after & ~before).sum())
+    if not is_many(missing - newly_scored, scored):
+        return None
     absent = int((pairing.baseline.present & ~pairing.challenger.present).sum())
-    is_whole = not any(unfinished(pairing))
-    return " (for a smoke run, add --subset)" if is_whole and absent >= missing else ""
+    may_be_smoke_run = absent >= missing and not any(unfinished(pairing))
+    kind: GapKind = "cases-not-run" if may_be_smoke_run else "missing-scores"
+    return Gap(kind, score.name, cases=missing, baseline_cases=scored)
 
 
-def unfinished(pairing: Pairing) -> Iterator[str]:
+def _has_overlap(score: PairedMetric) -> bool:
+    return bool((grid.known(score.baseline) & grid.known(score.challenger)).any())
+
+
+def unfinished(pairing: Pairing) -> Iterator[Gap]:
     runs = pairing.challenger.runs
     shards = [size for run in runs if run.source for size in run.source.shards or ()]
     # One dead job of fifty takes too few cases with it for the share of missing cases to show.
     lost = int(pairing.baseline.present.sum() - pairing.challenger.present.sum())
     if 0 in shards:
-        yield "a shard of the challenger left no results"
+        yield Gap("empty-shard")
     elif any(run.partial for run in runs):
-        yield "the challenger is marked as partial"
+        yield Gap("partial")
     elif shards and lost >= min(shards) / 2:
-        yield f"the challenger has {counted(lost, 'case')} fewer, as if a shard were missing"
+        yield Gap("missing-shard", cases=lost)
 
 
-def thin_repeat(pairing: Pairing) -> Iterator[str]:
+def thin_repeat(pairing: Pairing) -> Iterator[Gap]:
     """An outage in some repeats leaves every case scored, and looks like a whole-run shift."""
     if len(pairing.challenger.runs) == 1:
         return
@@ -75,13 +138,9 @@ def thin_repeat(pairing: Pairing) -> Iterator[str]:
             for side in (pairing.baseline, pairing.challenger)
         )
         lacking = usual - fewest
-        if lacking > _MOST_MISSING_IN_A_REPEAT * usual and lacking >= min(
-            _FEWEST_MISSING_CASES, usual
-        ):
-            yield (
-                f"a challenger repeat has {score.name} for only {counted(fewest, 'case')}, "
-                f"where each baseline run has it for {usual:,} or more"
-            )
+        is_large_share = lacking > _MOST_MISSING_IN_A_REPEAT * usual
+        if is_large_share and lacking >= min(_FEWEST_MISSING_CASES, usual):
+            yield Gap("thin-repeat", score.name, cases=fewest, baseline_cases=usual)
 
 
 def uneven_repeats(pairing: Pairing) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scopestore.comparison.runs.caveats import Caveat
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import CaseLists, DimensionChange
@@ -33,15 +34,17 @@ def identity_warnings(
         warnings.append(f"{len(changed)} dimensions changed, so the effect has no single cause.")
     if reason := _staleness(baseline, challenger, cases):
         warnings.append(f"The baseline may be stale: {reason} since it was recorded.")
-    return [*warnings, *unsound_sides(baseline, challenger)]
+    return warnings + [caveat.text for caveat in unsound_sides(baseline, challenger)]
 
 
-def unsound_sides(baseline: RunSet, challenger: RunSet) -> Iterator[str]:
+def unsound_sides(baseline: RunSet, challenger: RunSet) -> Iterator[Caveat]:
+    """Yield warnings for a side that ran from a dirty tree, and for a partial baseline."""
     for name, side in (("baseline", baseline), ("challenger", challenger)):
         if any(run.code and run.code.dirty for run in side.runs):
-            yield f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
+            text = f"The {name} ran from a dirty working tree, so its commit does not reproduce it."
+            yield Caveat(text, about_challenger=name == "challenger")
     if any(run.partial for run in baseline.runs):
-        yield "The baseline is marked as partial."
+        yield Caveat("The baseline is marked as partial.")
 
 
 def dataset_changed(baseline: RunSet, challenger: RunSet) -> bool:

@@ -117,7 +117,8 @@ def _doubts(grounds: RunGrounds) -> Iterator[str]:
         yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
     if grounds.added_errors:
         yield f"{counted(len(grounds.added_errors), 'added case')} ended in an error."
-    yield from (f"The evidence is incomplete: {gap}." for gap in grounds.gaps[:_NAMED])
+    for gap in grounds.gaps[:_NAMED]:
+        yield f"The evidence is incomplete: {gap.in_words('challenger', '--subset')}."
     if grounds.dropped and not grounds.gaps:
         verbs = "dropped, skipped or edited" if grounds.cases.edited else "dropped or skipped"
         yield f"The challenger {verbs} {counted(len(grounds.dropped), 'case')}."

@@ -3,6 +3,7 @@
 import attrs
 
 from scopestore.comparison.runs.cases import DeadRepeat
+from scopestore.comparison.runs.coverage import Gap
 from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
@@ -18,7 +19,7 @@ class RunGrounds:
     case_tests: list[CaseTest]
     dead_repeats: list[DeadRepeat]
     cases: CaseLists
-    gaps: list[str]
+    gaps: list[Gap]
     untested_losses: list[ReportedFigure]
     new_faults: dict[str, list[str]]
 
