@@ -1,6 +1,7 @@
 import pytest
 
 from scopestore import BlockingRegression, IncompleteEvidence, NotComparable, Options, compare
+from scopestore.option_names import named_as_flags
 from tests.builders import ERROR, metric, noisy, repeats, run
 
 
@@ -310,3 +311,23 @@ def test_shifted_ids_are_counted_whatever_they_end_with(ending):
 
     result = compare(side("abc"), [side("zabc") | {"repeat": n} for n in range(2)])
     assert result.notes[0].startswith("Ids have shifted: 3 cases paired by input")
+
+
+@pytest.mark.parametrize(
+    ("challenger", "keyword", "flag"),
+    [
+        (run([]), 'Options(columns={"NAME": "id"})', "--column NAME=id."),
+        (
+            run([1], metrics={"correct": {"better": "lower"}}),
+            'Options(better={"NAME": "higher"})',
+            "--better NAME=higher or NAME=lower.",
+        ),
+    ],
+)
+def test_a_hint_names_the_option_as_the_caller_would(challenger, keyword, flag):
+    with pytest.raises(NotComparable) as in_python:
+        compare(run([1]), challenger)
+    with named_as_flags(), pytest.raises(NotComparable) as in_cli:
+        compare(run([1]), challenger)
+    assert keyword in in_python.value.hint
+    assert flag in in_cli.value.hint

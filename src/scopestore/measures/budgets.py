@@ -28,9 +28,11 @@ class BudgetStep:
 def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetStep]:
     """Widest first. Each budget has the same cases in the same order."""
     budgets = sorted(by_budget, reverse=True)
-    steps = [_tally(budget, by_budget[budget]) for budget in budgets[:1]]
+    if not budgets:
+        return []
+    steps = [_tally(budgets[0], by_budget[budgets[0]])]
     has_fallen: dict[tuple[str, str], bool] = {}  # For each required item found at a wider budget.
-    wider = list(by_budget[budgets[0]]) if budgets else []  # Each case's last answer.
+    wider = list(by_budget[budgets[0]])  # Each case's last answer.
     for budget in budgets[1:]:
         trimmed, falls_out, tiers = {}, {}, Counter[str]()
         for before, after in zip(wider, by_budget[budget], strict=True):

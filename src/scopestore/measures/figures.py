@@ -55,7 +55,10 @@ class Notation:
         return " points" if self.percent else ""
 
     def value(self, value: float | None) -> str:
-        return "unknown" if value is None else self._text(value, "") + "%" * self.percent
+        if value is None:
+            return "unknown"
+        text = self._text(value, "")
+        return f"{text}%" if self.percent else text
 
     def change(self, difference: float) -> str:
         return self._text(difference, "+" if difference else "")

@@ -17,7 +17,12 @@ def holm_levels(p_values: Sequence[float | None], alpha: float) -> list[float]:
             break
         passed[index] = level
     remaining = len(ranked) - len(passed)
-    return [
-        passed[index] if index in passed else alpha / (remaining + (p is None))
-        for index, p in enumerate(p_values)
-    ]
+    levels = []
+    for index, p_value in enumerate(p_values):
+        if index in passed:
+            levels.append(passed[index])
+        elif p_value is None:  # Its level is the one that it would get as one more test.
+            levels.append(alpha / (remaining + 1))
+        else:
+            levels.append(alpha / remaining)
+    return levels

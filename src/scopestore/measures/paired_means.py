@@ -93,6 +93,9 @@ def score_test(
     shift = estimate_shift(old, new)
     if least_shift and least_shift.variance > shift.variance:
         shift = least_shift
+    run_variance = 0.0
+    if shift.variance:
+        run_variance = shift.variance * (shift_weight(old) + shift_weight(new))
     # Few, lumpy values are far from normal, above all when one side has more repeats.
     step = 1.0 if pass_fail else float(ranges[old_repeats != new_repeats].max(initial=0.0))
     single = pass_fail and bool((weights == 2).all())
@@ -103,7 +106,7 @@ def score_test(
         effect=float(effects.mean()),
         interval=paired_interval(differences),
         case_variance=float((variances * weights).sum()) / cases**2,
-        run_variance=shift.variance and shift.variance * (shift_weight(old) + shift_weight(new)),
+        run_variance=run_variance,
         shift=shift,
         continuity=step * float(weights.mean()) / (2 * cases),
         flips=(int((effects > 0).sum()), int((effects < 0).sum())) if single else None,

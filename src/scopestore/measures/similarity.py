@@ -60,8 +60,6 @@ class Rarity:
     def similarity(self, first: Set[str], second: Set[str]) -> float:
         """The cosine of the two sets: 1 if equal, and in between if one holds the other."""
         shared = first & second
-        return (
-            self.weight(shared) / math.sqrt(self.weight(first) * self.weight(second))
-            if shared
-            else 0.0
-        )
+        if not shared:
+            return 0.0
+        return self.weight(shared) / math.sqrt(self.weight(first) * self.weight(second))

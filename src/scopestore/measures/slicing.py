@@ -72,7 +72,10 @@ def _labelled_alike(
             group_of = group_of * len(numbers) + column
             if group_of.max(initial=0) > len(group_of):  # Number them anew, lest they overflow.
                 group_of = np.unique(group_of, return_inverse=True)[1]
+    if not columns:
+        return
     labellings = [orjson.loads(text) or {} for text in numbers]
     order = np.argsort(group_of, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(group_of[order])) + 1) if columns else ():
+    group_starts = np.flatnonzero(np.diff(group_of[order])) + 1
+    for rows in np.split(order, group_starts):
         yield [labellings[number] for number in {column[rows[0]] for column in columns}], rows

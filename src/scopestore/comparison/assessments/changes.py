@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from scopestore.comparison.assessments.matching import Matching
 from scopestore.records.tree_comparison import ChangeKind, TreeChange
 
-_OF_A_PAIR: tuple[ChangeKind, ...] = ("renamed", "moved")
-
 
 def changes(matching: Matching) -> Iterator[TreeChange]:
     """A node is moved only if its own parent is another node. One also renamed has two entries."""
@@ -18,16 +16,18 @@ def changes(matching: Matching) -> Iterator[TreeChange]:
         if before is None:
             yield TreeChange(change="added", old_path=None, new_path=new.path(node))
             continue
-        renamed = old.name(before) != new.name(node)
-        moved = matching.forward.get(old.parent[before]) != new.parent[node]
-        for change, happened in zip(_OF_A_PAIR, (renamed, moved), strict=True):
-            if happened:
-                yield TreeChange(
-                    change=change,
-                    old_path=old.path(before),
-                    new_path=new.path(node),
-                    doubtful=before in matching.doubtful or None,
-                )
+        kinds: list[ChangeKind] = []
+        if old.name(before) != new.name(node):
+            kinds.append("renamed")
+        if matching.forward.get(old.parent[before]) != new.parent[node]:
+            kinds.append("moved")
+        for kind in kinds:
+            yield TreeChange(
+                change=kind,
+                old_path=old.path(before),
+                new_path=new.path(node),
+                doubtful=before in matching.doubtful or None,
+            )
 
 
 def edited(matching: Matching) -> int:

@@ -13,6 +13,7 @@ from scopestore.comparison.assessments.measuring import Measured, tree_measures
 from scopestore.comparison.assessments.verdict import AssessmentGrounds
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures.figures import counted
+from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, Engine, TreeName
 from scopestore.records.base import Identified, set_fields
 from scopestore.records.comparison import DimensionChange
@@ -64,8 +65,9 @@ def compare_assessments(
         has_standards=bool(profile or seeds),
     )
     changed = _changed_dimensions(baseline.record, challenger.record) if baseline else []
+    reference = baseline or profile
     links = {
-        "baseline": [side.id for side in [baseline or profile] if side],
+        "baseline": [reference.id] if reference else [],
         "challenger": [challenger.id],
         "profile": [profile.id] if profile else [],
         "seed": [seed.id for seed in seeds],
@@ -109,14 +111,16 @@ def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings)
                 f"the {name}, {short_id(side.id)}, is unbound: it lacks "
                 + ", ".join(side.record.missing_identity),
                 hint=f"Replace the {name} with one that has the engine's full identity, or add "
-                "--allow-unbound to see the differences without a verdict.",
+                f"{option('allow_unbound', True)} to see the differences without a verdict.",
             )
 
 
 def _chosen_tree(sides: Sides, wanted: TreeName | None) -> TreeName:
     lacking = [name for name, side in sides.items() if side.record.approved is None]
     if wanted == "approved" and lacking:
-        raise NotComparable(f"the {lacking[0]} has no approved tree", hint="Use --tree candidates.")
+        raise NotComparable(
+            f"the {lacking[0]} has no approved tree", hint=f"Use {option('tree', 'candidates')}."
+        )
     return wanted or ("candidates" if lacking else "approved")
 
 
@@ -146,9 +150,9 @@ def _warnings(sides: Sides, changed: list[DimensionChange], new: Inspection) -> 
     for name, side in sides.items():
         if dirty := side.record.dirty:
             yield f"The {name}'s {' and '.join(dirty)} had uncommitted changes (dirty)."
-        gates = side.record.quality_gates or () if name == "challenger" else ()
-        if failed := [gate.name for gate in gates if gate.passed is False]:
-            yield f"The {name} failed the engine's own quality gates: {', '.join(failed[:5])}."
+    gates = sides["challenger"].record.quality_gates or ()
+    if failed := [gate.name for gate in gates if gate.passed is False]:
+        yield f"The challenger failed the engine's own quality gates: {', '.join(failed[:5])}."
 
 
 def _notes(sides: Sides, chosen: TreeName, edits: int | None) -> Iterator[str]:

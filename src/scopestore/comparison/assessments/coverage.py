@@ -20,7 +20,8 @@ class Expectation:
 
     @property
     def path(self) -> list[str]:
-        return [*(self.parent.path if self.parent else ()), self.item.name]
+        above = self.parent.path if self.parent else []
+        return [*above, self.item.name]
 
     @property
     def names(self) -> list[str]:

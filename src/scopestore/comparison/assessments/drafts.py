@@ -50,11 +50,12 @@ def draft_profile(assessment: Assessment) -> Profile:
 
 def bad_capability(assessment: Assessment, profile: Profile | None) -> Forbidden | None:
     """The one thing in the assessment that the profile forbids, by the name it has there."""
-    rules = (profile.forbidden if profile else None) or ()
+    if profile is None or not profile.forbidden:
+        return None
     hits = {
         tree.name(hit.node): hit.explanation
         for tree in map(Tree, assessment.trees.values())
-        for hit in flags.forbidden(tree, rules)
+        for hit in flags.forbidden(tree, profile.forbidden)
     }
     found = [Forbidden(name=name, reason=reason) for name, reason in hits.items()]
     return found[0] if len(found) == 1 else None

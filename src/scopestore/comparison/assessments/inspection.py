@@ -114,13 +114,14 @@ class Inspection:
         for name, found in hits.items():
             for hit in found:
                 path = self._checked[name].tree.path(hit.node)
-                earlier = merged.get((hit.rule, *path))
-                merged[(hit.rule, *path)] = Flag(
+                key = (hit.rule, *path)
+                earlier = merged[key].trees if key in merged else []
+                merged[key] = Flag(
                     rule=hit.rule,
                     explanation=hit.explanation,
                     path=path,
                     matched_by=hit.matched_by,
-                    trees=list(dict.fromkeys([*(earlier.trees if earlier else ()), name])),
+                    trees=list(dict.fromkeys([*earlier, name])),
                 )
         return list(merged.values())
 

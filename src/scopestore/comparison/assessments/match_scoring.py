@@ -108,7 +108,16 @@ def children_points(shared: int, old_children: int, new_children: int) -> float:
 
 
 def place_points(*, same_parent: bool, last_left: bool, nearby: bool) -> float:
-    return _SAME_PARENT + _LAST_LEFT * last_left if same_parent else _NEARBY * nearby
+    """Return the points for where two nodes stand.
+
+    `last_left` means that each is its parent's only unmatched child, and `nearby` that a matched
+    child went from the one's parent to the other's.
+    """
+    if same_parent and last_left:
+        return _SAME_PARENT + _LAST_LEFT
+    if same_parent:
+        return _SAME_PARENT
+    return _NEARBY if nearby else 0.0
 
 
 def _ramp(similarity: float, chance: float) -> float:

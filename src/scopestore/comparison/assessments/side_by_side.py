@@ -36,8 +36,10 @@ def _below(
     ]
     for node in news:
         before = matching.backward.get(node)
-        stays = before in staying
-        row = AlignedRow(depth, before if stays else None, node, None if stays else before)
+        if before in staying:
+            row = AlignedRow(depth, before, node)
+        else:
+            row = AlignedRow(depth, None, node, twin=before)
         rows.append((matching.new.name(node), row))
     for _, row in sorted(rows, key=lambda named: named[0].casefold()):
         yield row

@@ -104,9 +104,10 @@ class SourceRoles:
     def shares(self, tree: Tree) -> dict[str, float]:
         """The share of claims that cite each role. A claim may cite several."""
         claims = [self.roles(tree, node) for node in tree if tree.is_claim(node)]
+        if not claims:
+            return {}
         tally = Counter(role for roles in claims for role in roles or [NOTHING])
-        roles = (*UTILITY_BY_ROLE, NOTHING) if claims else ()
-        return {role: rounded(tally[role] / len(claims)) for role in roles}
+        return {role: rounded(tally[role] / len(claims)) for role in (*UTILITY_BY_ROLE, NOTHING)}
 
     def is_grounded(self, tree: Tree, node: int) -> bool:
         return not GROUNDING_ROLES.isdisjoint(self.roles(tree, node))

@@ -53,7 +53,9 @@ class AssessmentGrounds:
             return "needs-review"
         if self.old is None:
             flawed = self.lost or self.new.misplaced or self.new.unsupported or self.new.inferred
-            return "old-better" if self.blocking else "needs-review" if flawed else "tie"
+            if self.blocking:
+                return "old-better"
+            return "needs-review" if flawed else "tie"
         moves = {measure.change for measure in self.measures}
         # A count hides one bad node swapped for another, and a share one loss made up by a gain.
         worse = "worse" in moves or bool(self.lost or _rules(self.new) - _rules(self.old))
@@ -84,7 +86,8 @@ class AssessmentGrounds:
         return f'"{flag.path[-1]}" is a forbidden capability{self._also(flag)}.'
 
     def _known_bad(self, flag: Flag) -> str:
-        signs = " and ".join(filter(None, [", ".join(flag.matched_by[:-1]), flag.matched_by[-1]]))
+        *others, last = flag.matched_by
+        signs = f"{', '.join(others)} and {last}" if others else last
         return f'"{flag.path[-1]}" repeats known-bad/{flag.rule}, by its {signs}{self._also(flag)}.'
 
     def _also(self, flag: Flag) -> str:
@@ -102,7 +105,6 @@ class AssessmentGrounds:
             yield f"Under the wrong parent: {len(self.new.misplaced):,}."
         if self.old is None and self.new.unsupported:
             yield f"Found without the evidence expected: {len(self.new.unsupported):,}."
-
         if self.old is None and self.new.inferred:
             yield f"Found by evidence alone, under another name: {len(self.new.inferred):,}."
 

@@ -67,9 +67,15 @@ def regressed_cases(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> 
         rows = part.rows if part else slice(None)
         found = ids[rows][fell[rows]].tolist()
         too_many = len(found) > (rule.max_regressed or 0)
-        yield (not too_many and _lacking(*pairing.shared(rule.metric, part))) or Check(
+        if not too_many and (unknown := _lacking(*pairing.shared(rule.metric, part))):
+            yield unknown
+            continue
+        detail = f"{counted(len(found), 'case')} regressed"
+        if found:
+            detail += f": {listed(found)}"
+        yield Check(
             result=_result(not too_many),
-            detail=f"{counted(len(found), 'case')} regressed" + f": {listed(found)}" * bool(found),
+            detail=detail,
             cases=int((~np.isnan(before - after) | errors)[rows].sum()),
             candidate=len(found),
         )
@@ -110,14 +116,13 @@ def margins(
     slices = sum(part is not None for part in parts)
     for part, contrast in zip(parts, pairing.contrasts(rule.metric, parts), strict=True):
         old, new = pairing.shared(rule.metric, part)
-        test = contrast and MarginTest.of(
-            contrast.test, scale, FALSE_ALARMS / (slices if part else 1)
-        )
-        problem = _untestable(old, new, contrast)
-        if problem or not test:
-            yield problem or Check(result="unknown", detail="one case gives no interval")
-        else:
+        level = FALSE_ALARMS / slices if part else FALSE_ALARMS
+        if problem := _untestable(old, new, contrast):
+            yield problem
+        elif contrast and (test := MarginTest.of(contrast.test, scale, level)):
             yield _margin_check(rule, test, margin, old, new)
+        else:
+            yield Check(result="unknown", detail="one case gives no interval")
 
 
 def _noise_check(rule: GateRule, contrast: Contrast, old: Quantity, new: Quantity) -> Check:
@@ -180,8 +185,10 @@ def _band_check(rule: GateRule, old: Quantity, new: Quantity) -> Check:
         widths = [ends[1] - ends[0] for ends in map(resampling.interval, (old, new)) if ends]
         if len(widths) < 2 or not (before and after):
             return Check(result="unknown", detail="too few cases for an interval")
-    band, means = max(*widths, rule.floor or 0), list(map(statistics.fmean, (before, after)))
-    gain = (means[1] - means[0]) * (-1 if old.better == "lower" else 1)
+    band = max(*widths, rule.floor or 0)
+    means = list(map(statistics.fmean, (before, after)))
+    rise = means[1] - means[0]
+    gain = -rise if old.better == "lower" else rise
     slack = 1e-12 * max(map(abs, means))
     holds = gain > band + slack if rule.better else gain >= -band - slack
     notation = Notation.fitting(*means, percent=old.percent, visible=band)
@@ -244,7 +251,8 @@ def _unknown(quantity: Quantity) -> str:
 
 
 def _figure(quantity: Quantity, notation: Notation, value: float) -> str:
-    return notation.value(value) + " (estimated)" * quantity.estimated
+    text = notation.value(value)
+    return f"{text} (estimated)" if quantity.estimated else text
 
 
 def _range(values: grid.Matrix) -> float:

@@ -12,20 +12,29 @@ from scopestore.records.selections import Check, RuleResult, RuleStatus
 def admissibility(
     pairing: CandidatePairing, gate: Gate, evaluations: int | None
 ) -> Iterator[RuleResult]:
+    """Yield the results of the gate's rules on the split, the budget and coverage."""
     if gate.split:
-        datasets = [
-            side.runs[0].dataset for side in (pairing.run_pairing.baseline, pairing.candidate)
-        ]
-        old, new = ((data and data.plain_split) or "not given" for data in datasets)
-        detail = f"it is {new}" + f", and the baseline's is {old}" * (old != new)
-        result: RuleStatus = "holds" if old == new == gate.split else "fails"
-        yield _single("integrity", f"the split is {gate.split}", result, detail)
+        yield _split(pairing, gate.split)
     if gate.max_evaluations is not None:
-        rule = f"at most {counted(gate.max_evaluations, 'configuration')} tried on final-test data"
-        detail = "this is not final-test data" if evaluations is None else f"{evaluations:,} so far"
-        result = "holds" if (evaluations or 0) <= gate.max_evaluations else "fails"
-        yield _single("integrity", rule, result, detail)
+        yield _budget(evaluations, gate.max_evaluations)
     yield from _completeness(pairing, gate)
+
+
+def _split(pairing: CandidatePairing, required: str) -> RuleResult:
+    datasets = [side.runs[0].dataset for side in (pairing.run_pairing.baseline, pairing.candidate)]
+    old, new = ((data and data.plain_split) or "not given" for data in datasets)
+    detail = f"it is {new}"
+    if old != new:
+        detail += f", and the baseline's is {old}"
+    result: RuleStatus = "holds" if old == new == required else "fails"
+    return _single("integrity", f"the split is {required}", result, detail)
+
+
+def _budget(evaluations: int | None, most: int) -> RuleResult:
+    rule = f"at most {counted(most, 'configuration')} tried on final-test data"
+    detail = "this is not final-test data" if evaluations is None else f"{evaluations:,} so far"
+    result: RuleStatus = "holds" if (evaluations or 0) <= most else "fails"
+    return _single("integrity", rule, result, detail)
 
 
 def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:

@@ -13,7 +13,7 @@ from scopestore.comparison.runs.pairing import PairedMetric, pair, settled
 from scopestore.comparison.runs.rules import judging_rules
 from scopestore.measures import grid
 from scopestore.measures.paired_bootstrap import resampled_test
-from scopestore.measures.quantities import FAILURE_RATE, LATENCIES, Quantities, Quantity
+from scopestore.measures.quantities import LATENCIES, Quantities, Quantity
 from scopestore.measures.slicing import Slice, Slicing, slice_cases
 from scopestore.records.comparison import Settings
 from scopestore.records.run_sets import RunSet
@@ -84,30 +84,28 @@ class CandidatePairing:
         return old.on(rows), new.on(rows)
 
     def contrasts(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
-        """The test of each part, not yet corrected for the others."""
+        """Yield the test of each part, not yet corrected for the others, or None if it has none."""
         paired_metric = self.paired_metric(metric)
-        whole = contrast_for(paired_metric) if self.old[metric].is_mean else None
-        for part in parts:
-            if not self.old[metric].is_mean:
+        if self.old[metric].is_mean:
+            whole = contrast_for(paired_metric)
+            for part in parts:
+                if whole and part:
+                    yield contrast_for(paired_metric, part, whole.test.shift)
+                else:
+                    yield whole
+        else:
+            for part in parts:
                 test = resampled_test(*self.shared(metric, part))
                 yield Contrast(paired_metric, test, FALSE_ALARMS, part) if test else None
-            else:
-                yield (
-                    contrast_for(paired_metric, part, whole.test.shift) if whole and part else whole
-                )
 
     def paired_metric(self, metric: str) -> PairedMetric:
+        """Return a metric's values on both sides, with repeats that are copies merged."""
         old, new = self.old[metric], self.new[metric]
-        known = [
-            *self.run_pairing.scores,
-            *[self.run_pairing.failures] * (old.name == FAILURE_RATE),
-        ]
-        if found := next(
-            (paired_metric for paired_metric in known if paired_metric.name == old.name), None
-        ):
-            return found
+        for known in (*self.run_pairing.scores, self.run_pairing.failures):
+            if known.name == old.name:
+                return known
         sides = (old.values, new.values)
-        paired_metric = PairedMetric(
+        resource = PairedMetric(
             old.name, "resource", old.better, *sides, old.percent, grid.float_noise(*sides)
         )
-        return settled(paired_metric, self.run_pairing.deterministic and metric not in LATENCIES)
+        return settled(resource, self.run_pairing.deterministic and metric not in LATENCIES)

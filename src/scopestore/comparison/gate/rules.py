@@ -9,6 +9,7 @@ from scopestore.comparison.gate.checks import Parts
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.wording import in_words
 from scopestore.comparison.runs.coverage import is_many
+from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.measures.figures import counted
 from scopestore.measures.quantities import RATES
@@ -37,11 +38,14 @@ def judge(
             left_out.append(f"{part.label} ({size:,})")
     found = []
     for part, check in zip(parts, _checks(pairing, rule, parts, tries), strict=True):
-        check = _if_agreed(_if_covered(check, pairing, gate, rule, part), pairing, rule, part)
+        check = _unknown_if_unscored(check, pairing, gate, rule, part)
+        check = _unknown_if_relabelled(check, pairing, rule, part)
         found.append(attrs.evolve(check, slice=_label(part)))
     if section == "integrity":
         found += _of_the_baseline(pairing, rule, parts)
-    found = found + too_small or [Check(result="unknown", detail="every slice is too small")]
+    found += too_small
+    if not found:
+        found = [Check(result="unknown", detail="every slice is too small")]
     return RuleResult(
         section=section,
         metric=rule.metric,
@@ -53,21 +57,27 @@ def judge(
 
 
 def all_of(results: Iterable[RuleStatus]) -> RuleStatus:
+    """Combine results that must all hold. A failure outweighs an unknown."""
     seen = set(results)
-    return "fails" if "fails" in seen else "unknown" if "unknown" in seen else "holds"
+    if "fails" in seen:
+        return "fails"
+    return "unknown" if "unknown" in seen else "holds"
 
 
 def any_of(results: Iterable[RuleStatus]) -> RuleStatus:
+    """Combine results of which one must hold. With no results, nothing is required."""
     seen = set(results)
-    return "holds" if "holds" in seen or not seen else "unknown" if "unknown" in seen else "fails"
+    if "holds" in seen or not seen:
+        return "holds"
+    return "unknown" if "unknown" in seen else "fails"
 
 
 def _checks(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
     match rule.allowance:
+        case None if rule.is_bound:
+            return checks.bounds(pairing, rule, parts)
         case None:
-            return (checks.bounds if rule.is_bound else checks.regressed_cases)(
-                pairing, rule, parts
-            )
+            return checks.regressed_cases(pairing, rule, parts)
         case "noise":
             return checks.noise(pairing, rule, parts, tries)
         case "sd" | "interval":
@@ -82,7 +92,7 @@ def _of_the_baseline(pairing: CandidatePairing, rule: GateRule, parts: Parts) ->
         yield attrs.evolve(check, slice=_label(part))
 
 
-def _if_covered(
+def _unknown_if_unscored(
     check: Check, pairing: CandidatePairing, gate: Gate, rule: GateRule, part: Slice | None
 ) -> Check:
     """A score must not pass by leaving its hard cases unscored."""
@@ -97,7 +107,7 @@ def _if_covered(
     return attrs.evolve(check, result="unknown", detail=detail) if is_thin else check
 
 
-def _if_agreed(
+def _unknown_if_relabelled(
     check: Check, pairing: CandidatePairing, rule: GateRule, part: Slice | None
 ) -> Check:
     """A label that runs disagree on may be a result, and then a slice's loss may be mere luck."""
@@ -147,13 +157,18 @@ def _refuse_meaningless(pairing: CandidatePairing, rule: GateRule) -> None:
     if old.better == "unknown" and not rule.is_bound:
         raise InvalidValue(
             f"which way {quoted(rule.metric)} is better is unknown",
-            hint="Add --better NAME=higher or NAME=lower.",
+            hint=f"Add {direction_option()}.",
         ).inside("metric")
     if rule.max_regressed is not None and old.per is not None:
         problem = f"a single case has no {rule.metric}"
         raise InvalidValue(problem, hint="Name a score.").inside("metric")
-    is_share = old.name in RATES or (old.percent and new.percent and old.known)
-    for key in _SIZES if is_share else ():
+    if old.name in RATES or (old.percent and new.percent and old.known):
+        _refuse_percentages(rule)
+
+
+def _refuse_percentages(rule: GateRule) -> None:
+    """Raise if a rule on a share from 0 to 1 has a size over 1, such as 95 for 0.95."""
+    for key in _SIZES:
         if isinstance(value := getattr(rule, key), int | float) and value > 1:
             raise InvalidValue(
                 f"{rule.metric} is a share from 0 to 1, and this is {value}",

@@ -10,6 +10,7 @@ from scopestore.comparison.gate import rules
 from scopestore.comparison.gate.evidence import admissibility
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.runs import caveats, identity
+from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import listed, rounded
 from scopestore.measures.quantities import ALIASES, COSTS, TASK_FIGURES
@@ -44,9 +45,9 @@ def select(
     for rank, position in enumerate(order, 1):
         results[position] = attrs.evolve(results[position], rank=rank)
     warnings = [warning for pairing in pairings for warning in _warnings(pairing, gate)]
-    if order[1:] and keys[order[0]] == keys[order[1]]:
+    if len(order) > 1 and keys[order[0]] == keys[order[1]]:
         warnings.append("The best candidates rank alike, so the first given is chosen.")
-    if order[1:] and any(None in results[position].figures.values() for position in order):
+    if len(order) > 1 and any(None in results[position].figures.values() for position in order):
         warnings.append("A figure to rank by is unknown, and counts as the worst.")
     return Selection(
         links={
@@ -90,7 +91,7 @@ def _judged(
             raise error.inside(section, position) from None
     return CandidateResult(
         id=pairing.candidate.id,
-        result=_standing(results),
+        result=_qualification(results),
         rules=results,
         figures={name: rounded(pairing.new[name].value) for name in rank_by},
         estimated=[name for name in rank_by if pairing.new[name].estimated] or None,
@@ -99,7 +100,7 @@ def _judged(
     )
 
 
-def _standing(results: Sequence[RuleResult]) -> Qualification:
+def _qualification(results: Sequence[RuleResult]) -> Qualification:
     sound, required, one_of = (
         [found.result for found in results if found.section == section]
         for section in ("integrity", "require", "any")
@@ -111,11 +112,18 @@ def _standing(results: Sequence[RuleResult]) -> Qualification:
 
 
 def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
-    figures = ((pairing.new[name], rounded(pairing.new[name].value)) for name in rank_by)
-    return [
-        math.inf if value is None else value if quantity.better == "lower" else -value
-        for quantity, value in figures
-    ]
+    """Return a key that sorts the best candidate first, and an unknown figure last."""
+    key = []
+    for name in rank_by:
+        quantity = pairing.new[name]
+        value = rounded(quantity.value)
+        if value is None:
+            key.append(math.inf)
+        elif quantity.better == "lower":
+            key.append(value)
+        else:
+            key.append(-value)
+    return key
 
 
 def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
@@ -130,7 +138,7 @@ def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) ->
         if any(side[name].better == "unknown" for side in sides):
             raise InvalidValue(
                 f"which way {quoted(name)} is better is unknown",
-                hint="Add --better NAME=higher or NAME=lower.",
+                hint=f"Add {direction_option()}.",
             ).inside("rank_by")
 
 

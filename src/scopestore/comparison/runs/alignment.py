@@ -12,6 +12,7 @@ import attrs
 
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted, listed
+from scopestore.option_names import option
 from scopestore.records.comparison import Settings
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
@@ -129,11 +130,13 @@ def _renames(own: Inputs, known: Inputs) -> dict[str, str]:
     strays = {
         id for id, digest in own.items() if digest and known.get(id, "") not in (digest, None)
     }
+    if not strays:
+        return {}
     waiting: dict[tuple[str, str | None], deque[str]] = defaultdict(deque)
-    for id in _in_order({id for id in known if id in strays or id not in own} if strays else set()):
+    for id in _in_order({id for id in known if id in strays or id not in own}):
         waiting[_FINAL_NUMBER.sub("", id), known[id]].append(id)
     renames = {}
-    for id in _in_order(strays) if waiting else ():
+    for id in _in_order(strays):
         if partners := waiting.get((_FINAL_NUMBER.sub("", id), own[id])):
             renames[id] = partners.popleft()
     displaced = (strays - renames.keys()) & set(renames.values())
@@ -154,7 +157,8 @@ def _refuse_bare_positions(ids: Set[str]) -> None:
     if all(id.rpartition("/")[2].isdecimal() for id in ids):
         raise NotComparable(
             "the case ids are only positions, and the runs have no input in common",
-            hint="If these are the same cases in the same order, in other words, add --pair-by id.",
+            hint="If these are the same cases in the same order, in other words, "
+            f"add {option('pair_by', 'id')}.",
         )
 
 

@@ -70,8 +70,10 @@ def also_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
 def added_scores(pairing: Pairing) -> list[AddedScore]:
     """How the challenger did on the cases that the baseline lacks, which no comparison covers."""
     added = pairing.challenger.present & ~pairing.baseline.present
+    if not added.any():
+        return []
     results = []
-    for name in pairing.challenger.score_names if added.any() else ():
+    for name in pairing.challenger.score_names:
         values = pairing.challenger.score(name)[added]
         if len(means := grid.means(values[grid.known(values)])):
             mean = rounded(float(means.mean()))
@@ -105,23 +107,27 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
     """On each primary score, whether its regressed cases are a real loss."""
     contrasts = [contrast for contrast in suite if contrast.metric.primary]
     if pairing.deterministic:
-        tallies = {found.metric.name: int(_regressed(found.metric).sum()) for found in contrasts}
+        tallies = {
+            contrast.metric.name: int(_regressed(contrast.metric).sum()) for contrast in contrasts
+        }
         return [CaseTest(name=name, regressed=n, real=n > 0) for name, n in tallies.items()]
     if sum(pairing.failures.repeats) < 3:
         return []
-    tests = [split_test(*found.metric.merits, found.metric.tolerance) for found in contrasts]
+    tests = [
+        split_test(*contrast.metric.merits, contrast.metric.tolerance) for contrast in contrasts
+    ]
     levels = holm_levels(
         [test.p if test.expected else None for test in tests], FALSE_ALARMS * CASE_SHARE
     )
     return [
         CaseTest(
-            name=found.metric.name,
+            name=contrast.metric.name,
             regressed=test.regressed,
             expected=rounded(test.expected),
             p=rounded(test.p),
-            real=test.p <= level and _stands_out_from_shifts(found, test.regressed),
+            real=test.p <= level and _stands_out_from_shifts(contrast, test.regressed),
         )
-        for found, test, level in zip(contrasts, tests, levels, strict=True)
+        for contrast, test, level in zip(contrasts, tests, levels, strict=True)
     ]
 
 
@@ -146,9 +152,8 @@ def _stands_out_from_shifts(contrast: Contrast, regressed: int) -> bool:
 def _dead_repeat(score: PairedMetric, failures: PairedMetric) -> DeadRepeat | None:
     old, new = score.merits
     # Where a score counts up from zero, zero is no pass. Elsewhere only an error is certainly none.
-    from_zero = (score.pass_fail or score.better == "higher") and not (
-        np.hstack([old, new]) < 0
-    ).any()
+    counts_up = score.pass_fail or score.better == "higher"
+    from_zero = counts_up and not (np.hstack([old, new]) < 0).any()
     floor = score.float_noise if from_zero else -np.inf
     for repeat, errors in zip(new.T, failures.challenger.T == 1, strict=True):
         if not (repeat > floor).any():

@@ -69,7 +69,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
         baseline=_side(pairing.baseline, old_repeats, alignment.subset_of),
         challenger=_side(pairing.challenger, new_repeats),
         metrics=[
-            _marked(result, pairing)
+            _marked_if_estimated(result, pairing)
             for result in (*_judged_results(grounds), *_resource_results(pairing))
         ],
         slices=[differences.slice_result(contrast) for contrast in grounds.slices],
@@ -97,7 +97,7 @@ def _side(grid: Grid, counted_repeats: int, subset_of: int | None = None) -> Sid
     )
 
 
-def _marked(result: MetricResult, pairing: Pairing) -> MetricResult:
+def _marked_if_estimated(result: MetricResult, pairing: Pairing) -> MetricResult:
     sides = (pairing.baseline, pairing.challenger)
     is_estimate = any(side.estimated(result.name).any() for side in sides)
     return attrs.evolve(result, estimated=is_estimate or None)
@@ -109,8 +109,9 @@ def _judged_results(grounds: RunGrounds) -> list[MetricResult]:
     results = []
     for metric in dict.fromkeys([*grounds.pairing.scores, *found]):
         result = differences.metric_result(metric, found.get(metric))
-        fell = (result.difference or 0) * (-1 if metric.better == "lower" else 1) < 0
-        if metric in dead and fell:
+        rise = result.difference or 0
+        gain = -rise if metric.better == "lower" else rise
+        if metric in dead and gain < 0:
             result = attrs.evolve(result, change="worse")
         results.append(result)
     return results

@@ -64,7 +64,9 @@ def suite_contrasts(pairing: Pairing) -> list[Contrast]:
     """Each score that both sides have, and the failure rate if any case failed."""
     failures = pairing.failures
     any_failed = (failures.baseline == 1).any() or (failures.challenger == 1).any()
-    metrics = [*pairing.scores, *([failures] if any_failed else [])]
+    metrics = list(pairing.scores)
+    if any_failed:
+        metrics.append(failures)
     return family([contrast_for(metric) for metric in metrics], FALSE_ALARMS * SUITE_SHARE)
 
 

@@ -11,7 +11,8 @@ from scopestore.records.run_sets import RunSet, differing_keys
 
 def refuse_unlike(baseline: RunSet, challenger: RunSet) -> None:
     old, new = baseline.runs[0].traits(), challenger.runs[0].traits()
-    for trait in differing_keys(old, new):
+    if differing := differing_keys(old, new):
+        trait = differing[0]
         raise NotComparable(
             f"the baseline's {trait} is {old[trait]}, and the challenger's is {new[trait]}",
             hint=f"Only runs of the same {trait} can be compared.",

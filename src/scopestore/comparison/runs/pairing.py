@@ -12,6 +12,7 @@ from scopestore.measures.grid import Grid, Mask, Matrix
 from scopestore.measures.quantities import FAILURE_RATE
 from scopestore.measures.repeats import Independence, independence
 from scopestore.measures.slicing import Slicing, slice_cases
+from scopestore.option_names import option
 from scopestore.records.comparison import Role
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction, ScoreRule
@@ -47,7 +48,8 @@ class PairedMetric:
         """Both sides turned so that higher is better; pass/fail stays 1 for a pass."""
         if self.better != "lower":
             return self.baseline, self.challenger
-        return self.pass_fail - self.baseline, self.pass_fail - self.challenger
+        offset = 1.0 if self.pass_fail else 0.0
+        return offset - self.baseline, offset - self.challenger
 
     @property
     def repeats(self) -> tuple[int, int]:
@@ -97,7 +99,8 @@ def pair(
     runs = [*baseline.runs, *challenger.runs]
     row_of = grid.CaseIndex(runs)
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
-    _refuse_without_overlap(old, new)
+    _refuse_without_shared_cases(old, new)
+    _refuse_without_shared_scores(old, new)
     scores = [_score(name, rule, old, new) for name, rule in rules.items()]
     failures = _paired_metric(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
 
@@ -133,29 +136,40 @@ def settled(
     )
 
 
-def _refuse_without_overlap(old: Grid, new: Grid) -> None:
-    if not (old.present & new.present).any():
-        first_ids = (
-            next((quoted(case.id) for run in side.runs for case in run.cases), "no case at all")
-            for side in (old, new)
-        )
-        raise NotComparable(
-            "the two sides have no case in common: the baseline starts with {}, "
-            "and the challenger with {}".format(*first_ids),
-            hint="The challenger did not finish. Look at its errors, and run it again."
-            if any(run.partial for run in new.runs)
-            else "Check that both ran the same cases, or name their column with --column NAME=id.",
-        )
+def _refuse_without_shared_cases(old: Grid, new: Grid) -> None:
+    if (old.present & new.present).any():
+        return
+    if any(run.partial for run in new.runs):
+        hint = "The challenger did not finish. Look at its errors, and run it again."
+    else:
+        id_column = option("Options.columns", {"NAME": "id"})
+        hint = f"Check that both ran the same cases, or name their column with {id_column}."
+    raise NotComparable(
+        f"the two sides have no case in common: the baseline starts with {_first_case(old)}, "
+        f"and the challenger with {_first_case(new)}",
+        hint=hint,
+    )
+
+
+def _refuse_without_shared_scores(old: Grid, new: Grid) -> None:
+    shared = set(old.score_names)
     # A challenger whose every case errored has no scores, and that is a result.
-    nothing_answered = not (new.failed == 0).any()
-    shared = set(old.score_names) & set(old.score_names if nothing_answered else new.score_names)
+    if (new.failed == 0).any():
+        shared &= set(new.score_names)
     if not shared and not reported_figures(old.run_set, new.run_set):
-        names = (", ".join(map(quoted, side.score_names[:5])) or "none" for side in (old, new))
         raise NotComparable(
-            "the two sides have no score in common: the baseline has {}, "
-            "and the challenger has {}".format(*names),
+            f"the two sides have no score in common: the baseline has {_first_scores(old)}, "
+            f"and the challenger has {_first_scores(new)}",
             hint="Give the score the same name on both sides.",
         )
+
+
+def _first_case(side: Grid) -> str:
+    return next((quoted(case.id) for run in side.runs for case in run.cases), "no case at all")
+
+
+def _first_scores(side: Grid) -> str:
+    return ", ".join(map(quoted, side.score_names[:5])) or "none"
 
 
 def _score(name: str, rule: ScoreRule, old: Grid, new: Grid) -> PairedMetric:

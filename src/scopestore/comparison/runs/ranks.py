@@ -42,12 +42,12 @@ def _faults_by_repeat(side: RunSet) -> dict[str, list[set[str]]]:
     return found
 
 
-def _faults(said: dict[str, Any]) -> Iterator[str]:
+def _faults(retrieval: dict[str, Any]) -> Iterator[str]:
     phrases = {"missing": "lacks", "forbidden": "returns", "wrong_tiers": "misplaces"}
     for key, verb in phrases.items():
-        if isinstance(items := said.get(key), list | dict):
+        if isinstance(items := retrieval.get(key), list | dict):
             yield from (f"{verb} {item}" for item in items)
-    if said.get("over_budget"):
+    if retrieval.get("over_budget"):
         yield "is over its budget"
 
 
@@ -60,14 +60,17 @@ def _worst_ranks(side: RunSet) -> dict[tuple[str, str], float]:
     return worst
 
 
-def _positions(said: dict[str, Any]) -> dict[str, float]:
-    """A host may have written anything here, so only what has the documented shape counts."""
-    found, missing = said.get("positions"), said.get("missing")
-    positions = found.items() if isinstance(found, dict) else ()
-    absent = missing if isinstance(missing, list) else ()
-    return {item: math.inf for item in absent if isinstance(item, str)} | {
-        item: rank for item, rank in positions if type(rank) is int
-    }
+def _positions(retrieval: dict[str, Any]) -> dict[str, float]:
+    """Return each item's rank, which is infinite for a missing item.
+
+    A host may have written anything here, so only what has the documented shape counts.
+    """
+    ranks: dict[str, float] = {}
+    if isinstance(missing := retrieval.get("missing"), list):
+        ranks |= {item: math.inf for item in missing if isinstance(item, str)}
+    if isinstance(positions := retrieval.get("positions"), dict):
+        ranks |= {item: rank for item, rank in positions.items() if type(rank) is int}
+    return ranks
 
 
 def _rank(position: float) -> int | None:

@@ -17,10 +17,11 @@ _THIN = 0.01  # Data is thin while its noise is over this share of the score's s
 
 def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
     """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
+    real_case_losses = [test for test in grounds.case_tests if test.real]
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
         *_changes(grounds.contrasts("worse"), "worse"),
-        *(_case_loss(test) for test in [t for t in grounds.case_tests if t.real][:_NAMED]),
+        *map(_case_loss, real_case_losses[:_NAMED]),
         *_new_faults(grounds.new_faults),
         *_doubts(grounds),
         *_changes(grounds.contrasts("better"), "better"),
@@ -86,7 +87,10 @@ def _shifts(contrast: Contrast) -> Iterator[str]:
 
 def _run_means(contrast: Contrast, side: grid.Matrix) -> str:
     means = grid.means(side.T[grid.known(side.T)]).tolist()
-    return ", ".join([*map(contrast.notation.value, means[:5]), *["…"] * (len(means) > 5)])
+    shown = [contrast.notation.value(mean) for mean in means[:5]]
+    if len(means) > 5:
+        shown.append("…")
+    return ", ".join(shown)
 
 
 def _case_loss(test: CaseTest) -> str:
@@ -144,7 +148,9 @@ def _more_data(contrast: Contrast, pairing: Pairing) -> Iterator[str]:
         target = min(contrast.noise, 1.0) / 2
         more_cases = more_repeats = contrast.noise / target
     repeats = max(3, math.ceil(more_repeats * 2 / sum(1 / n for n in metric.repeats)))
-    ways = [f"{about(max(more_cases * test.cases, test.cases + 1))} cases"] if more_cases else []
+    ways = []
+    if more_cases:
+        ways.append(f"{about(max(more_cases * test.cases, test.cases + 1))} cases")
     runs = len(pairing.baseline.runs) + len(pairing.challenger.runs)
     if sum(metric.repeats) == runs or not ways:  # More copies would only be merged again.
         ways.append(f"{about(repeats)} repeats a side")

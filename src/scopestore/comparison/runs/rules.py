@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping
 import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, quoted, suggestion
+from scopestore.option_names import option
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Metric, ScoreRule, resolve_rules
-
-_SET_DIRECTION = "--better NAME=higher or NAME=lower"
 
 
 def judging_rules(
@@ -19,7 +18,8 @@ def judging_rules(
 ) -> dict[str, ScoreRule]:
     """A rule for each of the baseline's scores."""
     own, theirs = baseline.rules(), challenger.metrics
-    for name in sorted(overrides.keys() - own.keys()):
+    if unknown := overrides.keys() - own.keys():
+        name = min(unknown)
         raise InvalidInput(f"the baseline has no score {quoted(name)}", hint=suggestion(name, own))
     declared = baseline.metrics
     chooser = overrides if any(rule.primary for rule in overrides.values()) else declared
@@ -30,13 +30,15 @@ def judging_rules(
             raise NotComparable(
                 f"{rule.better} is better for {quoted(name)} in the baseline, "
                 f"and the challenger says {claimed}",
-                hint=f"Settle it with {_SET_DIRECTION}.",
+                hint=f"Settle it with {direction_option()}.",
             )
-        better = override.better or (claimed if rule.better == "unknown" else None) or rule.better
+        better = override.better or rule.better
+        if claimed and not override.better and rule.better == "unknown":
+            better = claimed
         if override.primary and better == "unknown":
             raise InvalidInput(
                 f"{quoted(name)} cannot be primary while its direction is unknown",
-                hint=f"Add {_SET_DIRECTION}.",
+                hint=f"Add {direction_option()}.",
             )
         merged[name] = attrs.evolve(
             override,
@@ -53,3 +55,8 @@ def unheeded_rules(rules: Mapping[str, ScoreRule], challenger: RunSet) -> Iterat
         if name in rules and asked.tolerance not in (None, rules[name].tolerance):
             yield f"The challenger's own tolerance for {name} is not used; --tolerance sets one."
             return
+
+
+def direction_option() -> str:
+    """Return how the caller sets a score's direction, for the hint of an error."""
+    return f"{option('Options.better', {'NAME': 'higher'})} or NAME=lower"
