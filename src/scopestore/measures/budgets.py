@@ -26,7 +26,10 @@ class BudgetStep:
 
 
 def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetStep]:
-    """Widest first. Each budget has the same cases in the same order."""
+    """Return a step for each budget, widest first.
+
+    Each budget must have the same cases in the same order.
+    """
     budgets = sorted(by_budget, reverse=True)
     if not budgets:
         return []

@@ -16,7 +16,10 @@ def rounded(value: float) -> float: ...
 @overload
 def rounded(value: float | None) -> float | None: ...
 def rounded(value: float | None) -> float | None:
-    """To 12 significant digits, so that machines which differ in the last bits agree on an id."""
+    """Round to 12 significant digits.
+
+    Machines that differ in the last bits then agree on an id.
+    """
     return None if value is None else float(f"{value:.{_STORED_DIGITS}g}") + 0.0
 
 
@@ -25,7 +28,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def about(number: float) -> str:
-    """Rounded up to two digits."""
+    """Write a number rounded up to two significant digits."""
     step = 10 ** max(0, math.floor(math.log10(number)) - 1)
     return f"{math.ceil(round(number / step, 6)) * step:,}"
 
@@ -37,14 +40,14 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 @attrs.frozen
 class Notation:
-    """How the figures of one measure are written: rates as percentages, all to the same places."""
+    """How the figures of one metric are written: rates as percentages, all to the same places."""
 
     percent: bool
     places: int
 
     @classmethod
     def fitting(cls, *values: float | None, percent: bool, visible: float | None = None) -> Self:
-        """Three digits of the largest value, or as many more as it takes to see `visible`."""
+        """Return a notation with three digits of the largest value, or more to show `visible`."""
         places = 1 if percent else _places(max((abs(v) for v in values if v), default=1.0), 3)
         if visible:
             places = max(places, _places(abs(visible) * (100 if percent else 1), 1))

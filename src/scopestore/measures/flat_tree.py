@@ -15,7 +15,7 @@ _LINE_NUMBER = re.compile(r"(:|#L)\d+([-:]L?\d+)?$")
 
 
 class Tree:
-    """Nodes are numbered depth first from 1. Number 0 is an unnamed root above them all."""
+    """A tree whose nodes are numbered depth first from 1, under an unnamed root numbered 0."""
 
     def __init__(self, tops: Sequence[Node]) -> None:
         self.nodes: list[Node] = []
@@ -55,15 +55,15 @@ class Tree:
         return [node for node in self if self.kinds[node] == kind]
 
     def is_claim(self, node: int) -> bool:
-        """An ability only groups; the rest say that the repository does something."""
+        """Return whether a node says that the repository does something. An ability only groups."""
         return self.kinds[node] not in ("root", "ability")
 
     def label(self, node: int) -> Utility | None:
-        """What the engine says that it is, or else that its nearest ancestor is."""
+        """Return the utility that the engine gives the node, or else its nearest ancestor."""
         return next(filter(None, (self.nodes[step].utility for step in self.lineage(node))), None)
 
     def is_own(self, node: int) -> bool:
-        """Whether it is presented as the repository's own, as an unlabelled node is."""
+        """Return whether a node is presented as the repository's own, as an unlabelled one is."""
         return self.label(node) in (None, *OWN_UTILITIES)
 
     def named(self, names: Iterable[str]) -> list[int]:
@@ -105,10 +105,10 @@ class Tree:
 
 
 def kind_below(kind: str) -> str:
-    """What a child is, where it does not say."""
+    """Return the kind of a child that states none, given its parent's kind."""
     return {"root": "ability", "ability": "capability"}.get(kind, "feature")
 
 
 def clean_path(path: str) -> str:
-    """Without a leading `./` or a trailing line number, and with forward slashes."""
+    """Return the path with forward slashes, and no leading `./` or trailing line number."""
     return _LINE_NUMBER.sub("", path).replace("\\", "/").removeprefix("./")

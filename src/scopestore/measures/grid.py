@@ -68,11 +68,11 @@ class Grid:
         return known(self.failed)
 
     def score(self, name: str) -> Matrix:
-        """Whatever was logged for a case that ended in an error is not a score."""
+        """Return a score's values. Whatever was logged for a case that errored is left out."""
         return self._answered(self._matrix(name, lambda cases: cases.scores(name)))
 
     def resource(self, name: str) -> Matrix:
-        """A failed case has no latency, but what it cost counts."""
+        """Return a resource's values. A failed case has no latency, but what it cost counts."""
         read = Cases.total_tokens if name == "tokens" else lambda cases: cases.column(name)
         matrix = self._matrix(name, read)
         return self._answered(matrix) if name == "latency_ms" else matrix
@@ -101,7 +101,10 @@ class Grid:
         return any(any(run.cases.column("estimated")) for run in self.runs)
 
     def _replayed(self) -> Mask:
-        """Repeats from a cache, but for the first of a case that has no other. They are unknown."""
+        """Return where a result came from a cache, and so counts as unknown.
+
+        A case with no fresh result keeps its first cached one.
+        """
         cached = self._matrix("cached", lambda cases: list(map(bool, cases.column("cached"))))
         has_fresh = (cached == 0).any(axis=1, keepdims=True)
         result: Mask = (cached == 1) & (has_fresh | ((cached == 1).cumsum(axis=1) > 1))
@@ -160,7 +163,7 @@ def largest_magnitude(*matrices: Matrix) -> float:
 
 
 def float_noise(*matrices: Matrix) -> float:
-    """Values this close are equal, unless the user sets a tolerance."""
+    """Return the distance within which values are equal, unless the user sets a tolerance."""
     return _DEFAULT_TOLERANCE * largest_magnitude(*matrices)
 
 

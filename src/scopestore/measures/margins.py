@@ -40,7 +40,10 @@ class MarginTest:
         return (per_case + math.sqrt(per_case**2 + 16 * room * self.scale**2)) / (2 * room)
 
     def growth_of_repeats(self, margin: float) -> float | None:
-        """How many times the repeats would do the same. They reduce only run-to-run noise."""
+        """Return how many times the repeats would clear the margin, or None if none would.
+
+        Repeats reduce only run-to-run noise.
+        """
         noise = min(self.test.case_variance, self.spread) + self.test.run_variance
         room = self._allowed(margin) - (self._variance - noise)
         return noise / room if room > 0 and noise else None

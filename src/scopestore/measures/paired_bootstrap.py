@@ -14,7 +14,10 @@ from scopestore.measures.run_shifts import Shift
 
 
 def resampled_test(old: Quantity, new: Quantity) -> ScoreTest | None:
-    """The noise is that of a paired bootstrap, plus what the runs' own figures vary by."""
+    """Test the difference of two figures, or return None if there is too little data.
+
+    The noise is that of a paired bootstrap, plus what the runs' own figures vary by.
+    """
     cases, runs = len(old.values), [run_figures(side) or [] for side in (old, new)]
     if cases < 2 or old.value is None or new.value is None:
         return None

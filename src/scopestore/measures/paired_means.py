@@ -1,4 +1,7 @@
-"""The score test: had nothing changed, a case's values could be shuffled between the sides."""
+"""The score test, of the difference between two sides' means over the same cases.
+
+It rests on this: had nothing changed, a case's values could be shuffled between the sides.
+"""
 
 import math
 
@@ -56,9 +59,9 @@ class ScoreTest:
         return critical * math.sqrt(self.variance) + self.continuity
 
     def growth_to_show(self, effect: float, level: float) -> tuple[float | None, float]:
-        """How many times the cases, or the repeats, would show an effect four times in five.
+        """Return how many times the cases, or the repeats, would show an effect 4 times in 5.
 
-        No number of cases will do, where whole-run shifts alone hide it.
+        The first is None where whole-run shifts alone hide it, since no number of cases will do.
         """
         allowed = (effect / float(special.ndtri(_POWER) - special.ndtri(level / 2))) ** 2
         room = allowed - self.run_variance

@@ -10,7 +10,10 @@ from scopestore.measures.figures import rounded
 
 @attrs.frozen
 class Ranking:
-    """`grades` are those of the items retrieved, in rank order, and `judged` all that exist."""
+    """One query's ranking, as grades of relevance.
+
+    `grades` are those of the items retrieved, in rank order, and `judged` all that exist.
+    """
 
     grades: Sequence[float]
     judged: Sequence[float]
@@ -30,7 +33,7 @@ class Ranking:
         return self._share_of_relevant(len(self._hits(depth)))
 
     def ndcg(self, depth: int | None = None) -> float:
-        """A grade is its own gain, whatever counts as relevant for the other measures."""
+        """Return the nDCG. A grade is its own gain, whatever `least_relevant` is."""
         ideal = _discounted(sorted(self.judged, reverse=True)[:depth])
         return _discounted(self.grades[:depth]) / ideal if ideal else 0.0
 
@@ -48,7 +51,10 @@ def _discounted(gains: Iterable[float]) -> float:
 
 
 def retrieval_scores(positions: Sequence[int], required: int) -> dict[str, float]:
-    """From the 1-based positions of the required items that were found. None required, none due."""
+    """Return recall, reciprocal rank and nDCG, or no scores if no item is required.
+
+    `positions` are the 1-based positions of the required items that were found.
+    """
     if not required:
         return {}
     ideal = math.fsum(1 / math.log2(rank + 1) for rank in range(1, required + 1))

@@ -25,7 +25,10 @@ class Independence:
 
 
 def independence(metrics: Sequence[tuple[Matrix, float]]) -> Independence:
-    """Judge one side's repeats by several metrics together, each with its tolerance."""
+    """Find which of one side's repeats are not copies.
+
+    It looks at several metrics together, each with its tolerance.
+    """
     if not any((spread(matrix) > tolerance).any() for matrix, tolerance in metrics):
         return Independence(all_agree=True, kept=[0])
     repeats = np.flatnonzero(sum(counts(matrix.T) for matrix, _ in metrics)).tolist()

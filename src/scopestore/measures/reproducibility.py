@@ -18,7 +18,10 @@ class Disagreement:
 
 
 def disagreements(run_set: RunSet) -> list[Disagreement]:
-    """A value that only some repeats have is a difference. A replay from a cache is no repeat."""
+    """Return the cases whose outcome or scores differ between repeats.
+
+    A value that only some repeats have is a difference. A replay from a cache is no repeat.
+    """
     row_of = grid.CaseIndex(run_set.runs)
     layout = Grid(run_set, row_of)
     if not ((~layout.replayed).sum(axis=1) > 1).any():

@@ -23,7 +23,7 @@ def interval(quantity: Quantity) -> tuple[float, float] | None:
 
 
 def resampled(quantity: Quantity) -> Vector:
-    """The figure in each draw. Quantities with the same rows get the same draws."""
+    """Return the figure in each draw. Quantities with the same rows get the same draws."""
     group_of, weights = _draws(len(quantity.values))
     if quantity.percentile is not None:
         return _percentiles(quantity, quantity.percentile / 100, group_of, weights)
@@ -36,7 +36,10 @@ def resampled(quantity: Quantity) -> Vector:
 
 
 def _percentiles(quantity: Quantity, share: float, group_of: Counts, weights: Matrix) -> Vector:
-    """Count the values up to each of some edges, which span all that a draw will plausibly give."""
+    """Return a percentile in each draw.
+
+    It counts the values up to each of some edges, which span all that a draw will plausibly give.
+    """
     rows, _ = np.nonzero(quantity.filled)
     values, reach = quantity.values[quantity.filled], 3 / math.sqrt(len(group_of))
     shares = [*np.linspace(share - reach, share + reach, _EDGES).clip(0, 1), 1.0]

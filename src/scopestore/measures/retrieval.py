@@ -70,7 +70,7 @@ class CaseResult:
         return {"pass": int(self.passed), **ranked}
 
     def faults(self) -> Iterator[str]:
-        """Why it does not pass, in words."""
+        """Yield each reason why the case does not pass, in words."""
         if self.error is not None:
             yield self.error
         if self.missing:

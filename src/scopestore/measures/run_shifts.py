@@ -15,7 +15,10 @@ class Shift:
 
 
 def estimate_shift(*sides: Matrix) -> Shift:
-    """A two-way analysis of variance (cases by runs) on each side, pooled over the sides."""
+    """Estimate the variance of whole-run shifts.
+
+    This is a two-way analysis of variance (cases by runs) on each side, pooled over the sides.
+    """
     run_squares = within_squares = 0.0
     run_degrees = within_degrees = 0
     for side in sides:

@@ -35,7 +35,7 @@ def _stem(word: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, punctuation, endings or articles."""
+    """Return a key shared by names that differ only in case, punctuation, endings or articles."""
     return " ".join(stems(name, _EMPTY_WORDS)) or name
 
 

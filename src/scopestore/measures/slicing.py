@@ -34,7 +34,7 @@ class Slicing:
 
     @property
     def proper(self) -> list[Slice]:
-        """A slice that holds every case only repeats the whole."""
+        """The slices with some cases but not all. One with every case only repeats the whole."""
         return [part for part in self.slices if 0 < len(part.rows) < self.cases]
 
 
@@ -61,7 +61,10 @@ def slice_cases(runs: Iterable[Run], row_of: CaseIndex, among: Mask) -> Slicing:
 def _labelled_alike(
     runs: Iterable[Run], row_of: CaseIndex
 ) -> Iterator[tuple[list[Labels], Counts]]:
-    """Groups of rows that each run labels in one way, with those ways. Most suites have few."""
+    """Yield groups of rows that each run labels in one way, with those labellings.
+
+    Most suites have few such groups, so this saves going case by case.
+    """
     numbers: dict[bytes, int] = defaultdict(count(1).__next__, {b"null": 0})
     group_of, columns = np.zeros(len(row_of), dtype=np.intp), []
     for run in runs:

@@ -7,7 +7,10 @@ from scopestore.records.tree_comparison import ChangeKind, TreeChange
 
 
 def changes(matching: Matching) -> Iterator[TreeChange]:
-    """A node is moved only if its own parent is another node. One also renamed has two entries."""
+    """Yield the nodes that were removed, added, renamed or moved.
+
+    A node is moved only if its own parent is another node. One also renamed has two entries.
+    """
     old, new = matching.old, matching.new
     for node in matching.old_left(old):
         yield TreeChange(change="removed", old_path=old.path(node), new_path=None)
@@ -31,7 +34,7 @@ def changes(matching: Matching) -> Iterator[TreeChange]:
 
 
 def edited(matching: Matching) -> int:
-    """How many matched nodes have another description, label or sources."""
+    """Count the matched nodes that have another description, label or sources."""
     old, new = matching.old, matching.new
     return sum(
         (old.nodes[a].description, old.nodes[a].utility, old.cited[a])

@@ -1,4 +1,4 @@
-"""Two assessments, or one alone -> a comparison record."""
+"""Makes a comparison record from two assessments, or from one alone."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -37,7 +37,10 @@ def compare_assessments(
     profile_and_seeds: ProfileAndSeeds,
     settings: TreeSettings,
 ) -> AssessmentComparison:
-    """With no baseline, the challenger is checked against the profile and seeds alone."""
+    """Judge the challenger's tree against the baseline's, the profile and the seeds.
+
+    With no baseline, it is checked against the profile and seeds alone.
+    """
     sides = {"baseline": baseline, "challenger": challenger}
     given = {name: side for name, side in sides.items() if side}
     profile = profile_and_seeds.profile

@@ -1,4 +1,4 @@
-"""Where each thing that a profile expects is in a tree."""
+"""Finds the node of a tree for each thing that a profile expects."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
@@ -36,7 +36,7 @@ _ANYWHERE, _ABOVE_FEATURES = -1, -2  # In place of a parent's number.
 def expectations(
     items: Sequence[Expected], parent: Expectation | None = None
 ) -> Iterator[Expectation]:
-    """Parents before their children."""
+    """Yield the expected items and all under them, parents before their children."""
     for item in items:
         expectation = Expectation(item, item.kind or usual_kind(item, parent), parent)
         yield expectation
@@ -44,14 +44,21 @@ def expectations(
 
 
 def usual_kind(item: Expected, parent: Expectation | None) -> str:
-    """A plain list of names is a list of capabilities: an ability has something under it."""
+    """Return the kind of an item that states none.
+
+    At the top, an item with children is an ability, so a plain list of names is a list of
+    capabilities.
+    """
     if parent:
         return kind_below(parent.kind)
     return "ability" if item.children else "capability"
 
 
 def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
-    """Each node answers one expectation. Namesakes go to those whose parent they stand under."""
+    """Map expectations to the nodes with their names, using each node once.
+
+    Nodes of the same name go to the expectations whose parent they stand under.
+    """
     if not expected:
         return {}
     found: Found = {}
@@ -89,7 +96,7 @@ def _depth(expectation: Expectation) -> int:
 
 
 def find_by_evidence(tree: Tree, missing: Sequence[Expectation], barred: Collection[int]) -> Found:
-    """Under another name, a node is still the one expected if most of what it cites says so."""
+    """Map missing expectations to nodes of another name that mostly cite the expected files."""
     citers = defaultdict(list)
     for node in tree:
         if node not in barred and tree.is_own(node):
@@ -114,6 +121,6 @@ def find_by_evidence(tree: Tree, missing: Sequence[Expectation], barred: Collect
 
 
 def is_supported(tree: Tree, node: int, expectation: Expectation) -> bool:
-    """Whether the node, or something under it, cites the evidence expected."""
+    """Return whether the node, or something under it, cites the evidence expected."""
     cited = (path for part in (node, *tree.descendants(node)) for path in tree.cited[part])
     return any(map(globs(expectation.item.evidence), cited))

@@ -14,7 +14,10 @@ _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 
 
 def draft_profile(assessment: Assessment) -> Profile:
-    """Expect what the assessment presents as its own, unless its evidence says otherwise."""
+    """Return a profile that expects what the assessment presents as its own.
+
+    A capability is left out if its evidence says otherwise.
+    """
     tree = Tree(assessment.candidates if assessment.approved is None else assessment.approved)
     source_roles = SourceRoles(None)
 
@@ -36,7 +39,10 @@ def draft_profile(assessment: Assessment) -> Profile:
         ] or None
 
     def kind(node: int) -> Kind | None:
-        """Stated at the top, where a bare name would be read as a capability, and where unusual."""
+        """Return the kind to state for a node, or None where it is the usual one.
+
+        It is always stated at the top, where a bare name would be read as a capability.
+        """
         parent = tree.parent[node]
         is_usual = parent != ROOT and tree.kinds[node] == kind_below(tree.kinds[parent])
         return None if is_usual else _KINDS.get(tree.kinds[node])
@@ -49,7 +55,7 @@ def draft_profile(assessment: Assessment) -> Profile:
 
 
 def bad_capability(assessment: Assessment, profile: Profile | None) -> Forbidden | None:
-    """The one thing in the assessment that the profile forbids, by the name it has there."""
+    """Return the forbidden node, by its name in the assessment, if there is exactly one."""
     if profile is None or not profile.forbidden:
         return None
     hits = {

@@ -1,4 +1,4 @@
-"""Paths against patterns, which are written as in a .gitignore file."""
+"""Matches paths against patterns, which are written as in a .gitignore file."""
 
 import re
 from collections import defaultdict
@@ -21,7 +21,7 @@ def globs(patterns: Sequence[str] | None) -> Callable[[str], bool]:
 
 
 def literal(path: str) -> str:
-    """A pattern in which no character of the path is special."""
+    """Return a pattern in which no character of the path is special."""
     return re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", path)
 
 

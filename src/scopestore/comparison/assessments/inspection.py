@@ -53,7 +53,10 @@ class _Checked:
 
 
 class Inspection:
-    """Bad nodes are looked for in both trees. All else is measured on the chosen one."""
+    """What the profile and the seeds find in one assessment.
+
+    Bad nodes are looked for in both trees. All else is measured on the chosen one.
+    """
 
     def __init__(self, assessment: Assessment, chosen: TreeName, standards: Standards) -> None:
         self.assessment = assessment
@@ -67,14 +70,14 @@ class Inspection:
         self.found = self._main.named | self._main.inferred
 
     def dropped_in_review(self) -> list[Expectation]:
-        """Expected capabilities that are measured as found, but that the approved tree lacks."""
+        """Return the expected capabilities that count as found, but the approved tree lacks."""
         approved = self._checked.get("approved", self._main)
         kept = approved.named | approved.inferred
         return [e for e in self.found if e.kind == "capability" and e not in kept]
 
     @cached_property
     def unsupported(self) -> list[Expectation]:
-        """Found, but citing nothing of the evidence expected."""
+        """The expectations whose node was found, but cites none of the evidence expected."""
         cites = ((e, node) for e, node in self.found.items() if e.item.evidence)
         return [e for e, node in cites if not coverage.is_supported(self.tree, node, e)]
 
@@ -109,7 +112,7 @@ class Inspection:
         )
 
     def _flags(self, hits: Mapping[TreeName, Iterable[flags.Hit]]) -> list[Flag]:
-        """A node that both trees hold is one finding."""
+        """Return the hits as flags. A node that both trees hold gives one flag."""
         merged: dict[tuple[str, ...], Flag] = {}
         for name, found in hits.items():
             for hit in found:
@@ -128,7 +131,11 @@ class Inspection:
     def _misplaced(
         self, other: "Inspection | None", to_other: Matching | None
     ) -> Iterator[Misplaced]:
-        """By the profile where it knows a node; else, under a bad node, by the other side."""
+        """Yield the nodes that stand under the wrong parent.
+
+        The profile decides for a node that it knows. For another node under a bad one, the other
+        side does.
+        """
         tree = self.tree
         expected_at = {node: expectation for expectation, node in self.found.items()}
         seeded = {
@@ -151,7 +158,7 @@ class Inspection:
 
 
 def _sound_home(node: int, other: Inspection | None, to_other: Matching | None) -> list[str] | None:
-    """The parent that the other side gives a node, if nothing is wrong with that."""
+    """Return the path of a node's parent on the other side, unless that is the root or bad."""
     if other is None or to_other is None or node not in to_other.forward:
         return None
     parent = other.tree.parent[to_other.forward[node]]

@@ -40,7 +40,7 @@ class _Traits:
         return cls(spelling, frozenset(name), frozenset(description), tree.cited[node])
 
     def lookup_keys(self) -> Iterator[tuple[str, object]]:
-        """What another node might be looked up by."""
+        """Yield the keys under which a similar node might be found."""
         yield from (("word", word) for word in self.words)
         yield from (("described", word) for word in self.description)
         yield from (("cites", path) for path in self.sources)
@@ -68,7 +68,7 @@ class MatchScorer:
         self.content = cache(self._content)
 
     def suggestions(self) -> Iterator[tuple[int, int]]:
-        """A few likely partners for each old node, found without trying every pair."""
+        """Yield a few likely partners for each old node, without trying every pair."""
         holders = defaultdict(list)
         for node, traits in self._new.items():
             for key in traits.lookup_keys():
@@ -99,7 +99,10 @@ class MatchScorer:
 
 
 def children_points(shared: int, old_children: int, new_children: int) -> float:
-    """Of the children that have partners, `shared` went from the one node to the other."""
+    """Return the points for the children that two nodes have in common.
+
+    Of the children that have partners, `shared` went from the one node to the other.
+    """
     if not (old_children and new_children):
         return 0.0
     # One child in common may simply have moved; several are hardly chance.
@@ -121,5 +124,5 @@ def place_points(*, same_parent: bool, last_left: bool, nearby: bool) -> float:
 
 
 def _ramp(similarity: float, chance: float) -> float:
-    """0 up to what unrelated things reach by chance, rising to 1."""
+    """Rescale a similarity to be 0 up to what unrelated things reach by chance, rising to 1."""
     return max(0.0, similarity - chance) / (1 - chance)

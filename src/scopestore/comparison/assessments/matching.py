@@ -30,7 +30,10 @@ _CLOSE_RIVAL = 0.5
 
 @attrs.define
 class Matching:
-    """Each node has at most one partner. `doubtful` holds the old nodes of uncertain pairs."""
+    """Pairs of old and new nodes. Each node has at most one partner.
+
+    `doubtful` holds the old nodes of uncertain pairs.
+    """
 
     old: Tree
     new: Tree
@@ -86,7 +89,7 @@ def match(old: Tree, new: Tree) -> Matching:
 
 
 def _pair_unique_names(matching: Matching) -> None:
-    """A name that each tree has once, unless the two cite wholly different files."""
+    """Pair the nodes of a name that each tree has once, unless they cite wholly different files."""
     old, new = matching.old, matching.new
     news = _grouped(new, new.name)
     for name, olds in _grouped(old, old.name).items():
@@ -97,7 +100,7 @@ def _pair_unique_names(matching: Matching) -> None:
 
 
 def _pair_namesakes(matching: Matching) -> None:
-    """Siblings of one name that nothing else tells apart."""
+    """Pair, in order, the siblings of one name that nothing else tells apart."""
     for old in (ROOT, *matching.old):  # Parents come first, so that new pairs are visited too.
         if old in matching.forward:
             for olds, news in matching.alike_children(
@@ -147,6 +150,7 @@ class _Round:
 
 
 def _take_best(matching: Matching, points: dict[NodePair, float], needed: float) -> None:
+    """Pair nodes that have the points needed, best first, and mark the doubtful pairs."""
     ranked = sorted(
         (-round(score, 9), pair) for pair, score in points.items() if score >= needed - _CLOSE_RIVAL
     )

@@ -19,7 +19,10 @@ class Measured(NamedTuple):
 
 
 def tree_measures(old: Measured | None, new: Measured, standards: Standards) -> list[TreeMeasure]:
-    """Those that apply: no coverage without a profile, and no precision without sources."""
+    """Return the measures that apply to these trees.
+
+    There is no coverage without a profile, and no precision without sources.
+    """
     sides = [old, new] if old else [new]
     cites = any(any(measured.inspection.tree.cited) for measured in sides)
     before = _values(old, standards, cites) if old else {}

@@ -10,7 +10,10 @@ from scopestore.measures.flat_tree import ROOT
 
 @attrs.frozen
 class AlignedRow:
-    """Each node is in one row. A moved node has a row in each place, and `twin` is its partner."""
+    """One row of two trees side by side.
+
+    Each node is in one row. A moved node has a row in each place, and `twin` is its partner.
+    """
 
     depth: int
     old: int | None
@@ -19,7 +22,7 @@ class AlignedRow:
 
 
 def side_by_side(matching: Matching) -> Iterator[AlignedRow]:
-    """Depth first. What is under a moved node stands at its new place."""
+    """Yield the rows depth first. What is under a moved node stands at its new place."""
     return _below(matching, ROOT, ROOT, 0)
 
 

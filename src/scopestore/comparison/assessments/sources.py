@@ -1,4 +1,4 @@
-"""What a cited file is, and what a node's evidence makes of it."""
+"""Gives each cited file a role, and derives a capability's utility from those roles."""
 
 import re
 from collections import Counter
@@ -77,7 +77,7 @@ class SourceRoles:
         self.role = cache(self._role)
 
     def roles(self, tree: Tree, node: int) -> set[str]:
-        """Of the files that a node cites; or, if it cites none, those that its children cite."""
+        """Return the roles of the files that a node cites, or else of those its children cite."""
         if sources := tree.nodes[node].sources:
             return {self.role(ref.path, ref.role) for ref in sources}
         return {role for child in tree.children[node] for role in self.roles(tree, child)}
@@ -102,7 +102,7 @@ class SourceRoles:
         return found
 
     def shares(self, tree: Tree) -> dict[str, float]:
-        """The share of claims that cite each role. A claim may cite several."""
+        """Return the share of claims that cite each role. A claim may cite several."""
         claims = [self.roles(tree, node) for node in tree if tree.is_claim(node)]
         if not claims:
             return {}

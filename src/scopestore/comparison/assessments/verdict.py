@@ -1,4 +1,4 @@
-"""From what was found in the trees to a verdict and its reasons."""
+"""Derives a verdict and its reasons from what was found in the trees."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -31,7 +31,10 @@ class AssessmentGrounds:
 
     @property
     def lost(self) -> list[Absent]:
-        """What the baseline had. Checked alone, the profile stands in for the baseline."""
+        """The expected items that the challenger lacks and the baseline had.
+
+        With no baseline the profile stands in for it, so all that is missing is lost.
+        """
         return [absent for absent in self.new.missing if absent.lost or self.old is None]
 
     @property

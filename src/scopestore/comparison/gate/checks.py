@@ -53,11 +53,15 @@ def bound_check(rule: GateRule, quantity: Quantity, *, of_baseline: bool = False
 
 
 def bounds(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    """Check the candidate's figure on each part against fixed limits."""
     return (bound_check(rule, pairing.own(rule.metric, part)[1]) for part in parts)
 
 
 def regressed_cases(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
-    """A case regresses if its mean falls by more than `by`, or it now errors in every repeat."""
+    """Check the number of regressed cases in each part against `max_regressed`.
+
+    A case regresses if its mean falls by more than `by`, or it now errors in every repeat.
+    """
     run_pairing, metric = pairing.run_pairing, pairing.paired_metric(rule.metric)
     before, after = map(grid.means, metric.merits)
     errors = (grid.lowest(run_pairing.challenger.failed) == 1) & np.isnan(after) & ~np.isnan(before)
@@ -82,13 +86,17 @@ def regressed_cases(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> 
 
 
 def bands(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> Iterator[Check]:
+    """Check each part's difference against a band of standard deviations or an interval's width."""
     for part in parts:
         old, new = pairing.shared(rule.metric, part)
         yield _lacking(old, new) or _band_check(rule, old, new)
 
 
 def noise(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -> Iterator[Check]:
-    """`tries` is the number of such tests in the whole selection, which share its false alarms."""
+    """Check each part's difference against what noise explains.
+
+    `tries` is the number of such tests in the whole selection, which share its false alarms.
+    """
     found = list(pairing.contrasts(rule.metric, parts))
     whole = family(
         [one for one in found if one and not one.slice], FALSE_ALARMS * SUITE_SHARE / tries
@@ -111,6 +119,7 @@ def noise(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -
 def margins(
     pairing: CandidatePairing, rule: GateRule, parts: Parts, margin: float
 ) -> Iterator[Check]:
+    """Check that the whole interval of each part's difference clears a fixed margin."""
     values = np.hstack([side.values for side in pairing.own(rule.metric, None)])
     scale = 1.0 if pairing.old[rule.metric].percent else _range(values)
     slices = sum(part is not None for part in parts)
@@ -160,6 +169,7 @@ def _margin_check(
 
 
 def _to_settle(test: MarginTest, edge: float, fewest: int, old: Quantity, new: Quantity) -> str:
+    """Return a sentence to append, on how much more data would decide a margin."""
     have, repeats = test.test.cases, max(side.values.shape[1] for side in (old, new))
     needed, growth = test.cases_to_settle(edge), test.growth_of_repeats(edge)
     ways = []
@@ -218,6 +228,7 @@ def _change(
 
 
 def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Check | None:
+    """Return an unknown check if the difference cannot be tested, and None if it can."""
     if problem := _lacking(old, new):
         return problem
     if contrast is None:
@@ -231,6 +242,7 @@ def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Chec
 
 
 def _lacking(old: Quantity, new: Quantity) -> Check | None:
+    """Return an unknown check if a side has no figure, and None if both have one."""
     if not len(old.values):
         return Check(result="unknown", detail="no case has it on both sides")
     if new.value is None:
@@ -256,7 +268,10 @@ def _figure(quantity: Quantity, notation: Notation, value: float) -> str:
 
 
 def _range(values: grid.Matrix) -> float:
-    """From zero, since values that lie close together do not show how far they could fall."""
+    """Return the range of the values together with zero, or 1 if that range is empty.
+
+    Zero is included since values that lie close together do not show how far they could fall.
+    """
     return float(np.ptp(np.append(values[~np.isnan(values)], 0.0))) or 1.0
 
 

@@ -1,4 +1,4 @@
-"""Whether a candidate's evidence may be judged at all: its split, its budget and its coverage."""
+"""Checks whether a candidate may be judged at all: its split, its budget and its coverage."""
 
 from collections.abc import Iterator
 
@@ -38,7 +38,10 @@ def _budget(evaluations: int | None, most: int) -> RuleResult:
 
 
 def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:
-    """Missing results are no evidence of a loss, so they make a candidate unknown."""
+    """Yield the results on coverage, which hold or are unknown.
+
+    They never fail, since missing results are no evidence of a loss.
+    """
     run_pairing, edited = pairing.run_pairing, len(pairing.alignment.edited)
     if gate.min_coverage is None:
         gaps = coverage.gaps(run_pairing, edited)

@@ -18,6 +18,7 @@ class Trial:
 
     @classmethod
     def of(cls, run_set_id: str, run: Run) -> Self | None:
+        """Return the trial that a run stands for, or None if it is not on final-test data."""
         data = run.dataset
         if data is None or data.plain_split != "final-test":
             return None

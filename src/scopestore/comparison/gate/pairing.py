@@ -1,4 +1,4 @@
-"""One candidate beside the baseline: any metric of both, on the whole or on a slice."""
+"""Pairs a candidate with the baseline, to give any metric of both on the whole or a slice."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -20,6 +20,8 @@ from scopestore.records.run_sets import RunSet
 
 
 class CandidatePairing:
+    """One candidate and the baseline, case by case. `old` and `new` hold their figures."""
+
     def __init__(self, baseline: RunSet, candidate: RunSet, settings: Settings) -> None:
         identity.refuse_unlike(baseline, candidate)
         self.alignment = align(baseline, candidate, settings)
@@ -32,7 +34,10 @@ class CandidatePairing:
 
     @cached_property
     def slicing(self) -> Slicing:
-        """By the baseline's labels, so that dropping or relabelling a case escapes no slice."""
+        """The slices by the baseline's labels, then any others that the runs agree on.
+
+        Using the baseline's labels means that dropping or relabelling a case escapes no slice.
+        """
         old = self.run_pairing.baseline
         own = slice_cases(old.runs, self.run_pairing.row_of, old.present)
         names = {part.name for part in own.slices}
@@ -44,6 +49,7 @@ class CandidatePairing:
         return self.run_pairing.slicing()
 
     def is_relabelled(self, part: Slice) -> bool:
+        """Return whether the candidate gives many of a slice's cases another label."""
         kept = sum(
             len(agreed.rows)
             for agreed in self._agreed.slices
@@ -53,7 +59,7 @@ class CandidatePairing:
         return is_many(paired - kept, paired)
 
     def coverage(self, score: str, part: Slice | None = None) -> tuple[int, int]:
-        """How many cases' worth of a score the candidate has, of those that it should have.
+        """Return how many cases' worth of a score the candidate has, and how many it should have.
 
         A case that is scored in one repeat of three counts as a third.
         """
@@ -72,12 +78,12 @@ class CandidatePairing:
         return min(int((after[due] > 0).sum()), round(share * due.sum())), int(due.sum())
 
     def own(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
-        """Each side over its own cases."""
+        """Return a metric of the baseline and of the candidate, each over its own cases."""
         old, new = self.old[metric], self.new[metric]
         return (old.on(part.rows), new.on(part.rows)) if part else (old, new)
 
     def shared(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
-        """Both sides over the cases where both have, or should have, a value."""
+        """Return a metric of both sides over the cases where both have, or should have, a value."""
         old, new = self.own(metric, part)
         before, after = ((side.filled if side.is_score else side.due) for side in (old, new))
         rows = np.flatnonzero(before.any(axis=1) & after.any(axis=1))

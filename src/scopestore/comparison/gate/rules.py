@@ -1,4 +1,4 @@
-"""One rule on one candidate: where it applies, and what its checks add up to."""
+"""Judges one rule on one candidate: where it applies, and what its checks add up to."""
 
 from collections.abc import Iterable, Iterator
 
@@ -23,6 +23,10 @@ _SIZES = ("not_worse", "better", "at_most", "at_least", "floor", "by", "max_nois
 def judge(
     pairing: CandidatePairing, gate: Gate, section: GateSection, rule: GateRule, tries: int
 ) -> RuleResult:
+    """Check a rule on each part of the suite that it covers, and combine the results.
+
+    `tries` is the number of noise tests that share the selection's false alarms.
+    """
     _refuse_meaningless(pairing, rule)
     fewest = DEFAULT_MIN_CASES if rule.min_cases is None else rule.min_cases
     parts: Parts = []
@@ -95,7 +99,10 @@ def _of_the_baseline(pairing: CandidatePairing, rule: GateRule, parts: Parts) ->
 def _unknown_if_unscored(
     check: Check, pairing: CandidatePairing, gate: Gate, rule: GateRule, part: Slice | None
 ) -> Check:
-    """A score must not pass by leaving its hard cases unscored."""
+    """Turn a pass into unknown if the score is missing for many cases.
+
+    A score must not pass by leaving its hard cases unscored.
+    """
     if check.result != "holds" or not pairing.old[rule.metric].is_score:
         return check
     scored, due = pairing.coverage(rule.metric, part)
@@ -110,7 +117,10 @@ def _unknown_if_unscored(
 def _unknown_if_relabelled(
     check: Check, pairing: CandidatePairing, rule: GateRule, part: Slice | None
 ) -> Check:
-    """A label that runs disagree on may be a result, and then a slice's loss may be mere luck."""
+    """Turn a slice's failure into unknown if the candidate labels its cases differently.
+
+    A label that runs disagree on may be a result, and then a slice's loss may be mere luck.
+    """
     if check.result == "fails" and not rule.is_bound and part and pairing.is_relabelled(part):
         detail = f"{check.detail}, but the candidate gives these cases another {part.name}"
         return attrs.evolve(check, result="unknown", detail=detail)
@@ -122,14 +132,17 @@ def _label(part: Slice | None) -> str | None:
 
 
 def _size(pairing: CandidatePairing, rule: GateRule, part: Slice | None) -> int:
-    """By the baseline, so that a candidate cannot shrink a slice out of the rule by failing it."""
+    """Return the number of cases in a part, by the baseline unless only the candidate has values.
+
+    Otherwise a candidate could shrink a slice out of the rule by failing its cases.
+    """
     old, new = pairing.own(rule.metric, part)
     counted_by = old if old.known or not new.known else new
     return int((counted_by.filled if counted_by.is_score else counted_by.due).any(axis=1).sum())
 
 
 def _parts(rule: GateRule, pairing: CandidatePairing) -> dict[Slice | None, bool]:
-    """Each part that the rule covers, and whether it is asked for by name."""
+    """Map each part that the rule covers to whether it is asked for by name."""
     parts: dict[Slice | None, bool] = {} if rule.slices else {None: True}
     for word in rule.slice_names:
         slicing = pairing.slicing

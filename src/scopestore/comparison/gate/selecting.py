@@ -1,4 +1,4 @@
-"""A gate, a baseline and candidates -> a selection record."""
+"""Makes a selection record from a gate, a baseline and candidates."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,10 @@ def select(
     settings: Settings,
     evaluations: int | None = None,
 ) -> Selection:
-    """`evaluations` is how much of the data's budget is spent, if it is final-test data."""
+    """Judge each candidate by the gate, and rank those that qualify.
+
+    `evaluations` is how much of the data's budget is spent, if it is final-test data.
+    """
     pairings = [_pair_candidate(baseline, candidate, settings) for candidate in candidates]
     _refuse_unknown_metrics(gate, pairings)
     _refuse_mixed_costs(gate, [baseline, *candidates])

@@ -126,7 +126,11 @@ def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
 
 
 def _renames(own: Inputs, known: Inputs) -> dict[str, str]:
-    """Cases whose ids differ only in a final number are one case if they have one input."""
+    """Map a run's shifted ids to the ids that earlier runs gave the same cases.
+
+    Cases whose ids differ only in a final number are one case if they have one input. An added case
+    whose id is thereby taken gets an unused one.
+    """
     strays = {
         id for id, digest in own.items() if digest and known.get(id, "") not in (digest, None)
     }

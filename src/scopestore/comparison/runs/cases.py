@@ -27,7 +27,10 @@ class DeadRepeat:
 
 
 def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
-    """Failed, flaky, regressed or improved: each case falls in the first list that fits."""
+    """Sort the cases into lists by what happened to them.
+
+    Of failed, flaky, regressed and improved, each case falls in the first list that fits.
+    """
 
     def any_of(masks: Iterable[Mask]) -> Mask:
         return reduce(np.logical_or, masks, np.zeros(len(pairing.row_of), dtype=bool))
@@ -57,6 +60,7 @@ def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
 
 
 def also_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
+    """Return the lists with these cases moved to `regressed`, unless they failed."""
     if not (cases := cases - set(lists.failed)):
         return lists
     return attrs.evolve(
@@ -68,7 +72,7 @@ def also_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
 
 
 def added_scores(pairing: Pairing) -> list[AddedScore]:
-    """How the challenger did on the cases that the baseline lacks, which no comparison covers."""
+    """Return the challenger's means on cases that the baseline lacks, which no test covers."""
     added = pairing.challenger.present & ~pairing.baseline.present
     if not added.any():
         return []
@@ -82,7 +86,7 @@ def added_scores(pairing: Pairing) -> list[AddedScore]:
 
 
 def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
-    """The regressed cases that dropped furthest, for their score's scale."""
+    """Return the regressed cases that dropped furthest, relative to their score's scale."""
     if not regressed:
         return []
     rows = np.array([pairing.row_of[case_id] for case_id in regressed])
@@ -104,7 +108,7 @@ def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
 
 
 def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
-    """On each primary score, whether its regressed cases are a real loss."""
+    """Test, for each primary score, whether its regressed cases are a real loss."""
     contrasts = [contrast for contrast in suite if contrast.metric.primary]
     if pairing.deterministic:
         tallies = {
@@ -132,7 +136,10 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
 
 
 def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
-    """Losses that a small suite, or one dead run among good ones, would hide from the tests."""
+    """Return the primary scores on which a challenger repeat passes no case.
+
+    A small suite, or one dead run among good ones, would hide such a loss from the tests.
+    """
     found = (_dead_repeat(score, pairing.failures) for score in pairing.primary)
     return [dead for dead in found if dead]
 
@@ -143,7 +150,10 @@ def _regressed(score: PairedMetric) -> Mask:
 
 
 def _stands_out_from_shifts(contrast: Contrast, regressed: int) -> bool:
-    """When whole runs shift, the cases move together, and any split of the runs looks telling."""
+    """Return whether more cases regressed than whole-run shifts explain.
+
+    When whole runs shift, the cases move together, and any split of the runs looks telling.
+    """
     if contrast.test.run_variance <= contrast.test.case_variance:
         return True
     return regressed > 2 * largest_other_split(*contrast.metric.merits, contrast.metric.tolerance)

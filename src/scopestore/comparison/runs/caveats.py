@@ -54,7 +54,7 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
 
 
 def notes(pairing: Pairing) -> Iterator[str]:
-    """The limits of what these runs can show."""
+    """Yield notes on the limits of what these runs can show."""
     if pairing.deterministic:
         yield "The runs are deterministic, so every difference is real."
     elif max(pairing.failures.repeats) == 1:

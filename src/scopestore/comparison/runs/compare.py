@@ -1,4 +1,4 @@
-"""Two sets of runs -> a comparison record."""
+"""Makes a comparison record from two sets of runs."""
 
 import attrs
 
@@ -20,6 +20,7 @@ METHOD = "runs/1"
 
 
 def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> RunComparison:
+    """Judge the challenger against the baseline, and return the verdict with its grounds."""
     identity.refuse_unlike(baseline, challenger)
     alignment = align(baseline, challenger, settings)
     baseline, challenger = alignment.baseline, alignment.challenger

@@ -1,4 +1,4 @@
-"""Whether the challenger has enough results to pass on."""
+"""Checks whether the challenger has enough results to pass."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -94,6 +94,7 @@ def gaps(pairing: Pairing, edited: int) -> list[Gap]:
 
 
 def is_many(cases: int, of: int) -> bool:
+    """Return whether this many missing cases matter, both in number and as a share."""
     return cases >= _FEWEST_MISSING_CASES and cases > _MOST_MISSING_SHARE * of
 
 
@@ -116,6 +117,7 @@ def _has_overlap(score: PairedMetric) -> bool:
 
 
 def unfinished(pairing: Pairing) -> Iterator[Gap]:
+    """Yield a gap if the challenger is marked as partial, or seems to have lost a shard."""
     runs = pairing.challenger.runs
     shards = [size for run in runs if run.source for size in run.source.shards or ()]
     # One dead job of fifty takes too few cases with it for the share of missing cases to show.
@@ -129,7 +131,10 @@ def unfinished(pairing: Pairing) -> Iterator[Gap]:
 
 
 def thin_repeat(pairing: Pairing) -> Iterator[Gap]:
-    """An outage in some repeats leaves every case scored, and looks like a whole-run shift."""
+    """Yield a gap for each score that one challenger repeat lacks for many cases.
+
+    An outage in some repeats leaves every case scored, and looks like a whole-run shift.
+    """
     if len(pairing.challenger.runs) == 1:
         return
     for score in pairing.essential:
@@ -144,7 +149,7 @@ def thin_repeat(pairing: Pairing) -> Iterator[Gap]:
 
 
 def uneven_repeats(pairing: Pairing) -> Iterator[str]:
-    """Warnings for a repeat that lacks many of the results that others of its side have."""
+    """Yield warnings for a repeat that lacks many of the results that others of its side have."""
     for name, side in (("baseline", pairing.baseline), ("challenger", pairing.challenger)):
         if len(side.runs) > 1:
             results = _has_result(pairing, side)
@@ -157,7 +162,7 @@ def uneven_repeats(pairing: Pairing) -> Iterator[str]:
 
 
 def _has_result(pairing: Pairing, side: grid.Grid) -> grid.Mask:
-    """By case and repeat, before copies are merged: whether there is a score or an error."""
+    """Return where there is a score or an error, by case and repeat, before copies are merged."""
     found: grid.Mask = (side.failed == 1) | side.replayed
     for score in pairing.essential:
         found |= ~np.isnan(side.score(score.name))

@@ -1,4 +1,7 @@
-"""The score test on the suite, its slices and its resources, each family held to its share."""
+"""Runs the score test on the suite, its slices and its resources.
+
+Each of these families of tests is held to its own share of the false alarms.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -61,7 +64,7 @@ class Contrast:
 
 
 def suite_contrasts(pairing: Pairing) -> list[Contrast]:
-    """Each score that both sides have, and the failure rate if any case failed."""
+    """Test each score that both sides have, and the failure rate if any case failed."""
     failures = pairing.failures
     any_failed = (failures.baseline == 1).any() or (failures.challenger == 1).any()
     metrics = list(pairing.scores)
@@ -71,7 +74,7 @@ def suite_contrasts(pairing: Pairing) -> list[Contrast]:
 
 
 def slice_contrasts(suite: Sequence[Contrast], slices: Sequence[Slice]) -> list[Contrast]:
-    """Each score with a known direction, on each slice."""
+    """Test each score with a known direction, on each slice."""
     contrasts = [
         contrast_for(whole.metric, part, least_shift=whole.test.shift)
         for whole in suite
@@ -134,6 +137,7 @@ def _figures(contrast: Contrast) -> dict[str, Any]:
 def contrast_for(
     metric: PairedMetric, part: Slice | None = None, least_shift: Shift | None = None
 ) -> Contrast | None:
+    """Test a metric on the suite or a slice. Return None if no case has it on both sides."""
     rows = part.rows if part else slice(None)
     test = score_test(
         metric.baseline[rows],
@@ -146,7 +150,7 @@ def contrast_for(
 
 
 def family(tested: Sequence[Contrast | None], alpha: float) -> list[Contrast]:
-    """Hold several tests to one level together."""
+    """Return the contrasts with levels that keep their joint false alarms within `alpha`."""
     contrasts = [contrast for contrast in tested if contrast]
     p_values = [one.test.p if one.test.case_variance else None for one in contrasts]
     levels = holm_levels(p_values, alpha)

@@ -10,6 +10,7 @@ from scopestore.records.run_sets import RunSet, differing_keys
 
 
 def refuse_unlike(baseline: RunSet, challenger: RunSet) -> None:
+    """Raise NotComparable if the sides differ in a trait, such as kind or provenance."""
     old, new = baseline.runs[0].traits(), challenger.runs[0].traits()
     if differing := differing_keys(old, new):
         trait = differing[0]

@@ -35,12 +35,12 @@ class PairedMetric:
 
     @property
     def tolerance(self) -> float:
-        """Two values of a case that are this close are equal."""
+        """The distance within which two values of a case are equal."""
         return self.float_noise if self.given_tolerance is None else self.given_tolerance
 
     @property
     def least_effect(self) -> float:
-        """A tolerance that the user gave holds for the means too."""
+        """The difference of means that is too small to count: the user's tolerance, or zero."""
         return self.given_tolerance or 0.0
 
     @property
@@ -58,7 +58,7 @@ class PairedMetric:
 
 @attrs.frozen(eq=False)
 class Pairing:
-    """Everything that the tests work on. Repeats that are copies are already merged."""
+    """Both sides' metrics on shared rows, for the tests. Repeats that are copies are merged."""
 
     row_of: grid.CaseIndex
     baseline: Grid
@@ -96,6 +96,10 @@ class Pairing:
 def pair(
     baseline: RunSet, challenger: RunSet, rules: Mapping[str, ScoreRule], claimed: bool | None
 ) -> Pairing:
+    """Lay out both sides case by case, or raise NotComparable if they share no case or score.
+
+    `claimed` says whether the runs are deterministic. None leaves that to the runs.
+    """
     runs = [*baseline.runs, *challenger.runs]
     row_of = grid.CaseIndex(runs)
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
@@ -126,7 +130,10 @@ def settled(
     deterministic: bool,
     sides: tuple[Independence, Independence] | None = None,
 ) -> PairedMetric:
-    """With repeats that are copies merged: as `sides` says, or else by its own values."""
+    """Return the metric with repeats that are copies merged.
+
+    `sides` says which are copies. Without it, the metric's own values decide.
+    """
     old, new = sides or _independence([metric])
     return attrs.evolve(
         metric,

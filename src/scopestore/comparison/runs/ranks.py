@@ -1,4 +1,4 @@
-"""What became of the single items of retrieval cases, which a case's scores can hide."""
+"""Compares the single items of retrieval cases, since a case's scores can hide their changes."""
 
 import math
 from collections.abc import Iterator
@@ -19,9 +19,10 @@ def rank_changes(baseline: RunSet, challenger: RunSet) -> list[RankChange] | Non
 
 
 def new_faults(baseline: RunSet, challenger: RunSet) -> dict[str, list[str]]:
-    """By case, the faults that every challenger repeat has, and no baseline repeat.
+    """Return, by case, the faults that every challenger repeat has and no baseline repeat has.
 
-    A case that already fails can get worse, and one required item can be traded for another.
+    Scores miss these: a case that already fails can get worse, and one required item can be traded
+    for another.
     """
     if baseline.runs[0].kind != "retrieval":
         return {}

@@ -16,7 +16,10 @@ _THIN = 0.01  # Data is thin while its noise is over this share of the score's s
 
 
 def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
-    """Losses first, then doubts, then gains; and for a tie, what the data could have shown."""
+    """Return the sentences that explain a verdict.
+
+    Losses come first, then doubts, then gains; and for a tie, what the data could have shown.
+    """
     real_case_losses = [test for test in grounds.case_tests if test.real]
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
@@ -136,6 +139,7 @@ def _doubts(grounds: RunGrounds) -> Iterator[str]:
 
 
 def _more_data(contrast: Contrast, pairing: Pairing) -> Iterator[str]:
+    """Yield advice on how many cases or repeats would show a difference, if the data is thin."""
     metric, test, notation = contrast.metric, contrast.test, contrast.notation
     scale = 1.0 if metric.pass_fail else grid.largest_magnitude(metric.baseline, metric.challenger)
     if contrast.noise <= max(_THIN * scale, metric.least_effect):

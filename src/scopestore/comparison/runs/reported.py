@@ -9,7 +9,7 @@ from scopestore.records.totals import totals_by_file
 
 
 def reported_figures(baseline: RunSet, challenger: RunSet) -> list[ReportedFigure]:
-    """Those that both sides have, each averaged over a side's files."""
+    """Return the totals that both sides report, each averaged over a side's files."""
     old, new = totals_by_file(baseline.runs), totals_by_file(challenger.runs)
     return [
         ReportedFigure(
@@ -25,7 +25,10 @@ def reported_figures(baseline: RunSet, challenger: RunSet) -> list[ReportedFigur
 
 
 def may_be_a_loss(figure: ReportedFigure) -> bool:
-    """A headline figure that moved the wrong way may be a loss that no case can show."""
+    """Return whether a primary figure moved in a way not known to be better.
+
+    That may be a loss that no case can show.
+    """
     change = figure.challenger - figure.baseline
     is_gain = figure.better == ("higher" if change > 0 else "lower")
     return figure.primary and bool(change) and not is_gain

@@ -16,7 +16,7 @@ from scopestore.records.runs import Metric, ScoreRule, resolve_rules
 def judging_rules(
     baseline: RunSet, challenger: RunSet, overrides: Mapping[str, Metric]
 ) -> dict[str, ScoreRule]:
-    """A rule for each of the baseline's scores."""
+    """Return the rule that each of the baseline's scores is judged by."""
     own, theirs = baseline.rules(), challenger.metrics
     if unknown := overrides.keys() - own.keys():
         name = min(unknown)
@@ -50,7 +50,7 @@ def judging_rules(
 
 
 def unheeded_rules(rules: Mapping[str, ScoreRule], challenger: RunSet) -> Iterator[str]:
-    """A warning if the challenger asks to be judged another way."""
+    """Yield a warning if the challenger sets a tolerance that is not used."""
     for name, asked in sorted(challenger.metrics.items()):
         if name in rules and asked.tolerance not in (None, rules[name].tolerance):
             yield f"The challenger's own tolerance for {name} is not used; --tolerance sets one."

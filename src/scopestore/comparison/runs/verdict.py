@@ -1,4 +1,4 @@
-"""From contrasts to a verdict."""
+"""Derives the verdict on two sets of runs from the results of the tests."""
 
 import attrs
 
@@ -28,18 +28,27 @@ class RunGrounds:
 
     @property
     def new_errors(self) -> list[str]:
-        """Without noise, a case that now errors is a loss, even if another stopped erroring."""
+        """The cases that newly end in an error, if the runs are deterministic.
+
+        Without noise, each is a loss, even if another case stopped erroring.
+        """
         return self.cases.newly_failed if self.pairing.deterministic else []
 
     @property
     def dropped(self) -> list[str]:
-        """Without noise, a case that went missing may be hiding a loss."""
+        """The cases that were removed, left unscored or edited, if the runs are deterministic.
+
+        Without noise, a case that went missing may be hiding a loss.
+        """
         gone = self.cases.removed + self.cases.unscored + self.cases.edited
         return gone if self.pairing.deterministic else []
 
     @property
     def added_errors(self) -> list[str]:
-        """A new test that cannot even run may stand for a set-up that broke."""
+        """The added cases that end in an error, if the runs are deterministic.
+
+        A new test that cannot even run may stand for a set-up that broke.
+        """
         broken = set(self.cases.failed) & set(self.cases.added)
         return sorted(broken) if self.pairing.deterministic else []
 
