@@ -139,6 +139,8 @@ def _renames(own: Inputs, known: Inputs) -> dict[str, str]:
     waiting: dict[tuple[str, str | None], deque[str]] = defaultdict(deque)
     for id in _in_order({id for id in known if id in strays or id not in own}):
         waiting[_FINAL_NUMBER.sub("", id), known[id]].append(id)
+    if not waiting:  # As for the first run, which is all strays and has nothing to pair them with.
+        return {}
     renames = {}
     for id in _in_order(strays):
         if partners := waiting.get((_FINAL_NUMBER.sub("", id), own[id])):
