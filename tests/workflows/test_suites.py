@@ -86,7 +86,7 @@ def test_different_inputs_are_never_paired_in_silence():
     edited = scopestore.compare(old, questions("b.csv", ("one", 1), ("other", 0)))
     assert (edited.cases.edited, edited.cases.regressed) == (["1"], [])
     unlike = questions("c.csv", ("x", 1), ("y", 0))
-    with pytest.raises(NotComparable, match="--pair-by id"):
+    with pytest.raises(NotComparable, match='pair_by="id"'):
         scopestore.compare(old, unlike)
     assert "input differs in 2" in scopestore.compare(old, unlike, pair_by="id").warnings[0]
 
