@@ -171,3 +171,20 @@ def test_files_that_are_not_repeats():
 
 def test_a_run_record_is_taken_as_it_is(store):
     assert read(write("run.json", json.dumps(run([1, 0])))).id == store.put(run([1, 0]))
+
+
+def test_an_error_names_a_file_whose_name_starts_like_the_place():
+    with pytest.raises(InvalidInput) as caught:
+        read(write("r", '[{"id": "a", "f1": 1}, 5]'))
+    assert caught.value.where == "r, row 2"
+
+
+def test_json_is_detected_after_any_amount_of_white_space():
+    (imported,) = read(write("padded.txt", " " * 70_000 + json.dumps(ROWS))).runs
+    assert imported.to_json()["cases"] == EXPECTED
+
+
+def test_a_report_with_no_results_is_a_dead_shard_whatever_the_columns():
+    paths = write("dead.xml", "<testsuite/>"), write("clean.csv", CLEAN)
+    (imported,) = read(*paths, shards=True, columns={"f1": "score"}).runs
+    assert imported.source.shards == [0, 3]

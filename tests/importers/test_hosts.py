@@ -115,3 +115,8 @@ def test_misterspec_runs(corpus, store):
     assert compare(retrieval, retrieval).verdict == "tie"
     with pytest.raises(NotComparable, match="kind"):
         compare(tasks, retrieval)
+
+
+def test_a_piped_rustev_run_is_told_to_come_with_its_folder(corpus, run_cli):
+    text = (corpus / "rustev/upstream/baseline/run-0/host-run.json").read_text()
+    assert "Name its file or its folder" in run_cli("import", "-", stdin=text, exit=3).stderr

@@ -67,6 +67,10 @@ class Reader:
     def _built(self, draft: RunDraft, importer: Importer, file: ResultFile) -> list[ImportedRun]:
         if importer.is_table:
             return build_runs(draft)
+        if draft.header.source is None:
+            source = Source(format=importer.name, digest=file.digest)
+            draft = attrs.evolve(draft, header=attrs.evolve(draft.header, source=source))
+        built = build_runs(draft)  # First, so that a file with no results counts as a dead shard.
         if self.options.columns and not self.precedent:
             raise InvalidInput(
                 f"{option('Options.columns')} {quoted(next(iter(self.options.columns)))} is for "
@@ -74,10 +78,6 @@ class Reader:
                 hint=f"Leave it out. {option('Options.better')}, {option('Options.primary')} and "
                 f"{option('Options.tolerance')} still apply.",
             )
-        if draft.header.source is None:
-            source = Source(format=importer.name, digest=file.digest)
-            draft = attrs.evolve(draft, header=attrs.evolve(draft.header, source=source))
-        built = build_runs(draft)
         if importer.name not in formats.BUILT_IN:  # A record that is stored must open again.
             built = [attrs.evolve(part, run=as_run(part.run.to_json())) for part in built]
         return [attrs.evolve(part, run=self._as_precedent(part.run)) for part in built]
@@ -101,7 +101,8 @@ def _explained(importer: Importer, file: ResultFile) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
-        if not importer.reads_other_files and not error.where.startswith(file.name):
+        is_placed = error.where == file.name or error.where.startswith(f"{file.name}, ")
+        if not importer.reads_other_files and not is_placed:
             error.within(file.name)
         if isinstance(error, UnknownFormat):
             error.hint = f"{error.hint} {registry.known_formats()}".lstrip()

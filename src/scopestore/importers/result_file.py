@@ -100,7 +100,10 @@ class ResultFile:
         """Whether its name or its first character says JSON, JSON Lines or YAML."""
         if self.suffix in JSON_SUFFIXES + YAML_SUFFIXES:
             return True
-        return self.suffix not in DELIMITED_SUFFIXES and self.start.lstrip().startswith(("{", "["))
+        if self.suffix in DELIMITED_SUFFIXES:
+            return False
+        start = self.start.lstrip() or self.text.lstrip()  # White space can fill all of `head`.
+        return start.startswith(("{", "["))
 
     @cached_property
     def values(self) -> list[tuple[str, Any]]:

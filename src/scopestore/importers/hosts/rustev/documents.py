@@ -7,10 +7,11 @@ from typing import Any, Generic, Literal, TypeVar
 
 import attrs
 
-from scopestore.errors import InvalidInput, located, quoted
+from scopestore.errors import InvalidInput, NotFound, located, quoted
 from scopestore.importers.hosts.rustev.digest import digest
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.values import shaped
+from scopestore.io import files
 from scopestore.records.base import Part
 
 T = TypeVar("T")
@@ -120,6 +121,12 @@ def read(
 ) -> tuple[HostDocument[HostRun], HostDocument[CaseViews], list[HostDocument[Scores]]]:
     folder, prefix = Path(file.name).parent, Path(file.name).name.removesuffix(_RUN_FILE)
     run = _document(file, HostRun, SCHEMA)
+    if file.path == files.STDIN:
+        raise NotFound(
+            "a piped host run has no views or scores beside it",
+            where=file.name,
+            hint="Name its file or its folder.",
+        )
     views = _document(
         ResultFile(str(folder / f"{prefix}views.json")), CaseViews, "rustev.score-views/1"
     )
