@@ -71,7 +71,7 @@ def test_gives_the_clean_files_cases(name):
         ("id,f1\na,0.5\nb,pass\nc,1", "line 3.*cannot read"),
         ("id,f1\na,0\nb,ok\nc,1", "line 3.*cannot read"),
         ("id,score,n\na,4/5,1", "line 2.*cannot read"),
-        ("id;f1\na;1,234\nb;2", "line 2.*'1,234' may have a decimal mark.*\n.*--decimal"),
+        ("id;f1\na;1,234\nb;2", "line 2.*'1,234' may have a decimal mark.*\n.*decimal=\",\""),
         ("id;f1\na;1.234\nb;2", "'1.234' may have a decimal mark"),
         ("id;f1\na;0.5\nb;0,5", "line 3.*decimal mark"),
         ("id,f1\na,50%\nb,50", "line 3.*not in the same unit"),

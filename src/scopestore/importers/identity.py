@@ -8,6 +8,7 @@ import attrs
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput, located, quoted
+from scopestore.option_names import option
 from scopestore.records.codec import validate
 from scopestore.records.runs import Run
 
@@ -19,7 +20,7 @@ def with_identity(run: Run, identity: Mapping[str, Any]) -> Run:
     if not identity:
         return run
     header = attrs.evolve(run, cases=[]).to_json()
-    with located("--set"):
+    with located(option("identity")):
         for path, value in identity.items():
             steps = path.split(".")
             if steps[0] not in _FIELDS or not all(steps):

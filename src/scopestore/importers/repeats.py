@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scopestore.errors import InvalidInput, NotComparable, quoted
 from scopestore.importers.imported import ImportedRun
+from scopestore.option_names import option
 from scopestore.records.run_sets import refuse_mixed
 
 
@@ -37,7 +38,8 @@ def refuse_unlike(parts: Sequence[ImportedRun], *, same_cases: bool) -> None:
             raise NotComparable(
                 f"the repeats do not have the same cases: {quoted(case)} is in {owners[case]} "
                 f"and not in {part.file}",
-                hint="List a case that has no result with no score, or add --set partial=true.",
+                hint="List a case that has no result with no score, or add "
+                f"{option('identity', {'partial': True})}.",
             )
 
 

@@ -10,6 +10,7 @@ from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, NotComparable, quoted
 from scopestore.importers import names, registry
 from scopestore.importers.imported import ImportedRun, as_run
+from scopestore.option_names import option
 from scopestore.records.runs import CaseDetails, Host, Run, Source
 
 # Settings that say which part of the suite a job ran.
@@ -60,7 +61,8 @@ def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
             if (other := owners.setdefault(case, part)) is not part:
                 raise InvalidInput(
                     f"the shards overlap: case {quoted(case)} is in {other.file} and {part.file}",
-                    hint="Give each shard once. If these are repeats, leave out --shards.",
+                    hint="Give each shard once. If these are repeats, leave out "
+                    f"{option('Options.shards')}.",
                 )
     texts = {id: text for p in parts if p.details for id, text in p.details.cases.items()}
     run = header.with_cases(case for part in parts for case in part.run.cases.json)
@@ -109,7 +111,8 @@ def _header(parts: Sequence[ImportedRun], dead: int | None) -> Run:
             raise NotComparable(
                 f"the shards are not of one configuration: {'.'.join(path)} is {quoted(second)} in "
                 f"{part.file} and {quoted(first)} in another",
-                hint="Give each configuration's files on their own, or overrule it with --set.",
+                hint="Give each configuration's files on their own, or overrule it with "
+                f"{option('identity')}.",
             )
     one_each = {part.file: part.run for part in parts}.values()
     totals = [total for run in one_each for total in (run.reported or {}).items()]

@@ -172,7 +172,7 @@ def test_tied_documents_are_ordered_by_id_last_first(store):
     run = write("run", "q Q0 a 1 5.0 t\nq Q0 b 2 5.0 t\nq Q0 c 3 5.0 t\n")
     case = imported(store, run, qrels=write("qrels", "q 0 a 1\n")).cases[0]
     assert case.scores["recip_rank"] == pytest.approx(1 / 3)
-    with pytest.raises(InvalidInput, match="--qrels"):
+    with pytest.raises(InvalidInput, match='qrels="FILE"'):
         imported(store, run)
 
 

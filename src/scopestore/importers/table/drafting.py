@@ -20,6 +20,7 @@ from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
+from scopestore.option_names import option
 from scopestore.records.cases import CaseOutcome
 from scopestore.records.runs import Run, Source
 
@@ -153,7 +154,8 @@ def _outcomes(
     for column in layout.columns("outcome"):
         for cell in column.values:
             if cell.casefold() not in OUTCOME_WORDS:
-                hint = "Write answered, abstained or failed, or add --column NAME=detail."
+                as_detail = option("Options.columns", {"NAME": "detail"})
+                hint = f"Write answered, abstained or failed, or add {as_detail}."
                 raise table.problem(column, cell, f"{quoted(cell)} is not an outcome", hint)
         by_cell[column] = {cell: OUTCOME_WORDS[cell.casefold()] for cell in column.values}
     for column in layout.columns("error"):
@@ -196,7 +198,8 @@ def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, An
                 column,
                 values[1],
                 f"{quoted(values[1])} differs from {quoted(values[0])} within one run",
-                "Give each configuration its own file, or add --column NAME=slice.",
+                "Give each configuration its own file, or add "
+                f"{option('Options.columns', {'NAME': 'slice'})}.",
             )
         for value in values:
             path = names.IDENTITY.get(column.key, f"config.{column.name.replace('.', '_')}")

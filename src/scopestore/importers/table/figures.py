@@ -9,6 +9,7 @@ import attrs
 from scopestore.errors import InvalidInput, quoted
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
+from scopestore.option_names import option
 
 _NOT_PLAIN = re.compile(r"[^0-9.\n]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
@@ -97,7 +98,8 @@ class FigureReader:
             column,
             doubtful,
             f"{quoted(doubtful)} may have a decimal mark or a thousands separator",
-            "Name the decimal mark with --decimal , or --decimal .",
+            f"Name the decimal mark with {option('Options.decimal', ',')} or "
+            f"{option('Options.decimal', '.')}",
         )
 
     def _one_unit(self, column: Column, numbers: dict[str, cells.Number]) -> str | None:
@@ -129,8 +131,8 @@ class FigureReader:
             column,
             cell,
             f"cannot read {quoted(cell)} as a number or as pass/fail",
-            "Correct it, or leave the cell empty for unknown. "
-            f"If the column is text, add --column {quoted(column.name + '=detail')}.",
+            "Correct it, or leave the cell empty for unknown. If the column is text, add "
+            f"{option('Options.columns')} {quoted(column.name + '=detail')}.",
         )
 
 

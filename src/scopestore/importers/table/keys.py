@@ -10,6 +10,7 @@ from scopestore.importers import names
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
 from scopestore.io.files import natural_order
+from scopestore.option_names import option
 
 MAX_REPEATS = 1_000
 
@@ -87,11 +88,10 @@ def _id_candidates(
         if (is_text and not names.is_known(first.header)) or names.is_index(first.header):
             found = [first]
     if not found:
+        headers = ", ".join(quoted(column.header) for column in free[:12])
         raise UnknownFormat(
             "no column names the cases",
-            hint="Call it id, or name it with --column NAME=id. The columns are: "
-            + ", ".join(quoted(column.header) for column in free[:12])
-            + ".",
+            hint=f"Call it id, or name it with {_role_option('id')}. The columns are: {headers}.",
         )
     return [[column] for column in found], [[column] for column in weak if column not in found]
 
@@ -121,7 +121,7 @@ def _group(ids: Sequence[str], repeat: Column | None) -> dict[str | None, Sequen
     if len(rows) > MAX_REPEATS:
         raise InvalidInput(
             f"column {quoted(repeat.header)} makes more than {MAX_REPEATS:,} repeats",
-            hint="Check which column names the cases, and name it with --column NAME=id.",
+            hint=f"Check which column names the cases, and name it with {_role_option('id')}.",
         )
     return {label: rows[label] for label in sorted(rows, key=natural_order)}
 
@@ -139,10 +139,15 @@ def _repeated_case(table: Table, ids: Sequence[str], repeat: Column | None) -> I
     return InvalidInput(
         f"case {quoted(pair[0])} is also at {table.place(first_row[pair])}{within}",
         where=table.place(row),
-        hint=f"If the table holds several systems, add --split-by {system} and pick one as "
-        "FILE#LABEL. Otherwise name the repeat column with --column NAME=repeat, or each column of "
-        "the id with --column NAME=id.",
+        hint=f"If the table holds several systems, add {option('Options.split_by', system)} and "
+        f"pick one as FILE#LABEL. Otherwise name the repeat column with {_role_option('repeat')}, "
+        f"or each column of the id with {_role_option('id')}.",
     )
+
+
+def _role_option(role: str) -> str:
+    """Return the option that gives a column this role, for a hint."""
+    return option("Options.columns", {"NAME": role})
 
 
 def _unique(ids: Sequence[str], labels: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from scopestore.importers.options import Options
 from scopestore.importers.table import cells, roles
 from scopestore.importers.table.keys import Keys, find_keys
 from scopestore.importers.table.table import Column, Table
+from scopestore.option_names import option
 from scopestore.records.runs import ColumnReading, Direction, Metric
 
 AMOUNTS = ("latency", "cost", "input_tokens", "output_tokens", "cached_tokens", "total_tokens")
@@ -56,7 +57,8 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     ):
         raise InvalidInput(
             "no column holds a score",
-            hint="A score is a number, true/false or pass/fail. Name it with --column NAME=score.",
+            hint="A score is a number, true/false or pass/fail. Name it with "
+            f"{option('Options.columns', {'NAME': 'score'})}.",
         )
     rules = {
         name: precedent.metrics.get(name) or Metric(better=_direction(column))
@@ -100,7 +102,8 @@ def _with_guesses(
     taken = [role for role in _roles(settled).values() if role in AMOUNTS]
     for role in taken:
         if taken.count(role) > 1:
-            hint = "Give one of them another role, such as --column NAME=ignore."
+            ignoring = option("Options.columns", {"NAME": "ignore"})
+            hint = f"Give one of them another role, such as {ignoring}."
             raise InvalidInput(f"two columns are read as {role}", hint=hint)
     readings = dict(settled)
     # By name, so that the order of the columns decides nothing.

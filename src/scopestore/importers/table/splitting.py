@@ -8,6 +8,7 @@ import attrs
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import names
 from scopestore.importers.table.table import Column, Table
+from scopestore.option_names import option
 
 MAX_SYSTEMS = 1_000
 
@@ -28,7 +29,7 @@ def system_column(table: Table, split_by: str | None, label: str | None) -> Colu
     if len(holders) != 1:
         raise InvalidInput(
             f"cannot tell which column has the system {quoted(label)}",
-            hint="Name it with --split-by COLUMN.",
+            hint=f"Name it with {option('Options.split_by', 'COLUMN')}.",
         )
     return holders[0]
 
@@ -40,7 +41,7 @@ def split(table: Table, column: Column, label: str | None) -> Iterator[tuple[str
     if len(column.values) > MAX_SYSTEMS:
         raise InvalidInput(
             f"column {quoted(column.header)} makes more than {MAX_SYSTEMS:,} systems",
-            hint="Give --split-by the column that names the model or variant.",
+            hint=f"Give {option('Options.split_by')} the column that names the model or variant.",
         )
     rows_of = defaultdict(list)
     for row, system in enumerate(column.cells):

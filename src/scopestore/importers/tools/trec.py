@@ -15,6 +15,7 @@ from scopestore.importers.samples import RunDraft, Sample, reported
 from scopestore.io import files
 from scopestore.measures.figures import counted, rounded
 from scopestore.measures.ranking import Ranking
+from scopestore.option_names import option
 from scopestore.records.runs import Dataset, Metric, Run
 from scopestore.records.totals import Total
 
@@ -47,7 +48,7 @@ def _read(file: ResultFile) -> list[RunDraft]:
         raise InvalidInput(
             "a TREC run has no scores without its relevance judgments",
             where=file.name,
-            hint="Add --qrels FILE.",
+            hint=f"Add {option('Options.qrels', 'FILE')}.",
         )
     judgments = _read_qrels(files.read_text(os.fspath(options.qrels)))
     retrieved, tag = _read_run(file.decoded)
@@ -57,7 +58,7 @@ def _read(file: ResultFile) -> list[RunDraft]:
             f"no query of this run is judged: it starts with {quoted(next(iter(retrieved)))}, and "
             f"the judgments with {quoted(next(iter(judgments)))}",
             where=file.name,
-            hint="Check that --qrels names the judgments of this collection.",
+            hint=f"Check that {option('Options.qrels')} names the judgments of this collection.",
         )
     level = options.relevance_level
     samples = [_sample(q, retrieved.get(q, {}), grades, level) for q, grades in judgments.items()]
@@ -124,7 +125,8 @@ def _read_qrels(file: files.TextFile) -> ByQuery:
         else:
             _add(judgments[fields[0]], fields[-2], fields[-1], file, line)
     if not judgments:
-        raise InvalidInput("there are no judgments", where=file.name, hint="Check --qrels.")
+        hint = f"Check {option('Options.qrels')}."
+        raise InvalidInput("there are no judgments", where=file.name, hint=hint)
     return dict(judgments)
 
 
