@@ -37,7 +37,10 @@ _IDENTITY = ("target", "engine", "mode")
 
 
 def assessment_json(output: Any) -> dict[str, Any]:
-    """A list of nodes, an object with one under `candidates`, or a whole record, as a record."""
+    """Return an engine's output as an assessment in its JSON form.
+
+    The output is a list of nodes, an object with such a list under `candidates`, or a whole record.
+    """
     if is_record(output):
         return dict(output)
     canonical_bytes(output)  # Refuses NaN and repeated keys where they stand in what was given.
@@ -58,7 +61,7 @@ def assessment_from(output: Any) -> Assessment:
 
 
 def with_review(assessment: Assessment, output: Any) -> Assessment:
-    """An assessment with what a reviewer printed about its candidates."""
+    """Return the assessment with what a reviewer printed about its candidates."""
     canonical_bytes(output)
     if not isinstance(output, dict) or not isinstance(output.get("approved"), list):
         raise InvalidInput("there is no approved tree", hint='Print an object with "approved".')
@@ -72,7 +75,7 @@ def with_review(assessment: Assessment, output: Any) -> Assessment:
 
 
 def _spelt_out(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields that an engine and a reviewer may both give, with their short forms spelt out."""
+    """Expand the short forms in the fields that an engine and a reviewer may both give."""
     result = _renamed(fields)
     if "approved" in result:
         result["approved"] = _nodes(result["approved"])
@@ -87,9 +90,8 @@ def _spelt_out(fields: Mapping[str, Any]) -> dict[str, Any]:
         result[key] = _parts(result[key], lists[key])
     if isinstance(result.get("review"), dict):
         result["review"] = _with_attributes(_spelt_out(result["review"]), Review)
-    components = (
-        result["engine"].get("components") if isinstance(result.get("engine"), dict) else None
-    )
+    engine = result.get("engine")
+    components = engine.get("components") if isinstance(engine, dict) else None
     if isinstance(components, dict):  # A whole number, unlike 1.10, loses nothing as text.
         versions = {name: str(v) if type(v) is int else v for name, v in components.items()}
         result["engine"] = result["engine"] | {"components": versions}
@@ -97,7 +99,7 @@ def _spelt_out(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def identified(fields: dict[str, Any], identity: Mapping[str, Any]) -> dict[str, Any]:
-    """With `--set engine.version=1.4.0` and the like applied."""
+    """Return an assessment's fields with its identity set, by paths such as `engine.version`."""
     for path, value in identity.items():
         steps = path.split(".")
         if steps[0] not in _IDENTITY or not all(steps):
@@ -111,7 +113,10 @@ def identified(fields: dict[str, Any], identity: Mapping[str, Any]) -> dict[str,
 
 
 def profile_json(value: dict[str, Any]) -> dict[str, Any]:
-    """`schema` may be left out, a name may stand for a node, and one text for a list of them."""
+    """Return a profile in its full JSON form.
+
+    As written, `schema` may be left out, a name may stand for a node, and one text for a list.
+    """
     canonical_bytes(value)
     fields = {"schema": Profile.SCHEMA, **value}
     if "expected" in fields:
@@ -137,7 +142,7 @@ def typed_as(cls: type[R], fields: Mapping[str, Any]) -> R:
 
 
 def _renamed(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Lists under another well-known name must not be taken for an engine's own attributes."""
+    """Move lists from synonyms to their own fields, so that they are not taken for attributes."""
     result = dict(fields)
     for synonym in [key for key in _SYNONYMS if isinstance(result.get(key), list)]:
         earlier = result.get(_SYNONYMS[synonym], [])
@@ -169,14 +174,18 @@ def _expected(items: Any, kind: str | None = None) -> Any:
 
 
 def _gathered(item: Any, kind: str | None, read_children: Any) -> Any:
-    """A node with its `capabilities` or `features` as `children` of that kind."""
+    """Return a node with its `capabilities` or `features` as `children` of that kind."""
     node = {"name": item} if isinstance(item, str) else item
     if not isinstance(node, dict):
         return node
     keys = [key for key in _CHILD_KEYS if isinstance(node.get(key), list)]
     children = [child for key in keys for child in read_children(node[key], _CHILD_KEYS[key])]
     node = {key: value for key, value in node.items() if key not in keys}
-    return ({"kind": kind} if kind else {}) | node | ({"children": children} if children else {})
+    if kind:
+        node = {"kind": kind} | node
+    if children:
+        node["children"] = children
+    return node
 
 
 def _parts(items: Any, cls: type[Part]) -> Any:
@@ -189,7 +198,7 @@ def _parts(items: Any, cls: type[Part]) -> Any:
 
 
 def _with_attributes(fields: Any, cls: type[Part]) -> Any:
-    """An engine's own keys are kept under `attributes`, unless one looks like a slip."""
+    """Move an engine's own keys under `attributes`. Raise if one looks like a misspelt field."""
     if not isinstance(fields, dict):
         return fields
     known = _FIELDS[cls]

@@ -56,7 +56,7 @@ def _details(
 
 
 def _metrics_by_name(columns: SampleColumns) -> dict[str, Metric]:
-    """Judge each score as its name says. As in a table, a lone score is taken to be a merit."""
+    """Return each score's direction, by its name. As in a table, a lone score is better higher."""
     scores = set[str]().union(*filter(None, columns.fields["scores"]))
     metrics = {}
     for name in scores:

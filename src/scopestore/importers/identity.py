@@ -17,6 +17,7 @@ _FIELDS = ("config", "code", "metrics", "deterministic", "partial", "kind", "rep
 
 
 def with_identity(run: Run, identity: Mapping[str, Any]) -> Run:
+    """Return the run with these fields set. Each key is a dotted path, such as `config.model`."""
     if not identity:
         return run
     header = attrs.evolve(run, cases=[]).to_json()
@@ -38,7 +39,7 @@ def with_identity(run: Run, identity: Mapping[str, Any]) -> Run:
 
 
 def typed(text: str) -> Any:
-    """A number or boolean if that loses nothing: 0.7 is a number, but 1.10 and 007 are text."""
+    """Return text as a number or boolean if that loses nothing: 0.7, but not 1.10 or 007."""
     try:
         value = json.loads(text) if text[:1] not in '[{"' else text
         lossless = text in (canonical_bytes(value).decode(), repr(value))
@@ -48,7 +49,7 @@ def typed(text: str) -> Any:
 
 
 def with_value(parent: Any, steps: list[str], value: Any) -> Any:
-    """A copy of a JSON object with one value set, at any depth."""
+    """Return a copy of a JSON object with one value set, at any depth."""
     if not steps:
         return value
     members = parent if isinstance(parent, dict) else {}

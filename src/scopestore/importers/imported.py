@@ -1,4 +1,4 @@
-"""A run as it is after reading, and what a reader may be told about earlier runs."""
+"""The result of reading a run, and the earlier run that guides how the next is read."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -15,14 +15,14 @@ from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Run
 
 @attrs.frozen
 class ImportedRun:
-    """A run, and the text that it is yet to be linked to."""
+    """A run that has been read but not sealed, with the text of its cases."""
 
     run: Run
     details: CaseDetails | None = None
     # Its label in FILE#LABEL, and then any other names that it answers to.
     system: tuple[str, ...] = ()
     file: str = ""
-    record_id: str | None = None  # Where it was given as a record.
+    record_id: str | None = None  # Set only if it was given as a record.
 
 
 @attrs.frozen
@@ -51,5 +51,5 @@ def as_run(value: object) -> Run:
 
 
 def text_digest(text: str) -> str:
-    """Enough of a hash to tell one input from another. Spacing does not count."""
+    """Return a short hash that tells one input from another. Spacing does not count."""
     return blake3(" ".join(text.split()).encode(errors="replace")).hexdigest(8)

@@ -99,17 +99,18 @@ _PASSING_IDS = _words("request response trace span session call run job message 
 
 
 def column_name(header: str) -> str:
-    """A header as records name it: in lower case, with `_` for spaces and without a `(%)`."""
+    """Return a header as records name it: in lower case, with `_` for spaces and no `(%)`."""
     bare = re.sub(r"[(\[]?%[)\]]?$", "", header.strip()) or header
     return "_".join(bare.casefold().split())
 
 
 def key(name: str) -> str:
+    """Return a name's letters and digits in lower case, which is how names are matched."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def matching(name: str, known: Collection[str]) -> str | None:
-    """The known name that is this one, or else the only one that differs just in spelling."""
+    """Return the known name that is this one, or else the only one that differs in spelling."""
     if name in known:
         return name
     alike = [other for other in known if column_name(other) == column_name(name)]
@@ -123,14 +124,20 @@ def words(header: str) -> list[str]:
 
 
 def direction(header: str) -> Direction:
-    """By the last word that is more than a qualifier: `val_loss`, `pass@1`, `toxicity_score`."""
+    """Return which way is better for a score of this name.
+
+    The last word that is more than a qualifier decides: `val_loss`, `pass@1`, `toxicity_score`.
+    """
     parts = words(header)
     if set(parts) & set(_NEGATIONS):
         return "unknown"
     head = next((word for word in reversed(parts) if not _QUALIFIER.fullmatch(word)), "")
     # `reward_loss` and `error_recall` could go either way, unless the whole name is known.
     mixed = set(parts) & set(_HIGHER) and set(parts) & set(_LOWER)
-    for word in [key(header)] if mixed else [key(header), head, head.rstrip("0123456789")]:
+    candidates = [key(header)]
+    if not mixed:
+        candidates += [head, head.rstrip("0123456789")]
+    for word in candidates:
         if word in _LOWER:
             return "lower"
         if word in _HIGHER:
@@ -139,13 +146,13 @@ def direction(header: str) -> Direction:
 
 
 def is_count(header: str) -> bool:
-    """Whether a number is something used up, which is not a merit even if it is the only one."""
+    """Whether a column counts something used up, so that higher is never assumed to be better."""
     parts = words(header)
     return bool(set(parts) & set(_COUNTS)) or parts[0] in ("n", "num")
 
 
 def estimated_column(header: str) -> str | None:
-    """The column whose estimates this one marks: `cost` for `cost_estimated`."""
+    """Return the column whose estimates this one marks: `cost` for `cost_estimated`."""
     *parts, last = words(header)
     return "_".join(parts) if last == "estimated" and parts else None
 
@@ -157,12 +164,12 @@ def is_text(header: str) -> bool:
 
 
 def is_index(header: str) -> bool:
-    """The row numbers that a data frame writes, with no name or one made up on reading."""
+    """Whether a column is a data frame's row numbers, with no name or one made up on reading."""
     return bool(re.fullmatch(r"|unnamed\d+", key(header)))
 
 
 def judged_text(header: str) -> str | None:
-    """What a name says about its text: `is_correct` of `is_correct_answer`."""
+    """Return the judgment in a name that ends like text: `is_correct` of `is_correct_answer`."""
     *parts, _ = words(header)
     judges = set(parts) & {*_HIGHER, *_LOWER, "is", "has", "valid"}
     return "_".join(parts) if judges and is_text(header) else None
@@ -173,6 +180,7 @@ def is_reference(header: str) -> bool:
 
 
 def is_lasting_reference(header: str) -> bool:
+    """Whether a column is an id that stays the same from run to run, unlike `request_id`."""
     return is_reference(header) and not set(words(header)) & set(_PASSING_IDS)
 
 
@@ -181,12 +189,12 @@ def names_a_case(header: str) -> bool:
 
 
 def most_labels(header: str, cases: int) -> float:
-    """How many values a slice may have. With more, it is text that tells cases apart."""
+    """Return how many values a slice may have. With more, it is text that tells cases apart."""
     return 1_000 if key(header) in SLICES else min(100, cases / 2)
 
 
 def resource(header: str) -> tuple[str, str | None] | None:
-    """The role and unit of a latency, cost or token column."""
+    """Return the role and unit of a latency, cost or token column; None for any other."""
     for name in (key(header), key(header.rpartition(".")[2])):
         for role, names in _RESOURCES.items():
             if name in names:

@@ -40,14 +40,32 @@ def _several(names: str | Sequence[str]) -> Sequence[str]:
     return (names,) if isinstance(names, str) else names
 
 
+def _check_choice(word: str, what: str, allowed: Sequence[str]) -> None:
+    if word not in allowed:
+        raise InvalidInput(f"{quoted(word)} is not a {what}", hint=suggestion(word, allowed))
+
+
 @attrs.frozen(kw_only=True)
 class Options:
     """Overrides for what is otherwise worked out from the results themselves.
 
-    `columns` gives columns their roles. `better`, `primary` and `tolerance` say how scores are
-    judged. `identity` sets fields of a run by path, such as `config.model`. `shards` joins
-    files into one run, and `split_by` names a table's column of systems. `qrels` and
-    `relevance_level` score a TREC run. With `details` false, the text of cases is not kept.
+    Attributes:
+        format: The importer to use, such as "csv" or "junit". By default each file's is detected.
+        decimal: A table's decimal mark, where its numbers do not show it.
+        columns: The role of each named column of a table, such as `{"task": "id"}`.
+        better: Which way is better for each named score, such as `{"loss": "lower"}`.
+        primary: The score, or scores, to mark as primary in place of any others.
+        tolerance: For each named score, how close two values must be to count as equal.
+        identity: Fields to set on the run, by path, such as `{"config.model": "small-2"}`.
+        shards: Whether the files are parts of one run, and not repeats.
+        split_by: The column that names the system, in a table that holds several.
+        qrels: The file of relevance judgments that scores a TREC run.
+        relevance_level: The lowest grade in `qrels` that counts as relevant.
+        details: Whether to keep the text of cases, such as their inputs and outputs.
+
+    Raises:
+        InvalidInput: A format, decimal mark, column role or direction is unknown, or a tolerance
+            is negative or not finite.
     """
 
     format: str | None = None
@@ -67,16 +85,12 @@ class Options:
         if self.format is not None and not formats.is_format(self.format):
             hint = suggestion(self.format, formats.format_names())
             raise InvalidInput(f"{quoted(self.format)} is not a format", hint=hint)
-        for what, given, allowed in (
-            ("decimal mark", filter(None, [self.decimal]), (".", ",")),
-            ("column role", self.columns.values(), get_args(ColumnRole)),
-            ("direction", self.better.values(), get_args(Direction)),
-        ):
-            for word in given:
-                if word not in allowed:
-                    raise InvalidInput(
-                        f"{quoted(word)} is not a {what}", hint=suggestion(word, allowed)
-                    )
+        if self.decimal:
+            _check_choice(self.decimal, "decimal mark", (".", ","))
+        for role in self.columns.values():
+            _check_choice(role, "column role", get_args(ColumnRole))
+        for direction in self.better.values():
+            _check_choice(direction, "direction", get_args(Direction))
         for name, tolerance in self.tolerance.items():
             if not 0 <= tolerance < math.inf:
                 raise InvalidInput(
@@ -90,6 +104,7 @@ class Options:
         return [*self.better, *self.primary, *self.tolerance]
 
     def refuse_for_stored(self) -> None:
+        """Raise if any option is set, since a stored record is not read again."""
         if self != Options():
             raise InvalidInput(
                 f"{option('Options.columns')}, {option('Options.details', False)} and the like "
@@ -98,7 +113,7 @@ class Options:
             )
 
     def applied_to(self, rules: Mapping[str, Metric], scores: Collection[str]) -> dict[str, Metric]:
-        """`rules` with `better`, `primary` and `tolerance` laid over them."""
+        """Return `rules`, overridden by `better`, `primary` and `tolerance`."""
         result = dict(rules)
         if self.primary:
             result = {name: attrs.evolve(rule, primary=None) for name, rule in result.items()}

@@ -1,4 +1,4 @@
-"""A file, rows or records -> their runs, judged as the user and the baseline say."""
+"""A file, rows or records -> their runs, with the user's and the baseline's rules for scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +24,8 @@ from scopestore.records.runs import Run, Source
 
 @attrs.frozen
 class Reader:
+    """Reads results with one set of options, and as the precedent's were read if there is one."""
+
     options: Options
     precedent: Precedent | None = None
     progress: Progress = no_progress

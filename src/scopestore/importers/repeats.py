@@ -1,4 +1,4 @@
-"""What the runs of one repeat set must have in common, and what they must not."""
+"""Checks that runs can be repeats of one another: distinct runs of one configuration."""
 
 from collections.abc import Sequence
 
@@ -9,21 +9,22 @@ from scopestore.records.run_sets import refuse_mixed
 
 
 def refuse_doubles(parts: Sequence[ImportedRun]) -> None:
-    """A copy or a conversion of a run is not another repeat."""
+    """Raise if one run is given twice, since a copy or a conversion is not another repeat."""
     seen: dict[object, ImportedRun] = {}
     for part in parts:
         name = part.run.host and part.run.host.run
-        # Tables that merely agree are still two runs, but a record is what it holds.
+        # Two tables with equal results are still two runs, but two equal records are one.
         key = (name, part.run.repeat) if name else part.record_id
         if key and (other := seen.setdefault(key, part)) is not part:
+            which = f"run {quoted(name)}" if name else "one run"
             raise InvalidInput(
-                f"{f'run {quoted(name)}' if name else 'one run'} is given twice: "
-                f"in {other.file} and in {part.file}",
+                f"{which} is given twice: in {other.file} and in {part.file}",
                 hint="Give each run once. Runs that are alike need their own host.run or repeat.",
             )
 
 
 def refuse_unlike(parts: Sequence[ImportedRun], *, same_cases: bool) -> None:
+    """Raise if the runs differ in configuration or, with `same_cases`, their files in cases."""
     refuse_mixed([part.run for part in parts], [_place(part) for part in parts])
     # In one file, a missing row is a result that is unknown.
     if not same_cases or len({part.file for part in parts}) < 2:
@@ -44,5 +45,7 @@ def refuse_unlike(parts: Sequence[ImportedRun], *, same_cases: bool) -> None:
 
 
 def _place(part: ImportedRun) -> str:
-    repeat = "" if part.run.repeat is None else f"repeat {part.run.repeat}"
-    return f"{part.file} ({repeat})" if part.file and repeat else part.file or repeat
+    if part.run.repeat is None:
+        return part.file
+    repeat = f"repeat {part.run.repeat}"
+    return f"{part.file} ({repeat})" if part.file else repeat

@@ -17,18 +17,19 @@ _WHOLE_NUMBER = re.compile(r"-?(\d{1,15}|\d{1,3}([,_]\d{3}){1,4})")
 
 
 def read_cases(path: str) -> tuple[CaseSet, list[str]]:
-    """The cases in a file, a folder or a glob, and the files read. Their layout is not kept."""
+    """Return the cases in a file, a folder or a glob, sorted by id, and the files read."""
     names = _case_files(path)
     cases: dict[str, RetrievalCase] = {}
     places: dict[str, str] = {}
-    for place, case in (found for name in names for found in _cases_in(name)):
-        if case.id in cases:
-            raise InvalidInput(
-                f"the id {quoted(case.id)} is also used in {places[case.id]}",
-                where=place,
-                hint="Give each case its own id.",
-            )
-        cases[case.id], places[case.id] = case, place
+    for name in names:
+        for place, case in _cases_in(name):
+            if case.id in cases:
+                raise InvalidInput(
+                    f"the id {quoted(case.id)} is also used in {places[case.id]}",
+                    where=place,
+                    hint="Give each case its own id.",
+                )
+            cases[case.id], places[case.id] = case, place
     if not cases:
         hint = "Add a YAML file with an id, a query and its required items."
         raise InvalidInput("there is no case here", where=path, hint=hint)
@@ -50,15 +51,15 @@ def _cases_in(name: str) -> Iterator[tuple[str, RetrievalCase]]:
                 try:
                     case = _case(value)
                 except InvalidValue as error:
-                    error.where = f"line {document.line((*path, *error.path))}" + "".join(
-                        f", {quoted(field)}" for field in error.path[:1]
-                    )
+                    error.where = f"line {document.line((*path, *error.path))}"
+                    if error.path:
+                        error.where += f", {quoted(error.path[0])}"
                     raise
                 yield f"{file.name}, line {document.line((*path, 'id'))}", case
 
 
 def _entries(document: Placed) -> list[tuple[tuple[str | int, ...], Any]]:
-    """A document is one case, a list of them, or that list under `cases`."""
+    """Return each case with its path. A document is a case, a list, or a list under `cases`."""
     value, path = document.value, tuple[str, ...]()
     if isinstance(value, dict) and value.keys() == {"cases"}:
         value, path = value["cases"] or [], ("cases",)
@@ -73,7 +74,8 @@ def _case(value: Any) -> RetrievalCase:
     canonical_bytes(value)  # Refuses a repeated key.
     fields = {name: member for name, member in value.items() if member not in (None, [])}
     for name in fields.keys() & {"required", "forbidden", "tags"}:
-        fields[name] = [fields[name]] if isinstance(fields[name], str) else fields[name]
+        if isinstance(fields[name], str):
+            fields[name] = [fields[name]]
     if isinstance(budget := fields.get("budget"), str) and _WHOLE_NUMBER.fullmatch(budget):
         fields["budget"] = int(budget.replace(",", ""))
     if isinstance(fields.get("required"), list):
@@ -82,14 +84,15 @@ def _case(value: Any) -> RetrievalCase:
 
 
 def _with_tiers(required: list[Any], tiers: Any) -> dict[str, Any]:
-    """A required item is its id, or `{id: …, tier: …}`."""
+    """Return a case's `required` and `tiers`. A required item is its id, or `{id: …, tier: …}`."""
     ids = []
     for position, item in enumerate(required):
         if isinstance(item, dict) and isinstance(tiers, dict):
             if not isinstance(item.get("id"), str) or item.keys() - {"id", "tier"}:
                 hint = "Write its id alone, or {id: ITEM, tier: TIER}. Quote an id that has ': '."
                 raise InvalidValue("this is not an item", hint=hint).inside("required", position)
-            tiers = tiers | ({item["id"]: item["tier"]} if "tier" in item else {})
+            if "tier" in item:
+                tiers = tiers | {item["id"]: item["tier"]}
             item = item["id"]
         ids.append(item)
-    return {"required": ids, **({"tiers": tiers} if tiers else {})}
+    return {"required": ids, "tiers": tiers} if tiers else {"required": ids}

@@ -17,7 +17,7 @@ _KEPT_ITEMS = 100
 
 
 def row_id(case: RetrievalCase, swept: bool) -> str:
-    """Where several budgets are run, a case has a row for each."""
+    """Return the id of a case's row. Where several budgets are run, it has a row for each."""
     return f"{case.id}@{case.budget}" if swept else case.id
 
 
@@ -31,7 +31,7 @@ def retrieval_run(
 
 
 def _digest(case: RetrievalCase) -> str:
-    """Of all that decides the result: a new note or tag leaves a case comparable."""
+    """Hash what decides a case's result, so that a new note or tag leaves it comparable."""
     lists = {name: sorted(set(getattr(case, name) or ())) for name in ("required", "forbidden")}
     decisive = set_fields(attrs.evolve(case, note=None, tags=None)) | lists
     return id_of(canonical_bytes(decisive))[-16:]
@@ -39,8 +39,10 @@ def _digest(case: RetrievalCase) -> str:
 
 def _row(result: CaseResult, swept: bool) -> dict[str, Any]:
     case = result.case
+    slices: dict[str, Any]
     slices = dict(case.tags) if isinstance(case.tags, dict) else {"tag": case.tags or []}
-    slices |= {"budget": str(case.budget)} if swept else {}
+    if swept:
+        slices["budget"] = str(case.budget)
     row: dict[str, Any] = {"id": row_id(case, swept)}
     if labelled := {name: label for name, label in slices.items() if label}:
         row["slices"] = labelled
@@ -59,7 +61,9 @@ def _row(result: CaseResult, swept: bool) -> dict[str, Any]:
 
 def _text(result: CaseResult) -> dict[str, Any]:
     case, cut = result.case, len(result.ranking) - _KEPT_ITEMS
-    lines = [*map(_line, result.ranking[:_KEPT_ITEMS]), *[f"and {cut:,} more"] * (cut > 0)]
+    lines = list(map(_line, result.ranking[:_KEPT_ITEMS]))
+    if cut > 0:
+        lines.append(f"and {cut:,} more")
     fields = {
         "input": case.query or case.task or case.target,
         "expected": "\n".join(case.required or ()),
@@ -71,4 +75,5 @@ def _text(result: CaseResult) -> dict[str, Any]:
 
 def _line(item: Item) -> str:
     tier = "" if item.tier is None else f", tier {item.tier}"
-    return item.id[:500] + tier[:100] + ("" if item.tokens is None else f", {item.tokens} tokens")
+    tokens = "" if item.tokens is None else f", {item.tokens} tokens"
+    return item.id[:500] + tier[:100] + tokens

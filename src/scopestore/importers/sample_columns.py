@@ -70,7 +70,8 @@ def _slice_names(samples: Sequence[Sample]) -> Iterator[str]:
     by_name: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for sample in samples:
         for name, label in (sample.metadata | sample.slices).items():
-            for value in [label] if isinstance(label, str) else label:
+            values = [label] if isinstance(label, str) else label
+            for value in values:
                 by_name[name][value].add(sample.id)
     given = {name for sample in samples for name in sample.slices}
     seen = {frozenset(group) for name in given for group in by_name[name].values()}
@@ -84,6 +85,7 @@ def _slice_names(samples: Sequence[Sample]) -> Iterator[str]:
 
 
 def _varying(samples: Sequence[Sample]) -> set[str]:
+    """Return the names of the metadata that differs among the repeats of a case."""
     first: dict[tuple[str, str], Label] = {}
     return {
         name

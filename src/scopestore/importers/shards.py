@@ -31,8 +31,11 @@ def are_parts(imported: Sequence[ImportedRun]) -> bool:
 
 
 def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[ImportedRun]:
-    """`dead` is how many jobs left no results; None if the files were not called shards."""
-    # In an order of their own, so that the names of files play no part in an id.
+    """Join the runs of parallel jobs into one run for each repeat.
+
+    `dead` is how many jobs left no results; None if the user did not call the files shards.
+    """
+    # Sorted by content, so that the names of files play no part in an id.
     parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases.json[:3]))
     if len({_task(part.run) for part in parts}) > 1:
         parts = list(map(_as_task, parts))
@@ -86,7 +89,7 @@ def _as_task(part: ImportedRun) -> ImportedRun:
 
 
 def _renumbered(parts: list[ImportedRun]) -> list[ImportedRun]:
-    """Jobs that each count their cases from 1 do not overlap, if the inputs differ."""
+    """Give cases new numbers where each job counted from 1, and only their inputs differ."""
     keys = [[(case["id"], case.get("input_digest")) for case in p.run.cases.json] for p in parts]
     distinct = dict.fromkeys(key for own in keys for key in own)
     is_positional = all(id.isdecimal() and digest for id, digest in distinct)
@@ -104,10 +107,12 @@ def _renamed(part: ImportedRun, ids: Iterable[str]) -> ImportedRun:
 
 
 def _header(parts: Sequence[ImportedRun], dead: int | None) -> Run:
+    """Return the joined run without its cases."""
     runs = [part.run for part in parts]
     merged: dict[str, Any] = {}
     for part in parts:
-        for path, first, second in _merge(merged, _shared(part.run), ()):
+        if conflict := next(_merge(merged, _shared(part.run), ()), None):
+            path, first, second = conflict
             raise NotComparable(
                 f"the shards are not of one configuration: {'.'.join(path)} is {quoted(second)} in "
                 f"{part.file} and {quoted(first)} in another",
@@ -115,29 +120,39 @@ def _header(parts: Sequence[ImportedRun], dead: int | None) -> Run:
                 f"{option('identity')}.",
             )
     one_each = {part.file: part.run for part in parts}.values()
-    totals = [total for run in one_each for total in (run.reported or {}).items()]
     sources = [run.source or Source() for run in one_each]
     header = as_run(merged)
     dirty = any(run.code and run.code.dirty for run in runs)
+    sizes = None
+    if dead is not None:
+        sizes = [0] * dead + sorted(len(run.cases) for run in one_each)
     return attrs.evolve(
         header,
         code=attrs.evolve(header.code, dirty=True) if header.code and dirty else header.code,
         deterministic=all(run.deterministic for run in runs) or None,
         partial=bool(dead) or any(run.partial for run in runs) or None,
         recorded_at=min(filter(None, (run.recorded_at for run in runs)), default=None),
-        # A shard's own total is not the suite's, unless each reports on other things.
-        reported=dict(totals) or None if len(dict(totals)) == len(totals) else None,
+        reported=_joined_totals(one_each),
         source=Source(
             format=sources[0].format,
             digest=id_of(canonical_bytes(sorted(source.digest or "" for source in sources))),
             columns={k: v for source in sources for k, v in (source.columns or {}).items()} or None,
-            shards=None if dead is None else [0] * dead + sorted(len(r.cases) for r in one_each),
+            shards=sizes,
         ),
     )
 
 
+def _joined_totals(runs: Iterable[Run]) -> dict[str, Any] | None:
+    """Return all the shards' totals; None if two have one name, as neither is then the suite's."""
+    pairs = [pair for run in runs for pair in (run.reported or {}).items()]
+    totals = dict(pairs)
+    if len(totals) < len(pairs):
+        return None
+    return totals or None
+
+
 def _shared(run: Run) -> dict[str, Any]:
-    """What every shard must agree on, in its JSON form."""
+    """Return the fields that every shard must agree on, in their JSON form."""
     own = ("links", "source", "reported", "repeat", "recorded_at", "partial", "deterministic")
     fields = {k: v for k, v in attrs.evolve(run, cases=[]).to_json().items() if k not in own}
     fields.get("host", {}).pop("run", None)
@@ -148,11 +163,12 @@ def _shared(run: Run) -> dict[str, Any]:
 def _merge(
     into: dict[str, Any], other: dict[str, Any], path: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
-    """Add what `other` knows, and yield each place where the two disagree."""
+    """Add `other` to `into`, and yield the path and both values wherever they disagree."""
     for key, value in other.items():
         known = into.setdefault(key, value)
         if isinstance(known, dict) and isinstance(value, dict):
-            yield from _merge(known, value, (*path, key)) if known is not value else ()
+            if known is not value:
+                yield from _merge(known, value, (*path, key))
         elif known != value and path[:1] == ("config",) and _SHARDING & set(names.words(key)):
             into[key] = None
         elif known != value:

@@ -10,11 +10,17 @@ _LISTED = 30
 
 
 def split_label(word: str) -> tuple[str, str | None]:
-    """The path, and the label after it. A file may have a `#` in its own name."""
-    marks = [] if files.exists(word) else [at for at, mark in enumerate(word) if mark == "#"]
-    real = [at for at in marks if files.exists(word[:at])]
-    at = max(real, default=min(marks, default=0))
-    return (word[:at], word[at + 1 :]) if at else (word, None)
+    """Split `FILE#LABEL` into the path and the label, which is None if there is none.
+
+    A file may have a `#` in its own name, so the longest path that exists wins.
+    """
+    if "#" not in word or files.exists(word):
+        return word, None
+    marks = [at for at, character in enumerate(word) if character == "#"]
+    at = max((at for at in marks if files.exists(word[:at])), default=marks[0])
+    if at == 0:
+        return word, None
+    return word[:at], word[at + 1 :]
 
 
 def by_system(imported: Iterable[ImportedRun]) -> dict[str, list[ImportedRun]]:
@@ -25,6 +31,7 @@ def by_system(imported: Iterable[ImportedRun]) -> dict[str, list[ImportedRun]]:
 
 
 def pick(imported: Sequence[ImportedRun], label: str, path: str) -> list[ImportedRun]:
+    """Return the runs of the one system that has this label, or else this other name."""
     systems = by_system(imported)
     known_as = [name for name, parts in systems.items() if label in parts[0].system]
     found = [label] if label and label in systems else known_as
@@ -49,4 +56,5 @@ def several_systems(labels: Sequence[str], path: str) -> InvalidInput:
 
 def _listed(labels: Iterable[str]) -> str:
     known = list(labels)
-    return ", ".join(map(quoted, known[:_LISTED])) + ", …" * (len(known) > _LISTED)
+    listed = ", ".join(map(quoted, known[:_LISTED]))
+    return f"{listed}, …" if len(known) > _LISTED else listed

@@ -20,7 +20,7 @@ _MOST_LEVELS = 8
 
 
 def shaped(value: Any, shape: type[T], *path: str | int) -> T:
-    """The fields that `shape` declares, checked. All others in the file are passed over."""
+    """Check a value against `shape` and return it typed. Undeclared fields are allowed."""
     try:
         return converter(strict=False).structure(value, shape)
     except InvalidValue as error:
@@ -29,17 +29,18 @@ def shaped(value: Any, shape: type[T], *path: str | int) -> T:
 
 
 def figure(value: Any) -> float | None:
-    """A finite number, with true as 1. NaN, which tools write for unscored, is unknown."""
+    """Return a finite number, with true as 1, or else None. Tools write NaN for unscored."""
     return float(value) if isinstance(value, int | float) and abs(value) < _LARGEST else None
 
 
 def amount(value: Any, scale: float = 1) -> float | None:
+    """Return a number times `scale`, to 12 digits; None if it is negative or not a number."""
     number = figure(value)
     return None if number is None or number < 0 else float(f"{number * scale:.12g}")
 
 
 def time_text(value: str | float | None) -> str | None:
-    """From ISO text or epoch seconds. A time with no zone is left out, as it cannot be placed."""
+    """Return ISO text or epoch seconds as a timestamp; None if it is invalid or has no zone."""
     try:
         if isinstance(value, str):
             time = datetime.fromisoformat(value)

@@ -65,7 +65,7 @@ def is_ambiguous(cell: str) -> bool:
 
 
 def decimal_mark(cell: str) -> str | None:
-    """The decimal mark that this cell shows its file to use, if it shows one."""
+    """Return the decimal mark that this cell shows its file to use, if it shows one."""
     if ("." not in cell and "," not in cell) or is_ambiguous(cell):
         return None
     return next((mark for mark in ".," if number(cell, mark)), None)
@@ -84,7 +84,9 @@ def is_figure(cell: str) -> bool:
 
 
 def rough_value(cell: str) -> float | None:
-    """A cell's value, taken alone."""
+    """Return a cell's value, without looking at the rest of its column."""
     cell = cell.strip()
     found = number(cell, decimal_mark(cell) or ".")
-    return found.times_ten_to(-2 * (found.unit == "%")) if found else WORDS.get(cell.casefold())
+    if found is None:
+        return WORDS.get(cell.casefold())
+    return found.times_ten_to(-2 if found.unit == "%" else 0)

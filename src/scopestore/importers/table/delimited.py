@@ -34,7 +34,8 @@ def table_from_text(text: str, *, tabs: bool = False) -> Table:
     # The limit is process-wide, and too low for a model's output. It is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     sample = text[:_SAMPLE_CHARACTERS]
-    guesses = [_find_header(sample, delimiter) for delimiter in ("\t" if tabs else _DELIMITERS)]
+    delimiters = "\t" if tabs else _DELIMITERS
+    guesses = [_find_header(sample, delimiter) for delimiter in delimiters]
     header = max(filter(None, guesses), default=None)
     if header is None:
         if not text.strip():
@@ -51,7 +52,7 @@ def table_from_text(text: str, *, tabs: bool = False) -> Table:
 def _rows(
     text: str, delimiter: str, *, from_line: int = 1, strict: bool = True, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the line that it starts on."""
+    """Yield each row that is not empty, with the line that it starts on."""
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4x.
     reader = csv.reader(
         islice(lines, from_line - 1, None),
@@ -140,23 +141,25 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
 
 
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
-    """Before any row is held. Lines may be blank or inside a cell, so rows have to be counted."""
+    """Raise if the table is too large, before any row is held."""
     check_size(1, width)
+    # Lines may be blank or inside a cell, so where there are too many, rows have to be counted.
     if text.count("\n") + text.count("\r") > (most := MAX_CELLS // width):
         rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
         check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
 
 
 def _fitted(row: list[str], width: int, line: int) -> list[str]:
+    """Return a row of another width without its empty extra cells, or raise if it cannot fit."""
     if len(row) > width and not _filled(row[width:]):
         return row[:width]
-    raise (CutShort if len(row) < width else InvalidInput)(
-        f"the row has {len(row)} cell{'s' * (len(row) != 1)}, and the header has {width}",
-        where=f"line {line}",
-        hint="Quote a cell that holds the separator, as with a decimal comma."
-        if len(row) > width
-        else "Give every row all its cells, or remove the line. The file may be cut short.",
-    )
+    noun = "cell" if len(row) == 1 else "cells"
+    message = f"the row has {len(row)} {noun}, and the header has {width}"
+    if len(row) < width:
+        hint = "Give every row all its cells, or remove the line. The file may be cut short."
+        raise CutShort(message, where=f"line {line}", hint=hint)
+    hint = "Quote a cell that holds the separator, as with a decimal comma."
+    raise InvalidInput(message, where=f"line {line}", hint=hint)
 
 
 def _is_summary(rows: list[list[str]]) -> bool:

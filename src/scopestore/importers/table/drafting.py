@@ -52,13 +52,14 @@ def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> 
 def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:
     numeric = layout.columns("score", "count", *AMOUNTS)
     reader = FigureReader(table, numeric, options.decimal)
-    readings = ((column, layout.readings[column]) for column in numeric)
-    return {
-        column: reader.score(column, percent_before=reading.unit == "%")
-        if reading.role == "score"
-        else reader.amount(column, reading.unit)
-        for column, reading in readings
-    }
+    figures = {}
+    for column in numeric:
+        reading = layout.readings[column]
+        if reading.role == "score":
+            figures[column] = reader.score(column, percent_before=reading.unit == "%")
+        else:
+            figures[column] = reader.amount(column, reading.unit)
+    return figures
 
 
 def _case_fields(
@@ -77,7 +78,7 @@ def _case_fields(
         "scores": _by_row(scores),
         "latency_ms": amounts.get("latency", ()),
         "cost": amounts.get("cost", ()),
-        # A sum must know that one of its parts is unknown.
+        # An unknown kind of token stays as None, so that the others are not taken for the total.
         "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens)],
         "counts": _by_row(counts),
         "estimated": _estimates(layout),
@@ -86,16 +87,17 @@ def _case_fields(
 
 
 def _estimates(layout: Layout) -> list[list[str] | None]:
-    """For each row, the figures that a column such as `cost_estimated` marks."""
+    """Return, for each row, the figures that a column such as `cost_estimated` marks."""
     by_key = {column.key: column for column in layout.columns("score", "count", *AMOUNTS)}
     marks = {}
     for column in layout.columns("estimated"):
         named = names.estimated_column(column.header) or column.name
-        target, (role, _) = by_key.get(names.key(named)), names.resource(named) or (named, None)
-        if target:
+        if target := by_key.get(names.key(named)):
             role = layout.readings[target].role
-            role = role if role in AMOUNTS else layout.names[target]
-        marks[role] = [cells.rough_value(cell) or None for cell in column.cells]
+            figure = role if role in AMOUNTS else layout.names[target]
+        else:
+            figure, _ = names.resource(named) or (named, None)
+        marks[figure] = [cells.rough_value(cell) or None for cell in column.cells]
     return [sorted(marked) if marked else None for marked in _by_row(marks)]
 
 
@@ -139,7 +141,7 @@ def _slices(layout: Layout) -> list[dict[str, Any] | None]:
 
 
 def _label(cell: str) -> str | list[str]:
-    """A JSON list of text puts a case in several slices."""
+    """Return a cell as a label, or as several if it is a JSON list of text."""
     try:
         values = json.loads(cell) if cell.startswith('["') else None
     except (ValueError, RecursionError):
@@ -164,7 +166,9 @@ def _outcomes(
         if found.errored:
             by_cell[column] = dict.fromkeys(found.errored, "failed")
 
-    outcomes: list[CaseOutcome | None] = [None] * len(table.places) if by_cell else []
+    if not by_cell:
+        return []
+    outcomes: list[CaseOutcome | None] = [None] * len(table.places)
     for column, outcome_of in by_cell.items():
         outcomes = [
             outcome_of.get(c) or so_far for c, so_far in zip(column.cells, outcomes, strict=True)
@@ -173,7 +177,7 @@ def _outcomes(
 
 
 def _errors(column: Column) -> set[str]:
-    """A failed assertion explains a wrong answer. Anything else says that there was no answer."""
+    """Return the messages that mean no answer. A failed assertion only explains a wrong one."""
     return {cell for cell in _messages(column) if not cell.casefold().startswith("assert")}
 
 
@@ -201,9 +205,13 @@ def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, An
                 "Give each configuration its own file, or add "
                 f"{option('Options.columns', {'NAME': 'slice'})}.",
             )
-        for value in values:
+        if not values:
+            continue
+        if says_task(column):
+            identity["kind"] = "task"
+        else:
             path = names.IDENTITY.get(column.key, f"config.{column.name.replace('.', '_')}")
-            identity |= {"kind": "task"} if says_task(column) else {path: typed(value)}
+            identity[path] = typed(values[0])
     return identity
 
 

@@ -29,7 +29,11 @@ class FigureReader:
     decimal: str | None
 
     def score(self, column: Column, *, percent_before: bool) -> Figures:
-        """Percentages become fractions. Bare numbers over 1 are too, if the baseline's were."""
+        """Read a column of scores, with percentages as fractions.
+
+        `percent_before` says that the baseline's column was in percent. A column of bare numbers
+        is then in percent too, if any is over 1.
+        """
         in_percent = column.header.rstrip(")]").endswith("%")
         if not (percent_before or in_percent) and (plain := self._plain(column, 0)):
             return Figures(plain, None)
@@ -44,7 +48,7 @@ class FigureReader:
         return Figures(list(map(values.get, column.cells)), unit, errored)
 
     def amount(self, column: Column, unit: str | None) -> Figures:
-        """A latency in milliseconds, a cost or a count. A unit in the cells overrules `unit`."""
+        """Read latencies in milliseconds, costs or counts. A unit in the cells overrules `unit`."""
         if plain := self._plain(column, _TO_MILLISECONDS.get(unit or "", 0)):
             return Figures(plain, unit)
         numbers = self._numbers(column, but=set())
@@ -61,7 +65,7 @@ class FigureReader:
         return Figures(list(map(values.get, column.cells)), unit)
 
     def _plain(self, column: Column, power: int) -> list[float | None] | None:
-        """The usual column, of nothing but digits and points, read at once."""
+        """Read a column of nothing but digits and points quickly; return None for any other."""
         text = "\n".join(column.cells)
         if _NOT_PLAIN.search(text) or ("." in text and self._decimal_mark(column) != "."):
             return None
@@ -137,14 +141,20 @@ class FigureReader:
 
 
 def _score_words(column: Column) -> tuple[dict[str, float], dict[str, str]]:
-    """The cells that are words for a score, and for having none. Among numbers, a word is stray."""
+    """Return the cells that are words for a score, and those that say why there is none.
+
+    Beside numbers other than 0 and 1, no word is read.
+    """
     words = {value: value.casefold() for value in column.values if not cells.is_number(value)}
-    if len(words) == len(column.values):
-        scores = cells.SCORE_WORDS
-    else:
-        scores = (
-            cells.WORDS if set(column.values) - words.keys() <= {"0", "1", "0.0", "1.0"} else {}
-        )
+    numbers = set(column.values) - words.keys()
+    if not numbers <= {"0", "1", "0.0", "1.0"}:
+        return {}, {}
+    known = cells.WORDS if numbers else cells.SCORE_WORDS
+    scores = {value: known[word] for value, word in words.items() if word in known}
+    if numbers or cells.TRUTHS.keys() & words.values():
+        return scores, {}
+    statuses = cells.ERRORED | cells.SKIPPED
+    return scores, {value: word for value, word in words.items() if word in statuses}
     has_statuses = scores is cells.SCORE_WORDS and not cells.TRUTHS.keys() & words.values()
     statuses = cells.ERRORED | cells.SKIPPED if has_statuses else frozenset()
     return (

@@ -27,7 +27,10 @@ class Keys:
 
 
 def find_keys(table: Table, chosen: Roles, inherited: Roles) -> Keys:
-    """`chosen` are the roles that the user gave, and `inherited` the baseline's."""
+    """Find the id and repeat columns, and each row's case and repeat.
+
+    `chosen` are the roles that the user gave, and `inherited` the baseline's.
+    """
     free = [column for column in table.columns if column not in chosen]
     named_repeats = _with_role(chosen, "repeat")
     repeat_columns = named_repeats or list(
@@ -42,23 +45,32 @@ def find_keys(table: Table, chosen: Roles, inherited: Roles) -> Keys:
         # With no case twice, a column that varies by row is a tally, such as attempts made.
         constant = (column for column in repeat_columns if len(column.values) == 1)
         repeat = next(iter(named_repeats or constant), None)
-    for column in (*id_columns, *filter(None, [repeat])):
-        if "" in column.cells:
-            what = "repeat" if column is repeat else "case id"
-            raise table.problem(
-                column, "", f"the row has no {what}", "Fill it in, or remove the row."
-            )
+    for column in id_columns:
+        _refuse_empty_cell(table, column, "case id")
+    if repeat:
+        _refuse_empty_cell(table, repeat, "repeat")
     if not found:
         raise _repeated_case(table, ids, next(iter(repeat_columns), None))
     return Keys(id_columns, repeat, ids, _group(ids, repeat))
 
 
+def _refuse_empty_cell(table: Table, column: Column, what: str) -> None:
+    if "" in column.cells:
+        raise table.problem(column, "", f"the row has no {what}", "Fill it in, or remove the row.")
+
+
 def _recurring(candidates: Candidates, repeats: list[Column]) -> tuple[list[Column], Column] | None:
-    """Beside an id for each row, the one that recurs over the repeats is the case's."""
-    for columns in candidates if repeats else ():
+    """Return the first id that recurs over a repeat column, and that column.
+
+    A table may also have an id for each row, but the one that recurs is the case's.
+    """
+    if not repeats:
+        return None
+    for columns in candidates:
         ids = _ids(columns)
-        # The first may recur just once. Others must be telling, since two cases can share a text.
-        if len(set(ids)) <= (len(ids) - 1 if columns is candidates[0] else len(ids) * 2 / 3):
+        # The first may recur just once. Others must recur often, since two cases can share a text.
+        most_distinct = len(ids) - 1 if columns is candidates[0] else len(ids) * 2 / 3
+        if len(set(ids)) <= most_distinct:
             for repeat in repeats:
                 if _unique(ids, repeat.cells):
                     return columns, repeat
@@ -76,7 +88,7 @@ def _distinct(candidates: Candidates) -> tuple[list[Column], None] | None:
 def _id_candidates(
     free: list[Column], chosen: Roles, inherited: Roles
 ) -> tuple[Candidates, Candidates]:
-    """The likely ones, best first; and others that count only if they recur over repeats."""
+    """Return the likely ids, best first, and others that count only if they recur over repeats."""
     if given := _with_role(chosen, "id") or [c for c in _with_role(inherited, "id") if c in free]:
         return [given], []
     free = [column for column in free if any(column.raw) and column.key not in names.IDENTITY]
@@ -127,6 +139,7 @@ def _group(ids: Sequence[str], repeat: Column | None) -> dict[str | None, Sequen
 
 
 def _repeated_case(table: Table, ids: Sequence[str], repeat: Column | None) -> InvalidInput:
+    """Return the error for the first row whose case and repeat an earlier row has."""
     first_row: dict[tuple[str, str], int] = {}
     labels = repeat.cells if repeat else [""] * len(ids)
     pairs = enumerate(zip(ids, labels, strict=True))

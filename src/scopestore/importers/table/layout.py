@@ -52,9 +52,8 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     readings = _with_guesses(table, keys, settled, of_tasks)
     scores = {named[column]: column for column, role in _roles(readings).items() if role == "score"}
     # A challenger whose every case errored may have no score column at all.
-    if not scores and not (
-        precedent.metrics and {"error", "outcome"} & set(_roles(readings).values())
-    ):
+    has_outcomes = {"error", "outcome"} & set(_roles(readings).values())
+    if not scores and not (precedent.metrics and has_outcomes):
         raise InvalidInput(
             "no column holds a score",
             hint="A score is a number, true/false or pass/fail. Name it with "
@@ -77,8 +76,9 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
 def _chosen(
     by_name: dict[str, Column], options: Options, precedent: Precedent
 ) -> dict[Column, ColumnReading]:
+    """Return the readings that the user's options ask for."""
     chosen = {}
-    # To judge a column is to call it a score, except that a resource takes --column to become one.
+    # A column named in `better`, `primary` or `tolerance` is a score, unless it is a resource.
     judged = {name: "score" for name in options.judged if not names.resource(name)}
     for name, role in {**judged, **options.columns}.items():
         if found := names.matching(name, by_name):
@@ -110,7 +110,8 @@ def _with_guesses(
     for column in sorted(table.columns, key=lambda c: ("latency" not in c.key, c.name)):
         if column not in settled and (reading := roles.guess(column, keys, of_tasks)):
             readings[column] = ColumnReading(role="detail") if reading.role in taken else reading
-            taken += [reading.role] if reading.role in AMOUNTS else []
+            if reading.role in AMOUNTS:
+                taken.append(reading.role)
 
     # With nothing else to judge by, a status of success or failure is the score.
     if all(names.is_count(c.header) for c, role in _roles(readings).items() if role == "score"):

@@ -20,11 +20,12 @@ _SAMPLE = 1_000
 
 
 def says_task(column: Column) -> bool:
+    """Whether this is a column `kind` that marks every row as an agent's task."""
     return column.key == "kind" and {value.casefold() for value in column.values} == {"task"}
 
 
 def guess(column: Column, keys: Keys, of_tasks: bool) -> ColumnReading | None:
-    """None for an empty column whose name says nothing."""
+    """Return how to read a column; None for an empty one whose name says nothing."""
     if says_task(column) or (column.key in names.IDENTITY and _one_value_a_repeat(column, keys)):
         return ColumnReading(role="identity")
     if names.estimated_column(column.header) and not set(column.values) - _flags(column):
@@ -73,7 +74,7 @@ def _is_score_by_name(column: Column, share: float | None) -> bool:
 
 
 def _share_of_figures(column: Column) -> float | None:
-    """Of the cells that hold anything, those that read as a score."""
+    """Return the share of the cells with a value that read as a score; None if none has one."""
     statuses = cells.UNKNOWN | cells.SKIPPED | cells.ERRORED
     sample = list(
         islice((cell for cell in column.cells if cell.casefold() not in statuses), _SAMPLE)
@@ -87,7 +88,7 @@ def _share_of_figures(column: Column) -> float | None:
 
 
 def _is_measured_error(column: Column) -> bool:
-    """A column called `error` may be a count, or a distance from the right answer."""
+    """Whether a column called `error` is a figure: a count, or a distance from the right answer."""
     values = {cells.rough_value(value) or 0.0 for value in column.values[:_SAMPLE]}
     is_flag = values <= {0, 1} and not (column.key == "errors" and "0" in column.values)
     is_http_status = all(value == 0 or value in range(400, 600) for value in values) and any(values)

@@ -17,7 +17,7 @@ _MOST_LEVELS = 3
 
 
 def rows_of(rows: Iterable[Any] | Frame) -> list[Any]:
-    """The rows of a pandas or polars frame, or of anything else that has them as items."""
+    """Return the rows of a pandas or polars frame, or the items of any other iterable."""
     if hasattr(type(rows), "collect_schema") and not hasattr(type(rows), "to_dicts"):
         raise InvalidInput("this frame is lazy", hint="Call .collect() on it first.")
     if not isinstance(rows, Frame):

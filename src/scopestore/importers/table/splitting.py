@@ -14,7 +14,10 @@ MAX_SYSTEMS = 1_000
 
 
 def system_column(table: Table, split_by: str | None, label: str | None) -> Column | None:
-    """The column that was named; or, for a label alone, the setting that has it as a value."""
+    """Return the column that names the systems; None if the table is not to be split.
+
+    It is `split_by`, or else the setting, such as the model, that has `label` as a value.
+    """
     if split_by is not None:
         by_name = {column.name: column for column in table.columns}
         if found := names.matching(split_by, by_name):
@@ -35,7 +38,10 @@ def system_column(table: Table, split_by: str | None, label: str | None) -> Colu
 
 
 def split(table: Table, column: Column, label: str | None) -> Iterator[tuple[str, Table]]:
-    """Only the labelled system, if it is there: a fault in another's rows is no obstacle."""
+    """Yield each system's label and table.
+
+    If `label` is one of them, only that is yielded, so that a fault in another's rows is harmless.
+    """
     if "" in column.cells:
         raise table.problem(column, "", "the row names no system", "Fill it in, or remove the row.")
     if len(column.values) > MAX_SYSTEMS:
@@ -46,7 +52,8 @@ def split(table: Table, column: Column, label: str | None) -> Iterator[tuple[str
     rows_of = defaultdict(list)
     for row, system in enumerate(column.cells):
         rows_of[system].append(row)
-    for system in [label] if label and label in rows_of else rows_of:
+    systems = [label] if label and label in rows_of else list(rows_of)
+    for system in systems:
         rows = rows_of[system]
         columns = [Column(c.header, [c.raw[row] for row in rows]) for c in table.columns]
         yield system, attrs.evolve(table, columns=columns, places=[table.places[r] for r in rows])

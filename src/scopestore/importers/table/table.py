@@ -58,7 +58,7 @@ class Table:
         return f"line {place}" if isinstance(place, int) else place
 
     def problem(self, column: Column, cell: str, message: str, hint: str) -> InvalidInput:
-        """An error at the first row where a column holds this cell."""
+        """Return an error placed at the first row where a column holds this cell."""
         where = f"{self.place(column.cells.index(cell))}, column {quoted(column.header)}"
         return InvalidInput(message, where=where, hint=hint)
 

@@ -114,7 +114,7 @@ def _read_run(file: files.TextFile) -> tuple[ByQuery, str]:
 
 
 def _read_qrels(file: files.TextFile) -> ByQuery:
-    """TREC's four columns, or BEIR's three under their header."""
+    """Read judgments in TREC's four columns, or in BEIR's three under their header."""
     judgments: ByQuery = defaultdict(dict)
     width = 4
     for line, fields in _lines(file):
@@ -146,12 +146,12 @@ def _add(
     if math.isfinite(number) and document not in known:
         known[document] = number
         return
-    twice = f"document {quoted(document)} is listed twice for its query"
-    raise InvalidInput(
-        twice if document in known else f"{quoted(text)} is not a number",
-        where=f"{file.name}, line {line}",
-        hint="Correct or remove the line.",
-    )
+    if document in known:
+        problem = f"document {quoted(document)} is listed twice for its query"
+    else:
+        problem = f"{quoted(text)} is not a number"
+    where = f"{file.name}, line {line}"
+    raise InvalidInput(problem, where=where, hint="Correct or remove the line.")
 
 
 def _bad_line(file: files.TextFile, line: int, fields: list[str], form: str) -> InvalidInput:

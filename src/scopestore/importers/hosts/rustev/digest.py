@@ -18,7 +18,7 @@ def digest(tag: str, document: Any) -> str:
 
 
 def _text(value: Any, key: str = "") -> str:
-    """A digest is of the typed document: a score of 1 is 1.0, and a decimal "1.50" is "1.5"."""
+    """Return a value in rustev's typed form: a score of 1 is 1.0, and a decimal "1.50" is "1.5"."""
     match value:
         case dict():
             members = (f"{_text(name)}:{_text(value[name], name)}" for name in sorted(value))

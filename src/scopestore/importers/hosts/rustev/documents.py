@@ -37,7 +37,7 @@ class HostDataset(Part):
 
 @attrs.frozen(kw_only=True)
 class HostCase(Part):
-    """An object in place of a value gives the reason why there is none."""
+    """One case of a host run. An object in place of a value says why there is none."""
 
     case: str
     subgroups: list[str]

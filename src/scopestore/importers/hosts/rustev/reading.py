@@ -51,17 +51,9 @@ def read(file: ResultFile) -> RunDraft:
 
 
 def _scores(scores: HostDocument[Scores]) -> dict[str, float | None]:
-    """An ordinal score is its level's index, from 0."""
+    """Return one scorer's score for each case, checked against its range."""
     with located(scores.file):
-        scale = next(iter(scores.body.scorer.output.values()), Scale())
-        low = 0 if scale.levels else _decimal(scale.min) if scale.min else -math.inf
-        high = (
-            len(scale.levels) - 1
-            if scale.levels
-            else _decimal(scale.max)
-            if scale.max
-            else math.inf
-        )
+        low, high = _bounds(next(iter(scores.body.scorer.output.values()), Scale()))
         for entry in scores.body.entries:
             if entry.outcome.score is not None and not low <= entry.outcome.score <= high:
                 raise InvalidInput(
@@ -70,6 +62,15 @@ def _scores(scores: HostDocument[Scores]) -> dict[str, float | None]:
                     hint="Correct the scorer, and run it again.",
                 )
     return {entry.case: entry.outcome.score for entry in scores.body.entries}
+
+
+def _bounds(scale: Scale) -> tuple[float, float]:
+    """Return the lowest and highest score. An ordinal score is its level's index, from 0."""
+    if scale.levels:
+        return 0, len(scale.levels) - 1
+    low = _decimal(scale.min) if scale.min else -math.inf
+    high = _decimal(scale.max) if scale.max else math.inf
+    return low, high
 
 
 def _sample(

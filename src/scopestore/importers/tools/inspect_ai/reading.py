@@ -43,6 +43,7 @@ def read(log: Iterable[LogHeader | LogSample]) -> RunDraft:
     spec, results = header.eval, header.results or LogResults()
     scores = list(dict.fromkeys(name for sample in samples for name in sample.scores))
     metrics = _metrics(results, scores)
+    dataset = spec.dataset and spec.dataset.name
     run = Run(
         cases=[],
         host=Host(
@@ -51,9 +52,7 @@ def read(log: Iterable[LogHeader | LogSample]) -> RunDraft:
             version=(spec.packages or {}).get("inspect_ai"),
             run=spec.eval_id or spec.task_id,
         ),
-        dataset=Dataset(id=storable(spec.dataset.name))
-        if spec.dataset and spec.dataset.name
-        else None,
+        dataset=Dataset(id=storable(dataset)) if dataset else None,
         config=storable(_config(header)),
         code=Code(**set_fields(spec.revision)) if spec.revision else None,
         recorded_at=time_text(spec.created),
@@ -104,7 +103,7 @@ def _sample(logged: LogSample) -> Sample:
 
 
 def _number(value: Any) -> float | None:
-    """As Inspect reads a score, except that what it cannot read is unknown here and not zero."""
+    """Read a score as Inspect does, except that what it cannot read is unknown and not zero."""
     if not isinstance(value, str):
         return figure(value)
     with suppress(ValueError):
@@ -128,7 +127,7 @@ def _output(logged: LogSample) -> str | None:
 
 
 def _content(message: Message, logged: LogSample) -> str:
-    """A message's text. An image or a sound is only named, with enough to tell it from others."""
+    """Return a message's text. An image or a sound is given as its kind and a short hash."""
     if not isinstance(message.content, list):
         return _attached(message.content or "", logged)
     parts = []
@@ -146,6 +145,9 @@ def _attached(text: str, logged: LogSample) -> str:
 
 
 def _tokens(usage: Sequence[dict[str, Any]]) -> dict[str, float] | None:
+    if not usage:
+        return None
+
     def total(*fields: str) -> float:
         return sum(amount(model.get(field)) or 0 for model in usage for field in fields)
 
@@ -154,8 +156,9 @@ def _tokens(usage: Sequence[dict[str, Any]]) -> dict[str, float] | None:
         "output": total("output_tokens"),
         "total": total("total_tokens"),
     }
-    cached = total("input_tokens_cache_read")
-    return (tokens | {"cached": cached} if cached else tokens) if usage else None
+    if cached := total("input_tokens_cache_read"):
+        tokens["cached"] = cached
+    return tokens
 
 
 def _config(header: LogHeader) -> dict[str, Any]:
@@ -192,7 +195,10 @@ def _metrics(results: LogResults, scores: Sequence[str]) -> dict[str, Metric]:
     accuracies = {_score_name(s, scores) for s in scorers if "accuracy" in (s.metrics or ())}
 
     def direction(name: str) -> Direction:
-        """Inspect does not say. An accuracy is a merit, as is a headline that is not a count."""
+        """Guess which way is better, since Inspect does not say.
+
+        Where the name gives no clue, it is higher for an accuracy, or a headline that is no count.
+        """
         by_name = names.direction(name.rpartition("/")[2])
         is_merit = name in accuracies or (name == headline and not names.is_count(name))
         return "higher" if by_name == "unknown" and is_merit else by_name
@@ -213,6 +219,7 @@ def _totals(
         rule = metrics.get(score, Metric())
         cases = scorer.scored_samples or scored[score]
         is_mean = scorer.reducer in (None, "mean")
+        suffix = "" if is_mean else f" ({scorer.reducer})"
         for position, (name, metric) in enumerate((scorer.metrics or {}).items()):
             if (value := figure(metric.value)) is not None:
                 kind = name.rpartition("/")[2]
@@ -226,4 +233,4 @@ def _totals(
                     primary=is_headline or None,
                     better=rule.better if is_headline else None,
                 )
-                yield f"{score}/{name}" + f" ({scorer.reducer})" * (not is_mean), total
+                yield f"{score}/{name}{suffix}", total

@@ -34,7 +34,7 @@ class _Test:
 
     @property
     def result(self) -> str:
-        """A skip comes first: Node marks a failing todo as both."""
+        """How the test ended. A skip is looked for first, as Node marks a failing todo as both."""
         skipped = self.element.find("skipped")
         if skipped is not None:
             return _KINDS_OF_SKIP.get(skipped.get("type", ""), "skipped")
@@ -53,9 +53,10 @@ def read(stream: BinaryIO) -> RunDraft:
         raise UnknownFormat(f"this XML is not a JUnit report: it starts with {quoted(root.tag)}")
     suites = list(root.iter("testsuite"))
     is_pytest = root.get("name") == "pytest tests" or any(s.get("name") == "pytest" for s in suites)
-    listed = list(
-        map(_pytest_test, root.iter("testcase")) if is_pytest else _numbered(_tests(root))
-    )
+    if is_pytest:
+        listed = list(map(_pytest_test, root.iter("testcase")))
+    else:
+        listed = list(_numbered(_tests(root)))
     tests = [test for test in listed if test.id]  # pytest leaves a nameless one if it is stopped.
     # pytest lists a test again when its teardown fails, and for each rerun.
     by_id = defaultdict(list)
@@ -92,7 +93,7 @@ def _hides_a_failure(stream: BinaryIO, suites: Sequence[Element]) -> bool:
 
 
 def _pytest_test(element: Element) -> _Test:
-    """By its node id, which the report turns into dots. Classes are told by their capitals."""
+    """Name a test by its node id, which the report turned into dots. Classes have capitals."""
     parts, name = element.get("classname", "").split("."), element.get("name", "")
     classes: list[str] = []
     while len(parts) > 1 and parts[-1][:1].isupper():
@@ -114,12 +115,12 @@ def _tests(parent: Element, path: Sequence[str] = ()) -> Iterator[_Test]:
             if group == _NODE_CLASS:
                 name = name.replace("&quot;", '"')  # Node escapes it twice.
             says_more = group not in ("", _NODE_CLASS, *path) and not name.startswith(group)
-            steps = [*path, *[group] * says_more]
+            steps = [*path, group] if says_more else path
             yield _Test(" > ".join([*steps, name]), steps[0] if steps else None, child)
 
 
 def _numbered(tests: Iterator[_Test]) -> Iterator[_Test]:
-    """Tests of one name stay apart, so that one which fails cannot hide another."""
+    """Number the tests that share a name, so that one which fails cannot hide another."""
     seen: Counter[str] = Counter()
     for test in tests:
         seen[test.id] += 1
@@ -139,7 +140,7 @@ def _sample(listings: Sequence[_Test]) -> Sample:
         for name, text in properties.items()
         if names.direction(name) != "unknown" and (value := rough_value(text)) is not None
     }
-    passed = False if "failed" in results else True if results == {"passed"} else None
+    passed = _passed(results)
     seconds = [rough_value(element.get("time", "")) for element in elements]
     suite = listings[0].suite
     return Sample(
@@ -151,6 +152,15 @@ def _sample(listings: Sequence[_Test]) -> Sample:
         text={tag: _message(elements, tag) for tag in ("failure", "error", "skipped")},
         latency_ms=None if passed is None else amount(seconds[-1], 1000),
     )
+
+
+def _passed(results: set[str]) -> bool | None:
+    """Whether a test with these results passed; None if it was skipped or ended in an error."""
+    if "failed" in results:
+        return False
+    if results == {"passed"}:
+        return True
+    return None
 
 
 def _message(elements: Sequence[Element], tag: str) -> str:

@@ -42,7 +42,7 @@ class _Results(Part):
 
 
 def read_samples_file(path: str, progress: Progress) -> RunDraft:
-    """One task alone. What its rows mean is in the results file of the same time."""
+    """Read one task's samples, with the results file of the same time to say what they mean."""
     run = run_of(path)
     beside = sorted(run[0].glob(f"*_{run[1]}.json")) if run else []
     if not beside:
@@ -110,12 +110,13 @@ def _samples(results: _Results, tasks: Mapping[str, Task]) -> Iterator[Sample]:
         for group in groups:  # Grows as it goes, up to the outermost.
             groups += [outer for outer in parents[group] if outer not in groups]
         slices: dict[str, str | list[str]] = {"task": name}
-        slices |= {"group": sorted(groups)} if groups else {}
+        if groups:
+            slices["group"] = sorted(groups)
         yield from (attrs.evolve(sample, slices=slices) for sample in task.samples)
 
 
 def _metrics(tasks: Sequence[Task]) -> dict[str, Metric]:
-    """Tasks pool a score of one name. It is primary if it comes first in any of them."""
+    """Return a rule for each score, which tasks pool by name. Any task's headline is primary."""
     first = {task.scores.get(task.headline) for task in tasks if task.headline}
     metrics = {}
     for task in tasks:
@@ -144,7 +145,9 @@ def _totals(
                         primary=(figure == task.headline and figure not in task.scores) or None,
                     ),
                 )
-    for group in results.results.keys() - results.configs.keys() if with_groups else ():
+    if not with_groups:
+        return
+    for group in results.results.keys() - results.configs.keys():
         for figure in figures_of(results.results[group], None):
             if math.isfinite(figure.value):
                 yield f"{group}/{figure.name}", Total(value=figure.value, over="the group's tasks")
@@ -152,10 +155,8 @@ def _totals(
 
 def _config(results: _Results, tasks: Sequence[str]) -> dict[str, Any]:
     given = results.config or {}
-    model_args, generation = (
-        _arguments(given.get("model_args")),
-        _arguments(given.get("gen_kwargs")),
-    )
+    model_args = _arguments(given.get("model_args"))
+    generation = _arguments(given.get("gen_kwargs"))
     model = results.model_name or model_args.get("pretrained") or model_args.get("model")
     config = {
         "model": str(model or given.get("model")),
@@ -179,7 +180,7 @@ def _task_settings(results: _Results, task: str, overridden: Mapping[str, Any]) 
 
 
 def _arguments(given: Any) -> dict[str, Any]:
-    """Older releases keep `a=1,b=2` as it was typed."""
+    """Return arguments as a dict. Older releases keep `a=1,b=2` as it was typed."""
     if isinstance(given, str):
         pairs = (part.partition("=") for part in given.split(","))
         return {name.strip(): typed(value) for name, _, value in pairs}

@@ -74,14 +74,18 @@ def figures_of(totals: Mapping[str, Any], higher: Mapping[str, Any] | None) -> l
     for key, total in totals.items():
         metric, comma, filter_name = key.partition(",")
         if comma and not metric.endswith("_stderr"):
-            stated = (higher or {}).get(metric)
-            better: Direction = "higher" if stated else "lower"
-            better = better if isinstance(stated, bool) else names.direction(metric)
+            better = _direction(metric, (higher or {}).get(metric))
             value = figure(total)
             figures.append(
                 TaskTotal(metric, filter_name, math.nan if value is None else value, better)
             )
     return figures
+
+
+def _direction(metric: str, higher_is_better: Any) -> Direction:
+    if not isinstance(higher_is_better, bool):
+        return names.direction(metric)
+    return "higher" if higher_is_better else "lower"
 
 
 def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[str, Any]) -> Task:
@@ -107,9 +111,10 @@ def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[st
     for found in figures:
         logged = [doc.values.get(found.filter, {}).get(found.metric) for doc in documents.values()]
         if score := _score(found, logged, aggregations.get(found.metric)):
-            scores[found] = score[0]
-            for case, number in zip(documents, score[1], strict=True):
-                by_case[case][score[0]] = number
+            name, numbers = score
+            scores[found] = name
+            for case, number in zip(documents, numbers, strict=True):
+                by_case[case][name] = number
     first = next(iter(aggregations), None)
     headline = next(iter([f for f in figures if f.metric == first] or figures), None)
     samples = [attrs.evolve(doc.sample, scores=by_case[case]) for case, doc in documents.items()]
@@ -119,7 +124,7 @@ def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[st
 def _score(
     total: TaskTotal, logged: Sequence[Any], aggregation: Any
 ) -> tuple[str, list[float | None]] | None:
-    """A name and a value for each document; None for a figure of the whole corpus, as BLEU is."""
+    """Return a score's name and each document's value; None for a corpus figure such as BLEU."""
     if total.metric in _LIKELIHOODS:
         name, values = _LIKELIHOODS[total.metric], list(map(_per_unit, logged))
     else:
@@ -135,7 +140,7 @@ def _score(
 
 
 def _per_unit(logged: Any) -> float | None:
-    """A log-likelihood, or a pair of one and its number of words or bytes."""
+    """Return a log-likelihood, divided by its number of words or bytes if that is logged too."""
     if not isinstance(logged, list) or len(logged) != 2:
         return figure(logged)
     total, units = map(figure, logged)

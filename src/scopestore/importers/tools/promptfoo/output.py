@@ -23,7 +23,7 @@ class Provider(Part):
 
 @attrs.frozen(kw_only=True)
 class Prompt(Part):
-    """In a row, `raw` is the prompt as sent. In the list of prompts, it is the template."""
+    """A prompt. In a row, `raw` is the text as sent; in the list of prompts, the template."""
 
     raw: str | None = None
     label: str | None = None
@@ -58,7 +58,10 @@ class ResultRow(Part):
 
     @property
     def errored(self) -> bool:
-        """`error` is set for a failed assertion too. Older releases have no `failureReason`."""
+        """Whether it ended in an error, as opposed to failing an assertion.
+
+        `error` is set for both, and older releases have no `failureReason`.
+        """
         if self.failureReason:
             return self.failureReason == _ERROR
         return not self.success and bool(self.error) and not self.gradingResult

@@ -38,7 +38,10 @@ def read(values: Sequence[Any], digest: str) -> list[RunDraft]:
 
 
 def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]:
-    """The provider, the prompt, or both: as much as tells the systems apart."""
+    """Yield each system's label, and then its other names.
+
+    The label is the provider, the prompt, or both: as much as tells the systems apart.
+    """
     providers = [_short(_without_query(rows[0].provider.name)) for rows in systems]
     templates = [rows[0].prompt.label or "" for rows in systems]
     numbers = {label: number for number, label in enumerate(dict.fromkeys(templates), 1)}
@@ -48,14 +51,23 @@ def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]
         name, numbered = template.partition(": ")[0], f"prompt-{numbers[template]}"
         shared = sum(other.partition(": ")[0] == name for other in numbers) > 1
         prompt = name if re.fullmatch(r"[\w./-]{1,40}", name) and not shared else numbered
-        varying = [provider] * (len(set(providers)) > 1) + [prompt] * (len(numbers) > 1)
+        varying = []
+        if len(set(providers)) > 1:
+            varying.append(provider)
+        if len(numbers) > 1:
+            varying.append(prompt)
         label = "/".join(varying) or provider
         seen[label] += 1
-        yield label + f"-{seen[label]}" * (seen[label] > 1), provider, prompt, numbered, template
+        if seen[label] > 1:
+            label = f"{label}-{seen[label]}"
+        yield label, provider, prompt, numbered, template
 
 
 def _samples(rows: Sequence[ResultRow], stated_repeats: Any) -> tuple[list[Sample], bool]:
-    """Rows do not say which repeat they are, so those of one test are counted off in order."""
+    """Return one system's samples, and whether any test lacks a repeat.
+
+    Rows do not say which repeat they are, so those of one test are counted off in order.
+    """
     tests: dict[tuple[str, str], list[ResultRow]] = defaultdict(list)
     for row in rows:
         tests[row.description, value_digest(row.inputs)].append(row)
@@ -70,7 +82,8 @@ def _samples(rows: Sequence[ResultRow], stated_repeats: Any) -> tuple[list[Sampl
         same.sort(key=lambda row: value_digest(row.assertions))
         for position, row in enumerate(same):
             twin, repeat = divmod(position, repeats)  # More rows mean that a test is listed twice.
-            samples.append(_sample(row, name + f" ({twin + 1})" * bool(twin), repeat + 1, digest))
+            case_id = f"{name} ({twin + 1})" if twin else name
+            samples.append(_sample(row, case_id, repeat + 1, digest))
     return samples, any(len(same) < repeats for same in tests.values())
 
 
@@ -80,13 +93,6 @@ def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
         f"{name} (named)" if name in (_PASS, _SCORE) else name: value
         for name, value in (row.namedScores or {}).items()
     }
-    usage = row.tokenUsage or response.get("tokenUsage")
-    kinds = {"input": "prompt", "output": "completion", "total": "total"}
-    tokens = (
-        {k: amount(usage.get(field)) for k, field in kinds.items()}
-        if isinstance(usage, dict)
-        else {}
-    )
     expected = (f"{check.get('type')}: {check.get('value', '')}" for check in row.assertions)
     return Sample(
         id=case_id,
@@ -104,9 +110,17 @@ def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
         input_digest=digest,
         latency_ms=amount(row.latencyMs),
         cost=amount(row.cost),
-        tokens={kind: n for kind, n in tokens.items() if n is not None} or None,
+        tokens=_tokens(row.tokenUsage or response.get("tokenUsage")),
         cached=response.get("cached") is True,
     )
+
+
+def _tokens(usage: Any) -> dict[str, float] | None:
+    if not isinstance(usage, dict):
+        return None
+    fields = {"input": "prompt", "output": "completion", "total": "total"}
+    tokens = {kind: amount(usage.get(field)) for kind, field in fields.items()}
+    return {kind: count for kind, count in tokens.items() if count is not None} or None
 
 
 def _header(
@@ -150,7 +164,7 @@ def _config(output: EvalOutput, row: ResultRow, column: Prompt) -> dict[str, Any
 
 
 def _totals(rows: Sequence[ResultRow], stated: Mapping[str, Any]) -> dict[str, Total]:
-    """As the file states them. JSON Lines states none, so they are summed as promptfoo does."""
+    """Return the totals that the file states. For JSON Lines, sum them as promptfoo does."""
 
     def summed(values: Iterator[Any]) -> float:
         return math.fsum(filter(None, map(figure, values)))
@@ -174,7 +188,7 @@ def _totals(rows: Sequence[ResultRow], stated: Mapping[str, Any]) -> dict[str, T
 
 
 def _without_query(provider: str) -> str:
-    """An address may carry a key under any name. A digest still tells two providers apart."""
+    """Replace an address's query, which may hold a key, with a hash that tells providers apart."""
     address, _, query = provider.partition("?")
     return f"{address}?#{value_digest(query)[:4]}" if query and "://" in address else provider
 
