@@ -132,6 +132,16 @@ def located(place: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def keeping_result(result: object) -> Iterator[None]:
+    """Give any error in the block the work that was done before it, as its `result`."""
+    try:
+        yield
+    except ScopestoreError as error:
+        error.result = result
+        raise
+
+
 def missing_extra(extra: str, error: ModuleNotFoundError) -> NotFound:
     return NotFound(
         f"this needs the {extra} extra, and {error.name} is not installed",

@@ -40,8 +40,15 @@ def option(keyword: str, value: object = None) -> str:
         return _flag(name, value)
     if value is None:
         return f"`{keyword}`"
-    literal = str(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
+    literal = _literal(value)
     return f"{owner}({name}={literal})" if owner else f"{name}={literal}"
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, Mapping):
+        members = (f"{_literal(key)}: {_literal(member)}" for key, member in value.items())
+        return f"{{{', '.join(members)}}}"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
 def _flag(name: str, value: object) -> str:

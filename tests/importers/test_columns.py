@@ -7,12 +7,17 @@ import pytest
 from scopestore import Case, InvalidInput, Options, Run
 from scopestore.importers.identity import typed
 from scopestore.importers.names import direction
+from scopestore.records.run_sets import RunSet
 from scopestore.workflows.loading.loader import Loader
 from tests.builders import run, write
 
 
 def read(text, like=None, **options):
-    return Loader(None, Options(**options)).read(write("a.csv", text), like).evidence
+    return load(text, like, **options).content
+
+
+def load(text, like=None, **options):
+    return Loader(None, Options(**options)).load(write("a.csv", text), RunSet, like=like)
 
 
 def roles(evidence):
@@ -24,12 +29,12 @@ def directions(evidence):
 
 
 def test_an_ordinary_table():
-    evidence = read(
+    loaded = load(
         "task_id,epoch,model,lang,reward,duration_s,cost_usd,prompt_tokens,completion_tokens,answer,error\n"
         "a,0,small,de,1,1.1,0.01,10,5,42,\n"
         "a,1,small,de,,2,0.02,10,,7,rate limit\n"
     )
-    first, second = evidence.runs
+    first, second = loaded.content.runs
     assert (first.repeat, first.config, first.cost_unit) == (0, {"model": "small"}, "USD")
     assert first.cases[0] == Case(
         id="a",
@@ -41,7 +46,7 @@ def test_an_ordinary_table():
     )
     assert (second.cases[0].outcome, second.cases[0].scores) == ("failed", None)
     assert (first.cases.total_tokens(), second.cases.total_tokens()) == ([15], [None])
-    (details,) = (record for record in evidence.unstored if [record.id] == second.linked("details"))
+    (details,) = (record for record in loaded.unstored if [record.id] == second.linked("details"))
     assert orjson.loads(details.data)["cases"] == {"a": {"answer": "7", "error": "rate limit"}}
 
 
@@ -190,7 +195,7 @@ def test_the_challenger_is_read_as_the_baseline_was():
 
 
 def test_a_table_takes_the_score_names_of_a_run_record():
-    record = Loader(None, Options()).read(run([1], name="Exact Match")).evidence
+    record = Loader(None, Options()).load(run([1], name="Exact Match"), RunSet).content
     evidence = read("id,exact_match\nc000,1", like=record)
     assert list(evidence.metrics) == ["Exact Match"]
 

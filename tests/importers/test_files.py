@@ -5,6 +5,7 @@ import json
 import pytest
 
 from scopestore import InvalidInput, NotFound, Options
+from scopestore.records.run_sets import RunSet
 from scopestore.workflows.loading.loader import Loader
 from tests.builders import run, write
 
@@ -48,7 +49,7 @@ SAME = {
 
 
 def read(*paths, **options):
-    return Loader(None, Options(**options)).read(paths).evidence
+    return Loader(None, Options(**options)).load(list(paths), RunSet).content
 
 
 @pytest.mark.parametrize("name", SAME)

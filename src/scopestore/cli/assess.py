@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,7 +12,6 @@ from scopestore.cli.options import (
     full_option,
     pass_store,
     promotion_options,
-    take_promotion,
     tree_options,
 )
 from scopestore.cli.output import (
@@ -23,10 +23,12 @@ from scopestore.cli.output import (
     note_move,
     page,
     progress,
+    reported_anyway,
 )
 
 if TYPE_CHECKING:
     from scopestore.store import Store
+    from scopestore.workflows.assessment.assessing import Assessed
 
 
 @click.command()
@@ -64,15 +66,32 @@ def assess(
     Example: scopestore assess --fail-on-regression
     """
     from scopestore.importers.identity import typed
-    from scopestore.reports.record import record_json, record_text
     from scopestore.workflows.assessment import assessing
-    from scopestore.workflows.baselines.promotion import store_and_promote
+
+    settings["against"] = settings["against"] or None  # As from a variable that CI leaves empty.
+    report = partial(_report, store, output, full)
+    with reported_anyway(assessing.Assessed, report), progress() as step:
+        result = assessing.assess(
+            store=store,
+            identity={key: typed(text) for key, text in identity},
+            only_if_passed=fail_on_regression,
+            progress=step,
+            **settings,
+        )
+    report(result)
+    if fail_on_regression:
+        exit_unless_ok(result)
+    if refusal := result.not_compared:
+        note(f"Not compared: {refusal.problem}. {refusal.hint}")
+    elif not result.comparison:
+        note("Not compared: there is no baseline, profile or seed.")
+    note_move(result.move, result.id)
+
+
+def _report(store: Store, output: str, full: bool, result: Assessed) -> None:
+    from scopestore.reports.record import record_json, record_text
     from scopestore.workflows.query.showing import show_stored
 
-    promotion = take_promotion(settings)
-    with progress() as step:
-        given = {key: typed(text) for key, text in identity}
-        result = assessing.assess(store=store, identity=given, progress=step, **settings)
     note(f"Stored assessment {result.id}")
     if result.comparison:
         emit_comparison(result.comparison, output, full, store)
@@ -82,14 +101,3 @@ def assess(
         emit(f"Stored assessment `{result.id}`. It was not compared.")
     else:
         emit(record_text(show_stored(store, result.id), page(), full))
-    if fail_on_regression:
-        exit_unless_ok(result)
-    if not result.comparison:
-        refusal = result.not_compared
-        why = (
-            f"{refusal.problem}. {refusal.hint}"
-            if refusal
-            else "there is no baseline, profile or seed."
-        )
-        note(f"Not compared: {why}")
-    note_move(store_and_promote(store, [], [result.id], promotion).move, result.id)

@@ -29,11 +29,11 @@ def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> No
     Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
     """
     from scopestore.workflows.baselines.promotion import Promotion
-    from scopestore.workflows.storing.importing import point_baseline
+    from scopestore.workflows.storing.importing import import_evidence
 
     with progress() as step:
-        stored = point_baseline(store, ref, options, Promotion(name, **move), step)
-    note_stored(stored)
+        report = import_evidence(store, ref, options, Promotion(name, **move), step)
+    note_stored(report.stored)
 
 
 @baseline.command("list")

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
+_CASE_FORMATS = ("text", "json", "markdown")
+
+
 @click.command()
 @click.argument("baseline")
 @click.argument("challenger")
@@ -75,9 +78,9 @@ def compare(
     from scopestore.workflows.compare import comparing
 
     if case is not None:
-        if fail_on_regression or settings["promote"] or output in ("html", "junit"):
+        if fail_on_regression or settings["promote"] or output not in _CASE_FORMATS:
             raise click.UsageError(
-                "--case gives no verdict to act on, or to write as HTML or JUnit."
+                "--case gives no verdict to act on, and is text, JSON or Markdown."
             )
         _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
         return

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import gc
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,6 @@ from scopestore.cli.options import (
     no_store_option,
     pass_store,
     promotion_options,
-    take_promotion,
 )
 from scopestore.cli.output import (
     emit,
@@ -24,6 +24,7 @@ from scopestore.cli.output import (
     note_move,
     page,
     progress,
+    reported_anyway,
 )
 
 if TYPE_CHECKING:
@@ -81,35 +82,36 @@ def eval_retrieval(
     """
     from scopestore.importers.identity import typed
     from scopestore.workflows import retrieval
-    from scopestore.workflows.baselines.promotion import store_and_promote
 
     gc.enable()  # A retriever that runs in this process may make cycles.
-    promotion = take_promotion(settings)
     if fail_on_regression and settings["against"] is None:
         raise click.UsageError("--fail-on-regression needs a baseline: add --against NAME.")
-    if promotion.name and no_store:
-        raise click.UsageError("--baseline needs the run to be stored: leave out --no-store.")
-    with progress() as step:
-        given = {key: typed(text) for key, text in identity}
+    report = partial(_report, output, full)
+    with reported_anyway(retrieval.Retrieved, report), progress() as step:
         result = retrieval.eval_retrieval(
-            store=store, identity=given, save=not no_store, progress=step, **settings
+            store=store,
+            identity={key: typed(text) for key, text in identity},
+            save=not no_store,
+            only_if_passed=fail_on_regression,
+            progress=step,
+            **settings,
         )
-    _report(result, output, full)
+    report(result)
     if fail_on_regression:
         exit_unless_ok(result)
-    if promotion.name:
-        result.refuse_dead()
-        note_move(store_and_promote(store, [], [result.id], promotion).move, result.id)
+    note_move(result.move, result.id)
 
 
-def _report(result: Retrieved, output: str, full: bool) -> None:
+def _report(output: str, full: bool, result: Retrieved) -> None:
     from scopestore.reports.retrieval import retrieval_json, retrieval_markdown, retrieval_text
 
     if output == "json":
         emit_json(retrieval_json(result))
-    elif output == "text":
-        emit(retrieval_text(result, page(), full) + "\n" * bool(result.comparison))
-    elif not result.comparison:
-        emit(retrieval_markdown(result))
-    if result.comparison and output != "json":
+        return
+    if output == "text":
+        text = retrieval_text(result, page(), full)
+        emit(f"{text}\n" if result.comparison else text)
+    if result.comparison:
         emit_report(result.comparison, output, full)
+    elif output == "markdown":
+        emit(retrieval_markdown(result))

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 @promotion_options
 @pass_store
 @reading_options
-def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any) -> None:
+def import_(
+    store: Store, paths: tuple[str, ...], options: Options, baseline: str | None, **move: Any
+) -> None:
     """Store results as a run or a repeat set, and print its id.
 
     PATH is a table, a tool's output (--from lists the formats) or an export. A repeat column,
@@ -32,8 +34,8 @@ def import_(store: Store, paths: tuple[str, ...], options: Options, **move: Any)
     from scopestore.workflows.storing.importing import import_evidence
 
     with progress() as step:
-        outcome = import_evidence(store, paths, options, Promotion(**move), step)
-    emit("\n".join(outcome.stored.ids))
-    if outcome.systems:
-        click.echo(import_note(outcome.systems, Page()), err=True)
-    note_stored(outcome.stored)
+        report = import_evidence(store, paths, options, Promotion(baseline, **move), step)
+    emit("\n".join(report.stored.ids))
+    if report.systems:
+        click.echo(import_note(report.systems, Page()), err=True)
+    note_stored(report.stored)

@@ -38,4 +38,6 @@ def lineage(store: Store, ref: str, output: str, full: bool, **filters: Any) -> 
 
         emit(lineage_text(found, describer(store), page(), full))
     if not found.steps:
-        note("No link matches." + " --down shows what rests on it." * (not found.down))
+        note(
+            "No link matches." if found.down else "No link matches. --down shows what rests on it."
+        )

@@ -11,7 +11,6 @@ from scopestore.importers import formats
 
 if TYPE_CHECKING:
     from scopestore.store import Store
-    from scopestore.workflows.baselines.promotion import Promotion
 
 CommandFunction = Callable[..., Any]
 Decorator = Callable[[CommandFunction], CommandFunction]
@@ -151,18 +150,9 @@ move_options = _stacked(
 )
 
 promotion_options = _stacked(
-    click.option("--baseline", "name", metavar="NAME", help="Point this baseline at the result."),
+    click.option("--baseline", metavar="NAME", help="Point this baseline at the result."),
     move_options,
 )
-
-
-def take_promotion(arguments: dict[str, Any]) -> "Promotion":
-    """Remove what `promotion_options` gave from a command's arguments."""
-    import attrs
-
-    from scopestore.workflows.baselines.promotion import Promotion
-
-    return Promotion(**{name: arguments.pop(name) for name in attrs.fields_dict(Promotion)})
 
 
 def _pairs(flag: str, name: str, metavar: str, help: str, kind: Any = click.STRING) -> Decorator:

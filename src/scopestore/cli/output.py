@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import click
 
@@ -24,13 +24,15 @@ if TYPE_CHECKING:
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
     from scopestore.store import Store
-    from scopestore.workflows.baselines.promotion import Stored
+    from scopestore.workflows.baselines.by_hand import Stored
+
+T = TypeVar("T")
 
 _WIDEST = 110
 
 
 def page() -> "Page":
-    """As wide as the terminal and coloured, unless NO_COLOR is set. A pipe gets 80 columns."""
+    """Return a page as wide as the terminal, coloured unless NO_COLOR is set; 80 wide in a pipe."""
     from shutil import get_terminal_size
 
     from scopestore.reports.page import Page
@@ -90,9 +92,12 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
 
     if move:
         verb = "points" if move.target == wanted else "already exists, and stays"
-        is_first = move.previous is None and move.target == wanted  # Perhaps a mistyped name.
-        mark = " (dirty)" * bool(move.dirty) + ", its first move" * is_first
-        note(f"Baseline {move.name} {verb} at {short_id(move.target)}{mark}.")
+        text = f"Baseline {move.name} {verb} at {short_id(move.target)}"
+        if move.dirty:
+            text += " (dirty)"
+        if move.previous is None and move.target == wanted:  # Perhaps a mistyped name.
+            text += ", its first move"
+        note(f"{text}.")
 
 
 def note_stored(stored: "Stored") -> None:
@@ -101,6 +106,17 @@ def note_stored(stored: "Stored") -> None:
     for record_id in stored.redacted:
         note(f"Record {short_id(record_id)} was redacted, and was not stored again.")
     note_move(stored.move, stored.ids[0])
+
+
+@contextmanager
+def reported_anyway(kind: type[T], report: Callable[[T], None]) -> Iterator[None]:
+    """Report the work that was done before an error in the block, and then let the error pass."""
+    try:
+        yield
+    except ScopestoreError as error:
+        if isinstance(error.result, kind):
+            report(error.result)
+        raise
 
 
 @contextmanager
@@ -144,7 +160,7 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 @contextmanager
 def reported_errors() -> Iterator[None]:
-    """The one handler: an error becomes its message and its exit code."""
+    """Turn an error in the block into its message and its exit code."""
     try:
         try:
             yield
@@ -156,8 +172,9 @@ def reported_errors() -> Iterator[None]:
             raise StorageError(error.strerror or str(error), where=place, hint=hint) from error
     except ScopestoreError as error:
         note(f"error: {error.problem}")
-        for line in error.stderr.splitlines() if isinstance(error, CommandFailed) else ():
-            note(f"  | {line}")
+        if isinstance(error, CommandFailed):
+            for line in error.stderr.splitlines():
+                note(f"  | {line}")
         if error.hint:
             note(f"  {error.hint}")
         sys.exit(error.exit_code)

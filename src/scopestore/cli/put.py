@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 @promotion_options
 @pass_store
 def put(
-    store: Store, files: tuple[str, ...], links: tuple[tuple[str, str], ...], **move: Any
+    store: Store,
+    files: tuple[str, ...],
+    links: tuple[tuple[str, str], ...],
+    baseline: str | None,
+    **move: Any,
 ) -> None:
     """Store JSON, JSON Lines or YAML, and print one id a line.
 
@@ -31,6 +35,6 @@ def put(
     from scopestore.workflows.storing.putting import put_files
 
     with progress() as step:
-        stored = put_files(store, files, links, Promotion(**move), step)
+        stored = put_files(store, files, links, Promotion(baseline, **move), step)
     emit("\n".join(stored.ids))
     note_stored(stored)

@@ -52,5 +52,5 @@ def review(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with progress() as step:
-        sitting = ReviewSession(store, *sides, progress=step, **settings)
-    serve(sitting, host=host, port=port, read_only=read_only, ready=ready)
+        session = ReviewSession(store, *sides, progress=step, **settings)
+    serve(session, host=host, port=port, read_only=read_only, ready=ready)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.output import emit, emit_json, page, progress
-from scopestore.errors import ScopestoreError
+from scopestore.cli.output import emit, emit_json, page, progress, reported_anyway
 
 if TYPE_CHECKING:
     from scopestore.workflows.sharing.transfer import Transfer
@@ -24,19 +23,15 @@ def transfer(
     from scopestore.reports.transfer import transfer_json, transfer_text
     from scopestore.workflows.sharing.transfer import Transfer
 
-    def report(result: object) -> None:
-        if isinstance(result, Transfer) and output == "json":
+    def report(result: Transfer) -> None:
+        if output == "json":
             emit_json(transfer_json(result))
-        elif isinstance(result, Transfer):
+        else:
             emit(transfer_text(result, page()))
 
     if any(map(is_address, words[1:])):
         raise click.UsageError("The URL comes first, and there is only one.")
     arguments = words if words and is_address(words[0]) else (None, *words)
-    try:
-        with progress() as step:
-            result = copy(*arguments, progress=step, **settings)
-    except ScopestoreError as error:
-        report(error.result)
-        raise
+    with reported_anyway(Transfer, report), progress() as step:
+        result = copy(*arguments, progress=step, **settings)
     report(result)

@@ -38,5 +38,5 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
         emit_json(list(map(report.move_details_json, history.why(name, store=store))))
     else:
         most = None if full else report.MOVES_ON_A_SCREEN + 1
-        chapters = list(islice(history.why(name, store=store), most))
-        emit(report.story_text(chapters, describer(store), page(), full))
+        moves = list(islice(history.why(name, store=store), most))
+        emit(report.story_text(moves, describer(store), page(), full))

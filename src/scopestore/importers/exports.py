@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 
 import attrs
@@ -12,8 +12,8 @@ from scopestore.canonical import canonical_bytes, short_id
 from scopestore.errors import InvalidInput, located, quoted
 from scopestore.io import files
 from scopestore.io.json_text import parse_json
-from scopestore.records.base import Part, Record
-from scopestore.records.codec import Sealed, decode, seal_received, tombstone, validate
+from scopestore.records.base import Part, Record, Sealed
+from scopestore.records.codec import decode, seal_received, tombstone, validate
 from scopestore.records.converter import converter
 from scopestore.records.history import Redaction
 
@@ -39,11 +39,12 @@ class _File(Part):
 
 @attrs.frozen
 class Export:
-    """`move` is the head of a baseline's history, where the file has that."""
+    """The records of an export. `move` is the head of a baseline's history, if it has one."""
 
     subject: str
     records: Mapping[str, Sealed]
     move: str | None = None
+    file: str = ""
 
     def get(self, record_id: str) -> Record:
         if not self.records[record_id].data:
@@ -53,7 +54,7 @@ class Export:
         return decode(self.records[record_id].data)
 
     def evidence_records(self) -> list[Sealed]:
-        """What the subject links to and the redactions of those, and last the subject itself."""
+        """Return what the subject links to, with any redactions, and last the subject itself."""
         found, waiting = {self.subject: None}, [self.subject]
         while waiting:
             linked = (id for ids in self.records[waiting.pop()].links.values() for id in ids)
@@ -69,30 +70,41 @@ def is_export(head: bytes) -> bool:
     return bool(_START.match(head))
 
 
-def find_export(path: str) -> Export | None:
-    """None unless the file starts as an export does."""
-    if not (files.exists(path) and Path(path).is_file()):
-        return None
-    with files.opened(path) as stream:
-        if not is_export(stream.read(200)):
-            return None
-        text = files.text_from(stream, path).text
-    with located(path):
-        try:
-            return _read(text)
-        except InvalidInput as error:
-            error.hint = error.hint if "Upgrade" in error.hint else _EDITED
-            raise
+def read_export(file: files.TextFile) -> Export:
+    """Read an export, and check each record against its id."""
+    with located(file.name):
+        with _as_edited():
+            (_, value), *more = parse_json(file.text)
+        if value["format"] != FORMAT:
+            problem = f"the format {quoted(value['format'])} is new"
+            raise InvalidInput(problem, hint="Upgrade scopestore.")
+        with _as_edited():
+            if more:
+                raise InvalidInput("there is more text after the export")
+            export = _checked(converter(strict=False).structure(value, _File))
+    return attrs.evolve(export, file=file.name)
+
+
+@contextmanager
+def _as_edited() -> Iterator[None]:
+    """Put any fault in the block down to an edit, since scopestore writes none."""
+    try:
+        yield
+    except InvalidInput as error:
+        error.hint = _EDITED
+        raise
 
 
 def export_lines(export: Export, order: Sequence[str]) -> Iterator[bytes]:
-    """The same records give the same bytes, and a changed case changes one line."""
+    """Yield an export's bytes, laid out so that a changed case changes one line."""
     head = {"format": FORMAT, "subject": export.subject, "move": export.move}
     yield b"{\n"
     yield from (b' "%s": "%s",\n' % (k.encode(), v.encode()) for k, v in head.items() if v)
     yield b' "records": ['
     for position, record_id in enumerate(order):
-        yield b'%s\n  {"id": "%s", "record": ' % (b"," * bool(position), record_id.encode())
+        if position:
+            yield b","
+        yield b'\n  {"id": "%s", "record": ' % record_id.encode()
         yield from _laid_out(orjson.loads(export.records[record_id].data), 3)
         yield b"}"
     yield b"\n ]\n}\n"
@@ -107,7 +119,8 @@ def _laid_out(value: Any, indent: int, *, rows: bool = False) -> Iterator[bytes]
     yield b"{" if is_object else b"["
     for position, (key, member) in enumerate(members):
         label = canonical_bytes(key) + b": " if is_object else b""
-        yield b"," * bool(position) + b"\n" + b" " * indent + label
+        separator = b",\n" if position else b"\n"
+        yield separator + b" " * indent + label
         if rows:
             yield canonical_bytes(member)
         else:
@@ -115,15 +128,7 @@ def _laid_out(value: Any, indent: int, *, rows: bool = False) -> Iterator[bytes]
     yield b"\n" + b" " * (indent - 1) + (b"}" if is_object else b"]")
 
 
-def _read(text: str) -> Export:
-    (_, value), *more = parse_json(text)
-    if value["format"] != FORMAT:
-        raise InvalidInput(
-            f"the format {quoted(value['format'])} is new", hint="Upgrade scopestore."
-        )
-    if more:
-        raise InvalidInput("there is more text after the export")
-    file = converter(strict=False).structure(value, _File)
+def _checked(file: _File) -> Export:
     records: dict[str, Sealed] = {}
     for item in file.records:
         with located(f"record {quoted(short_id(item.id))}"):
@@ -131,6 +136,6 @@ def _read(text: str) -> Export:
             if isinstance(record := validate(sealed.data, strict=False), Redaction):
                 records.setdefault(record.subject, tombstone(record))
     linked = {id for record in records.values() for ids in record.links.values() for id in ids}
-    for record_id in sorted({file.subject, file.move or file.subject, *linked} - records.keys()):
-        raise InvalidInput(f"record {quoted(short_id(record_id))} is missing")
+    if missing := {file.subject, file.move or file.subject, *linked} - records.keys():
+        raise InvalidInput(f"record {quoted(short_id(min(missing)))} is missing")
     return Export(file.subject, records, file.move)

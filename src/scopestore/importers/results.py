@@ -17,17 +17,17 @@ from scopestore.importers.reader import Reader
 from scopestore.importers.result_file import ResultFile
 from scopestore.io import files
 from scopestore.option_names import option
-from scopestore.records.codec import Sealed, seal
+from scopestore.records.base import Sealed
+from scopestore.records.codec import seal
+from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import RepeatSet
 
-BySystem = dict[str, RunSet]
+Systems = list[Loaded[RunSet]]
 
 
-def read_files(
-    words: Sequence[str], reader: Reader, opened: ResultFile | None = None
-) -> tuple[BySystem, list[str]]:
-    """Read files, folders and globs, each with an optional `#LABEL`, and name the files read.
+def read_files(words: Sequence[str], reader: Reader, opened: ResultFile | None = None) -> Systems:
+    """Read files, folders and globs, each with an optional `#LABEL`.
 
     `opened` is a file among them that the caller has looked into, so that it is not parsed again.
     """
@@ -54,15 +54,16 @@ def read_files(
         raise dead[0]
     names = list(dict.fromkeys(seen.values()))
     with located(", ".join(names[:2]) + (", …" if len(names) > 2 else "")):
-        return _by_system(imported, reader, len(dead)), names
+        found_systems = _by_system(imported, reader, len(dead))
+    return [attrs.evolve(system, label=", ".join(words), files=names) for system in found_systems]
 
 
-def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> BySystem:
+def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> Systems:
     """Read rows that a program holds, as those of a file."""
     return _by_system(reader.read_rows(rows), reader)
 
 
-def read_runs(values: Sequence[object], reader: Reader) -> BySystem:
+def read_runs(values: Sequence[object], reader: Reader) -> Systems:
     """Take run records, typed or in their JSON form, as repeats or shards of one configuration."""
     numbered = enumerate(reader.read_records(values), 1)
     return _by_system([attrs.evolve(part, file=f"run {n}") for n, part in numbered], reader)
@@ -73,15 +74,15 @@ def _joins_parts(part: ImportedRun) -> bool:
     return importer is not None and importer.joins_parts
 
 
-def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -> BySystem:
-    options, found = reader.options, {}
+def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -> Systems:
+    options, found = reader.options, []
     for label, parts in systems.by_system(imported).items():
         if not options.shards:
             repeats.refuse_doubles(parts)
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
-        found[label] = sealed_runs(runs, options)
+        found.append(attrs.evolve(sealed_runs(runs, options), system=label))
     return found
 
 
@@ -98,7 +99,7 @@ def _whole_runs(parts: list[ImportedRun], options: Options, dead: int) -> list[I
     )
 
 
-def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> RunSet:
+def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[RunSet]:
     """Seal the runs in an order of their own, so that the names of files play no part in an id."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}
@@ -122,4 +123,5 @@ def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> RunSet:
     records = [*details, *(runs[id] for id in order)]
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
-    return RunSet(records[-1].id, [typed[id] for id in order], records)
+    run_set = RunSet(records[-1].id, [typed[id] for id in order])
+    return Loaded(run_set.id, run_set, unstored=records)

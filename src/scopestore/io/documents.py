@@ -3,7 +3,7 @@
 from typing import Any
 
 from scopestore.errors import CutShort, InvalidInput, located
-from scopestore.io.files import TextFile
+from scopestore.io.files import TextFile, read_text
 from scopestore.io.json_text import parse_json
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -19,6 +19,14 @@ def read_values(file: TextFile) -> list[tuple[str, Any]]:
     if len(values) == 1:
         return [(file.name, values[0][1])]
     return [(f"{file.name}, line {line}", value) for line, value in values]
+
+
+def read_value(path: str) -> Any:
+    """Return the one value in a JSON or YAML file."""
+    (_, value), *more = read_values(read_text(path))
+    if more:
+        raise InvalidInput("the file holds several values", where=path, hint="Give one in a file.")
+    return value
 
 
 def _parse(file: TextFile) -> list[tuple[int, Any]]:

@@ -1,6 +1,6 @@
 """What all records share: a schema, links and an id."""
 
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import attrs
 import orjson
@@ -92,15 +92,14 @@ class UnknownRecord(Record):
         return str((self.unread or {})["schema"])
 
 
-R = TypeVar("R", bound=Record, covariant=True)
-
-
 @attrs.frozen
-class Identified(Generic[R]):
-    """A record with its id, which is costly to compute again."""
+class Sealed:
+    """A record's canonical bytes and id, with what a store indexes. Redacted, it has no bytes."""
 
     id: str
-    record: R
+    schema: str
+    links: Links
+    data: bytes = attrs.field(repr=False)
 
 
 def json_view(record: Record) -> dict[str, Any]:

@@ -80,7 +80,9 @@ class Cases(Rows[Case]):
 
     def check(self) -> None:
         ids, seen = self.column("id"), set()
-        for position, case_id in enumerate(ids) if len(set(ids)) < len(ids) else ():
+        if len(set(ids)) == len(ids):
+            return
+        for position, case_id in enumerate(ids):
             if case_id in seen:
                 raise InvalidValue(
                     f"case {quoted(case_id)} appears twice",
@@ -90,7 +92,7 @@ class Cases(Rows[Case]):
 
 
 def label_values(label: str | list[str]) -> set[str]:
-    """A list puts a case in several slices."""
+    """Return the slices that a label puts a case in: several, if it is a list."""
     return {label} if isinstance(label, str) else set(label)
 
 

@@ -13,8 +13,8 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.base import (
     SCHEMA_PREFIX,
     Document,
-    Links,
     Record,
+    Sealed,
     UnknownRecord,
     json_view,
     kind_of,
@@ -55,16 +55,6 @@ COMPARISON_TYPES: dict[str, type[Record]] = {
     "runs": RunComparison,
     "assessments": AssessmentComparison,
 }
-
-
-@attrs.frozen
-class Sealed:
-    """A record's canonical bytes and id, with what a store indexes. Redacted, it has no bytes."""
-
-    id: str
-    schema: str
-    links: Links
-    data: bytes = attrs.field(repr=False)
 
 
 def is_record(value: object) -> bool:

@@ -1,13 +1,18 @@
 """A verdict and its grounds."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 import attrs
 
 from scopestore.errors import BlockingRegression, IncompleteEvidence
+from scopestore.records.assessments import Assessment
 from scopestore.records.base import Part, Record
 from scopestore.records.converter import NOT_STORED
+from scopestore.records.loaded import Loaded
+from scopestore.records.profiles import Profile, RegressionSeed
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Metric
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
@@ -171,8 +176,17 @@ class Context:
     warnings: tuple[str, ...] = ()
     stored: bool = False
     with_text: bool = True  # Whether a report may show the text of cases.
-    # What was compared, as it was loaded: the baseline, the challenger, then any yardsticks.
-    inputs: tuple[Any, ...] = attrs.field(default=(), repr=False)
+    # What was compared. A comparison that is read from a store has none of it.
+    baseline: Loaded[RunSet | Assessment] | None = attrs.field(default=None, repr=False)
+    challenger: Loaded[RunSet | Assessment] | None = attrs.field(default=None, repr=False)
+    profile: Loaded[Profile] | None = attrs.field(default=None, repr=False)
+    seeds: Sequence[Loaded[RegressionSeed]] = attrs.field(default=(), repr=False)
+
+    @property
+    def loaded(self) -> list[Loaded[RunSet | Record]]:
+        """Everything that the comparison was worked out from."""
+        parts = (self.baseline, self.challenger, self.profile, *self.seeds)
+        return [part for part in parts if part is not None]
 
 
 @attrs.frozen(kw_only=True)

@@ -9,7 +9,6 @@ import attrs
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import NotComparable, quoted
 from scopestore.records.base import set_fields
-from scopestore.records.codec import Sealed
 from scopestore.records.runs import ColumnReading, Metric, Run, ScoreRule, resolve_rules
 
 
@@ -19,14 +18,13 @@ class RunSet:
 
     id: str
     runs: Sequence[Run]
-    unstored: Sequence[Sealed] = ()  # What a store needs in order to hold it.
 
     def __attrs_post_init__(self) -> None:
         refuse_mixed(self.runs, [f"repeat {number + 1}" for number in range(len(self.runs))])
 
     @property
     def metrics(self) -> dict[str, Metric]:
-        """What the runs declare about their scores."""
+        """What the runs declare about each score."""
         return {name: metric for run in self.runs for name, metric in (run.metrics or {}).items()}
 
     @cached_property
@@ -44,12 +42,13 @@ class RunSet:
 
 
 def refuse_mixed(runs: Sequence[Run], names: Sequence[str]) -> None:
-    """Repeats are of one configuration. `names` say where each run came from."""
+    """Raise NotComparable unless the runs are of one configuration. `names` say where each is."""
     priced = next((number for number, run in enumerate(runs) if run.cost_unit), 0)
     for number, run in enumerate(runs[1:], 1):
         for other in dict.fromkeys([0, priced]):
             first, second = _shared_terms(runs[other], run), _shared_terms(run, runs[other])
-            for term in differing_keys(first, second):
+            if differing := differing_keys(first, second):
+                term = differing[0]
                 raise NotComparable(
                     f"the repeats are not of one configuration: {term} is "
                     f"{quoted(first.get(term))} in {names[other]} and "
@@ -59,7 +58,7 @@ def refuse_mixed(runs: Sequence[Run], names: Sequence[str]) -> None:
 
 
 def cost_units(runs: Iterable[Run]) -> list[str]:
-    """Each once, whatever its letter case."""
+    """Return the runs' cost units, each once whatever its letter case."""
     return sorted({run.cost_unit.upper(): run.cost_unit for run in runs if run.cost_unit}.values())
 
 

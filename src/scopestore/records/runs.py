@@ -37,7 +37,10 @@ class ScoreRule:
 
 
 def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, ScoreRule]:
-    """Primary scores first. Where none is marked, all that have a direction are primary."""
+    """Return each score's rule, primary scores first.
+
+    Where none is marked as primary, all that have a direction are.
+    """
     metrics = {name: declared.get(name, Metric()) for name in sorted(scores)}
     any_marked = any(metric.primary for metric in metrics.values())
     rules = {
@@ -152,6 +155,13 @@ class Run(Record):
 
         Columns are read as a table's are. Free text is left out, since it belongs in a record of
         its own.
+
+        Args:
+            rows: The cases of one repeat of one system.
+            options: How to read the columns, where their names and cells would mislead.
+
+        Raises:
+            InvalidInput: The rows cannot be read, or hold several repeats or systems.
         """
         from scopestore.importers.table import run_from_rows
 
@@ -164,14 +174,6 @@ class Run(Record):
     def with_cases(self, rows: Iterable[dict[str, Any]]) -> "Run":
         """This run with other cases, given in their JSON form."""
         return attrs.evolve(self, cases=Cases(list(rows)))
-
-    def imported_from(self, *formats: str) -> bool:
-        return self.source is not None and self.source.format in formats
-
-    def unretrieved(self) -> set[str]:
-        """The judged queries that a TREC run's file has no line for."""
-        cases = self.cases.json if self.imported_from("trec") else ()
-        return {case["id"] for case in cases if case.get("counts") == {"retrieved": 0}}
 
     def dimensions(self) -> dict[str, Any]:
         """What makes this a configuration: the host without its run, the dataset, the config."""

@@ -10,8 +10,8 @@ import orjson
 
 from scopestore.canonical import ID_PATTERN, ID_PREFIX, id_of
 from scopestore.errors import Damaged, InvalidInput, NotFound, StorageError
-from scopestore.records.base import kind_of
-from scopestore.records.codec import Sealed, seal_received
+from scopestore.records.base import Sealed, kind_of
+from scopestore.records.codec import seal_received
 from scopestore.remote.bucket import REPAIR_HINT, Bucket
 
 FORMAT_VERSION = 1

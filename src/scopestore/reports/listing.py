@@ -24,7 +24,7 @@ from scopestore.reports.record import mean_text, record_json
 from scopestore.reports.selection import headline
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.store import Store
-from scopestore.workflows.baselines.standing import outcome_in_words
+from scopestore.workflows.baselines.outcomes import outcome_in_words
 from scopestore.workflows.query.showing import Description, describe, names_by_target
 
 _SHORT_KINDS = {"regression-seed": "seed", "baseline-move": "move", "case-details": "details"}

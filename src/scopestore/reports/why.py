@@ -15,7 +15,7 @@ from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.workflows.baselines.history import MoveDetails
-from scopestore.workflows.baselines.standing import outcome_in_words
+from scopestore.workflows.baselines.outcomes import outcome_in_words
 
 if TYPE_CHECKING:
     from scopestore.workflows.baselines.trends import CaseAt, CaseHistory

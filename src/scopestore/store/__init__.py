@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scopestore.store.store import Store, database_of
+    from scopestore.store.store import Store, StoreLike, as_optional_store, as_store, database_of
 
-__all__ = ["Store", "database_of"]
+__all__ = ["Store", "StoreLike", "as_optional_store", "as_store", "database_of"]
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.packing import pack, unpack
 
 if TYPE_CHECKING:
-    from scopestore.records.codec import Sealed
+    from scopestore.records.base import Sealed
 
 BodyState = Literal["held", "redacted", "remote"]
 

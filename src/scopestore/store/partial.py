@@ -8,7 +8,7 @@ from scopestore.store import objects
 from scopestore.store.database import Database
 
 if TYPE_CHECKING:
-    from scopestore.records.codec import Sealed
+    from scopestore.records.base import Sealed
 
 EVERYTHING = ""  # Stands for all names while a whole pull is under way.
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import orjson
 
 from scopestore.errors import Damaged, InvalidInput, InvalidValue, StorageError
-from scopestore.records.base import Links
-from scopestore.records.codec import Sealed, decode, seal
+from scopestore.records.base import Links, Sealed
+from scopestore.records.codec import decode, seal
 from scopestore.records.history import Redaction, timestamp
 from scopestore.store import catalogue, lineage, objects
 from scopestore.store.database import Database

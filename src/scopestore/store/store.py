@@ -1,13 +1,15 @@
 """The store, as a program sees it."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from scopestore.errors import InvalidInput, Unavailable
+from scopestore.errors import InvalidInput, Unavailable, WrongUsage, quoted
 from scopestore.git import current_user
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
-from scopestore.records.base import Record
-from scopestore.records.codec import Sealed, decode, is_plainly_valid, record_type, seal, validate
+from scopestore.records.base import Record, Sealed
+from scopestore.records.codec import decode, is_plainly_valid, record_type, seal, validate
 from scopestore.records.history import BaselineMove, Redaction
 from scopestore.store import (
     baselines,
@@ -358,6 +360,23 @@ class Store(RawStore):
         ]
         left.deleted_rows = found.deleted_rows
         return left
+
+
+StoreLike = Store | PathLike
+
+
+def as_store(store: StoreLike) -> Store:
+    """Return the store itself, or the one in a folder. That one closes when it is dropped."""
+    if isinstance(store, Store):
+        return store
+    if not isinstance(store, str | os.PathLike):
+        problem = f"{quoted(store)} is not a store"
+        raise WrongUsage(problem, hint="Give a scopestore.Store, or the path of its folder.")
+    return Store(store)
+
+
+def as_optional_store(store: StoreLike | None) -> Store | None:
+    return None if store is None else as_store(store)
 
 
 def database_of(store: Store) -> Database:

@@ -8,7 +8,6 @@ import attrs
 
 from scopestore.config import load_config
 from scopestore.errors import Conflict, InvalidInput, NotComparable
-from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import kind_of
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
@@ -36,9 +35,9 @@ class ReviewSession:
         self.opened: tuple[str, ...] = ()
         self._files: dict[str, str] = {}  # No store holds these until they are decided on.
         if sides:
-            loader = Loader(store, Options())
+            loader = Loader(store)
             # A name can move while the page is open, and an id cannot.
-            old, new = (side if loader.is_path(side) else loader.look_up(side)[1] for side in sides)
+            old, new = (side if loader.is_path(side) else loader.look_up(side)[0] for side in sides)
             self._first_circumstances = self.circumstances()
             self._first = self._compare(old, new, settings | {"progress": progress})
             self.opened = _sides_of(self._first)

@@ -8,7 +8,14 @@ from typing import Any
 import attrs
 
 from scopestore.config import Config, RetrievalConfig, load_config
-from scopestore.errors import InvalidInput, NotComparable, NotFound
+from scopestore.errors import (
+    InvalidInput,
+    InvalidValue,
+    NotComparable,
+    NotFound,
+    WrongUsage,
+    keeping_result,
+)
 from scopestore.git import working_tree
 from scopestore.harness.retriever import Retriever, retrieving
 from scopestore.importers.identity import with_identity
@@ -16,31 +23,37 @@ from scopestore.importers.options import Options
 from scopestore.importers.results import sealed_runs
 from scopestore.importers.retrieval_cases import read_cases
 from scopestore.importers.retrieval_runs import retrieval_run
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.budgets import BudgetStep, budget_steps
 from scopestore.measures.retrieval import CaseResult
+from scopestore.option_names import option
 from scopestore.records.codec import seal
 from scopestore.records.comparison import RunComparison, Settings
+from scopestore.records.history import BaselineMove
+from scopestore.records.loaded import Loaded
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
-from scopestore.store import Store
-from scopestore.workflows.loading.loader import Input, Loadable, Loader
-
-PathLike = str | os.PathLike[str]
+from scopestore.store import Store, StoreLike, as_optional_store
+from scopestore.workflows.baselines.promotion import Promotion, promote_result
+from scopestore.workflows.loading.loader import Loadable, Loader
+from scopestore.workflows.loading.receipts import import_records
 
 
 @attrs.frozen
 class Retrieved:
     """A run or repeat set, each case's result, and the comparison if one was asked for.
 
-    Where repeats differ, `results` has a case's first one that does not pass.
+    Where repeats differ, `results` has a case's first one that does not pass. `move` is where
+    the baseline now stands, or None if it was not to move.
     """
 
     evidence: RunSet = attrs.field(repr=False)
     results: Sequence[CaseResult] = attrs.field(repr=False)
     budgets: Sequence[BudgetStep]
     comparison: RunComparison | None = None
+    move: BaselineMove | None = None
 
     @property
     def id(self) -> str:
@@ -51,26 +64,18 @@ class Retrieved:
         return self.evidence.runs
 
     def assert_ok(self) -> None:
-        """Raise where `--fail-on-regression` would fail. What was not compared is no pass."""
+        """Raise if the comparison is blocking or incomplete, or if there is none."""
         __tracebackhide__ = True
         if self.comparison is None:
             raise NotComparable("nothing was compared", hint="Name a baseline with `against`.")
         self.comparison.assert_ok()
-
-    def refuse_dead(self) -> None:
-        """As a baseline, a run of nothing but errors would let every later change pass."""
-        if all(result.error for result in self.results):
-            raise InvalidInput(
-                "every case ended in an error, so this run cannot be a baseline",
-                hint="Fix the retriever, and run it again.",
-            )
 
 
 def eval_retrieval(
     cases: PathLike | None = None,
     retriever: Retriever | None = None,
     *,
-    store: Store | None = None,
+    store: StoreLike | None = None,
     against: Loadable | None = None,
     identity: Mapping[str, Any] | None = None,
     budget: int | Sequence[int] | None = None,
@@ -79,14 +84,53 @@ def eval_retrieval(
     repeat: int | None = None,
     config: PathLike | None = None,
     save: bool = True,
+    baseline: str | None = None,
+    only_if_passed: bool = True,
+    reason: str | None = None,
+    expect: str | None = None,
+    if_absent: bool = False,
+    allow_dirty: bool = False,
+    allow_rejected: bool = False,
     progress: Progress = no_progress,
 ) -> Retrieved:
     """Run a folder of cases against a retriever, and score each ranking.
 
-    `retriever` is a command, `module:function`, or a function from a case to its items in rank
-    order. What is not given comes from the configuration file. `identity` sets fields of the run,
-    such as `config.variant`. With a store, and unless `save` is false, everything is stored.
+    What is not given comes from the configuration file.
+
+    Args:
+        cases: A YAML file of cases, or a folder of them.
+        retriever: A command, `module:function`, or a function from a case to its items in order.
+        store: A store, or the path of its folder, in which everything is stored.
+        against: What to compare with, given as a side of `compare` is.
+        identity: Fields of the run by path, such as `config.variant`.
+        budget: A token budget, or several to run each case at.
+        jobs: How many cases run at a time.
+        timeout: The seconds that a case may take.
+        repeat: How many times everything runs.
+        config: The configuration file. By default, the nearest.
+        save: False stores nothing.
+        baseline: A name to move to the result. If that passed a comparison with what the name
+            points at, the verdict is recorded as an agent's decision.
+        only_if_passed: Leave the name where it is if the comparison fails. That is then with
+            `baseline` where nothing else is named.
+        reason: Why the name moves.
+        expect: A ref. The name moves only if it now stands there.
+        if_absent: Leave a name that exists where it is.
+        allow_dirty: As for `assess`. No run is refused for being dirty.
+        allow_rejected: Promote what stands rejected. It takes a `reason`.
+        progress: Called with the name of each step, and the share of it that is done.
+
+    Raises:
+        NotFound: There are no such cases, or no such retriever or ref.
+        NotComparable: `against` is not a retrieval run.
+        InvalidInput: A case or a setting is wrong, or the run cannot be the baseline.
+        Conflict: The name has moved meanwhile, or the run needs a human. An error about the move
+            has the stored run as its `result`.
     """
+    store = as_optional_store(store)
+    promotion = Promotion(baseline, reason, expect, if_absent, allow_dirty, allow_rejected)
+    if baseline is not None:
+        promotion = promotion.pinned(_store_to_promote_in(store, save))
     code = working_tree()
     configured = load_config(config)
     budgets = budget if budget is None or isinstance(budget, int) else list(budget)
@@ -97,40 +141,52 @@ def eval_retrieval(
     if not (cases and retriever):
         raise NotFound(
             f"no {'retriever is' if cases else 'cases are'} named",
-            hint="Give CASES and --retriever, or set `cases` and `retriever` under [retrieval].",
+            hint=f"Give the cases and {option('retriever')}, or set `cases` and `retriever` under "
+            "[retrieval].",
         )
     case_set, files = read_cases(os.fspath(cases))
     sealed = seal(case_set)
     header = _header(Run(cases=[], code=code, links={"case-set": [sealed.id]}), settings, identity)
-    loader = Loader(store, Options(), progress)
-    old = None if against is None else _baseline(loader, against, header)
+    loader = Loader(store, progress=progress)
+    old = _baseline(loader, against, promotion if only_if_passed else None, header)
 
     repeats = _ask(retriever, case_set, settings, folder, progress)
-    evidence = _evidence(header, case_set, repeats, swept=len(settings.budgets) > 1)
-    new = Input(
-        attrs.evolve(evidence, unstored=[sealed, *evidence.unstored]), os.fspath(cases), files
-    )
+    new = _runs(header, case_set, repeats, swept=len(settings.budgets) > 1)
+    new = attrs.evolve(new, files=files, unstored=[sealed, *new.unstored])
     if store and save:
         progress("Storing")
-        store.put_many(new.records(code))
-        new = attrs.evolve(new, evidence=attrs.evolve(evidence, unstored=()))
+        store.put_many(import_records(new, code))
+        new = attrs.evolve(new, unstored=())
     results = [min(tries, key=lambda result: result.passed) for tries in zip(*repeats, strict=True)]
     steps = budget_steps({b: [r for r in results if r.case.budget == b] for b in settings.budgets})
-    if old is None:
-        return Retrieved(evidence, results, steps)
+    comparison = None
+    if old:
+        from scopestore.workflows.compare.runs import compare_loaded
 
-    from scopestore.workflows.compare.runs import compare_inputs
+        comparison = compare_loaded(loader, old, new, Settings(), save=save)
+    result = Retrieved(new.content, results, steps, comparison)
+    if store is None:
+        return result
+    with keeping_result(result):
+        move = promote_result(store, promotion, new.id, comparison, only_if_passed=only_if_passed)
+    return attrs.evolve(result, move=move)
 
-    comparison = compare_inputs(loader, old, attrs.evolve(new, label=""), Settings(), save=save)
-    return Retrieved(evidence, results, steps, comparison)
+
+def _store_to_promote_in(store: Store | None, save: bool) -> Store:
+    problem = f"{option('baseline')} needs the run to be stored"
+    if store is None:
+        raise WrongUsage(problem, hint=f"Add {option('store', 'FOLDER')}.")
+    if not save:
+        raise WrongUsage(problem, hint=f"Leave out {option('save', False)}.")
+    return store
 
 
 def _settings(config: Config, **given: Any) -> RetrievalConfig:
     settings = attrs.evolve(config.retrieval, **{k: v for k, v in given.items() if v is not None})
     try:
         settings.check()
-    except InvalidInput as error:
-        error.where = error.where.replace("$.", "--")
+    except InvalidValue as error:
+        error.where = option(str(error.path[0]))
         raise
     return settings
 
@@ -141,16 +197,25 @@ def _header(run: Run, settings: RetrievalConfig, identity: Mapping[str, Any] | N
     run = attrs.evolve(run, kind="retrieval", provenance="measured", config=config)
     run = with_identity(run, identity or {})
     if run.kind != "retrieval":
-        raise InvalidInput("the kind of this run is retrieval", where="--set", hint="Leave it out.")
+        raise InvalidInput(
+            "the kind of this run is retrieval", where=option("identity"), hint="Leave it out."
+        )
     return run
 
 
-def _baseline(loader: Loader, source: Loadable, header: Run) -> Input:
-    """Loaded and checked first, so that a slip costs no run."""
+def _baseline(
+    loader: Loader, against: Loadable | None, promotion: Promotion | None, header: Run
+) -> Loaded[RunSet] | None:
+    """Load what was given, or else what the promotion would replace. A slip then costs no run."""
+    if against is not None:
+        old = loader.load(against, RunSet)
+    elif promotion and promotion.pinned_move:
+        old = loader.load_ref(promotion.pinned_move.name, RunSet)
+    else:
+        return None
     from scopestore.comparison.runs.identity import refuse_unlike
 
-    old = loader.load(source)
-    refuse_unlike(old.evidence, RunSet("", [header]))
+    refuse_unlike(old.content, RunSet("", [header]))
     return old
 
 
@@ -161,7 +226,7 @@ def _ask(
     folder: Path,
     progress: Progress,
 ) -> list[list[CaseResult]]:
-    """By repeat, the result of each case at each budget."""
+    """Run the retriever, and return for each repeat the result of each case at each budget."""
     asked = [
         attrs.evolve(case, budget=budget) for budget in settings.budgets for case in case_set.cases
     ] or case_set.cases
@@ -176,9 +241,9 @@ def _ask(
     return [results[start : start + len(asked)] for start in range(0, len(calls), len(asked))]
 
 
-def _evidence(
+def _runs(
     header: Run, case_set: CaseSet, repeats: list[list[CaseResult]], *, swept: bool
-) -> RunSet:
+) -> Loaded[RunSet]:
     parts = [retrieval_run(header, case_set.cases, results, swept) for results in repeats]
     agree = all(part.run.cases == parts[0].run.cases for part in parts)
     for number, part in enumerate(parts):

@@ -15,8 +15,9 @@ from scopestore.errors import NotComparable, quoted
 from scopestore.measures.figures import counted
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, Engine, TreeName
-from scopestore.records.base import Identified, set_fields
+from scopestore.records.base import set_fields
 from scopestore.records.comparison import DimensionChange
+from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import differing_keys
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
@@ -27,13 +28,13 @@ METHOD = "assessments/1"
 
 @attrs.frozen
 class ProfileAndSeeds:
-    profile: Identified[Profile] | None = None
-    seeds: Sequence[Identified[RegressionSeed]] = ()
+    profile: Loaded[Profile] | None = None
+    seeds: Sequence[Loaded[RegressionSeed]] = ()
 
 
 def compare_assessments(
-    baseline: Identified[Assessment] | None,
-    challenger: Identified[Assessment],
+    baseline: Loaded[Assessment] | None,
+    challenger: Loaded[Assessment],
     profile_and_seeds: ProfileAndSeeds,
     settings: TreeSettings,
 ) -> AssessmentComparison:
@@ -45,13 +46,13 @@ def compare_assessments(
     given = {name: side for name, side in sides.items() if side}
     profile = profile_and_seeds.profile
     seeds = sorted(profile_and_seeds.seeds, key=lambda seed: seed.id)
-    _refuse_unfit(given, profile.record if profile else None, settings)
+    _refuse_unfit(given, profile.content if profile else None, settings)
     chosen = _chosen_tree(given, settings.tree)
-    standards = Standards(profile.record if profile else None, [seed.record for seed in seeds])
+    standards = Standards(profile.content if profile else None, [seed.content for seed in seeds])
 
-    after = Inspection(challenger.record, chosen, standards)
+    after = Inspection(challenger.content, chosen, standards)
     if baseline:
-        before = Inspection(baseline.record, chosen, standards)
+        before = Inspection(baseline.content, chosen, standards)
         matching = match(before.tree, after.tree)
         old = Measured(before, before.side(after, matching, is_new=False), matching.forward)
         new = Measured(
@@ -67,7 +68,7 @@ def compare_assessments(
         measures=tree_measures(old, new, standards),
         has_standards=bool(profile or seeds),
     )
-    changed = _changed_dimensions(baseline.record, challenger.record) if baseline else []
+    changed = _changed_dimensions(baseline.content, challenger.content) if baseline else []
     reference = baseline or profile
     links = {
         "baseline": [reference.id] if reference else [],
@@ -95,11 +96,11 @@ def compare_assessments(
     )
 
 
-Sides = dict[str, Identified[Assessment]]
+Sides = dict[str, Loaded[Assessment]]
 
 
 def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings) -> None:
-    stated = {name: side.record.slug for name, side in sides.items()}
+    stated = {name: side.content.slug for name, side in sides.items()}
     stated["profile"] = profile.target if profile else None
     slugs = {name: slug for name, slug in stated.items() if slug}
     if len({slug.casefold() for slug in slugs.values()}) > 1:
@@ -109,17 +110,17 @@ def _refuse_unfit(sides: Sides, profile: Profile | None, settings: TreeSettings)
             hint="Give one repository the same slug everywhere.",
         )
     for name, side in sides.items():
-        if side.record.missing_identity and not settings.allow_unbound:
+        if side.content.missing_identity and not settings.allow_unbound:
             raise NotComparable(
                 f"the {name}, {short_id(side.id)}, is unbound: it lacks "
-                + ", ".join(side.record.missing_identity),
+                + ", ".join(side.content.missing_identity),
                 hint=f"Replace the {name} with one that has the engine's full identity, or add "
                 f"{option('allow_unbound', True)} to see the differences without a verdict.",
             )
 
 
 def _chosen_tree(sides: Sides, wanted: TreeName | None) -> TreeName:
-    lacking = [name for name, side in sides.items() if side.record.approved is None]
+    lacking = [name for name, side in sides.items() if side.content.approved is None]
     if wanted == "approved" and lacking:
         raise NotComparable(
             f"the {lacking[0]} has no approved tree", hint=f"Use {option('tree', 'candidates')}."
@@ -151,9 +152,9 @@ def _warnings(sides: Sides, changed: list[DimensionChange], new: Inspection) -> 
         names = " and ".join(dimension.name for dimension in changed)
         yield f"The {names} changed together, so the effect has no single cause."
     for name, side in sides.items():
-        if dirty := side.record.dirty:
+        if dirty := side.content.dirty:
             yield f"The {name}'s {' and '.join(dirty)} had uncommitted changes (dirty)."
-    gates = sides["challenger"].record.quality_gates or ()
+    gates = sides["challenger"].content.quality_gates or ()
     if failed := [gate.name for gate in gates if gate.passed is False]:
         yield f"The challenger failed the engine's own quality gates: {', '.join(failed[:5])}."
 
@@ -163,8 +164,8 @@ def _notes(sides: Sides, chosen: TreeName, edits: int | None) -> Iterator[str]:
         yield "There is no baseline, so this was checked against the profile and seeds alone."
     elif edits:
         yield f"{counted(edits, 'matched node')} changed in description, label or sources."
-    if any(side.record.approved is not None for side in sides.values()):
+    if any(side.content.approved is not None for side in sides.values()):
         yield f"Measured on the {chosen} trees; forbidden and known-bad nodes are sought in both."
     for name, side in sides.items():
-        if side.record.review and side.record.review.status == "pending":
+        if side.content.review and side.content.review.status == "pending":
             yield f"The {name}'s candidates are waiting for a review."

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 import attrs
 
+from scopestore.comparison.runs.ranks import unretrieved
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted, listed
 from scopestore.option_names import option
@@ -174,7 +175,7 @@ def _renamed(run: Run, renames: Mapping[str, str], without: Set[str]) -> Run:
 
 
 def _subset(old: Sequence[Run], new: Sequence[Run]) -> tuple[list[Run], list[Run]]:
-    asked = _ids(new) - set.intersection(*(run.unretrieved() for run in new))
+    asked = _ids(new) - set.intersection(*map(unretrieved, new))
     if not asked & _ids(old):
         return list(old), list(new)
     return [_only(run, asked) for run in old], [_only(run, asked) for run in new]

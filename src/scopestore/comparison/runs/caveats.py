@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import attrs
 
 from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.ranks import unretrieved
 from scopestore.measures import grid
 from scopestore.measures.figures import counted, listed
 
@@ -34,7 +35,7 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
         yield Caveat(
             "No primary score has a known direction. Set one with --better NAME=higher or =lower."
         )
-    before, now = (side.runs[0].unretrieved() for side in (pairing.baseline, pairing.challenger))
+    before, now = (unretrieved(side.runs[0]) for side in (pairing.baseline, pairing.challenger))
     if lacking := sorted(now - before):
         text = f"Queries that the challenger's file lacks score 0: {listed(lacking)}."
         yield Caveat(text, about_challenger=True)

@@ -19,8 +19,14 @@ from scopestore.records.run_sets import RunSet, cost_units
 METHOD = "runs/1"
 
 
-def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> RunComparison:
-    """Judge the challenger against the baseline, and return the verdict with its grounds."""
+def compare_runs(
+    baseline: RunSet, challenger: RunSet, settings: Settings, determinism_note: str | None = None
+) -> RunComparison:
+    """Judge the challenger against the baseline, and return the verdict with its grounds.
+
+    `determinism_note` ends the reasons of a blocking verdict that took the runs' own word that they
+    are deterministic.
+    """
     identity.refuse_unlike(baseline, challenger)
     alignment = align(baseline, challenger, settings)
     baseline, challenger = alignment.baseline, alignment.challenger
@@ -55,7 +61,7 @@ def compare_runs(baseline: RunSet, challenger: RunSet, settings: Settings) -> Ru
         verdict=grounds.verdict,
         blocking=grounds.blocking,
         incomplete=bool(grounds.gaps),
-        reasons=[*reasons(grounds, settings), *alignment.reasons()],
+        reasons=[*reasons(grounds, settings, determinism_note), *alignment.reasons()],
         warnings=[
             *identity.identity_warnings(baseline, challenger, changed, grounds.cases),
             *alignment.warnings(),

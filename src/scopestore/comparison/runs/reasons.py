@@ -15,7 +15,7 @@ _NAMED = 3  # More contrasts of one kind than this are only counted.
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
 
 
-def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
+def reasons(grounds: RunGrounds, settings: Settings, determinism_note: str | None) -> list[str]:
     """Return the sentences that explain a verdict.
 
     Losses come first, then doubts, then gains; and for a tie, what the data could have shown.
@@ -35,10 +35,8 @@ def reasons(grounds: RunGrounds, settings: Settings) -> list[str]:
     if lead and grounds.verdict == "tie":
         said += _more_data(lead, grounds.pairing)
     assumed = grounds.pairing.deterministic and settings.deterministic is None
-    if grounds.blocking and assumed and grounds.pairing.challenger.runs[0].imported_from("junit"):
-        said.append(
-            "Tests are taken to be deterministic. If they call a model, add --no-deterministic."
-        )
+    if grounds.blocking and assumed and determinism_note:
+        said.append(determinism_note)
     return said
 
 

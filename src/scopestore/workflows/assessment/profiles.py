@@ -6,32 +6,52 @@ from scopestore.comparison.assessments.drafts import draft_profile
 from scopestore.config import Config
 from scopestore.errors import InvalidInput, quoted
 from scopestore.git import current_user
-from scopestore.importers.options import Options
+from scopestore.option_names import option
 from scopestore.records.assessments import Assessment
 from scopestore.records.history import timestamp
+from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import PROFILE_PREFIX, Profile
-from scopestore.store import Store
+from scopestore.store import Store, StoreLike, as_optional_store, as_store
 from scopestore.store.names import check_name
-from scopestore.workflows.loading.assessments import Loaded, load
+from scopestore.workflows.baselines.promotion import Promotion, promote
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 
-def init_profile(assessment: Loadable, *, store: Store | None = None) -> Profile:
-    """Draft a profile that expects what an assessment found, for a person to correct."""
-    profile = draft_profile(load(Assessment, Loader(store, Options()), assessment).record)
+def init_profile(assessment: Loadable, *, store: StoreLike | None = None) -> Profile:
+    """Draft a profile that expects what an assessment found, for a person to correct.
+
+    Args:
+        assessment: Given as a side of `compare` is.
+        store: A store, or the path of its folder, in which to look up a ref.
+
+    Raises:
+        NotFound: There is no such file or ref.
+        InvalidInput: It is not an assessment, or has nothing to expect.
+    """
+    profile = draft_profile(Loader(as_optional_store(store)).load(assessment, Assessment).content)
     profile.check()
     return profile
 
 
 def set_profile(
-    profile: Loadable, *, store: Store, reason: str | None = None, decision: str | None = None
+    profile: Loadable, *, store: StoreLike, reason: str | None = None, decision: str | None = None
 ) -> str:
     """Store a profile as `profile/TARGET`, and return its id.
 
-    To replace a stored one takes a `reason`, or the ref of a `decision`. The new record links to
-    that and to the old one.
+    The record links to the one that it replaces, and to the decision why.
+
+    Args:
+        profile: Given as a side of `compare` is.
+        store: A store, or the path of its folder.
+        reason: Why the stored profile changes. Replacing one takes this or a `decision`.
+        decision: The ref of a record that says why.
+
+    Raises:
+        NotFound: There is no such file or ref.
+        InvalidInput: It is not a profile, names no target, or would replace one with no reason.
     """
-    record = load(Profile, Loader(store, Options()), profile).record
+    store = as_store(store)
+    record = Loader(store).load(profile, Profile).content
     if not record.target:
         raise InvalidInput(
             "the profile names no target", hint="Add `target:` with the repository's slug."
@@ -41,12 +61,13 @@ def set_profile(
     links = {"decision": [store.resolve(decision)]} if decision else {}
     with store.transaction():
         if stored := _stored(store, record.target):
-            if _same(stored.record, record):
+            if _same(stored.content, record):
                 return stored.id
             if not (reason or decision):
                 raise InvalidInput(
                     f"this would change the stored profile {quoted(name)}",
-                    hint="Say why with --reason TEXT, or link a record with --decision REF.",
+                    hint=f"Say why with {option('reason', 'TEXT')}, or link a record with "
+                    f"{option('decision', 'REF')}.",
                 )
             links["supersedes"] = [stored.id]
         if reason and not decision:
@@ -58,26 +79,29 @@ def set_profile(
             }
             links["decision"] = [store.put(note)]
         profile_id = store.put(attrs.evolve(record, links=links or None))
-        store.set_baseline(name, profile_id, reason=reason)
+        promote(store, Promotion(name, reason), profile_id, by_hand=True)
     return profile_id
 
 
 def active_profile(
     loader: Loader, config: Config, slug: str | None, given: Loadable | None
 ) -> tuple[Loaded[Profile] | None, list[str]]:
-    """The one given, else the configured file if it is for this target, else `profile/SLUG`."""
+    """Return the profile that applies, and any warnings.
+
+    It is the one given, else the configured file if that is for this target, else `profile/SLUG`.
+    """
     stored = _stored(loader.store, slug) if loader.store and slug else None
     if given is not None:
-        chosen = load(Profile, loader, given)
+        chosen = loader.load(given, Profile)
     elif configured := configured_profile(loader, config):
         chosen = configured
-        if not same_target(slug, chosen.record.target or config.assess.slug):
+        if not same_target(slug, chosen.content.target or config.assess.slug):
             return stored, [f"The configured profile is not for {slug}, and was not used."]
     else:
         return stored, []
-    if not (stored and chosen.unstored):
+    if not (stored and chosen.is_new):
         return chosen, []
-    if _same(stored.record, chosen.record):
+    if _same(stored.content, chosen.content):
         return stored, []
     return chosen, [
         f"The profile differs from {stored.label}. Record why with `scopestore profile set`."
@@ -87,11 +111,11 @@ def active_profile(
 def configured_profile(loader: Loader, config: Config) -> Loaded[Profile] | None:
     if not (path := config.assess.profile):
         return None
-    return attrs.evolve(load(Profile, loader, config.folder / path), label=path)
+    return attrs.evolve(loader.load(config.folder / path, Profile), label=path)
 
 
 def same_target(first: str | None, second: str | None) -> bool:
-    """What names no target may be about any."""
+    """Whether two slugs may be of one repository. One that is missing matches any."""
     return not (first and second) or first.casefold() == second.casefold()
 
 
@@ -99,7 +123,7 @@ def _stored(store: Store, slug: str) -> Loaded[Profile] | None:
     name = f"{PROFILE_PREFIX}{slug}"
     if name not in store or store.entry(name).state == "redacted":
         return None
-    return attrs.evolve(load(Profile, Loader(store, Options()), f"{name}~0"), label=name)
+    return Loader(store).load_ref(name, Profile)
 
 
 def _same(first: Profile, second: Profile) -> bool:

@@ -1,6 +1,5 @@
 """Running the chosen rules over the chosen baselines."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -9,8 +8,9 @@ import attrs
 from scopestore.canonical import ID_PREFIX
 from scopestore.config import AuditRule, load_config
 from scopestore.errors import InvalidInput, quoted
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
-from scopestore.store import Store, baselines, database_of
+from scopestore.store import Store, StoreLike, as_store, baselines, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.audit.budgets import budget_findings
 from scopestore.workflows.audit.findings import Finding
@@ -40,9 +40,9 @@ class Audit:
 
 def audit(
     *names: str,
-    store: Store,
+    store: StoreLike,
     recompute: bool = False,
-    config: str | os.PathLike[str] | None = None,
+    config: PathLike | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
     """Check the histories of some baselines, or of all, against the configured rules.
@@ -64,6 +64,7 @@ def audit(
         InvalidInput: The settings are not valid.
         StorageError: The store is damaged, or cannot be read.
     """
+    store = as_store(store)
     database_of(store).require()
     settings = load_config(config).audit
     accepted = tuple(map(_prefix, settings.accept))

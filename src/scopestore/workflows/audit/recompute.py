@@ -11,16 +11,18 @@ from scopestore.comparison.gate import selecting
 from scopestore.comparison.runs import compare as runs
 from scopestore.errors import InvalidInput, Unavailable, quoted
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Identified, Record, kind_of
+from scopestore.records.base import Record, kind_of
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.gates import Gate
+from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
 from scopestore.workflows.audit.findings import Finding
-from scopestore.workflows.loading.loader import stored_evidence
+from scopestore.workflows.compare.runs import judge_runs
+from scopestore.workflows.loading.stored_runs import run_set_of
 
 T = TypeVar("T", bound=Record)
 
@@ -56,34 +58,32 @@ def recompute(store: Store, record_id: str) -> Iterator[Finding]:
 
 def _again(store: Store, stored: Record) -> Comparison | Selection:
     def evidence(relation: str) -> list[RunSet]:
-        return [stored_evidence(store, id, store.get(id)) for id in stored.linked(relation)]
+        return [run_set_of(store, id) for id in stored.linked(relation)]
 
-    def linked(relation: str, cls: type[T]) -> list[Identified[T]]:
+    def linked(relation: str, cls: type[T]) -> list[Loaded[T]]:
         found = []
         for id in stored.linked(relation):
             if isinstance(record := store.get(id), cls):
-                found.append(Identified(id, record))
+                found.append(Loaded(id, record))
             elif id not in stored.linked("profile") or cls is Profile:
                 raise InvalidInput(f"its {relation} is not of the type {kind_of(cls.SCHEMA)}")
         return found
 
     if isinstance(stored, RunComparison):
-        return runs.compare_runs(
-            evidence("baseline")[0], evidence("challenger")[0], stored.settings
-        )
+        return judge_runs(evidence("baseline")[0], evidence("challenger")[0], stored.settings)
     if isinstance(stored, Selection) and (gates := linked("gate", Gate)):
         sides = (evidence("baseline")[0], evidence("candidate"))
-        return selecting.select(gates[0].record, *sides, stored.settings, stored.evaluations)
+        return selecting.select(gates[0].content, *sides, stored.settings, stored.evaluations)
     if isinstance(stored, AssessmentComparison) and (new := linked("challenger", Assessment)):
         profile = next(iter(linked("profile", Profile)), None)
         old = next(iter(linked("baseline", Assessment)), None)
-        yardsticks = trees.ProfileAndSeeds(profile, linked("seed", RegressionSeed))
-        return trees.compare_assessments(old, new[0], yardsticks, stored.settings)
+        standards = trees.ProfileAndSeeds(profile, linked("seed", RegressionSeed))
+        return trees.compare_assessments(old, new[0], standards, stored.settings)
     raise InvalidInput("it does not have the form of its method")
 
 
 def _difference(stored: Record, again: Comparison | Selection) -> str | None:
-    """Wording may change within a method, so only results and figures count."""
+    """Say how results or figures differ, if they do. Wording may change within a method."""
     said, follows = _conclusion(stored), _conclusion(again)
     if said != follows:
         return f"it says {said}, and its inputs give {follows}"
@@ -102,8 +102,12 @@ def _conclusion(record: Record) -> str:
         results = ", ".join(candidate.result for candidate in record.candidates)
         return f"{results} (winner: {short_id(record.winner or 'none')})"
     assert isinstance(record, Comparison)
-    flags = ["blocking"] * record.blocking + ["incomplete"] * record.incomplete
-    return " and ".join([record.verdict, *flags])
+    words: list[str] = [record.verdict]
+    if record.blocking:
+        words.append("blocking")
+    if record.incomplete:
+        words.append("incomplete")
+    return " and ".join(words)
 
 
 def _figures(comparison: RunComparison) -> dict[tuple[int, str], float]:

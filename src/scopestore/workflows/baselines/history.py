@@ -11,7 +11,7 @@ from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.runs import Code, RepeatSet, Run
 from scopestore.records.selections import Selection
-from scopestore.store import Store, database_of
+from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.loading.receipts import only_imported_dirty, receipts_of
 
@@ -55,7 +55,7 @@ class MoveDetails:
     def runs(self) -> list[str]:
         if isinstance(self.target, RepeatSet):
             return self.target.linked("run")
-        return [self.move.target] * isinstance(self.target, Run)
+        return [self.move.target] if isinstance(self.target, Run) else []
 
     @cached_property
     def code(self) -> Code | None:
@@ -71,8 +71,17 @@ class MoveDetails:
         return next((code for code in codes if code and bool(code.dirty) == is_dirty), None)
 
 
-def why(name: str, *, store: Store) -> Iterator[MoveDetails]:
-    """The moves of a baseline, newest first, each with `decision`, `grounds`, `runs` and `code`."""
+def why(name: str, *, store: StoreLike) -> Iterator[MoveDetails]:
+    """Return a baseline's moves, newest first, each with `decision`, `grounds`, `runs` and `code`.
+
+    Args:
+        name: The baseline.
+        store: A store, or the path of its folder.
+
+    Raises:
+        NotFound: There is no such baseline, or a shallow pull left its history on the remote.
+    """
+    store = as_store(store)
     moves = store.baseline_history(name)
     require_history(database_of(store), "why", name)
     return (MoveDetails(move, store) for move in moves)

@@ -1,22 +1,27 @@
-"""Storing records and pointing a name at one of them, all or nothing."""
+"""The one way to move a name. Every route comes here, so none can skip a guard."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import Conflict, InvalidInput, WrongUsage, quoted
-from scopestore.records.codec import Sealed
-from scopestore.records.history import BaselineMove
-from scopestore.store import Store, database_of
+from scopestore.errors import InvalidInput, WrongUsage
+from scopestore.git import current_user
+from scopestore.option_names import option
+from scopestore.records.comparison import Comparison
+from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.selections import Selection
+from scopestore.store import Store, baselines, database_of
 from scopestore.store.names import check_name
-from scopestore.store.redaction import redacted_among
+from scopestore.workflows.baselines import guards
+from scopestore.workflows.baselines.outcomes import outcome_in_words, outcome_of_verdict
+
+Grounds = Comparison | Outcome | Selection
 
 
 @attrs.frozen
 class Promotion:
-    """What `--baseline NAME` and its options ask for. With no name, nothing moves."""
+    """A request to move a name, and its conditions. With no name, nothing moves."""
 
     name: str | None = None
     reason: str | None = None
@@ -24,76 +29,125 @@ class Promotion:
     if_absent: bool = False
     allow_dirty: bool = False
     allow_rejected: bool = False
+    # Set by `pinned`. The move is None if the name did not exist.
+    is_pinned: bool = attrs.field(default=False, kw_only=True)
+    pinned_move: BaselineMove | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.name is not None:
             check_name(self.name)
         elif self.reason is not None or self.expect is not None or self.if_absent:
             raise WrongUsage(
-                "--reason, --expect and --if-absent are about a baseline",
-                hint="Name it with --baseline NAME.",
+                f"{option('reason')}, {option('expect')} and {option('if_absent')} are about a "
+                "baseline",
+                hint=f"Name it with {option('baseline', 'NAME')}.",
             )
 
-
-@attrs.frozen
-class Stored:
-    """The ids to tell the user, and the move that the baseline now stands at."""
-
-    ids: list[str]
-    move: BaselineMove | None
-    redacted: Sequence[str] = ()  # Given again, and not brought back.
+    def pinned(self, store: Store) -> Self:
+        """Note where the name stands before long work, so that it moves only from there."""
+        if self.name is None:
+            return self
+        move = baselines.head(database_of(store), self.name)
+        return attrs.evolve(self, is_pinned=True, pinned_move=move)
 
 
-@attrs.frozen
-class Reading:
-    """Where a name stood when it was read, so that it moves only from there."""
+def promote(
+    store: Store,
+    promotion: Promotion,
+    target: str,
+    grounds: Grounds | None = None,
+    *,
+    by_hand: bool = False,
+) -> BaselineMove | None:
+    """Point the promotion's name at a stored record, and return the move that it then stands at.
 
-    name: str
-    move: BaselineMove | None
-
-    @classmethod
-    def of(cls, store: Store, name: str) -> Self:
-        check_name(name)
-        return cls(name, store.baseline_move(name) if name in store else None)
-
-    def confirm(self, store: Store, judged: Sequence[str]) -> None:
-        """Call this in the transaction that moves the name. It may replace only what was judged."""
-        now = self.of(store, self.name).move
-        if now != self.move:
-            problem = "has moved since it was read" + (
-                f", to {short_id(now.target)}" if now else ""
-            )
-        elif now and now.target not in judged:
-            problem = f"points at {short_id(now.target)}, which is not what was judged"
-        else:
-            return
-        raise Conflict(
-            f"baseline {quoted(self.name)} {problem}",
-            hint=f"See `scopestore baseline log {self.name}`, and judge against it again.",
-        )
-
-
-def store_and_promote(
-    store: Store, records: Sequence[Sealed], ids: list[str], promotion: Promotion
-) -> Stored:
-    if promotion.name is None:
-        store.put_many(records)
-        return Stored(ids, None, redacted_among(database_of(store), records))
-    if len(ids) != 1:
-        raise InvalidInput(
-            f"a baseline points at one record, and there are {len(ids)}",
-            hint="For repeats of a run, use `scopestore import`.",
-        )
-    expect = None if promotion.expect is None else store.resolve(promotion.expect)
+    An outcome as the grounds is stored with the move, and a comparison becomes an agent's outcome.
+    `by_hand` is a person's own order, such as `baseline set`, which only the store's guards bind.
+    If anything is refused, nothing is written.
+    """
+    if (name := promotion.name) is None:
+        return None
+    database = database_of(store)
     with store.transaction():
-        store.put_many(records)
-        move = store.set_baseline(
-            promotion.name,
-            ids[0],
-            reason=promotion.reason,
-            expect=expect,
-            if_absent=promotion.if_absent,
-            allow_dirty=promotion.allow_dirty,
-            allow_rejected=promotion.allow_rejected,
+        head = baselines.head(database, name)
+        terms = _terms(store, promotion)
+        stays = head is not None and (
+            promotion.if_absent or (grounds is None and head.target == target)
         )
-    return Stored(ids, move, redacted_among(database_of(store), records))
+        if by_hand or stays:
+            return baselines.move(database, name, target, terms)
+
+        if isinstance(grounds, Comparison):
+            grounds = outcome_of_verdict(store, grounds, promotion.reason, terms.allow_rejected)
+        if grounds is None:
+            guards.refuse_only_errors(store, target)
+        elif isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
+            return head  # The same decision again.
+        else:
+            if promotion.is_pinned:
+                guards.refuse_moved(name, head, since=promotion.pinned_move)
+            guards.refuse_grounds(store, name, head, target, grounds)
+            terms = _with_decision(store, terms, grounds)
+        move = baselines.move(database, name, target, terms)  # Dirty, known bad, rejected.
+        guards.refuse_unsettled(store, target, terms.decision)
+        return move
+
+
+def promote_result(
+    store: Store,
+    promotion: Promotion,
+    target: str,
+    comparison: Comparison | None,
+    *,
+    only_if_passed: bool,
+) -> BaselineMove | None:
+    """Promote what was just run, given a pinned promotion. Return None if the name stays.
+
+    The comparison is the grounds if it is with what the name pointed at. Without `only_if_passed`
+    the name moves whatever the verdict, and a verdict that an agent may not act on is no decision.
+    """
+    if comparison is None:
+        return promote(store, promotion, target)
+    has_failed = comparison.blocking or comparison.incomplete
+    if has_failed and only_if_passed:
+        return None
+    replaced = promotion.pinned_move and promotion.pinned_move.target
+    is_about_the_move = replaced != target and comparison.linked("baseline") == [replaced]
+    is_overruled = not only_if_passed and (has_failed or guards.is_unbound(comparison))
+    grounds = comparison if is_about_the_move and not is_overruled else None
+    return promote(store, promotion, target, grounds)
+
+
+def needs_a_reason() -> InvalidInput:
+    problem = f"{option('allow_rejected')} needs a reason"
+    return InvalidInput(problem, hint=f"Add {option('reason', 'TEXT')}.")
+
+
+def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:
+    return baselines.MoveTerms(
+        by=current_user(),
+        reason=promotion.reason,
+        decision=None,
+        expected=None if promotion.expect is None else store.resolve(promotion.expect),
+        if_absent=promotion.if_absent,
+        allow_dirty=promotion.allow_dirty,
+        # The reason that a decision fills in is not one for overruling a rejection.
+        allow_rejected=promotion.allow_rejected and bool((promotion.reason or "").strip()),
+    )
+
+
+def _with_decision(
+    store: Store, terms: baselines.MoveTerms, decision: Outcome | Selection
+) -> baselines.MoveTerms:
+    """Store an outcome, and return the terms of a move that rests on a decision."""
+    if isinstance(decision, Selection):
+        reason = terms.reason or f"chosen by gate {short_id(decision.linked('gate')[0])}"
+        return attrs.evolve(terms, reason=reason, decision=decision.id)
+    undone = () if decision.id in store else decision.linked("supersedes")
+    return attrs.evolve(
+        terms,
+        by=decision.by,
+        reason=terms.reason or outcome_in_words(decision),
+        decision=store.put(decision),
+        undone=undone,
+    )

@@ -7,14 +7,16 @@ from typing import Literal
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import Conflict
 from scopestore.records.assessments import Assessment
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.runs import RepeatSet, Run
-from scopestore.store import Store, baselines, database_of, partial
+from scopestore.store import Store, StoreLike, as_store, baselines, database_of, partial
 from scopestore.store.names import head_id
 from scopestore.store.outcomes import Decision, decisions
+from scopestore.workflows.baselines.outcomes import outcome_in_words
+from scopestore.workflows.loading.loader import Loadable
+from scopestore.workflows.loading.stored_ids import stored_id
 
 Word = Literal[
     "baseline", "challenger", "preferred", "tied", "rejected", "superseded", "needs-human"
@@ -51,9 +53,18 @@ class Standing:
     partial: bool
 
 
-def standing(ref: str, *, store: Store) -> Standing:
-    """A record's standing today, and how it got there. A comparison has its challenger's."""
-    entry = store.entry(ref)
+def standing(ref: Loadable, *, store: StoreLike) -> Standing:
+    """Return a record's standing today, and the outcomes and moves that led to it.
+
+    Args:
+        ref: A stored record, given as a side of `compare` is. A comparison has its challenger's.
+        store: A store, or the path of its folder.
+
+    Raises:
+        NotFound: The store does not hold it.
+    """
+    store = as_store(store)
+    entry = store.entry(stored_id(store, ref))
     if entry.schema == Comparison.SCHEMA:
         for challenger in store.ancestors(entry.id, depth=1, relation="challenger"):
             entry = store.entry(challenger)
@@ -79,15 +90,6 @@ def standing(ref: str, *, store: Store) -> Standing:
     return Standing(word, events, unsettled, partial.is_shallow(database_of(store)))
 
 
-def refuse_unsettled(store: Store, record_id: str, own: str | None = None) -> None:
-    """Nothing is promoted past a call for a human, or a decision that disagrees with `own`."""
-    if others := [id for id in standing(record_id, store=store).unsettled if id != own]:
-        raise Conflict(
-            f"{short_id(record_id)} needs a human: see outcome {short_id(others[-1])}",
-            hint="The baseline stays. A person can overrule that with `decide --settle`.",
-        )
-
-
 def is_settled(store: Store, comparison_id: str) -> bool:
     """Whether a comparison has a decision that still counts, and that no other disputes."""
     own = set(store.backlinks(comparison_id, "comparison", "outcome"))
@@ -97,7 +99,7 @@ def is_settled(store: Store, comparison_id: str) -> bool:
 
 
 def _unsettled(live: Sequence[Decision]) -> Iterator[Decision]:
-    """What a redacted outcome said is unknown, so it too takes a person to settle."""
+    """Yield the outcomes that ask for a human, disagree with another, or can no longer be read."""
     known = [one.outcome for one in live if one.outcome]
     for one in live:
         said = one.outcome
@@ -113,7 +115,7 @@ def _is_overruled(rejection: Decision, heads: Sequence[BaselineMove]) -> bool:
 def _is_objection(
     store: Store, doubt: Decision, record_id: str, heads: Sequence[BaselineMove]
 ) -> bool:
-    """Doubt about a challenger leaves the baseline that it was compared with in place."""
+    """Whether an unsettled outcome binds a record. One about a challenger spares its baseline."""
     if not heads:
         return True
     if doubt.outcome is None:
@@ -146,13 +148,6 @@ def _outcome_event(store: Store, decision: Decision, record_id: str) -> Event:
     )
 
 
-def outcome_in_words(outcome: Outcome) -> str:
-    subject, rival = short_id(outcome.subject), outcome.rival and short_id(outcome.rival)
-    word = {"needs-human": "needs a human"}.get(outcome.judgement, outcome.judgement)
-    link = {"preferred": "to", "tied": "with"}.get(outcome.judgement, "against")
-    return f"{subject} {word}" + f" {link} {rival}" * bool(rival)
-
-
 def _move_event(move: BaselineMove, record_id: str) -> Event:
     what = f"{move.name} moved to {short_id(move.target)}"
     gives: Word = "baseline" if move.target == record_id else "superseded"
@@ -160,7 +155,7 @@ def _move_event(move: BaselineMove, record_id: str) -> Event:
 
 
 def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[BaselineMove]]:
-    """The moves to a record and on from it, and those that a name stands at.
+    """Return the moves to a record and on from it, and those that a name stands at.
 
     A move that was only put is in no name's history, and does not count.
     """
@@ -176,7 +171,8 @@ def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[Basel
         if head in waiting and waiting[head].target == record_id:
             heads.append(waiting[head])
         for move_id in baselines.leading_to(database, head):
-            moves += [waiting.pop(move_id)] if move_id in waiting else []
+            if move_id in waiting:
+                moves.append(waiting.pop(move_id))
             if not waiting:
                 break
     return moves[::-1], heads

@@ -1,14 +1,13 @@
 """A score, or one case, across the history of a baseline."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import pairwise
 from typing import Literal
 
 import attrs
 import numpy as np
 
-from scopestore.errors import InvalidInput, NotFound, Unavailable, quoted, suggestion
+from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures import grid
 from scopestore.measures.figures import rounded
 from scopestore.measures.quantities import Quantities
@@ -17,7 +16,7 @@ from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
 from scopestore.workflows.baselines.history import MoveDetails, why
-from scopestore.workflows.loading.loader import stored_evidence
+from scopestore.workflows.loading.stored_runs import find_run_set
 
 CaseStatus = Literal["passes", "flaky", "fails", "error", "scored", "unknown"]
 
@@ -53,7 +52,7 @@ def score_history(name: str, metric: str, *, store: Store) -> Iterator[Point]:
 
 def levels(store: Store, record_id: str) -> dict[str, MetricLevel]:
     """The measures of runs; or those of an assessment, in its latest comparison as challenger."""
-    if evidence := _evidence(store, record_id):
+    if evidence := find_run_set(store, record_id):
         quantities = Quantities(
             grid.Grid(evidence, grid.CaseIndex(evidence.runs)), evidence.rules()
         )
@@ -96,7 +95,7 @@ def case_history(name: str, case: str, *, store: Store) -> CaseHistory:
     """One case at each move of a baseline, and the move at which it began to fail."""
     history, some_ids = [], set[str]()
     for chapter in why(name, store=store):
-        evidence = _evidence(store, chapter.move.target)
+        evidence = find_run_set(store, chapter.move.target)
         history.append(_case_at(chapter, evidence, case))
         some_ids = some_ids or set(evidence.runs[0].cases.column("id")[:5_000] if evidence else ())
     known = [at for at in history if at.result != "unknown"]
@@ -138,9 +137,3 @@ def _case_at(chapter: MoveDetails, evidence: RunSet | None, case: str) -> CaseAt
         is_steady = all(map(np.all, passes)) and not (layout.failed[row] == 1).any()
         result = "passes" if is_steady else "flaky" if all(map(np.any, passes)) else "fails"
     return CaseAt(chapter, result, scores, merits)
-
-
-def _evidence(store: Store, record_id: str) -> RunSet | None:
-    with suppress(InvalidInput, Unavailable):
-        return stored_evidence(store, record_id, store.get(record_id))
-    return None

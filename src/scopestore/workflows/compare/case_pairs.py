@@ -13,10 +13,11 @@ from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.records.cases import Case, label_values
 from scopestore.records.codec import decode
 from scopestore.records.comparison import PairBy, Settings
+from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import CaseDetails, Run
 from scopestore.store import Store
-from scopestore.workflows.compare.runs import load_sides
+from scopestore.workflows.compare.sides import baseline_loader, load_challenger
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 _MOST_SUGGESTED = 5_000
@@ -46,16 +47,15 @@ def compare_case(
     case: str,
     pair_by: PairBy | None = None,
 ) -> CasePair:
-    old, new = load_sides(loader, baseline, challenger)
-    refuse_unlike(old.evidence, new.evidence)
-    book = CasePairs(
-        loader.store, old.evidence, new.evidence, pair_by, with_text=loader.options.details
-    )
-    if case not in book.ids:
-        likely = [id for id in book.ids if case in id] or book.ids
+    old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet)
+    new = load_challenger(loader, old, baseline, challenger)
+    refuse_unlike(old.content, new.content)
+    pairs = CasePairs(loader.store, old, new, pair_by, with_text=loader.options.details)
+    if case not in pairs.ids:
+        likely = [id for id in pairs.ids if case in id] or pairs.ids
         hint = suggestion(case, likely[:_MOST_SUGGESTED])
         raise NotFound(f"neither side has a case {quoted(case)}", hint=hint)
-    return book.pair(case)
+    return pairs.pair(case)
 
 
 class CasePairs:
@@ -64,17 +64,18 @@ class CasePairs:
     def __init__(
         self,
         store: Store | None,
-        old: RunSet,
-        new: RunSet,
+        old: Loaded[RunSet],
+        new: Loaded[RunSet],
         pair_by: PairBy | None,
         *,
         with_text: bool,
     ) -> None:
-        self._store, self._old_runs, self._with_text = store, len(old.runs), with_text
-        self._runs = [*old.runs, *new.runs]
+        self._store, self._old_runs, self._with_text = store, len(old.content.runs), with_text
+        self._runs = [*old.content.runs, *new.content.runs]
         self._at_hand = {sealed.id: sealed.data for sealed in (*old.unstored, *new.unstored)}
         self._texts: dict[str, Mapping[str, Any]] = {}
-        renames = align(old, new, Settings(pair_by=pair_by)).renames or [{}] * len(self._runs)
+        renames = align(old.content, new.content, Settings(pair_by=pair_by)).renames
+        renames = renames or [{}] * len(self._runs)
         self._positions = [
             {new_ids.get(id, id): position for position, id in enumerate(run.cases.column("id"))}
             for run, new_ids in zip(self._runs, renames, strict=True)
@@ -92,7 +93,7 @@ class CasePairs:
 
     @cached_property
     def slices(self) -> dict[str, set[str]]:
-        """By `name=value`, the cases that any run gives that label."""
+        """The cases that any run puts in each slice, by `name=value`."""
         members = defaultdict(set)
         for run, positions in zip(self._runs, self._positions, strict=True):
             labels = run.cases.column("slices")
@@ -108,7 +109,7 @@ class CasePairs:
         return Attempt(run.repeat, case, dict(ChainMap(*texts)))
 
     def _text(self, record_id: str) -> Mapping[str, Any]:
-        """Nothing, if it was redacted: also where the file that had it was read again."""
+        """Return a details record's text by case; none if it was redacted, even if read again."""
         if record_id not in self._texts:
             store, details = self._store, None
             if store and record_id in store and store.entry(record_id).state != "remote":

@@ -1,18 +1,21 @@
 """`compare`: two refs, files or records -> a comparison, stored where there is a store."""
 
-import os
-
 import attrs
 
 from scopestore.errors import InvalidInput, WrongUsage, quoted
 from scopestore.importers.options import Options
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
-from scopestore.records.assessments import TreeName
+from scopestore.option_names import option
+from scopestore.records.assessments import Assessment, TreeName
 from scopestore.records.comparison import PairBy, RunComparison, Settings
+from scopestore.records.profiles import Profile
+from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
-from scopestore.store import Store
-from scopestore.workflows.baselines.promotion import Promotion
-from scopestore.workflows.loading.assessments import find_tree
+from scopestore.store import StoreLike, as_optional_store
+from scopestore.workflows.baselines import promotion
+from scopestore.workflows.compare.sides import baseline_loader, load_challenger
+from scopestore.workflows.loading.kinds import narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 
@@ -20,7 +23,7 @@ def compare(
     baseline: Loadable,
     challenger: Loadable,
     *,
-    store: Store | None = None,
+    store: StoreLike | None = None,
     deterministic: bool | None = None,
     subset: bool = False,
     pair_by: PairBy | None = None,
@@ -28,7 +31,7 @@ def compare(
     profile: Loadable | None = None,
     tree: TreeName | None = None,
     allow_unbound: bool = False,
-    config: str | os.PathLike[str] | None = None,
+    config: PathLike | None = None,
     save: bool = True,
     promote: bool = False,
     reason: str | None = None,
@@ -38,60 +41,89 @@ def compare(
 ) -> RunComparison | AssessmentComparison:
     """Judge a challenger against a baseline.
 
-    Each side is a ref in `store`, a path (a file, a folder or a glob), a record or its JSON form, a
-    list of paths or runs that are repeats, a list of rows, or a data frame. If the store exists and
-    `save` is true, what was read and the comparison are stored.
+    Args:
+        baseline: A ref in `store`, a path (a file, a folder or a glob), a record or its JSON form,
+            a list of paths or runs that are repeats, a list of rows, or a data frame. A profile as
+            the baseline checks an assessment alone.
+        challenger: Any of the same.
+        store: A store, or the path of its folder. If it exists, what was read and the comparison
+            are stored.
+        deterministic: Whether the runs are free of noise. By default, as they say.
+        subset: Judge the challenger's cases alone, as for a smoke run.
+        pair_by: "id" pairs cases by id, whatever their inputs.
+        options: How to read results. Its `identity` describes the challenger.
+        profile: What assessments are judged by. By default, the configured or stored one.
+        tree: The tree of assessments to compare: "candidates" or "approved".
+        allow_unbound: Show the differences of assessments that lack an engine's identity.
+        config: The configuration file. By default, the nearest.
+        save: False stores nothing.
+        promote: Move the baseline, which must be a name, unless the result is blocking or
+            incomplete. The verdict is recorded as an agent's decision.
+        reason: Why the name moves.
+        allow_dirty: Promote an assessment of uncommitted changes.
+        allow_rejected: Promote what stands rejected. It takes a `reason`.
+        progress: Called with the name of each step, and the share of it that is done.
 
-    For runs, `deterministic` overrules what they say, `subset` judges the challenger's cases
-    alone, `pair_by="id"` pairs cases whatever their inputs, and `options.identity` describes the
-    challenger. For assessments, `profile`, `tree`, `allow_unbound` and `config` are as on the
-    command line, and a profile as the baseline checks the challenger alone.
-
-    With `promote` the baseline is a name. Unless the result is blocking or incomplete, that is
-    recorded as a decision and the name moves; `reason` and the allowances are as for any move.
+    Raises:
+        NotFound: There is no such file or ref.
+        NotComparable: The sides are of different kinds, or have no case or score in common.
+        InvalidInput: A side cannot be read, the arguments do not go together, or the challenger
+            cannot be a baseline.
+        Conflict: The name has moved meanwhile, or the challenger needs a human.
     """
     if pair_by not in (None, "id"):
         raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
-    loader = Loader(store, options or Options(), progress)
-    promotion = Promotion(None, allow_dirty=allow_dirty, allow_rejected=allow_rejected)
+    loader = Loader(as_optional_store(store), options or Options(), progress)
+    request = promotion.Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:
         name = _promotable(loader, baseline, subset=subset, save=save)
-        promotion = attrs.evolve(promotion, name=name, reason=reason)
-    elif reason is not None or promotion != Promotion():
-        problem = "--reason, --allow-dirty and --allow-rejected are about a promotion"
-        raise WrongUsage(problem, hint="Add --promote.")
-    settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
+        request = attrs.evolve(request, name=name, reason=reason)
+        if allow_rejected and not (reason or "").strip():
+            raise promotion.needs_a_reason()
+    elif reason is not None or allow_dirty or allow_rejected:
+        options_given = (
+            f"{option('reason')}, {option('allow_dirty')} and {option('allow_rejected')}"
+        )
+        hint = f"Add {option('promote', True)}."
+        raise WrongUsage(f"{options_given} are about a promotion", hint=hint)
+    tree_settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
     run_settings = Settings(deterministic=deterministic, subset=subset or None, pair_by=pair_by)
+    old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet, Assessment, Profile)
     result: RunComparison | AssessmentComparison
     # Each kind is imported here, so that neither pays for the other's libraries.
-    if found := find_tree(loader, baseline):
+    if isinstance(old.content, RunSet):
+        from scopestore.workflows.compare.runs import compare_loaded
+
+        if profile is not None or tree_settings != TreeSettings():
+            given = f"{option('profile')}, {option('tree')} and {option('allow_unbound')}"
+            raise _wrong_kind(given, "assessments")
+        old_runs = narrowed(old, RunSet)
+        new = load_challenger(loader, old_runs, baseline, challenger)
+        result = compare_loaded(loader, old_runs, new, run_settings, save=save)
+    else:
         from scopestore.workflows.assessment.judging import compare_trees
 
         if run_settings != Settings() or loader.options != Options():
-            raise _wrong_kind("--deterministic, --subset and the options about results", "runs")
-        result = compare_trees(loader, found, challenger, profile, settings, config, save=save)
-    else:
-        from scopestore.workflows.compare.runs import compare_evidence
-
-        if profile is not None or settings != TreeSettings():
-            loader.load(baseline)  # If there is no such baseline, that is the thing to say.
-            raise _wrong_kind("--profile, --tree and --allow-unbound", "assessments")
-        result = compare_evidence(loader, baseline, challenger, run_settings, save=save)
-    if store and promote:
-        from scopestore.workflows.baselines.deciding import promote_if_sound
-
-        promote_if_sound(store, result, promotion)
+            given = f"{option('deterministic')}, {option('subset')} and the options about results"
+            raise _wrong_kind(given, "runs")
+        result = compare_trees(loader, old, challenger, profile, tree_settings, config, save=save)
+    (target,) = result.linked("challenger")
+    if loader.store and promote and target != old.id and not (result.blocking or result.incomplete):
+        promotion.promote(loader.store, request, target, result)
     return result
 
 
 def _promotable(loader: Loader, baseline: Loadable, *, subset: bool, save: bool) -> str:
+    """Return the name that the baseline was given as."""
     if subset:
-        raise WrongUsage("a subset is never promoted", hint="Leave out --subset or --promote.")
+        hint = f"Leave out {option('subset')} or {option('promote')}."
+        raise WrongUsage("a subset is never promoted", hint=hint)
     if not save:
-        raise WrongUsage("a promotion must be stored", hint="Leave out --no-store.")
-    is_ref = isinstance(baseline, str) and not loader.is_path(baseline)
-    if not (is_ref and (move := loader.look_up(str(baseline))[2])):
-        hint = "Give a baseline's name first, as in: compare main after.csv --promote"
+        raise WrongUsage("a promotion must be stored", hint=f"Leave out {option('save', False)}.")
+    ref = loader.as_ref(baseline)
+    move = loader.look_up(ref)[1] if ref else None
+    if move is None:
+        hint = "Give the baseline as a name, such as main, and not as a file or an id."
         raise InvalidInput("only a name can be promoted to", hint=hint)
     return move.name
 

@@ -1,39 +1,32 @@
 """`gate`: rules, a baseline and candidates -> a selection, and perhaps a new baseline."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import attrs
 
-from scopestore.canonical import canonical_bytes, short_id
 from scopestore.comparison.gate.selecting import select
-from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, located
-from scopestore.git import working_tree
+from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage
 from scopestore.importers.options import Options
-from scopestore.io import files
 from scopestore.io.progress import Progress, no_progress
-from scopestore.io.toml_text import parse_toml
-from scopestore.records.base import json_view, kind_of
-from scopestore.records.codec import seal, validate
+from scopestore.option_names import option
+from scopestore.records.codec import seal
 from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
+from scopestore.records.loaded import Loaded
+from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
-from scopestore.store import Store
-from scopestore.workflows.baselines.promotion import Reading
-from scopestore.workflows.baselines.standing import refuse_unsettled
+from scopestore.store import Store, StoreLike, as_optional_store
+from scopestore.workflows.baselines import promotion
 from scopestore.workflows.compare import held_out
-from scopestore.workflows.loading.loader import Input, Loadable, Loader
-from scopestore.workflows.loading.receipts import receipt
-
-Rules = str | os.PathLike[str] | Mapping[str, Any] | Gate
+from scopestore.workflows.loading.loader import Loadable, Loader
+from scopestore.workflows.loading.receipts import code_beside, import_records, moves_read, receipt
 
 
 def gate(
-    rules: Rules,
+    rules: Loadable,
     baseline: Loadable,
     *candidates: Loadable,
-    store: Store | None = None,
+    store: StoreLike | None = None,
     options: Options | None = None,
     deterministic: bool | None = None,
     promote: str | None = None,
@@ -44,109 +37,94 @@ def gate(
 ) -> Selection:
     """Judge each candidate by a gate's rules, and rank those that qualify.
 
-    `rules` is a TOML file, its table, or the ref of a stored gate. Each side is given as for
-    `compare`; `options.identity` describes all that are read. With a store, and unless `save` is
-    false, everything is stored. `promote` then moves that name to the winner, or raises Conflict
-    if the name has moved meanwhile, or points at something other than the baseline. `reason` and
-    `allow_rejected` are as for any move.
+    Args:
+        rules: A TOML file, its table, a `Gate`, or the ref of a stored one.
+        baseline: Runs, given as a side of `compare` is.
+        candidates: Runs too. Of a file with several systems, each but the baseline is a candidate.
+        store: A store, or the path of its folder, in which everything is stored.
+        options: How to read results. Its `identity` describes all that are read.
+        deterministic: Whether the runs are free of noise. By default, as they say.
+        promote: A name to move to the winner, with the selection as its decision.
+        reason: Why the name moves.
+        allow_rejected: Promote a winner that stands rejected. It takes a `reason`.
+        save: False stores nothing.
+        progress: Called with the name of each step, and the share of it that is done.
+
+    Raises:
+        NotFound: There is no such file or ref.
+        NotComparable: A candidate cannot be set beside the baseline.
+        InvalidInput: The rules or a side cannot be read, or the winner stands rejected.
+        Conflict: The name has moved meanwhile or does not point at the baseline, or the winner
+            needs a human.
     """
+    store = as_optional_store(store)
     if not candidates:
         raise InvalidInput("there is no candidate", hint="Give one or more after the baseline.")
     if promote is not None and not (store and save):
         raise WrongUsage("nothing can be promoted without storing it", hint="Use a store.")
     if promote is None and (reason is not None or allow_rejected):
-        problem = "--reason and --allow-rejected are about a promotion"
-        raise WrongUsage(problem, hint="Add --promote NAME.")
+        problem = f"{option('reason')} and {option('allow_rejected')} are about a promotion"
+        raise WrongUsage(problem, hint=f"Add {option('promote', 'NAME')}.")
     if allow_rejected and not reason:
-        raise InvalidInput("--allow-rejected needs a reason", hint="Add --reason TEXT.")
+        raise promotion.needs_a_reason()
+    request = promotion.Promotion(promote, reason, allow_rejected=allow_rejected)
+    if store:
+        request = request.pinned(store)
+    plain = Loader(store)
+    loaded_gate = plain.load(plain.file_first(rules), Gate)
     loader = Loader(store, options or Options(), progress, same_cases=True)
-    reading = Reading.of(store, promote) if store and promote is not None else None
-    place, record = _load_gate(loader, rules)
-    old = loader.load(baseline)
+    old = loader.load(baseline, RunSet)
     new = [found for source in candidates for found in _candidates(loader, source, old)]
-    selection = _select(loader, place, record, old, new, deterministic)
+    selection = _select(loader, loaded_gate, old, new, deterministic)
     if store and save:
         progress("Storing")
-        _save(store, record, selection, [old, *new])
-    if store and reading and selection.winner:
-        with store.transaction():
-            reading.confirm(store, judged=[old.evidence.id, selection.winner])
-            refuse_unsettled(store, selection.winner)
-            store.set_baseline(
-                reading.name,
-                selection.winner,
-                reason=reason or f"chosen by gate {short_id(record.id)}",
-                decision=selection.id,
-                allow_rejected=allow_rejected,
-            )
+        _save(store, loaded_gate, selection, [old, *new])
+        if selection.winner:
+            promotion.promote(store, request, selection.winner, selection)
     return selection
 
 
-def _load_gate(loader: Loader, rules: Rules) -> tuple[str, Gate]:
-    place, table = "", json_view(rules) if isinstance(rules, Gate) else rules
-    if isinstance(table, str | os.PathLike):
-        place = os.fspath(table)
-        if loader.store and not files.exists(place) and place in loader.store:
-            table = loader.store.get(place).to_json()
-        else:
-            text = files.read_text(place).text
-            with located(place):
-                table = parse_toml(text)
-    with located(place):
-        for section in ("require", "any", "integrity"):
-            if isinstance(table.get(section), dict):
-                hint = f"Write [[{section}]], with two brackets."
-                raise InvalidValue("expected a list of rules", hint=hint).inside(section)
-        record = validate(canonical_bytes({"schema": Gate.SCHEMA, **table}))
-        if not isinstance(record, Gate):
-            problem = f"this is not a gate: its type is {kind_of(record.schema)}"
-            raise InvalidInput(problem, hint="The gate comes first, and then the baseline.")
-    return place, record
-
-
-def _candidates(loader: Loader, source: Loadable, baseline: Input) -> Iterator[Input]:
-    """Of a file that holds several systems, each but the baseline is a candidate."""
-    if isinstance(source, str) and not loader.is_path(source):
-        yield loader.load(source)
-        return
-    systems = loader.read_systems(source, like=baseline.evidence)
-    for label, found in systems.items():
+def _candidates(
+    loader: Loader, source: Loadable, baseline: Loaded[RunSet]
+) -> Iterator[Loaded[RunSet]]:
+    systems = loader.load_systems(source, RunSet, like=baseline.content)
+    for found in systems:
         if len(systems) == 1:
             yield found
-        elif found.evidence.id != baseline.evidence.id:
-            yield attrs.evolve(found, label=f"{found.label}#{label}")
+        elif found.id != baseline.id:
+            yield attrs.evolve(found, label=f"{found.label}#{found.system}")
 
 
 def _select(
     loader: Loader,
-    place: str,
-    record: Gate,
-    old: Input,
-    new: Sequence[Input],
+    rules: Loaded[Gate],
+    old: Loaded[RunSet],
+    new: Sequence[Loaded[RunSet]],
     deterministic: bool | None,
 ) -> Selection:
-    options, candidates = loader.options, [found.evidence for found in new]
-    metrics = options.applied_to({}, old.evidence.score_names) if options.judged else None
+    options, candidates = loader.options, [found.content for found in new]
+    metrics = options.applied_to({}, old.content.score_names) if options.judged else None
     settings = Settings(deterministic=deterministic, metrics=metrics)
-    labels = {side.evidence.id: side.label for side in reversed([old, *new]) if side.label}
+    labels = {side.id: side.label for side in reversed([old, *new]) if side.label}
     loader.progress("Judging")
     spent = None
-    if record.max_evaluations is not None:
-        spent = held_out.evaluations(loader.store, old.evidence, candidates)
+    if rules.content.max_evaluations is not None:
+        spent = held_out.evaluations(loader.store, old.content, candidates)
     try:
-        selection = select(record, old.evidence, candidates, settings, spent)
+        selection = select(rules.content, old.content, candidates, settings, spent)
     except NotComparable as error:
-        error.where = labels.get(error.where, error.where)
+        error.where = labels.get(error.where, error.where)  # It names a candidate by its id.
         raise
-    except InvalidValue:
-        with located(place):
-            raise
-    names = [side.label for side in (old, *new)]
-    return attrs.evolve(selection, labels=names)
+    except InvalidValue as error:
+        error.within(rules.label)
+        raise
+    return attrs.evolve(selection, labels=[side.label for side in (old, *new)])
 
 
-def _save(store: Store, record: Gate, selection: Selection, sides: Sequence[Input]) -> None:
-    code = working_tree(ignoring=[name for side in sides for name in side.files])
-    sealed, via = seal(selection), list(dict.fromkeys(s.move.id for s in sides if s.move))
-    read = (own for side in sides for own in side.records(code))
-    store.put_many([*read, seal(record), sealed, seal(receipt("gate", sealed.id, code, via=via))])
+def _save(
+    store: Store, rules: Loaded[Gate], selection: Selection, sides: Sequence[Loaded[RunSet]]
+) -> None:
+    code, sealed = code_beside(sides), seal(selection)
+    read = (record for side in sides for record in import_records(side, code))
+    own = receipt("gate", sealed.id, code, via=moves_read(sides))
+    store.put_many([*read, *rules.unstored, sealed, seal(own)])

@@ -3,31 +3,34 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 from scopestore.canonical import short_id
 from scopestore.comparison.assessments.matching import Matching, match
 from scopestore.errors import InvalidInput, NotFound
-from scopestore.git import working_tree
 from scopestore.measures.flat_tree import Tree
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import kind_of
 from scopestore.records.comparison import Comparison, Context, RunComparison
 from scopestore.records.history import Judgement, Outcome
+from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
 from scopestore.workflows.baselines.deciding import JudgedSide, decide
 from scopestore.workflows.compare.case_pairs import CasePairs
-from scopestore.workflows.loading.loader import stored_evidence
-from scopestore.workflows.loading.receipts import comparison_records, receipts_of
+from scopestore.workflows.loading.kinds import narrowed
+from scopestore.workflows.loading.loader import Loader
+from scopestore.workflows.loading.receipts import code_beside, comparison_records, receipts_of
+
+T = TypeVar("T", RunSet, Assessment)
 
 
 @attrs.frozen
 class ReviewedComparison:
-    """`cases` and `matching` are None where a side was redacted, or is not at hand."""
+    """A comparison with its sides. `cases` and `matching` are None if a side is not at hand."""
 
     comparison: Comparison
     store: Store | None
@@ -41,42 +44,35 @@ class ReviewedComparison:
         result = self.comparison
         if isinstance(result, RunComparison):
             with suppress(NotFound, InvalidInput):
-                old, new = self._evidence(0, "baseline"), self._evidence(1, "challenger")
+                old, new = self._side("baseline", RunSet), self._side("challenger", RunSet)
                 pair_by, with_text = result.settings.pair_by, result.context.with_text
                 return CasePairs(self.store, old, new, pair_by, with_text=with_text)
         return None
 
     @cached_property
     def matching(self) -> Matching | None:
-        """An assessment that was checked alone is matched with itself."""
+        """The nodes of both trees, paired. An assessment checked alone is paired with itself."""
         result = self.comparison
         if isinstance(result, AssessmentComparison):
-            with suppress(NotFound):
-                new = self._tree(result, 1, "challenger")
-                return match(self._tree(result, 0, "baseline") if result.baseline else new, new)
+            with suppress(NotFound, InvalidInput):
+                new = self._tree(result, "challenger")
+                return match(self._tree(result, "baseline") if result.baseline else new, new)
         return None
 
-    def _evidence(self, position: int, relation: str) -> RunSet:
-        if inputs := self.comparison.context.inputs:
-            evidence: RunSet = inputs[position].evidence
-            return evidence
-        store, record_id = self._stored(relation)
-        return stored_evidence(store, record_id, store.get(record_id))
-
-    def _tree(self, result: AssessmentComparison, position: int, relation: str) -> Tree:
-        if inputs := result.context.inputs:
-            record = inputs[position].record
-        else:
-            store, record_id = self._stored(relation)
-            record = store.get(record_id)
-        if not isinstance(record, Assessment) or result.tree not in record.trees:
+    def _tree(self, result: AssessmentComparison, relation: str) -> Tree:
+        trees = self._side(relation, Assessment).content.trees
+        if result.tree not in trees:
             raise NotFound(f"the {relation} has no such tree")
-        return Tree(record.trees[result.tree])
+        return Tree(trees[result.tree])
 
-    def _stored(self, relation: str) -> tuple[Store, str]:
-        if self.store is None or not self.comparison.linked(relation):
+    def _side(self, relation: str, kind: type[T]) -> Loaded[T]:
+        """Return the baseline or the challenger: as it was compared, or else from the store."""
+        context = self.comparison.context
+        if loaded := context.baseline if relation == "baseline" else context.challenger:
+            return narrowed(loaded, kind)
+        if not self.comparison.linked(relation):
             raise NotFound(f"the {relation} is not at hand")
-        return self.store, self.comparison.linked(relation)[0]
+        return Loader(self.store).load_ref(self.comparison.linked(relation)[0], kind)
 
 
 def stored_review(store: Store, ref: str) -> ReviewedComparison:
@@ -105,11 +101,11 @@ def decide_on(
 
     `seen_moves` are where names stood when it was looked at.
     """
-    inputs = review.comparison.context.inputs
-    code = working_tree(ignoring=[name for part in inputs if part for name in part.files])
+    loaded = review.comparison.context.loaded
+    code = code_beside(loaded)
     with store.transaction():
         receipts = receipts_of(store, review.id)
-        if inputs and not any(set(seen_moves) <= set(one.linked("via")) for one in receipts):
+        if loaded and not any(set(seen_moves) <= set(one.linked("via")) for one in receipts):
             via = [store.resolve(move) for move in seen_moves]
             store.put_many(comparison_records(review.comparison, code, via))
         return decide(review.id, judgement, store=store, side=side, **terms)

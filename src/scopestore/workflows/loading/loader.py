@@ -1,94 +1,108 @@
-"""Whatever a caller gives as evidence -> its runs, and where they came from."""
+"""The one loader: a ref, a path, a record, its JSON form, rows or a frame -> typed evidence."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import attrs
 
-from scopestore.canonical import canonical_bytes, short_id
-from scopestore.errors import InvalidInput, NotComparable, NotFound, StorageError, quoted
+from scopestore.errors import InvalidInput, NotFound, StorageError, quoted
 from scopestore.importers import registry, results, systems
-from scopestore.importers.exports import Export, find_export
+from scopestore.importers.exports import Export, is_export, read_export
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.reader import Reader
 from scopestore.importers.table.rows import rows_of
-from scopestore.io import files
+from scopestore.io import PathLike, files
 from scopestore.io.documents import YAML_SUFFIXES
 from scopestore.io.progress import Progress, no_progress
-from scopestore.records.base import Record, UnknownRecord, kind_of
-from scopestore.records.codec import Sealed, is_record, seal, validate
+from scopestore.option_names import option
+from scopestore.records.base import Record
+from scopestore.records.codec import is_record
 from scopestore.records.history import BaselineMove
+from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import Code, Frame, RepeatSet, Run
+from scopestore.records.runs import Frame, RepeatSet, Run
 from scopestore.store import Store
-from scopestore.workflows.loading.receipts import import_records
+from scopestore.workflows.loading.kinds import IMPORTABLE, Content, narrowed, wrong_kind
+from scopestore.workflows.loading.single_records import given_record, record_in_file
+from scopestore.workflows.loading.stored_runs import run_set_of
 
-_Single = str | os.PathLike[str] | Record | Mapping[str, Any]
+T = TypeVar("T", bound=Content)
+
+_Single = PathLike | Record | Mapping[str, Any]
 Loadable = _Single | Sequence[_Single] | Frame
 
 
 @attrs.frozen
-class Input:
-    evidence: RunSet
-    label: str = ""  # What the caller called it.
-    files: Sequence[str] = ()
-    move: BaselineMove | None = None  # The move that a name stood at.
-
-    @property
-    def is_new(self) -> bool:
-        return bool(self.evidence.unstored)
-
-    def records(self, code: Code | None) -> list[Sealed]:
-        return import_records(self.evidence.id, self.evidence.unstored, self.files, code)
-
-
-@attrs.frozen
 class Loader:
-    """Finds evidence in a store, in files or in memory."""
+    """Finds evidence in a store, in files or in memory.
+
+    A string is a ref or a path, and a string in a list is always a path. Tables are read as those
+    of `like` were. `same_cases` makes repeats from several files list the same cases.
+    """
 
     store: Store | None
-    options: Options
+    options: Options = attrs.field(factory=Options)
     progress: Progress = no_progress
     same_cases: bool = False
 
-    def load(self, source: Loadable, like: RunSet | None = None) -> Input:
-        """A string is a ref or a path. Tables are read as those of `like` were."""
+    def load(self, source: Loadable, *kinds: type[T], like: RunSet | None = None) -> Loaded[T]:
+        """Load the one thing that a source holds, which must be of one of these kinds."""
+        return only_system(self.load_systems(source, *kinds, like=like))
+
+    def load_systems(
+        self, source: Loadable, *kinds: type[T], like: RunSet | None = None
+    ) -> list[Loaded[T]]:
+        """As `load`, with each of the systems that a source holds."""
+        found = self.detect(source, kinds, like)
+        if isinstance(found, Export):
+            found = [self.subject_of(found)]
+        return [narrowed(loaded, *kinds) for loaded in found]
+
+    def load_ref(self, ref: str, *kinds: type[T]) -> Loaded[T]:
+        """As `load`, for a string that is a ref even if a file has that name too."""
+        return narrowed(self._stored(ref), *kinds)
+
+    def detect(
+        self,
+        source: Loadable,
+        wanted: Sequence[type] = IMPORTABLE,
+        like: RunSet | None = None,
+    ) -> Export | Sequence[Loaded[Content]]:
+        """Work out what a source is, and read it once. `wanted` settles what is ambiguous."""
         if isinstance(source, str) and not self.is_path(source):
-            return self._stored(source)
-        return self.read(source, like)
-
-    def read(self, source: Loadable, like: RunSet | None = None) -> Input:
-        """As `load`, but a string is always a path."""
-        return only(self.read_systems(source, like))
-
-    def read_systems(self, source: Loadable, like: RunSet | None = None) -> dict[str, Input]:
-        """As `read`, with each of the systems that the source holds under its label."""
-        is_single = isinstance(source, str | os.PathLike | Record | Mapping)
-        items = [source] if is_single else rows_of(cast(Sequence[Any], source))
-        if not items:
-            raise InvalidInput("there are no results", hint="Give paths, runs or rows.")
-        if repeat_set := _as_repeat_set(source):
-            sealed = seal(repeat_set)
-            evidence = stored_evidence(self._store_for(sealed.id), sealed.id, repeat_set)
-            return {"": Input(attrs.evolve(evidence, unstored=[sealed]))}
+            return [self._stored(source)]
+        items = _items(source)
         precedent = Precedent.of(like.runs[0]) if like else None
         reader = Reader(self.options, precedent, self.progress, self.same_cases)
         paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
-        names: list[str] = []
-        if len(items) == len(paths) == 1 and (export := find_export(paths[0])):
-            return {"": Input(self._exported(export), paths[0], paths)}
         if len(paths) == len(items):
-            found, names = results.read_files(paths, reader)
-        elif all(isinstance(item, Record) or is_record(item) for item in items):
-            found = results.read_runs(items, reader)
-        else:
-            found = results.read_rows(cast(Sequence[Any], items), reader)
-        return {label: Input(runs, ", ".join(paths), names) for label, runs in found.items()}
+            return self._from_files(paths, wanted, reader)
+        if isinstance(source, Record | Mapping) and (record := given_record(source, wanted)):
+            return [self._with_runs(record)]
+        if RunSet not in wanted:
+            raise wrong_kind("what was given", wanted[0])
+        if all(isinstance(item, Record) or is_record(item) for item in items):
+            return results.read_runs(items, reader)
+        return results.read_rows(items, reader)
+
+    def subject_of(self, export: Export) -> Loaded[Content]:
+        if self.options.identity:
+            problem = f"{option('identity')} cannot change an export"
+            raise InvalidInput(problem, hint="Leave it out.")
+        subject = Loaded(
+            export.subject,
+            export.get(export.subject),
+            label=export.file,
+            files=[export.file],
+            unstored=export.evidence_records(),
+        )
+        return self._with_runs(subject, export)
 
     def is_path(self, word: str) -> bool:
+        """Whether a string is a path and not a ref. One that is both is refused."""
         if "#" in word:  # No ref has one.
             return True
         on_disk = word == files.STDIN or files.exists(word) or files.is_glob(word)
@@ -103,32 +117,55 @@ class Loader:
                 f"{quoted(word)} is both a ref in the store and a file or folder",
                 hint=f"Write ./{word} for the one on disk, or {word}~0 for the baseline.",
             )
-        looks_like_a_path = word.startswith(("./", "../", "/")) or (
-            Path(word).suffix.lower() in (*registry.result_suffixes(), *YAML_SUFFIXES)
-        )
-        return on_disk or (looks_like_a_path and not in_store)
+        return on_disk or (not in_store and _looks_like_a_path(word))
 
-    def look_up(self, ref: str) -> tuple[Store, str, BaselineMove | None]:
-        """The id behind a ref, and the move too if the ref is a name."""
+    def as_ref(self, source: Loadable) -> str | None:
+        """Return the source if it is a ref, for a caller that needs its id and not its content."""
+        return source if isinstance(source, str) and not self.is_path(source) else None
+
+    def file_first(self, source: Loadable) -> Loadable:
+        """Make a string a path, unless it is a ref and no file has that name."""
+        if not isinstance(source, str):
+            return source
+        is_ref = not files.exists(source) and self.store is not None and source in self.store
+        return source if is_ref else [source]
+
+    def look_up(self, ref: str) -> tuple[str, BaselineMove | None]:
+        """Return the id behind a ref, and the move too if the ref is a name."""
         store = self._store_for(ref)
         try:
             move = store.baseline_move(ref)
         except NotFound as error:
             error.message += ", and no such file"
             raise
-        return store, move.target if move else store.resolve(ref), move
+        return move.target if move else store.resolve(ref), move
 
-    def _exported(self, export: Export) -> RunSet:
-        if self.options.identity:
-            raise InvalidInput("--set cannot change an export", hint="Leave it out.")
-        evidence = stored_evidence(export, export.subject, export.get(export.subject))
-        return attrs.evolve(evidence, unstored=export.evidence_records())
-
-    def _stored(self, ref: str) -> Input:
-        store, record_id, move = self.look_up(ref)
+    def _stored(self, ref: str) -> Loaded[Content]:
+        record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
-        evidence = stored_evidence(store, record_id, store.get(record_id))
-        return Input(evidence, ref if move else "", move=move)
+        record = self._store_for(ref).get(record_id)
+        return self._with_runs(Loaded(record_id, record, label=ref if move else "", move=move))
+
+    def _from_files(
+        self, paths: Sequence[str], wanted: Sequence[type], reader: Reader
+    ) -> Export | Sequence[Loaded[Content]]:
+        file = None
+        if len(paths) == 1 and _is_one_file(paths[0]):
+            file = reader.open(paths[0])
+            if is_export(file.head) and Path(file.path).is_file():
+                return read_export(file.decoded)
+            if record := record_in_file(file, wanted):
+                return [self._with_runs(attrs.evolve(record, label=file.path, files=[file.path]))]
+        if RunSet not in wanted:
+            raise wrong_kind(", ".join(paths), wanted[0])
+        return results.read_files(paths, reader, opened=file)
+
+    def _with_runs(self, found: Loaded[Record], export: Export | None = None) -> Loaded[Content]:
+        """Turn a run or a repeat set into a RunSet, and leave any other record as it is."""
+        if not isinstance(found.content, Run | RepeatSet):
+            return found
+        run_set = run_set_of(export or self._store_for(found.id), found.id, found.content)
+        return attrs.evolve(cast(Loaded[Content], found), content=run_set)
 
     def _store_for(self, ref: str) -> Store:
         if self.store is None:
@@ -139,34 +176,32 @@ class Loader:
         return self.store
 
 
-def only(found: Mapping[str, Input]) -> Input:
-    first, *others = found.values()
-    if others:
-        raise systems.several_systems(list(found), first.label)
-    return first
+def only_system(found: Sequence[Loaded[T]]) -> Loaded[T]:
+    if len(found) > 1:
+        raise systems.several_systems([loaded.system for loaded in found], found[0].label)
+    return found[0]
 
 
-def stored_evidence(store: Store | Export, record_id: str, record: Record) -> RunSet:
-    """A run, or a repeat set with its runs."""
-    if isinstance(record, RepeatSet):
-        return RunSet(record_id, [_as_run(run, store.get(run)) for run in record.linked("run")])
-    return RunSet(record_id, [_as_run(record_id, record)])
+def _items(source: Loadable) -> list[Any]:
+    if isinstance(source, str | os.PathLike | Record | Mapping):
+        return [source]
+    if not isinstance(source, Iterable | Frame):
+        hint = "Give a ref, a path, a record, rows or a frame."
+        raise InvalidInput(f"{quoted(source)} is not evidence", hint=hint)
+    if not (items := rows_of(cast(Sequence[Any], source))):
+        raise InvalidInput("there are no results", hint="Give paths, runs or rows.")
+    return items
 
 
-def _as_repeat_set(value: object) -> RepeatSet | None:
-    if isinstance(value, Mapping) and value.get("schema") == RepeatSet.SCHEMA:
-        value = validate(canonical_bytes(value))
-    return value if isinstance(value, RepeatSet) else None
+def _looks_like_a_path(word: str) -> bool:
+    if word.startswith(("./", "../", "/")):
+        return True
+    suffix = Path(word).suffix.lower()
+    return bool(suffix) and suffix in (*YAML_SUFFIXES, *registry.result_suffixes())
 
 
-def _as_run(record_id: str, record: Record) -> Run:
-    if isinstance(record, Run):
-        return record
-    if isinstance(record, UnknownRecord):
-        raise NotComparable(
-            f"{short_id(record_id)} was written by a newer release", hint="Upgrade scopestore."
-        )
-    raise NotComparable(
-        f"{short_id(record_id)} is not a run: its type is {kind_of(record.schema)}",
-        hint="Runs compare with runs, and assessments with assessments.",
-    )
+def _is_one_file(word: str) -> bool:
+    """Whether a word is meant as a single file: not a folder, a glob or `FILE#LABEL`."""
+    if files.exists(word):
+        return not files.is_folder(word)
+    return not files.is_glob(word) and systems.split_label(word)[1] is None

@@ -1,6 +1,6 @@
-"""Who, when and where: kept beside evidence, whose own id must not depend on them."""
+"""Receipts: who stored evidence, when and from where, which its own id must not depend on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -9,9 +9,13 @@ import attrs
 
 from scopestore import git
 from scopestore.errors import NotFound, ReadOnlyStore
-from scopestore.records.codec import Sealed, seal
+from scopestore.records.assessments import Assessment
+from scopestore.records.base import Record, Sealed
+from scopestore.records.codec import seal
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
+from scopestore.records.loaded import Loaded
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Code
 from scopestore.store import Store
 
@@ -36,26 +40,36 @@ def receipt(
     )
 
 
-def import_records(
-    subject: str, unstored: Sequence[Sealed], files: Sequence[str], code: Code | None
-) -> list[Sealed]:
-    """What was just read, with its receipt; nothing for what came from the store."""
-    return [*unstored, seal(receipt("import", subject, code, files))] if unstored else []
+def import_records(loaded: Loaded[RunSet | Record], code: Code | None) -> list[Sealed]:
+    """Return what a store needs in order to hold what was loaded. Evidence gets a receipt."""
+    if not loaded.is_new or not isinstance(loaded.content, RunSet | Assessment):
+        return list(loaded.unstored)
+    return [*loaded.unstored, seal(receipt("import", loaded.id, code, loaded.files))]
+
+
+def code_beside(parts: Iterable[Loaded[object]]) -> Code | None:
+    """Return the state of the working tree, which the files that were read do not make dirty."""
+    return git.working_tree(ignoring=[name for part in parts for name in part.files])
+
+
+def moves_read(parts: Iterable[Loaded[object]]) -> list[str]:
+    """Return the moves that names stood at when they were loaded."""
+    return list(dict.fromkeys(part.move.id for part in parts if part.move))
 
 
 def comparison_records(
     comparison: Comparison, code: Code | None, via: Sequence[str]
 ) -> list[Sealed]:
-    """All that a store needs in order to hold a comparison, with its receipt."""
+    """Return all that a store needs in order to hold a comparison, with its receipt."""
     sealed = seal(comparison)
-    read = (record for part in comparison.context.inputs if part for record in part.records(code))
+    read = (record for part in comparison.context.loaded for record in import_records(part, code))
     return [*read, sealed, seal(receipt("compare", sealed.id, code, via=via))]
 
 
 def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
-    """Store it all, or add a warning: a verdict is worth having even if it cannot be kept."""
+    """Store a comparison with its sides. If that fails it only warns: the verdict still holds."""
     context = comparison.context
-    via = list(dict.fromkeys(part.move.id for part in context.inputs if part and part.move))
+    via = moves_read(context.loaded)
     try:
         store.put_many(comparison_records(comparison, code, via))
         context = attrs.evolve(context, stored=True)
@@ -66,14 +80,14 @@ def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
 
 
 def first_stored(store: Store, record_id: str) -> datetime:
-    """By its first receipt or move, which hold in any store; else by this store's own clock."""
+    """Return when a record was first stored: by its receipts and moves, else by this store."""
     moves = map(store.find, store.backlinks(record_id, "target", "baseline-move")[:1])
     events = [*receipts_of(store, record_id), *(m for m in moves if isinstance(m, BaselineMove))]
     return min((event.time for event in events), default=None) or store.entry(record_id).stored_at
 
 
 def receipts_of(store: Store, record_id: str) -> Iterator[Receipt]:
-    """Oldest first."""
+    """Return a record's receipts, oldest first."""
     linked = store.backlinks(record_id, "subject", "receipt") if record_id in store else []
     found = (record for record in map(store.find, linked) if isinstance(record, Receipt))
     return iter(sorted(found, key=lambda receipt: receipt.time))
@@ -85,7 +99,7 @@ def only_imported_dirty(store: Store, record_id: str) -> bool:
 
 
 def _portable(name: str) -> str:
-    """Relative to the working directory if below it, and text even if the name is not UTF-8."""
+    """Return a path as text, relative to the working directory if it is below it."""
     path = Path(name)
     if path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())

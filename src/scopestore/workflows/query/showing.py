@@ -1,16 +1,16 @@
 """`show`: one record, or a results file, with what the store knows about it."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 
 import attrs
 
-from scopestore.errors import InvalidInput, NotComparable, Unavailable
+from scopestore.errors import NotComparable
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress
 from scopestore.measures.reproducibility import Disagreement, disagreements
 from scopestore.measures.summary import Summary, summarise
+from scopestore.option_names import option
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record, kind_of
 from scopestore.records.history import Receipt, Redaction
@@ -21,14 +21,15 @@ from scopestore.store.catalogue import Entry
 from scopestore.store.objects import BodyState
 from scopestore.store.redaction import redactions_of
 from scopestore.workflows.baselines.standing import Standing, standing
-from scopestore.workflows.loading.assessments import find_tree
-from scopestore.workflows.loading.loader import Loader, stored_evidence
+from scopestore.workflows.loading.kinds import IMPORTABLE
+from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.receipts import receipts_of
+from scopestore.workflows.loading.stored_runs import find_run_set
 
 
 @attrs.frozen
 class Description:
-    """Runs have `evidence` and `summary`. Anything else that is held has `record`."""
+    """What is known of one record. Runs have `evidence` and `summary`, and others `record`."""
 
     id: str
     schema: str
@@ -48,14 +49,14 @@ class Description:
 def show(
     store: Store, ref: str, options: Options, progress: Progress, *, reproducible: bool = False
 ) -> Description:
-    """With `reproducible`, also find the cases on which the repeats disagree."""
+    """Describe a ref or a file. `reproducible` also finds the cases on which repeats disagree."""
     shown = _found(store, ref, options, progress)
     if not reproducible:
         return shown
     if shown.evidence is None:
         raise NotComparable(
             f"this is not a repeat set: its type is {kind_of(shown.schema)}",
-            hint="--reproducible takes repeats of a run.",
+            hint=f"{option('reproducible')} takes repeats of a run.",
         )
     return attrs.evolve(shown, disagreements=disagreements(shown.evidence))
 
@@ -63,11 +64,11 @@ def show(
 def _found(store: Store, ref: str, options: Options, progress: Progress) -> Description:
     loader = Loader(store, options, progress)
     if loader.is_path(ref):
-        if found := find_tree(loader, ref):
-            return Description(found.id, found.record.schema, record=found.record)
-        evidence = loader.read(ref).evidence
-        schema = evidence.unstored[-1].schema
-        return Description(evidence.id, schema, evidence=evidence, summary=summarise(evidence))
+        found = loader.load(ref, *IMPORTABLE, Record)
+        described = Description(found.id, found.unstored[-1].schema)
+        if isinstance(found.content, RunSet):
+            return _with_runs(described, found.content)
+        return attrs.evolve(described, record=found.content)
     options.refuse_for_stored()
     return show_stored(store, ref)
 
@@ -92,10 +93,13 @@ def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Desc
             shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
         )
     # A repeat set may lack a run or not hold together, and can still be looked at.
-    with suppress(InvalidInput, Unavailable):
-        evidence = stored_evidence(store, entry.id, record)
-        return attrs.evolve(shown, evidence=evidence, summary=summarise(evidence))
+    if run_set := find_run_set(store, entry.id, record):
+        return _with_runs(shown, run_set)
     return attrs.evolve(shown, record=record)
+
+
+def _with_runs(description: Description, run_set: RunSet) -> Description:
+    return attrs.evolve(description, evidence=run_set, summary=summarise(run_set))
 
 
 def names_by_target(store: Store) -> dict[str, list[str]]:

@@ -33,7 +33,10 @@ def trace(
 
 
 def _only(steps: Iterable[Step], schemas: set[str]) -> Iterator[Step]:
-    """The walk goes on through other records. What it finds hangs on the nearest one shown."""
+    """Yield the lineage with only these schemas.
+
+    A hidden record's children attach to its nearest visible ancestor.
+    """
     stand_in: dict[str, str] = {}
     drawn = set()
     for step in steps:

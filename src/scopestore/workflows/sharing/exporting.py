@@ -5,32 +5,43 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scopestore.errors import InvalidInput, StorageError
-from scopestore.importers.exports import Export, export_lines, find_export
+from scopestore.importers.exports import Export, export_lines
 from scopestore.importers.options import Options
 from scopestore.importers.systems import split_label
+from scopestore.io import PathLike
 from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
-from scopestore.records.codec import Sealed, as_sealed
-from scopestore.store import Store, database_of
+from scopestore.records.base import Sealed
+from scopestore.records.codec import as_sealed
+from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
-from scopestore.workflows.loading.assessments import find_tree
-from scopestore.workflows.loading.loader import Loader
+from scopestore.workflows.loading.loader import Loadable, Loader, only_system
 from scopestore.workflows.sharing.scope import with_lineage
 
 
 def export(
-    ref: str,
-    path: str | os.PathLike[str],
+    ref: Loadable,
+    path: PathLike,
     *,
-    store: Store,
+    store: StoreLike,
     lineage: bool = False,
     options: Options | None = None,
 ) -> str:
     """Write a record or a results file, with all that it links to, and return its id.
 
-    `lineage` adds a name's moves, and the comparisons, outcomes and receipts behind them.
+    Args:
+        ref: What to write, given as a side of `compare` is.
+        path: The file to write. It is replaced whole or not at all.
+        store: A store, or the path of its folder.
+        lineage: Add a name's moves, and the comparisons, outcomes and receipts behind them.
+        options: How to read results.
+
+    Raises:
+        NotFound: There is no such file or ref, or the record was redacted.
+        InvalidInput: The results cannot be read, or are too large for one file.
+        StorageError: The file cannot be written.
     """
-    subject, chunks = exported(ref, store=store, lineage=lineage, options=options)
+    subject, chunks = exported(ref, store=as_store(store), lineage=lineage, options=options)
     try:
         file = Path(path).resolve()
         _refuse_to_replace(file, ref, str(path))
@@ -41,28 +52,27 @@ def export(
     return subject
 
 
-def _refuse_to_replace(file: Path, ref: str, given: str) -> None:
+def _refuse_to_replace(file: Path, ref: Loadable, given: str) -> None:
     if file.exists() and not file.is_file():
         hint = "Name a file, or leave out -o and redirect the output."
         raise InvalidInput("this is not a regular file", where=given, hint=hint)
-    if file == Path(split_label(ref)[0]).resolve() and file.exists():
+    if not isinstance(ref, str | os.PathLike):
+        return
+    if file == Path(split_label(os.fspath(ref))[0]).resolve() and file.exists():
         raise InvalidInput("this is the file being exported", where=given, hint="Name another.")
 
 
 def exported(
-    ref: str, *, store: Store, lineage: bool, options: Options | None
+    ref: Loadable, *, store: Store, lineage: bool, options: Options | None
 ) -> tuple[str, Iterator[bytes]]:
     loader = Loader(store, options or Options(), same_cases=True)
-    is_stored = not loader.is_path(ref)
-    if is_stored or find_export(ref):
+    if stored := loader.as_ref(ref):
         loader.options.refuse_for_stored()
-    if is_stored:
-        found = _from_store(store, ref, lineage)
+        found = _from_store(store, stored, lineage)
     elif lineage:
         raise InvalidInput("a file has no lineage", hint="Name a baseline or a stored record.")
     else:
-        read = find_tree(loader, ref) or loader.read(ref).evidence
-        found = Export(read.id, {record.id: record for record in read.unstored})
+        found = _from_source(loader, ref)
     if sum(len(record.data) for record in found.records.values()) > MAX_FILE_BYTES // 2:
         problem = (
             f"the records take more than {MAX_FILE_BYTES // 2**21} MiB, the limit for an export"
@@ -71,13 +81,29 @@ def exported(
     return found.subject, export_lines(found, _order(found))
 
 
+def _from_source(loader: Loader, source: Loadable) -> Export:
+    found = loader.detect(source)
+    if isinstance(found, Export):
+        loader.options.refuse_for_stored()
+        found = [loader.subject_of(found)]
+    loaded = only_system(found)
+    records = {record.id: record for record in loaded.unstored}
+    linked = (id for record in loaded.unstored for ids in record.links.values() for id in ids)
+    for record_id in linked:  # Such as the runs of a repeat set that was given as a record.
+        if loader.store and record_id not in records:
+            records |= _from_store(loader.store, record_id, lineage=False).records
+    return Export(loaded.id, records)
+
+
 def _from_store(store: Store, ref: str, lineage: bool) -> Export:
     subject, move = store.resolve(ref), store.baseline_move(ref) if lineage else None
     store.get_raw(subject)  # If it was redacted, there is nothing to export.
     if move:
         require_history(database_of(store), "an export of lineage", move.name)
-    ids = with_lineage(store, [move.id if move else subject]) if lineage else [subject]
-    ids += [] if lineage else store.ancestors(subject)
+    if lineage:
+        ids = with_lineage(store, [move.id if move else subject])
+    else:
+        ids = [subject, *store.ancestors(subject)]
     records: dict[str, Sealed] = {}
     for record_id in ids:  # As for a push, a redaction goes in place of its subject.
         for held in store.backlinks(record_id, "subject", "redaction") or [record_id]:
@@ -86,7 +112,7 @@ def _from_store(store: Store, ref: str, lineage: bool) -> Export:
 
 
 def _order(export: Export) -> list[str]:
-    """The subject, its runs and their text, each in its place; then the rest by type and id."""
+    """Return the ids to write: the subject, its runs and their text, then the rest by type."""
     records = export.records
     first = [export.subject]
     for relation in ("run", "details"):

@@ -8,7 +8,8 @@ import attrs
 
 from scopestore.errors import Damaged
 from scopestore.io.progress import Progress
-from scopestore.records.codec import Sealed, decode, tombstone
+from scopestore.records.base import Sealed
+from scopestore.records.codec import decode, tombstone
 from scopestore.records.history import Redaction
 from scopestore.remote import Remote
 from scopestore.remote.layout import record_key

@@ -10,19 +10,20 @@ import attrs
 from scopestore.canonical import ID_PATTERN, short_id
 from scopestore.errors import Conflict, Damaged, NotFound, WrongUsage, quoted
 from scopestore.git import current_user
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.io.spilling_set import SpillingSet
 from scopestore.option_names import option
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
-from scopestore.store import Store, baselines, database_of, objects, partial
+from scopestore.store import Store, StoreLike, as_store, baselines, database_of, objects, partial
 from scopestore.store.names import check_name
 from scopestore.store.verify import Verification
 from scopestore.workflows.sharing.fetching import Fetcher
 from scopestore.workflows.sharing.histories import Histories
 from scopestore.workflows.sharing.scope import profile_and_seed_prefixes
-from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
+from scopestore.workflows.sharing.transfer import NameResult, Transfer, remote_at, workers
 
 ConflictSide = Literal["ours", "theirs"]
 Heads = dict[str, tuple[Slot, BaselineMove]]
@@ -33,7 +34,7 @@ _EVIDENCE = ("target", "run")
 def pull(
     url: PathLike | None = None,
     *names: str,
-    store: Store,
+    store: StoreLike,
     shallow: bool = False,
     resolve: ConflictSide | None = None,
     reason: str | None = None,
@@ -66,6 +67,7 @@ def pull(
         StorageError: The remote or the store cannot be used. If it is only that objects on the
             remote are damaged, all else is still brought, as the error's `result` says.
     """
+    store = as_store(store)
     if resolve not in (None, "ours", "theirs") or (reason is not None and resolve is None):
         hint = f"Add {option('resolve', 'ours')} or {option('resolve', 'theirs')}."
         raise WrongUsage("no side is picked", hint=hint)
@@ -109,7 +111,7 @@ def pull(
 
 
 def heal(
-    url: PathLike, *, store: Store, expect: Sequence[str] = (), progress: Progress = no_progress
+    url: PathLike, *, store: StoreLike, expect: Sequence[str] = (), progress: Progress = no_progress
 ) -> Verification:
     """Verify and repair a store, with good copies from a remote. No name moves.
 
@@ -127,6 +129,7 @@ def heal(
         InvalidInput: The address is not valid, or `expect` holds a name and not an id.
         StorageError: The remote cannot be read, or the store cannot be written.
     """
+    store = as_store(store)
     remote, database = remote_at(url, None), database_of(store)
     remote.open_to_read()
     found = store.verify(repair=True, expect=expect, progress=progress)

@@ -7,18 +7,19 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.io.spilling_set import SpillingSet
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of
-from scopestore.store import Store, catalogue, database_of, objects, partial
+from scopestore.store import Store, StoreLike, as_store, catalogue, database_of, objects, partial
 from scopestore.store.names import listed_names
 from scopestore.workflows.sharing.histories import Histories
 from scopestore.workflows.sharing.scope import profile_and_seed_prefixes, with_lineage
 from scopestore.workflows.sharing.sending import Sender
-from scopestore.workflows.sharing.transfer import NameResult, PathLike, Transfer, remote_at, workers
+from scopestore.workflows.sharing.transfer import NameResult, Transfer, remote_at, workers
 
 _FEW_RECORDS = 300  # Up to this many are asked about one by one, where more take a listing.
 
@@ -26,7 +27,7 @@ _FEW_RECORDS = 300  # Up to this many are asked about one by one, where more tak
 def push(
     url: PathLike | None = None,
     *names: str,
-    store: Store,
+    store: StoreLike,
     apply_redactions: bool = False,
     repair: bool = False,
     config: PathLike | None = None,
@@ -55,6 +56,7 @@ def push(
             `result` says.
         StorageError: The remote or the store is damaged, or cannot be used.
     """
+    store = as_store(store)
     database_of(store).require()
     remote, database, heads = remote_at(url, config), database_of(store), _heads(store, names)
     progress("Connecting")

@@ -13,13 +13,13 @@ import attrs
 
 from scopestore.config import load_config
 from scopestore.errors import Conflict, Damaged, NotFound, ScopestoreError
+from scopestore.io import PathLike
 from scopestore.measures.figures import listed
 from scopestore.records.history import BaselineMove
 from scopestore.remote import Remote, open_bucket
 from scopestore.remote.bucket import REPAIR_HINT
 
 T = TypeVar("T")
-PathLike = str | os.PathLike[str]
 
 SyncState = Literal[
     "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "disputed", "damaged"

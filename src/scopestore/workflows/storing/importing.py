@@ -1,86 +1,115 @@
 """`import`: results -> a run or a repeat set in a store."""
 
-import os
 from contextlib import suppress
-from pathlib import Path
 
 import attrs
 
 from scopestore.errors import NotComparable, NotFound
 from scopestore.git import working_tree
-from scopestore.importers.exports import Export, find_export
+from scopestore.importers.exports import Export
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
+from scopestore.records.codec import seal
 from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
-from scopestore.store import Store, database_of, partial
+from scopestore.store import Store, StoreLike, as_store, database_of, partial
 from scopestore.store.baselines import stand_at
 from scopestore.store.names import check_name
-from scopestore.workflows.baselines.promotion import Promotion, Stored, store_and_promote
-from scopestore.workflows.loading.assessments import find_tree
-from scopestore.workflows.loading.loader import Loadable, Loader, only, stored_evidence
-from scopestore.workflows.loading.receipts import import_records
+from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
+from scopestore.workflows.baselines.promotion import Promotion
+from scopestore.workflows.loading.kinds import IMPORTABLE, narrowed
+from scopestore.workflows.loading.loader import Loadable, Loader, only_system
+from scopestore.workflows.loading.receipts import code_beside, import_records, receipt
+from scopestore.workflows.loading.stored_runs import run_set_of
 
 
 @attrs.frozen
-class ImportOutcome:
-    systems: dict[str, RunSet]
+class ImportReport:
+    """What an import stored, and the runs that it read, by the label of their system."""
+
     stored: Stored
+    systems: dict[str, RunSet] = attrs.field(factory=dict)
 
 
 def import_results(
     results: Loadable,
     *,
-    store: Store,
+    store: StoreLike,
     options: Options | None = None,
     baseline: str | None = None,
     reason: str | None = None,
     expect: str | None = None,
     if_absent: bool = False,
+    allow_dirty: bool = False,
+    allow_rejected: bool = False,
 ) -> str:
-    """Store files, runs or rows as a run or a repeat set, and return its id.
+    """Store results as a run or a repeat set, and return its id.
 
-    With `baseline`, that name moves to it in the same transaction, as by `Store.set_baseline`,
-    and tables are read as those of its present target were.
+    Args:
+        results: One system's results, an assessment or an export, given as a side of `compare` is.
+            A string that is both a file and a ref is the file.
+        store: A store, or the path of its folder.
+        options: How to read the results.
+        baseline: A name to point at them in the same transaction. Tables are then read as those of
+            its present target were.
+        reason: Why the name moves.
+        expect: A ref. The name moves only if it now stands there.
+        if_absent: Leave a name that exists where it is.
+        allow_dirty: Accept an assessment of uncommitted changes as the baseline.
+        allow_rejected: Accept what stands rejected as the baseline. It takes a `reason`.
+
+    Raises:
+        NotFound: There is no such file.
+        InvalidInput: The results cannot be read, hold several systems, or cannot be the baseline.
+        Conflict: The name does not stand at `expect`.
+        StorageError: The store cannot be written.
     """
-    promotion = Promotion(baseline, reason, expect, if_absent)
-    outcome = import_evidence(store, results, options or Options(), promotion, several=False)
-    return outcome.stored.ids[0]
+    store = as_store(store)
+    promotion = Promotion(baseline, reason, expect, if_absent, allow_dirty, allow_rejected)
+    source = Loader(store).file_first(results)
+    report = import_evidence(store, source, options or Options(), promotion, several=False)
+    return report.stored.ids[0]
 
 
 def import_evidence(
     store: Store,
-    results: Loadable,
+    source: Loadable,
     options: Options,
     promotion: Promotion,
     progress: Progress = no_progress,
     *,
     several: bool = True,
-) -> ImportOutcome:
-    """Store each system in the results. A baseline can point at only one."""
-    path = results[0] if isinstance(results, list | tuple) and len(results) == 1 else results
-    if isinstance(path, str | os.PathLike) and (export := find_export(os.fspath(path))):
-        options.refuse_for_stored()
-        return ImportOutcome({}, _import_export(store, export, os.fspath(path), promotion))
+) -> ImportReport:
+    """Store each system in a source, and point the promotion's name at the only one.
+
+    A ref is stored already, so only the name moves.
+    """
     loader = Loader(store, options, progress, same_cases=True)
-    if isinstance(path, str | os.PathLike) and (tree := find_tree(loader, Path(path))):
-        records = tree.records(working_tree(ignoring=tree.files))
-        return ImportOutcome({}, store_and_promote(store, records, [tree.id], promotion))
-    found = loader.read_systems(results, like=_standing(store, promotion.name))
-    inputs = list(found.values()) if several and promotion.name is None else [only(found)]
+    if ref := loader.as_ref(source):
+        options.refuse_for_stored()
+        return ImportReport(store_and_promote(store, [], [store.resolve(ref)], promotion))
+    found = loader.detect(source, IMPORTABLE, like=_runs_at(store, promotion.name))
+    if isinstance(found, Export):
+        options.refuse_for_stored()
+        return ImportReport(_import_export(store, found, promotion))
+    systems = [narrowed(loaded, *IMPORTABLE) for loaded in found]
+    if promotion.name is not None or not several:
+        systems = [only_system(systems)]
     progress("Storing")
-    code = working_tree(ignoring=inputs[0].files)
-    records = [record for read in inputs for record in read.records(code)]
-    stored = store_and_promote(store, records, [read.evidence.id for read in inputs], promotion)
-    return ImportOutcome({label: read.evidence for label, read in found.items()}, stored)
+    code = code_beside(systems[:1])
+    records = [record for loaded in systems for record in import_records(loaded, code)]
+    stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
+    runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}
+    return ImportReport(stored, runs)
 
 
-def _import_export(store: Store, export: Export, path: str, promotion: Promotion) -> Stored:
-    """A history gives its name to a store that has no such name, and moves no other."""
+def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored:
+    """Store an export. Its history gives its name to a store that lacks it, and moves no other."""
     records = list(export.records.values())
     head = export.get(export.move) if export.move else None
     if not isinstance(head, BaselineMove):
-        records = import_records(export.subject, records, [path], working_tree(ignoring=[path]))
+        code = working_tree(ignoring=[export.file])
+        records.append(seal(receipt("import", export.subject, code, [export.file])))
         return store_and_promote(store, records, [export.subject], promotion)
     check_name(head.name)
     with store.transaction():
@@ -92,20 +121,10 @@ def _import_export(store: Store, export: Export, path: str, promotion: Promotion
         return attrs.evolve(stored, move=stored.move or store.baseline_move(head.name))
 
 
-def point_baseline(
-    store: Store, ref: str, options: Options, promotion: Promotion, progress: Progress
-) -> Stored:
-    """Move a name to a stored record, or to results that are imported for it."""
-    if Loader(store, options).is_path(ref):
-        return import_evidence(store, ref, options, promotion, progress).stored
-    options.refuse_for_stored()
-    return store_and_promote(store, [], [store.resolve(ref)], promotion)
-
-
-def _standing(store: Store, name: str | None) -> RunSet | None:
-    """The runs that a name points at. Their successor is read, and judged, as they are."""
+def _runs_at(store: Store, name: str | None) -> RunSet | None:
+    """Return the runs that a name points at, since their successor is read and judged alike."""
+    if name is None:
+        return None
     with suppress(NotFound, NotComparable):
-        if name:
-            target = store.resolve(name)
-            return stored_evidence(store, target, store.get(target))
+        return run_set_of(store, store.resolve(name))
     return None

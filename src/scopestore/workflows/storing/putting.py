@@ -11,7 +11,8 @@ from scopestore.io.progress import Progress
 from scopestore.records.base import Links
 from scopestore.records.codec import as_record_json
 from scopestore.store import Store
-from scopestore.workflows.baselines.promotion import Promotion, Stored, store_and_promote
+from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
+from scopestore.workflows.baselines.promotion import Promotion
 
 
 def put_files(

@@ -1,0 +1,119 @@
+"""What stops a promotion that rests on a judgement. `promote` calls each of these.
+
+The guards that bind every move, a person's too, are in `store.guards`.
+"""
+
+from scopestore.canonical import short_id
+from scopestore.errors import Conflict, InvalidInput, quoted
+from scopestore.records.comparison import Comparison, RunComparison
+from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.selections import Selection
+from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.store import Store
+from scopestore.workflows.baselines.standing import standing
+from scopestore.workflows.loading.receipts import receipts_of
+from scopestore.workflows.loading.stored_runs import find_run_set
+
+
+def refuse_moved(name: str, head: BaselineMove | None, since: BaselineMove | None) -> None:
+    """Refuse a name that has moved since it was read, even if it moved back."""
+    if head != since:
+        now = f", to {short_id(head.target)}" if head else ""
+        raise _judge_again(name, f"has moved since it was read{now}")
+
+
+def refuse_grounds(
+    store: Store, name: str, head: BaselineMove | None, target: str, grounds: Outcome | Selection
+) -> None:
+    """Refuse a decision that is not about what the name points at, or rests on too little."""
+    if isinstance(grounds, Selection):
+        if head and head.target not in (*grounds.linked("baseline"), target):
+            problem = f"points at {short_id(head.target)}, which is not what was judged"
+            raise _judge_again(name, problem)
+        return
+    for comparison in map(store.get, grounds.linked("comparison")):
+        if isinstance(comparison, Comparison):
+            _refuse_partial(comparison, name, target)
+            if grounds.decider == "agent":
+                _refuse_for_an_agent(comparison)
+    if head is None:
+        return
+    read_at = _moves_compared_with(store, grounds, name)
+    if read_at and head.id not in read_at:
+        problem = f"has moved since the comparison, and points at {short_id(head.target)}"
+        raise _compare_again(name, target, problem)
+    if head.target not in grounds.linked("subject"):
+        problem = f"points at {short_id(head.target)}, which is not what was compared"
+        raise _compare_again(name, target, problem)
+
+
+def refuse_only_errors(store: Store, target: str) -> None:
+    """Refuse runs in which every case has an error, since any later change would pass them."""
+    if (run_set := find_run_set(store, target)) is None:
+        return
+    cases = [case for run in run_set.runs for case in run.cases.json]
+    failed = {case["id"] for case in cases if case.get("outcome") == "failed"}
+    if all(case["id"] in failed for case in cases):
+        raise InvalidInput(
+            "every case ended in an error, so this run cannot be a baseline",
+            hint="Fix what failed, and run it again.",
+        )
+
+
+def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:
+    """Refuse a target for which a human is called, or whose outcomes disagree with `decision`."""
+    if others := [id for id in standing(target, store=store).unsettled if id != decision]:
+        raise Conflict(
+            f"{short_id(target)} needs a human: see outcome {short_id(others[-1])}",
+            hint="The baseline stays. A person can overrule that with `decide --settle`.",
+        )
+
+
+def is_unbound(comparison: Comparison) -> bool:
+    """Whether a side is an assessment that no engine release answers for."""
+    if not isinstance(comparison, AssessmentComparison):
+        return False
+    return any(
+        side and side.missing_identity for side in (comparison.baseline, comparison.challenger)
+    )
+
+
+def _refuse_partial(comparison: Comparison, name: str, target: str) -> None:
+    if isinstance(comparison, RunComparison) and comparison.settings.subset:
+        raise InvalidInput("a subset is never promoted", hint="Run and compare the whole suite.")
+    if comparison.incomplete:
+        raise InvalidInput(
+            "the evidence is incomplete, so it cannot be promoted",
+            hint="Run the whole suite. If the suite itself has changed, use "
+            f"`scopestore baseline set {name} {short_id(target)} --reason TEXT`.",
+        )
+
+
+def _refuse_for_an_agent(comparison: Comparison) -> None:
+    if comparison.blocking:
+        raise InvalidInput("the comparison is blocking", hint="Only a person can overrule that.")
+    if is_unbound(comparison):
+        hint = "Bind both assessments, or let a person decide."
+        raise InvalidInput("a comparison of unbound evidence has no verdict", hint=hint)
+
+
+def _moves_compared_with(store: Store, outcome: Outcome, name: str) -> set[str]:
+    """Return the moves that a name stood at, each time that the outcome's comparison was made."""
+    moves = set()
+    for comparison in outcome.linked("comparison"):
+        for receipt in receipts_of(store, comparison):
+            for move_id in receipt.linked("via"):
+                move = store.find(move_id)
+                if isinstance(move, BaselineMove) and move.name == name:
+                    moves.add(move_id)
+    return moves
+
+
+def _judge_again(name: str, problem: str) -> Conflict:
+    hint = f"See `scopestore baseline log {name}`, and judge against it again."
+    return Conflict(f"baseline {quoted(name)} {problem}", hint=hint)
+
+
+def _compare_again(name: str, target: str, problem: str) -> Conflict:
+    hint = f"Nothing was decided. Run `scopestore compare {name} {short_id(target)}`."
+    return Conflict(f"baseline {quoted(name)} {problem}", hint=hint)
