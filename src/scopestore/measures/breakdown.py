@@ -5,10 +5,10 @@ from functools import cached_property
 
 import attrs
 
-from scopestore.measures import grid, resampling
 from scopestore.measures.figures import rounded
-from scopestore.measures.grid import Grid
-from scopestore.measures.quantities import Quantities, Quantity
+from scopestore.measures.metrics.rates import RATES
+from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.slicing import Slice, slice_cases
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction
@@ -16,15 +16,19 @@ from scopestore.records.runs import Direction
 
 @attrs.frozen
 class Figure:
-    """`pooled` takes all repeats' rows together. `mean` to `maximum` are of the runs' figures.
+    """One metric's `value`, by its `aggregation`, with what else there is to say of it.
 
-    None is unknown. `over_known` and `interval` are of the `known` rows, of `rows` in all.
+    `pooled` weighs all repeats' rows alike. `mean` to `maximum` are of the runs' own figures.
+    None is unknown. `known` of its `rows` have a value. Where that leaves the figure unknown,
+    `over_known` pools them.
     """
 
     name: str
     better: Direction
     percent: bool
     estimated: bool
+    value: float | None
+    aggregation: str
     pooled: float | None
     mean: float | None
     sd: float | None
@@ -40,49 +44,51 @@ class Figure:
 class Breakdown:
     """Figures are worked out as they are asked for, since there may be thousands of slices."""
 
-    def __init__(self, evidence: RunSet) -> None:
-        self._row_of = grid.CaseIndex(evidence.runs)
-        self._grid = Grid(evidence, self._row_of)
-        self._quantities = Quantities(self._grid, evidence.rules())
+    def __init__(self, run_set: RunSet) -> None:
+        self._metrics = RunMetrics.of(run_set)
 
     @cached_property
     def names(self) -> list[str]:
         """The scores, and whatever else there is any data for."""
-        found = (self._quantities[name] for name in self._quantities.names)
-        return [one.name for one in found if one.known or one.name in self._grid.score_names]
+        metrics, scores = self._metrics, self._metrics.grid.score_names
+        return [name for name in metrics.names if metrics[name].known or name in scores]
 
     @cached_property
     def slices(self) -> list[Slice]:
-        return slice_cases(self._grid.runs, self._row_of, self._grid.present).proper
+        runs = self._metrics.grid
+        return slice_cases(runs.runs, runs.row_of, runs.present).proper
+
+    @cached_property
+    def routine_rates(self) -> list[str]:
+        """The rates' names, if every case was answered and scored so that they say nothing."""
+        rates = [self._metrics[rate.name] for rate in RATES]
+        if all(rate.value == (1 if rate.better == "higher" else 0) for rate in rates):
+            return [rate.name for rate in rates]
+        return []
 
     def figure(self, name: str, part: Slice | None = None) -> Figure:
-        quantity = self._quantities[name]
-        return _figure(quantity.on(part.rows) if part else quantity)
+        metric = self._metrics[name]
+        return _figure(metric.on(part.rows) if part else metric)
 
 
-def run_figures(quantity: Quantity) -> list[float] | None:
-    """The figure of each run that has anything to measure; None if one of them is unknown."""
-    runs = (run for run in quantity.by_run() if (run.known if run.is_score else run.due.any()))
-    values = [run.value for run in runs]
-    known = [value for value in values if value is not None]
-    return known if known and len(known) == len(values) else None
-
-
-def _figure(quantity: Quantity) -> Figure:
-    runs, interval = run_figures(quantity), resampling.interval(quantity)
+def _figure(metric: MetricValues) -> Figure:
+    runs, interval = metric.run_figures(), metric.interval()
+    value, pooled = rounded(metric.value), rounded(metric.pooled)
     return Figure(
-        name=quantity.name,
-        better=quantity.better,
-        percent=quantity.percent,
-        estimated=quantity.estimated,
-        pooled=rounded(quantity.value),
+        name=metric.name,
+        better=metric.better,
+        percent=metric.percent,
+        estimated=metric.estimated,
+        value=value,
+        aggregation=metric.aggregation.name,
+        pooled=None if value is None else pooled,
         mean=rounded(statistics.fmean(runs)) if runs else None,
-        sd=rounded(statistics.stdev(map(rounded, runs))) if runs and runs[1:] else None,
-        minimum=rounded(min(runs)) if runs else None,
-        maximum=rounded(max(runs)) if runs else None,
-        by_run=[rounded(run.value) for run in quantity.by_run()],
-        over_known=rounded(quantity.over_known),
-        known=quantity.known,
-        rows=quantity.known + quantity.lacking,
+        sd=rounded(statistics.stdev(map(rounded, runs))) if len(runs) > 1 else None,
+        minimum=rounded(min(runs, default=None)),
+        maximum=rounded(max(runs, default=None)),
+        by_run=[rounded(run.value) for run in metric.by_run()],
+        over_known=pooled if value is None else value,
+        known=metric.known,
+        rows=metric.known + metric.lacking,
         interval=[rounded(end) for end in interval] if interval else None,
     )

@@ -22,9 +22,6 @@ MAX_CELLS = 50_000_000
 
 _DEFAULT_TOLERANCE = 1e-6
 
-# What a case used up, as opposed to how well it did.
-RESOURCES = ("latency_ms", "cost", "tokens")
-
 
 class CaseIndex(dict[str, int]):
     """A row for each case, by sorted id, so that no figure depends on the order of a file."""
@@ -47,6 +44,7 @@ class Grid:
 
     def __init__(self, run_set: RunSet, row_of: CaseIndex) -> None:
         self.run_set = run_set
+        self.row_of = row_of
         self.runs = runs = run_set.runs
         self._shape = (len(row_of), len(runs))
         self.score_names = names = sorted(run_set.score_names)
@@ -61,6 +59,12 @@ class Grid:
         if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
             self.replayed = self._replayed()
         self.failed = self.outcome("failed")
+
+    @cached_property
+    def listed(self) -> Mask:
+        """Where a repeat has a result of its own for a case."""
+        result: Mask = ~np.isnan(self.failed)
+        return result
 
     @property
     def present(self) -> Mask:

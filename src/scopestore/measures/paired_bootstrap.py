@@ -6,22 +6,20 @@ import statistics
 import numpy as np
 from scipy import special
 
-from scopestore.measures.breakdown import run_figures
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.paired_means import ScoreTest
-from scopestore.measures.quantities import Quantity
-from scopestore.measures.resampling import resampled
 from scopestore.measures.run_shifts import Shift
 
 
-def resampled_test(old: Quantity, new: Quantity) -> ScoreTest | None:
+def resampled_test(old: MetricValues, new: MetricValues) -> ScoreTest | None:
     """Test the difference of two figures, or return None if there is too little data.
 
     The noise is that of a paired bootstrap, plus what the runs' own figures vary by.
     """
-    cases, runs = len(old.values), [run_figures(side) or [] for side in (old, new)]
+    cases, runs = len(old.values), [side.run_figures() for side in (old, new)]
     if cases < 2 or old.value is None or new.value is None:
         return None
-    before, after = resampled(old), resampled(new)
+    before, after = old.resampled(), new.resampled()
     if not np.isfinite([before, after]).all():  # So few tasks pass that a draw may have none.
         return None
     variance, difference = float((after - before).var(ddof=1)), new.value - old.value

@@ -11,6 +11,7 @@ from scipy import special
 
 from scopestore.measures.binomial import mcnemar_margin, mcnemar_p
 from scopestore.measures.grid import Matrix, Vector, counts, known, means, spread
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.run_shifts import Shift, estimate_shift, shift_weight
 
 _POWER = 0.8
@@ -79,9 +80,10 @@ def score_test(
     """Test one score, or return None if no case has it on both sides."""
     paired = known(baseline) & known(challenger)
     cases = int(paired.sum())
-    if not cases:
-        return None
     old, new = baseline[paired], challenger[paired]
+    before, after = MEAN_OVER_CASES.figure(old), MEAN_OVER_CASES.figure(new)
+    if before is None or after is None:
+        return None
     old_means, new_means = means(old), means(new)
     old_repeats, new_repeats = counts(old), counts(new)
     differences = new_means - old_means
@@ -104,8 +106,8 @@ def score_test(
     single = pass_fail and bool((weights == 2).all())
     return ScoreTest(
         cases=cases,
-        baseline=float(old_means.mean()),
-        challenger=float(new_means.mean()),
+        baseline=before,
+        challenger=after,
         effect=float(effects.mean()),
         interval=paired_interval(differences),
         case_variance=float((variances * weights).sum()) / cases**2,

@@ -1,13 +1,12 @@
 """The figures of one run or repeat set on its own."""
 
-from collections.abc import Sequence
-
 import attrs
-import numpy as np
 
 from scopestore.measures import grid
 from scopestore.measures.figures import rounded
-from scopestore.measures.grid import Grid, Matrix
+from scopestore.measures.metrics.resources import PER_CASE
+from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.repeats import pass_hat_k
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction
@@ -38,38 +37,39 @@ class Summary:
     resources: list[MeasureSummary]
 
 
-def summarise(evidence: RunSet) -> Summary:
-    layout = Grid(evidence, grid.CaseIndex(evidence.runs))
-    scores = []
-    for name, rule in evidence.rules().items():
-        values = layout.score(name)
-        scores.append(_measure(name, values, rule.better, rule.primary, grid.is_pass_fail(values)))
-    resources = (_measure(name, layout.resource(name), "lower") for name in grid.RESOURCES)
+def summarise(run_set: RunSet) -> Summary:
+    metrics = RunMetrics.of(run_set)
+    failed = metrics.grid.failed
+    resources = map(metrics.measure, PER_CASE)
     return Summary(
-        cases=len(layout.failed),
-        repeats=len(evidence.runs),
-        failed=int((layout.failed == 1).any(axis=1).sum()),
-        scores=scores,
-        resources=[resource for resource in resources if resource.cases],
+        cases=len(failed),
+        repeats=len(run_set.runs),
+        failed=int((failed == 1).any(axis=1).sum()),
+        scores=[_summary(metrics[name], rule.primary) for name, rule in run_set.rules().items()],
+        resources=[_summary(resource, primary=False) for resource in resources if resource.known],
     )
 
 
-def _measure(
-    name: str, values: Matrix, better: Direction, primary: bool = False, pass_fail: bool = False
-) -> MeasureSummary:
-    known = values[grid.known(values)]
-    most = min(int(grid.counts(known).max(initial=0)), _LARGEST_K)
-    ks: Sequence[int] = range(1, most + 1) if pass_fail and better != "unknown" and most > 1 else ()
-    passes = 1 - known if better == "lower" else known
+def _summary(metric: MetricValues, primary: bool) -> MeasureSummary:
     return MeasureSummary(
-        name=name,
-        better=better,
+        name=metric.name,
+        better=metric.better,
         primary=primary,
-        pass_fail=pass_fail,
-        cases=len(known),
-        mean=rounded(float(grid.means(known).mean())) if len(known) else None,
-        by_repeat=[
-            None if np.isnan(mean) else rounded(mean) for mean in grid.means(values.T).tolist()
-        ],
-        pass_hat_k={str(k): rounded(pass_hat_k(passes, k)) for k in ks},
+        pass_fail=metric.percent,
+        cases=metric.known_cases,
+        mean=rounded(metric.over_known),
+        by_repeat=[rounded(run.over_known) for run in metric.by_run()],
+        pass_hat_k=_chances_to_pass(metric),
     )
+
+
+def _chances_to_pass(metric: MetricValues) -> dict[str, float]:
+    """Return, for each k, the chance that k repeats of a case all pass."""
+    if not metric.percent or metric.better == "unknown":
+        return {}
+    known = metric.values[grid.known(metric.values)]
+    most = min(int(grid.counts(known).max(initial=0)), _LARGEST_K)
+    if most < 2:
+        return {}
+    passes = 1 - known if metric.better == "lower" else known
+    return {str(k): rounded(pass_hat_k(passes, k)) for k in range(1, most + 1)}

@@ -73,7 +73,7 @@ class Cases(Rows[Case]):
 
     def total_tokens(self) -> list[float | None]:
         tokens = self.column("tokens")
-        return list(map(_total, tokens)) if "tokens" in self.fields else tokens
+        return list(map(total_of, tokens)) if "tokens" in self.fields else tokens
 
     def estimates(self, name: str) -> list[bool]:
         return [is_estimate(name, marked) for marked in self.column("estimated")]
@@ -101,8 +101,8 @@ def is_estimate(name: str, marked: list[str] | None) -> bool:
     return marked is not None and not _PARTS.get(name, {name}).isdisjoint(marked)
 
 
-def _total(tokens: Tokens) -> float | None:
-    """The stated total, or else input and output together. Cached tokens are part of input."""
+def total_of(tokens: Tokens) -> float | None:
+    """Return the stated total, else input plus output. Input includes cached tokens."""
     if not isinstance(tokens, dict):
         return tokens
     if "total" in tokens:

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from scopestore.records.base import set_fields
-from scopestore.records.cases import is_estimate
+from scopestore.records.cases import is_estimate, total_of
 from scopestore.reports.markup import code, fitted
 from scopestore.reports.page import Page, TableRow, wrapped
 from scopestore.reports.text import brief, clipped, estimate_mark, json_text
@@ -112,12 +112,11 @@ def case_markdown(pair: CasePair) -> str:
 
 def _figures(attempt: Attempt) -> dict[str, str]:
     case = attempt.case
-    tokens = case.tokens.get("total") if isinstance(case.tokens, dict) else case.tokens
     amounts = {
         **(case.scores or {}),
         "latency_ms": case.latency_ms,
         "cost": case.cost,
-        "tokens": tokens,
+        "tokens": total_of(case.tokens),
     }
     words = {
         "outcome": "error" if case.outcome == "failed" else case.outcome,

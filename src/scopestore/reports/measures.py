@@ -8,7 +8,6 @@ import attrs
 
 from scopestore.measures.breakdown import Breakdown, Figure
 from scopestore.measures.figures import Notation, counted
-from scopestore.measures.quantities import RATES
 from scopestore.measures.reproducibility import Disagreement
 from scopestore.measures.summary import Summary
 from scopestore.records.run_sets import RunSet
@@ -21,8 +20,7 @@ _MOST_REPEATS = 10
 _MOST_SLICES = 12
 
 
-def measures_json(run_set: RunSet) -> dict[str, Any]:
-    figures = Breakdown(run_set)
+def measures_json(figures: Breakdown) -> dict[str, Any]:
     return {
         "measures": [attrs.asdict(figures.figure(name)) for name in figures.names],
         "slices": [
@@ -37,12 +35,12 @@ def measures_json(run_set: RunSet) -> dict[str, Any]:
     }
 
 
-def measures_text(page: Page, run_set: RunSet, summary: Summary, full: bool) -> None:
-    figures, repeated = Breakdown(run_set), summary.repeats > 1
-    whole = [figures.figure(name) for name in figures.names]
-    rates = [figure.pooled for figure in whole if figure.name in RATES]
-    if rates == [1, 0, 0, 1] and not full:  # Every case was answered and scored.
-        whole = [figure for figure in whole if figure.name not in RATES]
+def measures_text(
+    page: Page, run_set: RunSet, summary: Summary, figures: Breakdown, full: bool
+) -> None:
+    repeated = summary.repeats > 1
+    hidden = [] if full else figures.routine_rates
+    whole = [figures.figure(name) for name in figures.names if name not in hidden]
     provenance = run_set.runs[0].traits()["provenance"]
     _table(page, provenance, [(figure.name, figure) for figure in whole], repeated)
     for line in _footnotes(whole, repeated):
@@ -100,20 +98,22 @@ def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
 
 
 def _table(page: Page, title: str, figures: Sequence[tuple[str, Figure]], repeated: bool) -> None:
-    header = (title, "pooled" if repeated else "value", "95% interval", "mean", "sd", "min", "max")
+    header = (title, "value", "95% interval", "run mean", "sd", "min", "max", "pooled")
     rows = [TableRow(header, "dim")]
     for label, figure in figures:
         over_runs = (figure.mean, figure.sd, figure.minimum, figure.maximum)
-        cells = (
+        cells = [
             _text(figure, value) if repeated and value is not None else "" for value in over_runs
-        )
-        rows.append(TableRow((label, _text(figure, figure.pooled), _interval(figure), *cells)))
-    page.table(rows, "<>>>>>>")
+        ]
+        value, pooled = _text(figure, figure.value), _text(figure, figure.pooled)
+        cells.append("" if pooled == value else pooled)
+        rows.append(TableRow((label, value, _interval(figure), *cells)))
+    page.table(rows, "<>>>>>>>")
 
 
 def _interval(figure: Figure) -> str:
     """Write an interval with at most one percent sign: `41.2..58.8%`."""
-    if figure.pooled is None or not figure.interval:
+    if figure.value is None or not figure.interval:
         return ""
     low, high = (_text(figure, end) for end in figure.interval)
     return f"{low.removesuffix('%')}..{high}"
@@ -123,8 +123,9 @@ def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
     for figure in figures:
         if figure.known < figure.rows and figure.over_known is not None:
             noun = "results" if repeated else "cases"
+            over = "pooled over" if repeated and figure.value is None else "over"
             yield (
-                f"{figure.name} is {_text(figure, figure.over_known)} over the {figure.known:,} "
+                f"{figure.name} is {_text(figure, figure.over_known)} {over} the {figure.known:,} "
                 f"of {figure.rows:,} {noun} where it is known."
             )
     if any(figure.estimated for figure in figures):

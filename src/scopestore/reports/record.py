@@ -62,8 +62,8 @@ def record_json(description: Description, *, with_record: bool = True) -> dict[s
             for name, totals in totals_by_file(description.evidence.runs).items()
         }
         fields |= description.evidence.runs[0].traits()
-        if with_record:
-            fields |= measures_json(description.evidence)
+    if with_record and description.breakdown:
+        fields |= measures_json(description.breakdown)
     if description.disagreements is not None:
         fields["reproducible"] = not description.disagreements
         fields["disagreements"] = list(map(attrs.asdict, description.disagreements))
@@ -99,8 +99,8 @@ def record_text(description: Description, page: Page, full: bool) -> str:
         )
     if isinstance(description.record, Selection):
         return selection_text(description.record, page, full)
-    if description.evidence and description.summary:
-        measures_text(page, description.evidence, description.summary, full)
+    if description.evidence and description.summary and description.breakdown:
+        measures_text(page, description.evidence, description.summary, description.breakdown, full)
     if description.disagreements is not None:
         disagreements_text(page, description.disagreements)
     if isinstance(description.record, Assessment):

@@ -1,7 +1,5 @@
 """Report a comparison or a selection in the format that is asked for."""
 
-from typing import TYPE_CHECKING
-
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.records.comparison import Comparison
 from scopestore.records.selections import Selection
@@ -9,9 +7,7 @@ from scopestore.reports.comparison.json_form import json_report
 from scopestore.reports.formats import WRITERS, ReportSettings, load_writer
 from scopestore.reports.page import Page
 from scopestore.reports.selection import selection_markdown, selection_text
-
-if TYPE_CHECKING:
-    from scopestore.store import Store
+from scopestore.store import StoreLike, as_optional_store
 
 
 def render(
@@ -21,7 +17,7 @@ def render(
     width: int = 80,
     color: bool = False,
     full: bool = False,
-    store: "Store | None" = None,
+    store: StoreLike | None = None,
 ) -> str:
     """Return the report of a comparison or a selection.
 
@@ -31,7 +27,7 @@ def render(
         width: The number of columns that text is fitted to.
         color: Whether text has terminal colours.
         full: Whether text lists everything. By default long lists are cut short.
-        store: Where HTML, which shows cases and trees too, reads those that the comparison lacks.
+        store: A store or its path, from which HTML reads the cases and trees that it shows.
 
     Raises:
         InvalidInput: The format is unknown, or is not one that a selection has. Also when this
@@ -40,7 +36,7 @@ def render(
     if format not in WRITERS:
         hint = suggestion(format, WRITERS)
         raise InvalidInput(f"{quoted(format)} is not a report format", hint=hint)
-    settings = ReportSettings(width, color, full, store)
+    settings = ReportSettings(width, color, full, as_optional_store(store))
     if isinstance(comparison, Selection):
         return _selection_report(comparison, format, settings)
     return load_writer(format)(comparison, settings)

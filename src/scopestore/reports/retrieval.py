@@ -1,7 +1,6 @@
 """A retrieval run, case by case and budget by budget."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -9,7 +8,7 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.importers.retrieval_runs import row_id
 from scopestore.measures.budgets import BudgetStep
-from scopestore.measures.figures import Notation, counted, listed, rounded
+from scopestore.measures.figures import Notation, counted, listed
 from scopestore.measures.retrieval import CaseResult
 from scopestore.records.base import set_fields
 from scopestore.reports import markup
@@ -33,7 +32,7 @@ def retrieval_json(result: Retrieved) -> dict[str, Any]:
         "repeats": len(result.runs),
         "passed": passed,
         "failed": len(result.results) - passed,
-        "means": _means(result.results),
+        "means": _means(result),
         "cases": [_case_json(case, _id(result, case)) for case in result.results],
         "budgets": [attrs.asdict(s) | {"tested_nothing": s.tested_nothing} for s in result.budgets],
         "comparison": comparison and {"id": comparison.id, **comparison.to_json()},
@@ -94,10 +93,8 @@ def _case_json(case: CaseResult, id: str) -> dict[str, Any]:
     }
 
 
-def _means(results: Sequence[CaseResult]) -> dict[str, float]:
-    scores = [case.scores for case in results]
-    values = {name: [own[name] for own in scores if name in own] for name in _MEASURES}
-    return {name: rounded(fmean(known)) for name, known in values.items() if known}
+def _means(result: Retrieved) -> dict[str, float]:
+    return {name: result.means[name] for name in _MEASURES if name in result.means}
 
 
 def _headline(result: Retrieved) -> str:
@@ -105,7 +102,7 @@ def _headline(result: Retrieved) -> str:
     errors = sum(case.error is not None for case in cases)
     noun = "result" if _is_sweep(result) else "case"
     means = ", ".join(
-        f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in _means(cases).items()
+        f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in _means(result).items()
     )
     text = f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
     if errors:

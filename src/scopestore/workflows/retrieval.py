@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.budgets import BudgetStep, budget_steps
 from scopestore.measures.retrieval import CaseResult
+from scopestore.measures.summary import summarise
 from scopestore.option_names import option
 from scopestore.records.codec import seal
 from scopestore.records.comparison import RunComparison, Settings
@@ -62,6 +64,12 @@ class Retrieved:
     @property
     def runs(self) -> Sequence[Run]:
         return self.evidence.runs
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        """Each score's mean over the cases that have it."""
+        scores = summarise(self.evidence).scores
+        return {score.name: score.mean for score in scores if score.mean is not None}
 
     def assert_ok(self) -> None:
         """Raise if the comparison is blocking or incomplete, or if there is none."""

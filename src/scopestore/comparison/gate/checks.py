@@ -16,11 +16,11 @@ from scopestore.comparison.runs.differences import (
     Contrast,
     family,
 )
-from scopestore.measures import grid, resampling
-from scopestore.measures.breakdown import run_figures
+from scopestore.measures import grid
 from scopestore.measures.figures import Notation, about, counted, listed, rounded
 from scopestore.measures.margins import MarginTest
-from scopestore.measures.quantities import LATENCIES, Quantity
+from scopestore.measures.metrics.table import is_built_on
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.slicing import Slice
 from scopestore.records.gates import DEFAULT_K, DEFAULT_MIN_CASES, GateRule
 from scopestore.records.selections import Check, RuleStatus
@@ -31,22 +31,22 @@ _MOST_CASES = 10**7  # To ask for more is no advice.
 _BASELINE_PREFIX = "the baseline: "
 
 
-def bound_check(rule: GateRule, quantity: Quantity, *, of_baseline: bool = False) -> Check:
+def bound_check(rule: GateRule, metric: MetricValues, *, of_baseline: bool = False) -> Check:
     """Check one side's figure against the rule's `at_least` and `at_most`."""
     prefix = _BASELINE_PREFIX if of_baseline else ""
-    if (value := rounded(quantity.value)) is None:
-        return Check(result="unknown", detail=prefix + _unknown(quantity))
+    if (value := rounded(metric.value)) is None:
+        return Check(result="unknown", detail=prefix + _unknown(metric))
     low = -math.inf if rule.at_least is None else rule.at_least
     high = math.inf if rule.at_most is None else rule.at_most
     nearest = min(abs(value - low), abs(value - high))
-    notation = Notation.fitting(value, percent=quantity.percent, visible=nearest)
-    detail = prefix + _figure(quantity, notation, value)
-    if quantity.lacking:
-        detail += f" over {quantity.known:,} of {quantity.known + quantity.lacking:,} results"
+    notation = Notation.fitting(value, percent=metric.percent, visible=nearest)
+    detail = prefix + _figure(metric, notation, value)
+    if metric.lacking:
+        detail += f" over {metric.known:,} of {metric.known + metric.lacking:,} results"
     return Check(
         result=_result(low <= value <= high),
         detail=detail,
-        cases=int(quantity.filled.any(axis=1).sum()),
+        cases=metric.known_cases,
         baseline=value if of_baseline else None,
         candidate=None if of_baseline else value,
     )
@@ -134,7 +134,7 @@ def margins(
             yield Check(result="unknown", detail="one case gives no interval")
 
 
-def _noise_check(rule: GateRule, contrast: Contrast, old: Quantity, new: Quantity) -> Check:
+def _noise_check(rule: GateRule, contrast: Contrast, old: MetricValues, new: MetricValues) -> Check:
     notation, test = contrast.notation, contrast.test
     result = _result(contrast.change == "better" if rule.better else contrast.change != "worse")
     remark = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise else ""
@@ -150,7 +150,7 @@ def _noise_check(rule: GateRule, contrast: Contrast, old: Quantity, new: Quantit
 
 
 def _margin_check(
-    rule: GateRule, test: MarginTest, margin: float, old: Quantity, new: Quantity
+    rule: GateRule, test: MarginTest, margin: float, old: MetricValues, new: MetricValues
 ) -> Check:
     sign = -1 if old.better == "lower" else 1
     edge = sign * (-margin if rule.better is None else margin)
@@ -168,7 +168,9 @@ def _margin_check(
     )
 
 
-def _to_settle(test: MarginTest, edge: float, fewest: int, old: Quantity, new: Quantity) -> str:
+def _to_settle(
+    test: MarginTest, edge: float, fewest: int, old: MetricValues, new: MetricValues
+) -> str:
     """Return a sentence to append, on how much more data would decide a margin."""
     have, repeats = test.test.cases, max(side.values.shape[1] for side in (old, new))
     needed, growth = test.cases_to_settle(edge), test.growth_of_repeats(edge)
@@ -184,19 +186,21 @@ def _to_settle(test: MarginTest, edge: float, fewest: int, old: Quantity, new: Q
     return f". About {' or '.join(ways)} would settle it"
 
 
-def _band_check(rule: GateRule, old: Quantity, new: Quantity) -> Check:
-    before, after = (run_figures(side) or [] for side in (old, new))
+def _band_check(rule: GateRule, old: MetricValues, new: MetricValues) -> Check:
+    before, after = (side.run_figures() for side in (old, new))
     if rule.allowance == "sd":
         if min(len(before), len(after)) < 2:
             return Check(result="unknown", detail="one repeat has no standard deviation")
         k = DEFAULT_K if rule.k is None else rule.k
         widths = [k * statistics.stdev(runs) for runs in (before, after)]
     else:
-        widths = [ends[1] - ends[0] for ends in map(resampling.interval, (old, new)) if ends]
+        widths = [ends[1] - ends[0] for ends in (old.interval(), new.interval()) if ends]
         if len(widths) < 2 or not (before and after):
             return Check(result="unknown", detail="too few cases for an interval")
     band = max(*widths, rule.floor or 0)
-    means = list(map(statistics.fmean, (before, after)))
+    assert old.value is not None  # `_lacking` has seen to both.
+    assert new.value is not None
+    means = (old.value, new.value)
     rise = means[1] - means[0]
     gain = -rise if old.better == "lower" else rise
     slack = 1e-12 * max(map(abs, means))
@@ -209,8 +213,8 @@ def _band_check(rule: GateRule, old: Quantity, new: Quantity) -> Check:
 
 def _change(
     result: RuleStatus,
-    old: Quantity,
-    new: Quantity,
+    old: MetricValues,
+    new: MetricValues,
     before: float,
     after: float,
     notation: Notation,
@@ -227,13 +231,13 @@ def _change(
     )
 
 
-def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Check | None:
+def _untestable(old: MetricValues, new: MetricValues, contrast: Contrast | None) -> Check | None:
     """Return an unknown check if the difference cannot be tested, and None if it can."""
     if problem := _lacking(old, new):
         return problem
     if contrast is None:
         return Check(result="unknown", detail="too few cases to test")
-    is_timing = not old.is_score and old.name in LATENCIES
+    is_timing = not old.is_score and is_built_on(old.name, "latency_ms")
     if is_timing and min(contrast.metric.repeats) == 1:
         return Check(
             result="unknown", detail="one repeat cannot tell a slow system from a slow machine"
@@ -241,7 +245,7 @@ def _untestable(old: Quantity, new: Quantity, contrast: Contrast | None) -> Chec
     return None
 
 
-def _lacking(old: Quantity, new: Quantity) -> Check | None:
+def _lacking(old: MetricValues, new: MetricValues) -> Check | None:
     """Return an unknown check if a side has no figure, and None if both have one."""
     if not len(old.values):
         return Check(result="unknown", detail="no case has it on both sides")
@@ -252,19 +256,19 @@ def _lacking(old: Quantity, new: Quantity) -> Check | None:
     return None
 
 
-def _unknown(quantity: Quantity) -> str:
-    if quantity.over_known is None:
-        return "no task is correct" if quantity.known else "it was not recorded"
-    notation = Notation.fitting(quantity.over_known, percent=quantity.percent)
+def _unknown(metric: MetricValues) -> str:
+    if metric.over_known is None:
+        return "no task is correct" if metric.known else "it was not recorded"
+    notation = Notation.fitting(metric.over_known, percent=metric.percent)
     return (
-        f"unknown for {quantity.lacking:,} of {quantity.known + quantity.lacking:,} results; "
-        f"{_figure(quantity, notation, quantity.over_known)} over the other {quantity.known:,}"
+        f"unknown for {metric.lacking:,} of {metric.known + metric.lacking:,} results; "
+        f"{_figure(metric, notation, metric.over_known)} over the other {metric.known:,}"
     )
 
 
-def _figure(quantity: Quantity, notation: Notation, value: float) -> str:
+def _figure(metric: MetricValues, notation: Notation, value: float) -> str:
     text = notation.value(value)
-    return f"{text} (estimated)" if quantity.estimated else text
+    return f"{text} (estimated)" if metric.estimated else text
 
 
 def _range(values: grid.Matrix) -> float:

@@ -9,11 +9,12 @@ from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.coverage import is_many
 from scopestore.comparison.runs.differences import FALSE_ALARMS, Contrast, contrast_for
-from scopestore.comparison.runs.pairing import PairedMetric, pair, settled
+from scopestore.comparison.runs.pairing import PairedMetric, pair, paired_metric, settled
 from scopestore.comparison.runs.rules import judging_rules
-from scopestore.measures import grid
+from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.measures.metrics.table import is_built_on
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.paired_bootstrap import resampled_test
-from scopestore.measures.quantities import LATENCIES, Quantities, Quantity
 from scopestore.measures.slicing import Slice, Slicing, slice_cases
 from scopestore.records.comparison import Settings
 from scopestore.records.run_sets import RunSet
@@ -29,8 +30,8 @@ class CandidatePairing:
         rules = judging_rules(baseline, self.candidate, settings.metrics or {})
         self.run_pairing = pair(baseline, self.candidate, rules, settings.deterministic)
         rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
-        self.old = Quantities(self.run_pairing.baseline, rules)
-        self.new = Quantities(self.run_pairing.challenger, rules)
+        self.old = RunMetrics(self.run_pairing.baseline, rules)
+        self.new = RunMetrics(self.run_pairing.challenger, rules)
 
     @cached_property
     def slicing(self) -> Slicing:
@@ -77,12 +78,12 @@ class CandidatePairing:
         share = after[due].sum() / before.sum() if due.any() else 0.0
         return min(int((after[due] > 0).sum()), round(share * due.sum())), int(due.sum())
 
-    def own(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+    def own(self, metric: str, part: Slice | None) -> tuple[MetricValues, MetricValues]:
         """Return a metric of the baseline and of the candidate, each over its own cases."""
         old, new = self.old[metric], self.new[metric]
         return (old.on(part.rows), new.on(part.rows)) if part else (old, new)
 
-    def shared(self, metric: str, part: Slice | None) -> tuple[Quantity, Quantity]:
+    def shared(self, metric: str, part: Slice | None) -> tuple[MetricValues, MetricValues]:
         """Return a metric of both sides over the cases where both have, or should have, a value."""
         old, new = self.own(metric, part)
         before, after = ((side.filled if side.is_score else side.due) for side in (old, new))
@@ -91,18 +92,18 @@ class CandidatePairing:
 
     def contrasts(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
         """Yield the test of each part, not yet corrected for the others, or None if it has none."""
-        paired_metric = self.paired_metric(metric)
+        paired = self.paired_metric(metric)
         if self.old[metric].is_mean:
-            whole = contrast_for(paired_metric)
+            whole = contrast_for(paired)
             for part in parts:
                 if whole and part:
-                    yield contrast_for(paired_metric, part, whole.test.shift)
+                    yield contrast_for(paired, part, whole.test.shift)
                 else:
                     yield whole
         else:
             for part in parts:
                 test = resampled_test(*self.shared(metric, part))
-                yield Contrast(paired_metric, test, FALSE_ALARMS, part) if test else None
+                yield Contrast(paired, test, FALSE_ALARMS, part) if test else None
 
     def paired_metric(self, metric: str) -> PairedMetric:
         """Return a metric's values on both sides, with repeats that are copies merged."""
@@ -110,8 +111,5 @@ class CandidatePairing:
         for known in (*self.run_pairing.scores, self.run_pairing.failures):
             if known.name == old.name:
                 return known
-        sides = (old.values, new.values)
-        resource = PairedMetric(
-            old.name, "resource", old.better, *sides, old.percent, grid.float_noise(*sides)
-        )
-        return settled(resource, self.run_pairing.deterministic and metric not in LATENCIES)
+        is_exact = self.run_pairing.deterministic and not is_built_on(metric, "latency_ms")
+        return settled(paired_metric("resource", old, new), is_exact)

@@ -12,7 +12,7 @@ from scopestore.comparison.runs.coverage import is_many
 from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.measures.figures import counted
-from scopestore.measures.quantities import RATES
+from scopestore.measures.metrics.rates import RATES
 from scopestore.measures.slicing import Slice, Slicing
 from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, GateSection
 from scopestore.records.selections import Check, RuleResult, RuleStatus
@@ -172,10 +172,11 @@ def _refuse_meaningless(pairing: CandidatePairing, rule: GateRule) -> None:
             f"which way {quoted(rule.metric)} is better is unknown",
             hint=f"Add {direction_option()}.",
         ).inside("metric")
-    if rule.max_regressed is not None and old.per is not None:
+    if rule.max_regressed is not None and old.beside:
         problem = f"a single case has no {rule.metric}"
         raise InvalidValue(problem, hint="Name a score.").inside("metric")
-    if old.name in RATES or (old.percent and new.percent and old.known):
+    is_rate = any(old.name == rate.name for rate in RATES)
+    if is_rate or (old.percent and new.percent and old.known):
         _refuse_percentages(rule)
 
 

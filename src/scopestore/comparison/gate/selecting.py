@@ -13,14 +13,14 @@ from scopestore.comparison.runs import caveats, identity
 from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import listed, rounded
-from scopestore.measures.quantities import ALIASES, COSTS, TASK_FIGURES
+from scopestore.measures.metrics.table import ALIASES, METRICS, is_built_on
 from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
 from scopestore.records.run_sets import RunSet, cost_units
 from scopestore.records.selections import CandidateResult, Qualification, RuleResult, Selection
 
 # Raise this whenever the same inputs and settings could give another result.
-METHOD = "gate/1"
+METHOD = "gate/2"
 
 
 def select(
@@ -118,11 +118,11 @@ def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
     """Return a key that sorts the best candidate first, and an unknown figure last."""
     key = []
     for name in rank_by:
-        quantity = pairing.new[name]
-        value = rounded(quantity.value)
+        metric = pairing.new[name]
+        value = rounded(metric.value)
         if value is None:
             key.append(math.inf)
-        elif quantity.better == "lower":
+        elif metric.better == "lower":
             key.append(value)
         else:
             key.append(-value)
@@ -131,7 +131,7 @@ def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
 
 def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
     sides = [side for pairing in pairings for side in (pairing.old, pairing.new)]
-    known = {name for side in sides for name in side.names}.union(TASK_FIGURES)
+    known = {name for side in sides for name in side.names}.union(METRICS)
     named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
     for name, path in [*named, *((name, ("rank_by",)) for name in gate.ranking)]:
         if name not in known and name not in ALIASES:
@@ -148,7 +148,7 @@ def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) ->
 def _refuse_mixed_costs(gate: Gate, sides: Sequence[RunSet]) -> None:
     used = {*gate.ranking, *(rule.metric for _, _, rule in gate.rules())}
     units = cost_units(run for side in sides for run in side.runs)
-    if len(units) > 1 and used.intersection(COSTS):
+    if len(units) > 1 and any(is_built_on(name, "cost") for name in used):
         raise NotComparable(
             f"the gate looks at cost, and costs are in {listed(list(map(quoted, units)))}",
             hint="Record them all in one unit.",

@@ -12,6 +12,7 @@ from scopestore.measures import grid
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.holm import holm_levels
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.regressed_cases import below, largest_other_split, split_test
 from scopestore.records.comparison import AddedScore, CaseDrop, CaseLists, CaseTest
 
@@ -79,9 +80,9 @@ def added_scores(pairing: Pairing) -> list[AddedScore]:
     results = []
     for name in pairing.challenger.score_names:
         values = pairing.challenger.score(name)[added]
-        if len(means := grid.means(values[grid.known(values)])):
-            mean = rounded(float(means.mean()))
-            results.append(AddedScore(name=name, cases=len(means), mean=mean))
+        if (mean := MEAN_OVER_CASES.figure(values)) is not None:
+            cases = int(grid.known(values).sum())
+            results.append(AddedScore(name=name, cases=cases, mean=rounded(mean)))
     return results
 
 

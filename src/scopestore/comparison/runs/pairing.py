@@ -9,7 +9,11 @@ from scopestore.comparison.runs.reported import reported_figures
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
-from scopestore.measures.quantities import FAILURE_RATE
+from scopestore.measures.metrics.rates import FAILURE_RATE
+from scopestore.measures.metrics.resources import PER_CASE
+from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.measures.metrics.table import METRICS
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.repeats import Independence, independence
 from scopestore.measures.slicing import Slicing, slice_cases
 from scopestore.option_names import option
@@ -105,8 +109,10 @@ def pair(
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_shared_cases(old, new)
     _refuse_without_shared_scores(old, new)
-    scores = [_score(name, rule, old, new) for name, rule in rules.items()]
-    failures = _paired_metric(FAILURE_RATE, "failure", "lower", old.failed, new.failed)
+    before, after = RunMetrics(old, rules), RunMetrics(new, rules)
+    scores = [_score(rule, before[name], after[name]) for name, rule in rules.items()]
+    failure_rate = METRICS[FAILURE_RATE]
+    failures = paired_metric("failure", before.measure(failure_rate), after.measure(failure_rate))
 
     if claimed is None:
         claimed = all(run.deterministic for run in runs)
@@ -119,7 +125,7 @@ def pair(
         sides = together if metric is failures or metric in judged else None
         return settled(metric, deterministic and metric.name != "latency_ms", sides)
 
-    resources = [settle(resource) for resource in _resources(old, new)]
+    resources = [settle(resource) for resource in _resources(before, after)]
     return Pairing(
         row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed
     )
@@ -179,22 +185,20 @@ def _first_scores(side: Grid) -> str:
     return ", ".join(map(quoted, side.score_names[:5])) or "none"
 
 
-def _score(name: str, rule: ScoreRule, old: Grid, new: Grid) -> PairedMetric:
-    score = _paired_metric(name, "score", rule.better, old.score(name), new.score(name))
+def _score(rule: ScoreRule, old: MetricValues, new: MetricValues) -> PairedMetric:
+    score = paired_metric("score", old, new)
     return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance)
 
 
-def _resources(old: Grid, new: Grid) -> Iterator[PairedMetric]:
-    for name in grid.RESOURCES:
-        if grid.known(before := old.resource(name)).any():
-            yield _paired_metric(name, "resource", "lower", before, new.resource(name))
+def _resources(old: RunMetrics, new: RunMetrics) -> Iterator[PairedMetric]:
+    for resource in PER_CASE:
+        if (before := old.measure(resource)).known:
+            yield paired_metric("resource", before, new.measure(resource))
 
 
-def _paired_metric(
-    name: str, role: Role, better: Direction, old: Matrix, new: Matrix
-) -> PairedMetric:
-    pass_fail = role != "resource" and grid.is_pass_fail(old, new)
-    return PairedMetric(name, role, better, old, new, pass_fail, grid.float_noise(old, new))
+def paired_metric(role: Role, old: MetricValues, new: MetricValues) -> PairedMetric:
+    pass_fail, noise = old.percent and new.percent, grid.float_noise(old.values, new.values)
+    return PairedMetric(old.name, role, old.better, old.values, new.values, pass_fail, noise)
 
 
 def _independence(metrics: list[PairedMetric]) -> tuple[Independence, Independence]:

@@ -2,7 +2,8 @@
 
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.measures.figures import rounded
-from scopestore.measures.quantities import TASK_FIGURES, Quantities
+from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.measures.metrics.tasks import TASK_FIGURES
 from scopestore.records.comparison import TaskFigure
 
 
@@ -10,9 +11,9 @@ def task_figures(pairing: Pairing) -> list[TaskFigure] | None:
     if pairing.baseline.runs[0].kind != "task":
         return None
     rules = pairing.baseline.run_set.rules()
-    sides = [Quantities(side, rules) for side in (pairing.baseline, pairing.challenger)]
+    sides = [RunMetrics(side, rules) for side in (pairing.baseline, pairing.challenger)]
     figures = []
-    for name in TASK_FIGURES:
+    for name in (metric.name for metric in TASK_FIGURES):
         old, new = (side[name].on(pairing.paired) for side in sides)
         if old.known or new.known:
             figure = TaskFigure(

@@ -126,7 +126,8 @@ def _recomputed(
         ids = list(dict.fromkeys(near))
     for position, record_id in enumerate(ids):
         progress("Recomputing", position / len(ids))
-        findings = list(recompute(store, record_id))
-        if all(finding.checked for finding in findings):
+        finding = recompute(store, record_id)
+        if finding is None or finding.checked:
             result.recomputed += 1
-        yield from findings
+        if finding:
+            yield finding

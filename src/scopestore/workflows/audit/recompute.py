@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import TypeVar
 
 from scopestore.canonical import short_id
@@ -29,31 +28,37 @@ T = TypeVar("T", bound=Record)
 RULE = "recompute"
 
 _METHODS = dict(method.split("/") for method in (runs.METHOD, trees.METHOD, selecting.METHOD))
+# Older methods that seldom give another result. Where today's agrees, a record counts as checked.
+_MOSTLY_UNCHANGED = ("gate/1",)
 
 
-def recompute(store: Store, record_id: str) -> Iterator[Finding]:
+def recompute(store: Store, record_id: str) -> Finding | None:
+    """Work a stored comparison or selection out again, and return what is wrong with it."""
     try:
-        stored = store.get(record_id)
-        method = str(stored.to_json().get("method"))
-        family, _, version = method.partition("/")
-        if (
-            family in _METHODS
-            and version != _METHODS[family]
-            and re.fullmatch("[0-9]{1,9}", version)
-        ):
-            age = "an older" if int(version) < int(_METHODS[family]) else "a newer"
-            yield Finding(RULE, record_id, f"it was made by {age} method, {method}", checked=False)
-        elif _METHODS.get(family) != version:
-            yield Finding(RULE, record_id, f"scopestore has no method {quoted(method)}")
-        elif problem := _difference(stored, again := _again(store, stored)):
-            yield Finding(RULE, record_id, problem)
-        elif getattr(stored, "reasons", None) != getattr(again, "reasons", None):
-            problem = "its verdict follows, and its reasons are not in this release's words"
-            yield Finding(RULE, record_id, problem, checked=False)
+        return _finding(store, record_id, store.get(record_id))
     except Unavailable as error:
-        yield Finding(RULE, record_id, error.message, checked=False)
+        return Finding(RULE, record_id, error.message, checked=False)
     except InvalidInput as error:
-        yield Finding(RULE, record_id, f"its inputs give no verdict: {error.message}")
+        return Finding(RULE, record_id, f"its inputs give no verdict: {error.message}")
+
+
+def _finding(store: Store, record_id: str, stored: Record) -> Finding | None:
+    method = str(stored.to_json().get("method"))
+    family, _, version = method.partition("/")
+    if family not in _METHODS or not re.fullmatch("[0-9]{1,9}", version):
+        return Finding(RULE, record_id, f"scopestore has no method {quoted(method)}")
+    if version != _METHODS[family]:
+        if method in _MOSTLY_UNCHANGED and not _difference(stored, _again(store, stored)):
+            return None
+        age = "an older" if int(version) < int(_METHODS[family]) else "a newer"
+        return Finding(RULE, record_id, f"it was made by {age} method, {method}", checked=False)
+    again = _again(store, stored)
+    if problem := _difference(stored, again):
+        return Finding(RULE, record_id, problem)
+    if getattr(stored, "reasons", None) != getattr(again, "reasons", None):
+        problem = "its verdict follows, and its reasons are not in this release's words"
+        return Finding(RULE, record_id, problem, checked=False)
+    return None
 
 
 def _again(store: Store, stored: Record) -> Comparison | Selection:

@@ -1,6 +1,6 @@
 """A score, or one case, across the history of a baseline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
 
@@ -8,17 +8,19 @@ import attrs
 import numpy as np
 
 from scopestore.errors import NotFound, quoted, suggestion
-from scopestore.measures import grid
 from scopestore.measures.figures import rounded
-from scopestore.measures.quantities import Quantities
+from scopestore.measures.grid import Mask
+from scopestore.measures.metrics.run_metrics import RunMetrics
 from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison
-from scopestore.store import Store
+from scopestore.store import Store, StoreLike, as_store
 from scopestore.workflows.baselines.history import MoveDetails, why
 from scopestore.workflows.loading.stored_runs import find_run_set
 
 CaseStatus = Literal["passes", "flaky", "fails", "error", "scored", "unknown"]
+
+_MOST_SUGGESTED = 5_000
 
 
 @attrs.frozen
@@ -37,8 +39,18 @@ class Point:
     percent: bool
 
 
-def score_history(name: str, metric: str, *, store: Store) -> Iterator[Point]:
-    """A score or other measure at each move of a baseline, newest first; None where it has none."""
+def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point]:
+    """Yield a figure at each move of a baseline, newest first. It is None where a move has none.
+
+    Args:
+        name: The baseline.
+        metric: A score, or any other measure that `show` lists.
+        store: A store, or the path of its folder.
+
+    Raises:
+        NotFound: There is no such baseline, or nothing that it has pointed at has the metric.
+    """
+    store = as_store(store)
     known: set[str] = set()
     for move in store.baseline_history(name):
         found = levels(store, move.target)
@@ -51,15 +63,11 @@ def score_history(name: str, metric: str, *, store: Store) -> Iterator[Point]:
 
 
 def levels(store: Store, record_id: str) -> dict[str, MetricLevel]:
-    """The measures of runs; or those of an assessment, in its latest comparison as challenger."""
-    if evidence := find_run_set(store, record_id):
-        quantities = Quantities(
-            grid.Grid(evidence, grid.CaseIndex(evidence.runs)), evidence.rules()
-        )
-        found = (quantities[name] for name in quantities.names)
-        return {
-            q.name: MetricLevel(rounded(q.value), q.percent, q.is_score) for q in found if q.known
-        }
+    """Return the figures of runs; or those of an assessment, in its latest comparison."""
+    if run_set := find_run_set(store, record_id):
+        metrics = RunMetrics.of(run_set)
+        known = (metrics[name] for name in metrics.names if metrics[name].known)
+        return {m.name: MetricLevel(rounded(m.value), m.percent, m.is_score) for m in known}
     for side in ("challenger", "baseline"):
         for comparison in map(store.find, store.backlinks(record_id, side, "comparison")[-1:]):
             if isinstance(comparison, AssessmentComparison):
@@ -91,13 +99,24 @@ class CaseHistory:
     before: CaseAt | None
 
 
-def case_history(name: str, case: str, *, store: Store) -> CaseHistory:
-    """One case at each move of a baseline, and the move at which it began to fail."""
+def case_history(name: str, case: str, *, store: StoreLike) -> CaseHistory:
+    """Return one case at each move of a baseline, and the move at which it began to fail.
+
+    Args:
+        name: The baseline.
+        case: The case's id.
+        store: A store, or the path of its folder.
+
+    Raises:
+        NotFound: There is no such baseline, or nothing that it has pointed at has the case.
+    """
+    store = as_store(store)
     history, some_ids = [], set[str]()
-    for chapter in why(name, store=store):
-        evidence = find_run_set(store, chapter.move.target)
-        history.append(_case_at(chapter, evidence, case))
-        some_ids = some_ids or set(evidence.runs[0].cases.column("id")[:5_000] if evidence else ())
+    for details in why(name, store=store):
+        run_set = find_run_set(store, details.move.target)
+        history.append(_case_at(details, run_set, case))
+        if run_set and not some_ids:
+            some_ids = set(run_set.runs[0].cases.column("id")[:_MOST_SUGGESTED])
     known = [at for at in history if at.result != "unknown"]
     if not known:
         problem = f"nothing that {name} has pointed at has a result for {quoted(case)}"
@@ -116,24 +135,33 @@ def _fell(earlier: CaseAt, later: CaseAt) -> bool:
     return order.get(later.result, 0) < order.get(earlier.result, 0)
 
 
-def _case_at(chapter: MoveDetails, evidence: RunSet | None, case: str) -> CaseAt:
-    row_of = grid.CaseIndex(evidence.runs if evidence else ())
-    if evidence is None or case not in row_of:
-        return CaseAt(chapter, "unknown")
-    layout, row = grid.Grid(evidence, row_of), row_of[case]
+def _case_at(details: MoveDetails, run_set: RunSet | None, case: str) -> CaseAt:
+    if run_set is None:
+        return CaseAt(details, "unknown")
+    metrics = RunMetrics.of(run_set)
+    if (row := metrics.grid.row_of.get(case)) is None:
+        return CaseAt(details, "unknown")
     scores, merits, passes = {}, {}, []
-    for name, rule in evidence.rules().items():
-        values = layout.score(name)
-        own = values[row][~np.isnan(values[row])]
-        if rule.primary and len(own):
-            scores[name] = rounded(float(own.mean()))
-            merits[name] = float(f"{scores[name]:.6g}") * (-1 if rule.better == "lower" else 1)
-            if grid.is_pass_fail(values):
-                passes.append(own == (rule.better == "higher"))
-    result: CaseStatus = "scored"
-    if not scores:
-        result = "error" if (layout.failed[row] == 1).any() else "unknown"
-    elif passes:
-        is_steady = all(map(np.all, passes)) and not (layout.failed[row] == 1).any()
-        result = "passes" if is_steady else "flaky" if all(map(np.any, passes)) else "fails"
-    return CaseAt(chapter, result, scores, merits)
+    for name, rule in run_set.rules().items():
+        if not rule.primary:
+            continue
+        own = metrics[name].on(slice(row, row + 1))
+        if own.value is None:
+            continue
+        scores[name] = rounded(own.value)
+        merits[name] = float(f"{scores[name]:.6g}") * (-1 if rule.better == "lower" else 1)
+        if own.percent:
+            passes.append(own.values[own.filled] == (rule.better == "higher"))
+    errored = bool((metrics.grid.failed[row] == 1).any())
+    return CaseAt(details, _status(bool(scores), passes, errored), scores, merits)
+
+
+def _status(is_scored: bool, passes: Sequence[Mask], errored: bool) -> CaseStatus:
+    """`passes` has, for each primary pass/fail score, whether each repeat passed."""
+    if not is_scored:
+        return "error" if errored else "unknown"
+    if not passes:
+        return "scored"
+    if all(map(np.all, passes)) and not errored:
+        return "passes"
+    return "flaky" if all(map(np.any, passes)) else "fails"

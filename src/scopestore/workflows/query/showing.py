@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 
 import attrs
 
 from scopestore.errors import NotComparable
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress
+from scopestore.measures.breakdown import Breakdown
 from scopestore.measures.reproducibility import Disagreement, disagreements
 from scopestore.measures.summary import Summary, summarise
 from scopestore.option_names import option
@@ -44,6 +46,11 @@ class Description:
     evidence: RunSet | None = None
     summary: Summary | None = None
     disagreements: Sequence[Disagreement] | None = None
+
+    @cached_property
+    def breakdown(self) -> Breakdown | None:
+        """Every metric of runs, whole and by slice. A listing never asks for it."""
+        return Breakdown(self.evidence) if self.evidence else None
 
 
 def show(

@@ -27,7 +27,7 @@ def test_a_stored_profile_changes_only_with_links(store):
     first = set_profile(PROFILE, store=store)
     changed = PROFILE | {"description": "changed"}
     assert set_profile(PROFILE, store=store) == first
-    with pytest.raises(InvalidInput, match="--reason"):
+    with pytest.raises(InvalidInput, match="reason="):
         set_profile(changed, store=store)
     unlinked = store.put(store.get(first).to_json() | {"description": "changed"})
     with pytest.raises(InvalidInput, match="must link"):
@@ -81,7 +81,7 @@ def test_neither_a_seed_nor_its_assessment_can_be_a_baseline(store, run_cli):
 
 
 def test_a_seed_needs_a_capability_that_is_there(store):
-    with pytest.raises(InvalidInput, match="--capability"):
+    with pytest.raises(InvalidInput, match="capability="):
         add_seed("x", BAD, store=store)
     with pytest.raises(InvalidInput, match="Did you mean 'Route LLM Requests'"):
         add_seed("x", BAD, store=store, capability="Route Requests", explanation="why")

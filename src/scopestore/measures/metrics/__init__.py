@@ -1,0 +1,4 @@
+"""One definition of each figure, for compare, gate, show, list, history and the page.
+
+docs/measures.md defines them.
+"""
