@@ -264,7 +264,7 @@ def test_a_shallow_store_says_what_it_cannot_answer(url, store, clone, run_cli):
     run_cli("--store", "job", "why", "main")
 
 
-def test_a_shallow_pull_of_an_assessment_brings_its_yardsticks(url, store, clone):
+def test_a_shallow_pull_of_an_assessment_brings_its_profile_and_seeds(url, store, clone):
     store.set_baseline("main", store.put(shop(PAY)))
     scopestore.set_profile(PROFILE, store=store)
     scopestore.add_seed("routing", shop(PAY, ROUTE), store=store)

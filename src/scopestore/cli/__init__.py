@@ -27,10 +27,15 @@ class _LazyGroup(click.Group):
         return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # Click suggests the nearest of those that are loaded, so a wrong name loads them all.
-        for module in [_MODULES[cmd_name]] if cmd_name in _MODULES else _MODULES.values():
-            self.add_command(getattr(import_module(f"{__name__}.{module}"), module))
+        if cmd_name in _MODULES:
+            self._load(_MODULES[cmd_name])
+        else:  # Click suggests the nearest of those that are loaded.
+            for module in _MODULES.values():
+                self._load(module)
         return self.commands.get(cmd_name)
+
+    def _load(self, module: str) -> None:
+        self.add_command(getattr(import_module(f"{__name__}.{module}"), module))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
