@@ -6,7 +6,7 @@ import pytest
 
 import scopestore
 from scopestore import Conflict, InvalidInput
-from scopestore.workflows.baselines.promotion import Promotion
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.storing.importing import import_evidence
 from scopestore.workflows.storing.putting import put_files
 from tests.builders import ENGINE, PAY, PROFILE, ROUTE, SHIP, shop, write, write_json

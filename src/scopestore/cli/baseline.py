@@ -28,7 +28,7 @@ def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> No
 
     Example: scopestore baseline set main 4be1c07a --expect 9f2c41d0
     """
-    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.importing import import_evidence
 
     with progress() as step:

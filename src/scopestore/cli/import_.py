@@ -30,7 +30,7 @@ def import_(
     """
     from scopestore.reports.columns import import_note
     from scopestore.reports.page import Page
-    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.importing import import_evidence
 
     with progress() as step:

@@ -31,7 +31,7 @@ def put(
 
     Example: scopestore put notes.yaml --link about=main
     """
-    from scopestore.workflows.baselines.promotion import Promotion
+    from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.putting import put_files
 
     with progress() as step:

@@ -33,11 +33,21 @@ _SECRET_TEXT = re.compile(
     """,
     re.VERBOSE,
 )
-# Each match of that pattern has one of these. Looking for them is many times quicker.
-_SECRET_MARKS = """
-    sk- sk_ pk- pk_ xai hf- hf_ ghp gho ghu ghs ghr xox akia asia aiza :// authorization cookie
-    bearer key ?sig &sig ?code &code token secret password
-""".split()  # noqa: SIM905
+# Each match of that pattern has one of these, once it is in lower case. They start with plain
+# letters, which makes them many times quicker to look for.
+_SECRET_MARKS = [
+    *(
+        re.compile(rf"{start}[-_][\w*-]{{12}}")
+        for start in ("sk", "pk", "xai", "hf", "gh.", "xox.")
+    ),
+    *(re.compile(rf"{start}[\w-]{{16}}") for start in ("akia", "asia", "aiza")),
+    *(
+        re.compile(rf"""{name}\\?["']?\s?[:=]""")
+        for name in ("authorization", "cookie", "key", "sig", "code", "token", "secret", "password")
+    ),
+    re.compile(r"://[^/\s:@]{1,200}:"),
+    re.compile(r"bearer\s"),
+]
 _CELLS_AT_A_TIME = 1_000
 
 
@@ -83,6 +93,6 @@ def hide_keys_in_column(cells: Sequence[Any]) -> list[Any]:
     return hidden
 
 
-def _marks_in(text: str, marks: Sequence[str]) -> list[str]:
-    folded = text.casefold()
-    return [mark for mark in marks if mark in folded]
+def _marks_in(text: str, marks: Sequence[re.Pattern[str]]) -> list[re.Pattern[str]]:
+    lowered = text.lower()
+    return [mark for mark in marks if mark.search(lowered)]

@@ -38,7 +38,8 @@ from scopestore.records.retrieval import CaseSet
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 from scopestore.store import Store, StoreLike, as_optional_store
-from scopestore.workflows.baselines.promotion import Promotion, promote_result
+from scopestore.workflows.baselines.promotion import promote_result
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.receipts import import_records
 

@@ -24,7 +24,8 @@ from scopestore.records.tree_comparison import AssessmentComparison, TreeSetting
 from scopestore.store import StoreLike, as_store
 from scopestore.workflows.assessment.judging import AssessmentJudge
 from scopestore.workflows.assessment.profiles import configured_profile
-from scopestore.workflows.baselines.promotion import Promotion, promote_result
+from scopestore.workflows.baselines.promotion import promote_result
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.receipts import import_records
 from scopestore.workflows.loading.single_records import loaded_record

@@ -13,7 +13,8 @@ from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import PROFILE_PREFIX, Profile
 from scopestore.store import Store, StoreLike, as_optional_store, as_store
 from scopestore.store.names import check_name
-from scopestore.workflows.baselines.promotion import Promotion, promote
+from scopestore.workflows.baselines.promotion import promote
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 

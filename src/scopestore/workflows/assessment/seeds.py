@@ -18,7 +18,7 @@ from scopestore.records.profiles import SEED_PREFIX, Pattern, RegressionSeed
 from scopestore.store import StoreLike, as_store
 from scopestore.workflows.assessment.profiles import active_profile, same_target
 from scopestore.workflows.baselines.by_hand import store_and_promote
-from scopestore.workflows.baselines.promotion import Promotion
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.single_records import loaded_record
 

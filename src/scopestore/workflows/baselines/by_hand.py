@@ -9,7 +9,8 @@ from scopestore.records.base import Sealed
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, database_of
 from scopestore.store.redaction import redacted_among
-from scopestore.workflows.baselines.promotion import Promotion, promote
+from scopestore.workflows.baselines.promotion import promote
+from scopestore.workflows.baselines.request import Promotion
 
 
 @attrs.frozen

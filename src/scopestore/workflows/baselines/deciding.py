@@ -13,6 +13,7 @@ from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.names import check_name
 from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.outcomes import outcome_in_words, with_superseded
+from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.loading.loader import Loadable
 from scopestore.workflows.loading.stored_ids import stored_id
 
@@ -67,7 +68,7 @@ def decide(
     notes = (notes or reason or "").strip() or None
     _check(judgement, side, notes, promote)
     if allow_rejected and not notes:
-        raise promotion.needs_a_reason()
+        raise needs_a_reason()
     record_id = stored_id(store, ref)
     if isinstance(supersedes, str):
         supersedes = [supersedes]
@@ -88,7 +89,7 @@ def decide(
         if promote is None:
             store.put(outcome)
             return outcome
-        request = promotion.Promotion(
+        request = Promotion(
             promote,
             reason or outcome_in_words(outcome),
             allow_dirty=allow_dirty,

@@ -1,54 +1,18 @@
 """The one way to move a name. Every route comes here, so none can skip a guard."""
 
-from typing import Self
-
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import InvalidInput, WrongUsage
 from scopestore.git import current_user
-from scopestore.option_names import option
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.selections import Selection
 from scopestore.store import Store, baselines, database_of
-from scopestore.store.names import check_name
 from scopestore.workflows.baselines import guards
 from scopestore.workflows.baselines.outcomes import outcome_in_words, outcome_of_verdict
+from scopestore.workflows.baselines.request import Promotion
 
 Grounds = Comparison | Outcome | Selection
-
-
-@attrs.frozen
-class Promotion:
-    """A request to move a name, and its conditions. With no name, nothing moves."""
-
-    name: str | None = None
-    reason: str | None = None
-    expect: str | None = None
-    if_absent: bool = False
-    allow_dirty: bool = False
-    allow_rejected: bool = False
-    # Set by `pinned`. The move is None if the name did not exist.
-    is_pinned: bool = attrs.field(default=False, kw_only=True)
-    pinned_move: BaselineMove | None = attrs.field(default=None, kw_only=True)
-
-    def __attrs_post_init__(self) -> None:
-        if self.name is not None:
-            check_name(self.name)
-        elif self.reason is not None or self.expect is not None or self.if_absent:
-            raise WrongUsage(
-                f"{option('reason')}, {option('expect')} and {option('if_absent')} are about a "
-                "baseline",
-                hint=f"Name it with {option('baseline', 'NAME')}.",
-            )
-
-    def pinned(self, store: Store) -> Self:
-        """Note where the name stands before long work, so that it moves only from there."""
-        if self.name is None:
-            return self
-        move = baselines.head(database_of(store), self.name)
-        return attrs.evolve(self, is_pinned=True, pinned_move=move)
 
 
 def promote(
@@ -116,11 +80,6 @@ def promote_result(
     is_overruled = not only_if_passed and (has_failed or guards.is_unbound(comparison))
     grounds = comparison if is_about_the_move and not is_overruled else None
     return promote(store, promotion, target, grounds)
-
-
-def needs_a_reason() -> InvalidInput:
-    problem = f"{option('allow_rejected')} needs a reason"
-    return InvalidInput(problem, hint=f"Add {option('reason', 'TEXT')}.")
 
 
 def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:

@@ -13,7 +13,7 @@ from scopestore.records.profiles import Profile
 from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import StoreLike, as_optional_store
-from scopestore.workflows.baselines import promotion
+from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
 from scopestore.workflows.loading.kinds import narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader
@@ -74,12 +74,12 @@ def compare(
     if pair_by not in (None, "id"):
         raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
     loader = Loader(as_optional_store(store), options or Options(), progress)
-    request = promotion.Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
+    request = Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:
         name = _promotable(loader, baseline, subset=subset, save=save)
         request = attrs.evolve(request, name=name, reason=reason)
         if allow_rejected and not (reason or "").strip():
-            raise promotion.needs_a_reason()
+            raise needs_a_reason()
     elif reason is not None or allow_dirty or allow_rejected:
         options_given = (
             f"{option('reason')}, {option('allow_dirty')} and {option('allow_rejected')}"
@@ -109,6 +109,8 @@ def compare(
         result = compare_trees(loader, old, challenger, profile, tree_settings, config, save=save)
     (target,) = result.linked("challenger")
     if loader.store and promote and target != old.id and not (result.blocking or result.incomplete):
+        from scopestore.workflows.baselines import promotion
+
         promotion.promote(loader.store, request, target, result)
     return result
 

@@ -17,6 +17,7 @@ from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.baselines import promotion
+from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.compare import held_out
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.receipts import code_beside, import_records, moves_read, receipt
@@ -66,8 +67,8 @@ def gate(
         problem = f"{option('reason')} and {option('allow_rejected')} are about a promotion"
         raise WrongUsage(problem, hint=f"Add {option('promote', 'NAME')}.")
     if allow_rejected and not reason:
-        raise promotion.needs_a_reason()
-    request = promotion.Promotion(promote, reason, allow_rejected=allow_rejected)
+        raise needs_a_reason()
+    request = Promotion(promote, reason, allow_rejected=allow_rejected)
     if store:
         request = request.pinned(store)
     plain = Loader(store)

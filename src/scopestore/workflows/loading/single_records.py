@@ -8,7 +8,6 @@ from scopestore.importers import assessments, registry
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.table import JSON
 from scopestore.io.documents import YAML_SUFFIXES
-from scopestore.io.toml_text import parse_toml
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record
 from scopestore.records.codec import is_record, seal, validate
@@ -42,6 +41,8 @@ def given_record(
 def record_in_file(file: ResultFile, wanted: Collection[type]) -> Loaded[Record] | None:
     """Return the one record in a JSON, YAML or TOML file; None if the file holds results."""
     if Gate in wanted and not file.start.lstrip().startswith("{"):
+        from scopestore.io.toml_text import parse_toml
+
         text = file.text
         with located(file.name):
             return _record_in(parse_toml(text), wanted)

@@ -16,7 +16,7 @@ from scopestore.store import Store, StoreLike, as_store, database_of, partial
 from scopestore.store.baselines import stand_at
 from scopestore.store.names import check_name
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
-from scopestore.workflows.baselines.promotion import Promotion
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.kinds import IMPORTABLE, narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
 from scopestore.workflows.loading.receipts import code_beside, import_records, receipt

@@ -12,7 +12,7 @@ from scopestore.records.base import Links
 from scopestore.records.codec import as_record_json
 from scopestore.store import Store
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
-from scopestore.workflows.baselines.promotion import Promotion
+from scopestore.workflows.baselines.request import Promotion
 
 
 def put_files(
