@@ -1,6 +1,7 @@
 """Every route that moves a name, against every guard."""
 
 import contextlib
+from functools import partial
 
 import pytest
 
@@ -217,16 +218,34 @@ def test_a_refused_move_still_prints_the_report(store, run_cli):
     assert "needs a human" in printed.stderr
 
 
-def test_a_run_of_only_errors_cannot_follow_another(store):
-    cases = write("cases.yaml", "[{id: a, query: q, required: [x]}]")
-
-    def dead(variant, **settings):
-        identity = {"config.variant": variant}
-        return scopestore.eval_retrieval(
-            cases, lambda _: 1 / 0, store=store, identity=identity, **settings
-        )
-
-    store.set_baseline("main", old := dead("old").id)
-    with contextlib.suppress(InvalidInput):
-        dead("new", baseline="main")
+def test_a_run_of_only_errors_is_no_baseline_whatever_the_verdict(store):
+    old = Runs(store).old
+    dead = partial(scopestore.eval_retrieval, "cases.yaml", lambda _: 1 / 0, store=store)
+    assert dead(baseline="main").move is None
+    with pytest.raises(InvalidInput, match="every case ended in an error"):
+        dead(baseline="main", only_if_passed=False)
     assert store.resolve("main") == old
+
+
+@pytest.mark.parametrize("kind", [Runs, Assessments])
+def test_a_move_with_no_decision_does_not_overwrite_another(kind, store):
+    kind = kind(store)
+
+    def progress(step, done=None):
+        if step == "Storing":
+            store.set_baseline("other", kind.old)
+
+    with pytest.raises(Conflict, match="has moved"):
+        kind.make("better", baseline="other", only_if_passed=False, progress=progress)
+    assert store.resolve("other") == kind.old
+
+
+def test_only_the_whole_suite_against_the_present_target_is_promoted(store):
+    kind = Runs(store)
+    part = scopestore.compare("main", kind.make("incomplete").id, store=store, subset=True)
+    with pytest.raises(InvalidInput, match="a subset is never promoted"):
+        scopestore.decide(part, "preferred", store=store, promote="main")
+    new = kind.make("better", baseline="main").id
+    with pytest.raises(Conflict, match="has moved"):
+        scopestore.compare("main~1", kind.old, store=store, promote=True)
+    assert store.resolve("main") == new

@@ -20,7 +20,7 @@ from scopestore.cli.output import (
     emit_json,
     exit_unless_ok,
     note,
-    note_move,
+    note_result_move,
     page,
     progress,
     reported_anyway,
@@ -85,7 +85,7 @@ def assess(
         note(f"Not compared: {refusal.problem}. {refusal.hint}")
     elif not result.comparison:
         note("Not compared: there is no baseline, profile or seed.")
-    note_move(result.move, result.id)
+    note_result_move(result.move, result.id)
 
 
 def _report(store: Store, output: str, full: bool, result: Assessed) -> None:

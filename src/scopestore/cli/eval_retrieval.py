@@ -21,7 +21,7 @@ from scopestore.cli.output import (
     emit_json,
     emit_report,
     exit_unless_ok,
-    note_move,
+    note_result_move,
     page,
     progress,
     reported_anyway,
@@ -99,7 +99,7 @@ def eval_retrieval(
     report(result)
     if fail_on_regression:
         exit_unless_ok(result)
-    note_move(result.move, result.id)
+    note_result_move(result.move, result.id)
 
 
 def _report(output: str, full: bool, result: Retrieved) -> None:

@@ -100,6 +100,13 @@ def note_move(move: "BaselineMove | None", wanted: str) -> None:
         note(f"{text}.")
 
 
+def note_result_move(move: "BaselineMove | None", wanted: str) -> None:
+    """As `note_move`, for a command that records a decision only after a comparison."""
+    note_move(move, wanted)
+    if move and move.target == wanted and move.previous and not move.linked("decision"):
+        note(f"No decision was recorded, since it passed no comparison with {move.name}.")
+
+
 def note_stored(stored: "Stored") -> None:
     from scopestore.canonical import short_id
 

@@ -31,12 +31,12 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
     if case is not None:
         found = trends.case_history(name, case, store=store)
         if output == "json":
-            emit_json(report.case_story_json(found))
+            emit_json(report.case_history_json(found))
         else:
-            emit(report.case_story_text(found, describer(store), page(), full))
+            emit(report.case_history_text(found, describer(store), page(), full))
     elif output == "json":
         emit_json(list(map(report.move_details_json, history.why(name, store=store))))
     else:
         most = None if full else report.MOVES_ON_A_SCREEN + 1
         moves = list(islice(history.why(name, store=store), most))
-        emit(report.story_text(moves, describer(store), page(), full))
+        emit(report.why_text(moves, describer(store), page(), full))

@@ -63,7 +63,7 @@ class Record(Part):
                 if not ID_PATTERN.fullmatch(target):
                     raise InvalidValue(
                         f"{quoted(target)} is not an id",
-                        hint="Write blake3: and all 64 hex digits, or use --link REL=REF.",
+                        hint="Write blake3: and all 64 hex digits, or use `scopestore put --link`.",
                     ).inside("links", relation, position)
 
     def check_relations(self) -> None:

@@ -121,13 +121,15 @@ def _interval(figure: Figure) -> str:
 
 def _footnotes(figures: Sequence[Figure], repeated: bool) -> Iterator[str]:
     for figure in figures:
-        if figure.known < figure.rows and figure.over_known is not None:
-            noun = "results" if repeated else "cases"
-            over = "pooled over" if repeated and figure.value is None else "over"
-            yield (
-                f"{figure.name} is {_text(figure, figure.over_known)} {over} the {figure.known:,} "
-                f"of {figure.rows:,} {noun} where it is known."
-            )
+        if figure.known == figure.rows or figure.over_known is None:
+            continue
+        value, known = _text(figure, figure.over_known), f"{figure.known:,} of {figure.rows:,}"
+        if not repeated:
+            yield f"{figure.name} is {value} over the {known} cases where it is known."
+        elif figure.value is None:
+            yield f"{figure.name} is {value} pooled over the {known} results where it is known."
+        else:
+            yield f"{figure.name} is known for {known} results, and each case weighs the same."
     if any(figure.estimated for figure in figures):
         yield ESTIMATE_NOTE
 

@@ -47,7 +47,7 @@ def move_details_json(details: MoveDetails) -> dict[str, Any]:
     }
 
 
-def story_text(moves: Sequence[MoveDetails], about: About, page: Page, full: bool) -> str:
+def why_text(moves: Sequence[MoveDetails], about: About, page: Page, full: bool) -> str:
     shown = moves if full else moves[:MOVES_ON_A_SCREEN]
     for steps, details in enumerate(shown):
         _write_move(page, steps, details, about, full)
@@ -56,7 +56,7 @@ def story_text(moves: Sequence[MoveDetails], about: About, page: Page, full: boo
     return str(page)
 
 
-def case_story_json(story: "CaseHistory") -> dict[str, Any]:
+def case_history_json(history: "CaseHistory") -> dict[str, Any]:
     def at(found: "CaseAt") -> dict[str, Any]:
         move = found.chapter.move
         return {
@@ -67,29 +67,29 @@ def case_story_json(story: "CaseHistory") -> dict[str, Any]:
         }
 
     return {
-        "case": story.case,
-        "began_to_fail": story.turn and move_details_json(story.turn.chapter),
-        "history": list(map(at, story.history)),
+        "case": history.case,
+        "began_to_fail": history.turn and move_details_json(history.turn.chapter),
+        "history": list(map(at, history.history)),
     }
 
 
-def case_story_text(story: "CaseHistory", about: About, page: Page, full: bool) -> str:
-    name = story.history[0].chapter.move.name
-    steps = {id(found): number for number, found in enumerate(story.history)}
-    now, turn = story.history[0].result, story.turn
+def case_history_text(history: "CaseHistory", about: About, page: Page, full: bool) -> str:
+    name = history.history[0].chapter.move.name
+    steps = {id(found): number for number, found in enumerate(history.history)}
+    now, turn = history.history[0].result, history.turn
     if turn:
         verbs = {"scored": "last fell", "flaky": "became flaky", "error": "began to error"}
         said = f"{verbs.get(turn.result, 'began to fail')} at {name}~{steps[id(turn)]}"
-    elif any(found.result in ("fails", "error", "flaky") for found in story.history):
+    elif any(found.result in ("fails", "error", "flaky") for found in history.history):
         said = f"already failed when {name} first had it"
     else:
         said = f"has never fallen in the history of {name}"
     since = {"passes": " It passes now.", "unknown": " It has no result now."}.get(now, "")
-    page.paragraph(f"{story.case} {said}.{since}", "bold")
+    page.paragraph(f"{history.case} {said}.{since}", "bold")
     page.gap()
     if turn:
         _write_move(page, steps[id(turn)], turn.chapter, about, full)
-    spans = [list(span) for _, span in groupby(story.history, lambda at: (at.result, at.scores))]
+    spans = [list(span) for _, span in groupby(history.history, lambda at: (at.result, at.scores))]
     rows = []
     shown = spans if full else spans[:_MOST_CHANGES]
     for span in shown:

@@ -92,7 +92,7 @@ def assess(
         baseline: A name to move to the result. If that passed a comparison with what the name
             points at, the verdict is recorded as an agent's decision.
         only_if_passed: Leave the name where it is if the comparison fails. That is then with
-            `baseline` where nothing else is named.
+            `baseline`, if there is no `against` and no configured baseline exists.
         reason: Why the name moves.
         expect: A ref. The name moves only if it now stands there.
         if_absent: Leave a name that exists where it is.

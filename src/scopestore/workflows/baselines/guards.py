@@ -5,6 +5,7 @@ The guards that bind every move, a person's too, are in `store.guards`.
 
 from scopestore.canonical import short_id
 from scopestore.errors import Conflict, InvalidInput, quoted
+from scopestore.option_names import option
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.selections import Selection
@@ -65,7 +66,8 @@ def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:
     if others := [id for id in standing(target, store=store).unsettled if id != decision]:
         raise Conflict(
             f"{short_id(target)} needs a human: see outcome {short_id(others[-1])}",
-            hint="The baseline stays. A person can overrule that with `decide --settle`.",
+            hint="The baseline stays. A person can overrule that with `decide` and "
+            f"{option('settle', True)}.",
         )
 
 

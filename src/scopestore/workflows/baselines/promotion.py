@@ -1,4 +1,4 @@
-"""The one way to move a name. Every route comes here, so none can skip a guard."""
+"""The one way for a command to move a name, so that none can skip a guard."""
 
 import attrs
 
@@ -12,14 +12,12 @@ from scopestore.workflows.baselines import guards
 from scopestore.workflows.baselines.outcomes import outcome_in_words, outcome_of_verdict
 from scopestore.workflows.baselines.request import Promotion
 
-Grounds = Comparison | Outcome | Selection
-
 
 def promote(
     store: Store,
     promotion: Promotion,
     target: str,
-    grounds: Grounds | None = None,
+    grounds: Comparison | Outcome | Selection | None = None,
     *,
     by_hand: bool = False,
 ) -> BaselineMove | None:
@@ -35,11 +33,13 @@ def promote(
     with store.transaction():
         head = baselines.head(database, name)
         terms = _terms(store, promotion)
-        stays = head is not None and (
-            promotion.if_absent or (grounds is None and head.target == target)
-        )
-        if by_hand or stays:
+        is_there = head is not None and head.target == target
+        if by_hand or (head and promotion.if_absent) or (is_there and grounds is None):
             return baselines.move(database, name, target, terms)
+        if is_there and isinstance(grounds, Comparison):
+            return head
+        if promotion.is_pinned:
+            guards.refuse_moved(name, head, since=promotion.pinned_move)
 
         if isinstance(grounds, Comparison):
             grounds = outcome_of_verdict(store, grounds, promotion.reason, terms.allow_rejected)
@@ -48,8 +48,6 @@ def promote(
         elif isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
             return head  # The same decision again.
         else:
-            if promotion.is_pinned:
-                guards.refuse_moved(name, head, since=promotion.pinned_move)
             guards.refuse_grounds(store, name, head, target, grounds)
             terms = _with_decision(store, terms, grounds)
         move = baselines.move(database, name, target, terms)  # Dirty, known bad, rejected.
@@ -75,11 +73,14 @@ def promote_result(
     has_failed = comparison.blocking or comparison.incomplete
     if has_failed and only_if_passed:
         return None
-    replaced = promotion.pinned_move and promotion.pinned_move.target
-    is_about_the_move = replaced != target and comparison.linked("baseline") == [replaced]
-    is_overruled = not only_if_passed and (has_failed or guards.is_unbound(comparison))
-    grounds = comparison if is_about_the_move and not is_overruled else None
-    return promote(store, promotion, target, grounds)
+    replaced = promotion.pinned_move
+    if replaced is None or replaced.target == target:
+        return promote(store, promotion, target)
+    if comparison.linked("baseline") != [replaced.target]:
+        return promote(store, promotion, target)
+    if not only_if_passed and (has_failed or guards.is_unbound(comparison)):
+        return promote(store, promotion, target)
+    return promote(store, promotion, target, comparison)
 
 
 def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:

@@ -108,7 +108,7 @@ def compare(
             raise _wrong_kind(given, "runs")
         result = compare_trees(loader, old, challenger, profile, tree_settings, config, save=save)
     (target,) = result.linked("challenger")
-    if loader.store and promote and target != old.id and not (result.blocking or result.incomplete):
+    if loader.store and promote and not (result.blocking or result.incomplete):
         from scopestore.workflows.baselines import promotion
 
         promotion.promote(loader.store, request, target, result)

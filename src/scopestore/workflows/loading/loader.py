@@ -150,7 +150,7 @@ class Loader:
         self, paths: Sequence[str], wanted: Sequence[type], reader: Reader
     ) -> Export | Sequence[Loaded[Content]]:
         file = None
-        if len(paths) == 1 and _is_one_file(paths[0]):
+        if len(paths) == 1 and (RunSet not in wanted or _is_one_file(paths[0])):
             file = reader.open(paths[0])
             if is_export(file.head) and Path(file.path).is_file():
                 return read_export(file.decoded)
