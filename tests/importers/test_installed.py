@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from scopestore import RunDraft, Sample
 from scopestore.importers import formats, registry
+from scopestore.importers.building import build_runs
 from tests.builders import table, write
 
 PAGE = (Path(__file__).parents[2] / "docs/importers.md").read_text("utf-8")
@@ -109,3 +111,9 @@ def test_an_unusable_package_is_named_and_can_be_bypassed(tmp_path, module, entr
 
 def test_each_built_in_entry_has_its_own_name():
     assert [registry.importer_named(name).name for name in formats.BUILT_IN] == [*formats.BUILT_IN]
+
+
+def test_a_draft_takes_what_people_would_write():
+    samples = (Sample(id=n, scores={"pass": True}, slices={"size": n}) for n in range(2))
+    (built,) = build_runs(RunDraft(samples, system="small"))
+    assert (built.system, built.run.cases[1].slices) == (("small",), {"size": "1"})

@@ -249,3 +249,17 @@ def test_only_the_whole_suite_against_the_present_target_is_promoted(store):
     with pytest.raises(Conflict, match="has moved"):
         scopestore.compare("main~1", kind.old, store=store, promote=True)
     assert store.resolve("main") == new
+
+
+def test_a_baseline_given_by_id_is_promoted_over_after_moving_back(store):
+    kind = Runs(store)
+    new = kind.make("better", baseline="main").id
+    store.set_baseline("main", kind.old)
+    assert kind.make("better", against=kind.old, baseline="main").move.target == new
+
+
+def test_a_bound_assessment_can_replace_an_unbound_baseline(store):
+    kind = Assessments(store)
+    store.set_baseline("main", kind.make("unbound").id)
+    result = kind.make("better", baseline="main")
+    assert (result.move.target, result.move.linked("decision")) == (result.id, [])

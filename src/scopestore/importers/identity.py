@@ -21,7 +21,7 @@ def with_identity(run: Run, identity: Mapping[str, Any]) -> Run:
     if not identity:
         return run
     header = attrs.evolve(run, cases=[]).to_json()
-    with located(option("identity")):
+    with located(option("Options.identity")):
         for path, value in identity.items():
             steps = path.split(".")
             if steps[0] not in _FIELDS or not all(steps):

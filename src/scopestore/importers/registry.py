@@ -79,7 +79,11 @@ def _installed(name: str) -> Importer:
         raise _unusable(name, place, "it is not a scopestore.Importer of that name")
 
     def read(file: ResultFile) -> list[RunDraft | Run]:
-        return list(importer.read(file))
+        drafts = list(importer.read(file))
+        for draft in drafts:
+            if not isinstance(draft, RunDraft | Run):
+                raise TypeError(f"read must return RunDrafts, and gave a {type(draft).__name__}")
+        return drafts
 
     return attrs.evolve(importer, detect=_guarded(name, importer.detect), read=_guarded(name, read))
 

@@ -40,7 +40,7 @@ def refuse_unlike(parts: Sequence[ImportedRun], *, same_cases: bool) -> None:
                 f"the repeats do not have the same cases: {quoted(case)} is in {owners[case]} "
                 f"and not in {part.file}",
                 hint="List a case that has no result with no score, or add "
-                f"{option('identity', {'partial': True})}.",
+                f"{option('Options.identity', {'partial': True})}.",
             )
 
 

@@ -1,6 +1,6 @@
 """What an importer hands over: samples, and what it knows of the run that they belong to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -29,6 +29,14 @@ def _labels(metadata: Mapping[str, Any]) -> dict[str, Label]:
             texts = [storable(str(v).lower() if isinstance(v, bool) else str(v)) for v in values]
             labels[storable(name)] = texts if isinstance(value, list) else texts[0]
     return labels
+
+
+def _slices(slices: Mapping[str, Any]) -> dict[str, Label]:
+    return {
+        name: list(map(str, label)) if isinstance(label, list | tuple) else str(label)
+        for name, label in slices.items()
+        if label is not None
+    }
 
 
 def _figures(values: Mapping[str, Any]) -> dict[str, float | None]:
@@ -61,7 +69,7 @@ class Sample:
     scores: dict[str, float | None] = attrs.field(factory=dict, converter=_figures)
     failed: bool = False
     abstained: bool = False
-    slices: dict[str, Label] = attrs.field(factory=dict)
+    slices: dict[str, Label] = attrs.field(factory=dict, converter=_slices)
     metadata: dict[str, Label] = attrs.field(factory=dict, converter=_labels)
     text: dict[str, Any] = attrs.field(factory=dict, converter=_text)
     input_digest: str | None = None
@@ -96,6 +104,14 @@ class SampleColumns:
     repeats: Sequence[RepeatRows]
 
 
+def _held(samples: Iterable[Sample] | SampleColumns) -> Sequence[Sample] | SampleColumns:
+    return samples if isinstance(samples, SampleColumns) else list(samples)
+
+
+def _names(system: str | Sequence[str]) -> Sequence[str]:
+    return [system] if isinstance(system, str) else system
+
+
 @attrs.frozen
 class RunDraft:
     """One system's results in a file.
@@ -107,9 +123,9 @@ class RunDraft:
         system: Its label in `FILE#LABEL`, and then any other names that it answers to.
     """
 
-    samples: Sequence[Sample] | SampleColumns
+    samples: Sequence[Sample] | SampleColumns = attrs.field(converter=_held)
     header: Run = attrs.field(factory=lambda: Run(cases=[]))
-    system: Sequence[str] = ()
+    system: Sequence[str] = attrs.field(default=(), converter=_names)
 
 
 def reported(totals: Mapping[str, Total]) -> dict[str, Any] | None:

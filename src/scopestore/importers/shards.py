@@ -117,7 +117,7 @@ def _header(parts: Sequence[ImportedRun], dead: int | None) -> Run:
                 f"the shards are not of one configuration: {'.'.join(path)} is {quoted(second)} in "
                 f"{part.file} and {quoted(first)} in another",
                 hint="Give each configuration's files on their own, or overrule it with "
-                f"{option('identity')}.",
+                f"{option('Options.identity')}.",
             )
     one_each = {part.file: part.run for part in parts}.values()
     sources = [run.source or Source() for run in one_each]

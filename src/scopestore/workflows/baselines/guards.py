@@ -24,28 +24,43 @@ def refuse_moved(name: str, head: BaselineMove | None, since: BaselineMove | Non
 
 
 def refuse_grounds(
-    store: Store, name: str, head: BaselineMove | None, target: str, grounds: Outcome | Selection
+    store: Store,
+    name: str,
+    head: BaselineMove | None,
+    target: str,
+    grounds: Comparison | Outcome | Selection,
 ) -> None:
-    """Refuse a decision that is not about what the name points at, or rests on too little."""
+    """Refuse grounds that are too thin, or are not about what the name points at."""
     if isinstance(grounds, Selection):
         if head and head.target not in (*grounds.linked("baseline"), target):
             problem = f"points at {short_id(head.target)}, which is not what was judged"
             raise _judge_again(name, problem)
         return
-    for comparison in map(store.get, grounds.linked("comparison")):
-        if isinstance(comparison, Comparison):
-            _refuse_partial(comparison, name, target)
-            if grounds.decider == "agent":
-                _refuse_for_an_agent(comparison)
-    if head is None:
-        return
-    read_at = _moves_compared_with(store, grounds, name)
-    if read_at and head.id not in read_at:
-        problem = f"has moved since the comparison, and points at {short_id(head.target)}"
-        raise _compare_again(name, target, problem)
-    if head.target not in grounds.linked("subject"):
+    is_persons = isinstance(grounds, Outcome) and grounds.decider == "person"
+    for comparison in comparisons_of(store, grounds):
+        _refuse_partial(comparison, name, target)
+        if not is_persons:
+            _refuse_for_an_agent(comparison)
+    judged = grounds.linked("subject" if isinstance(grounds, Outcome) else "baseline")
+    if head and head.target not in judged:
         problem = f"points at {short_id(head.target)}, which is not what was compared"
         raise _compare_again(name, target, problem)
+
+
+def comparisons_of(store: Store, grounds: Comparison | Outcome | Selection) -> list[Comparison]:
+    if isinstance(grounds, Comparison):
+        return [grounds]
+    linked = map(store.get, grounds.linked("comparison"))
+    return [record for record in linked if isinstance(record, Comparison)]
+
+
+def refuse_moved_since(store: Store, head: BaselineMove, target: str, comparison: str) -> None:
+    """Refuse a name that has moved since a comparison read it, as its receipts show."""
+    moves = (store.find(id) for one in receipts_of(store, comparison) for id in one.linked("via"))
+    read_at = [move for move in moves if isinstance(move, BaselineMove) and move.name == head.name]
+    if read_at and head not in read_at:
+        problem = f"has moved since the comparison, and points at {short_id(head.target)}"
+        raise _compare_again(head.name, target, problem)
 
 
 def refuse_only_errors(store: Store, target: str) -> None:
@@ -71,13 +86,12 @@ def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:
         )
 
 
-def is_unbound(comparison: Comparison) -> bool:
-    """Whether a side is an assessment that no engine release answers for."""
+def unbound_sides(comparison: Comparison) -> list[str]:
+    """Return the sides that are assessments for which no engine release answers."""
     if not isinstance(comparison, AssessmentComparison):
-        return False
-    return any(
-        side and side.missing_identity for side in (comparison.baseline, comparison.challenger)
-    )
+        return []
+    sides = {"baseline": comparison.baseline, "challenger": comparison.challenger}
+    return [name for name, side in sides.items() if side and side.missing_identity]
 
 
 def _refuse_partial(comparison: Comparison, name: str, target: str) -> None:
@@ -94,21 +108,9 @@ def _refuse_partial(comparison: Comparison, name: str, target: str) -> None:
 def _refuse_for_an_agent(comparison: Comparison) -> None:
     if comparison.blocking:
         raise InvalidInput("the comparison is blocking", hint="Only a person can overrule that.")
-    if is_unbound(comparison):
+    if unbound_sides(comparison):
         hint = "Bind both assessments, or let a person decide."
         raise InvalidInput("a comparison of unbound evidence has no verdict", hint=hint)
-
-
-def _moves_compared_with(store: Store, outcome: Outcome, name: str) -> set[str]:
-    """Return the moves that a name stood at, each time that the outcome's comparison was made."""
-    moves = set()
-    for comparison in outcome.linked("comparison"):
-        for receipt in receipts_of(store, comparison):
-            for move_id in receipt.linked("via"):
-                move = store.find(move_id)
-                if isinstance(move, BaselineMove) and move.name == name:
-                    moves.add(move_id)
-    return moves
 
 
 def _judge_again(name: str, problem: str) -> Conflict:

@@ -38,17 +38,20 @@ def promote(
             return baselines.move(database, name, target, terms)
         if is_there and isinstance(grounds, Comparison):
             return head
+        if isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
+            return head  # The same decision again.
+
         if promotion.is_pinned:
             guards.refuse_moved(name, head, since=promotion.pinned_move)
-
-        if isinstance(grounds, Comparison):
-            grounds = outcome_of_verdict(store, grounds, promotion.reason, terms.allow_rejected)
+        elif head and grounds:
+            for comparison in guards.comparisons_of(store, grounds):
+                guards.refuse_moved_since(store, head, target, comparison.id)
         if grounds is None:
             guards.refuse_only_errors(store, target)
-        elif isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
-            return head  # The same decision again.
         else:
             guards.refuse_grounds(store, name, head, target, grounds)
+            if isinstance(grounds, Comparison):
+                grounds = outcome_of_verdict(store, grounds, promotion.reason, terms.allow_rejected)
             terms = _with_decision(store, terms, grounds)
         move = baselines.move(database, name, target, terms)  # Dirty, known bad, rejected.
         guards.refuse_unsettled(store, target, terms.decision)
@@ -78,8 +81,11 @@ def promote_result(
         return promote(store, promotion, target)
     if comparison.linked("baseline") != [replaced.target]:
         return promote(store, promotion, target)
-    if not only_if_passed and (has_failed or guards.is_unbound(comparison)):
+    if has_failed:
         return promote(store, promotion, target)
+    unbound = guards.unbound_sides(comparison)
+    if unbound == ["baseline"] or (unbound and not only_if_passed):
+        return promote(store, promotion, target)  # As when an unbound baseline is replaced.
     return promote(store, promotion, target, comparison)
 
 

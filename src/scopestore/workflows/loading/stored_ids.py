@@ -1,7 +1,7 @@
 """The id of evidence that a store must hold already."""
 
 from scopestore.canonical import short_id
-from scopestore.errors import NotFound
+from scopestore.errors import InvalidInput, NotFound
 from scopestore.records.base import Record
 from scopestore.store import Store
 from scopestore.workflows.loading.kinds import IMPORTABLE
@@ -17,7 +17,11 @@ def stored_id(store: Store, source: Loadable) -> str:
     loader = Loader(store)
     if isinstance(source, str) and (source in store or not loader.is_path(source)):
         return store.resolve(source)
-    found = loader.load(source, *IMPORTABLE, Record)
+    try:
+        found = loader.load(source, *IMPORTABLE, Record)
+    except InvalidInput as error:  # Its own advice is about options, which are not taken here.
+        error.hint = "Give the id that it was imported or compared under."
+        raise
     if found.id not in store:
         raise NotFound(
             f"the store does not hold {found.label or 'what was given'} ({short_id(found.id)})",
