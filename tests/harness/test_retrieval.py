@@ -10,6 +10,7 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, NotComparable, eval_retrieval
+from scopestore.reports.retrieval import retrieval_json
 from tests.builders import metric, run, write
 
 CASES = """
@@ -275,3 +276,58 @@ def test_misterspec_cases_load_and_its_runs_compare_only_with_their_like(corpus)
     assert scopestore.compare(recorded, recorded).verdict == "tie"
     with pytest.raises(NotComparable, match="provenance"):
         scopestore.compare(recorded, result.runs[0])
+
+
+@pytest.mark.parametrize("two", [{"two": []}, {}])
+def test_fail_on_case_moves_no_name(cases, store, two):
+    settings = {"store": store, "baseline": "main", "fail_on_case": True}
+    failing = answering(one=["a", "b"], **two)
+    first = eval_retrieval(cases, failing, **settings)
+    assert first.move is None
+    with pytest.raises(scopestore.BlockingRegression, match="1 case did not: two"):
+        first.assert_ok()
+    good = eval_retrieval(cases, answering(one=["a", "b"], two=["c"]), **settings)
+    good.assert_ok()
+    eval_retrieval(cases, failing, only_if_passed=False, **settings)
+    assert store.resolve("main") == good.id
+
+
+@pytest.mark.parametrize("output", ["text", "markdown"])
+def test_fail_on_case_fails_a_tie_and_says_why(cases, run_cli, output):
+    write("half.py", "def find(case): return ['a', 'b']")
+    options = ("eval-retrieval", cases, "--retriever", "half:find", "--format", output)
+    run_cli(*options, "--baseline", "main")
+    for more in ((), ("--against", "main"), ("--against", "main", "--fail-on-regression")):
+        printed = run_cli(*options, "--fail-on-case", *more, exit=11).stdout
+        assert "Every case must pass, and 1 case did not: two." in printed
+
+
+@pytest.mark.parametrize(
+    ("tiers", "warns"), [((2, 10), True), ((10, 2), False), ((1, 1), False), (("a", "b"), False)]
+)
+def test_a_budget_that_keeps_a_lower_tier_is_warned_of(tiers, warns):
+    cases = write("c.yaml", "id: q\nquery: q\nrequired: [kept]")
+    items = [
+        {"id": id, "tokens": 5, "tier": tier}
+        for id, tier in zip(("gone", "kept"), tiers, strict=True)
+    ]
+    retriever = command(f"print(json.dumps({items}[case['budget'] < 10:]))")
+    result = eval_retrieval(cases, retriever, budget=[10, 5])
+    warning = (
+        "Budget 5 keeps a lower tier and drops a higher one in 1 case: "
+        "q drops gone (tier 2) and keeps kept (tier 10)."
+    )
+    assert (warning in retrieval_json(result)["warnings"]) == warns
+    assert bool(result.budgets[1].inversions) == warns
+
+
+def test_a_crash_that_lifts_the_means_is_warned_of(cases):
+    def warnings(**rankings):
+        found = retrieval_json(eval_retrieval(cases, answering(**rankings)))["warnings"]
+        return [warning for warning in found if warning.startswith("Errors")]
+
+    assert warnings(one=["a", "b"]) == [
+        "Errors lift the means, which leave them out. "
+        "With each counted as 0: recall 0.500, RR 0.500, nDCG 0.500."
+    ]
+    assert warnings(one=["a", "b"], two=[]) == warnings(one=[]) == []

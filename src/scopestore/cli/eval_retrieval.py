@@ -60,6 +60,7 @@ def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[in
 @format_option("markdown")
 @full_option
 @fail_option
+@click.option("--fail-on-case", is_flag=True, help="Exit 11 if any case fails or errors.")
 @no_store_option
 @promotion_options
 @pass_store
@@ -75,8 +76,8 @@ def eval_retrieval(
     """Run cases against a retriever, and store the run.
 
     CASES is a YAML file or a folder of them. The retriever gets a case as JSON on standard input,
-    and prints its items as a JSON array. With --fail-on-regression, --baseline moves only if the
-    run passes.
+    and prints its items as a JSON array. With --fail-on-regression or --fail-on-case, --baseline
+    moves only if the run passes.
 
     Example: scopestore eval-retrieval cases --retriever "python search.py" --against main
     """
@@ -97,13 +98,18 @@ def eval_retrieval(
             **settings,
         )
     report(result)
-    if fail_on_regression:
+    if fail_on_regression or result.case_failure:
         exit_unless_ok(result)
     note_result_move(result.move, result.id)
 
 
 def _report(output: str, full: bool, result: Retrieved) -> None:
-    from scopestore.reports.retrieval import retrieval_json, retrieval_markdown, retrieval_text
+    from scopestore.reports.retrieval import (
+        markdown_alerts,
+        retrieval_json,
+        retrieval_markdown,
+        retrieval_text,
+    )
 
     if output == "json":
         emit_json(retrieval_json(result))
@@ -112,6 +118,8 @@ def _report(output: str, full: bool, result: Retrieved) -> None:
         text = retrieval_text(result, page(), full)
         emit(f"{text}\n" if result.comparison else text)
     if result.comparison:
+        if output == "markdown" and (alerts := markdown_alerts(result)):
+            emit(alerts)
         emit_report(result.comparison, output, full)
     elif output == "markdown":
         emit(retrieval_markdown(result))

@@ -1,11 +1,22 @@
 """What tighter budgets take out of a retriever's answers."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import attrs
 
-from scopestore.measures.retrieval import CaseResult
+from scopestore.measures.retrieval import CaseResult, Item
+
+_NUMBER = re.compile("[0-9]{1,9}")
+
+
+@attrs.frozen
+class TierInversion:
+    """An item that a budget dropped, and one of a lower tier that it kept. Tier 0 is highest."""
+
+    dropped: Item
+    kept: Item
 
 
 @attrs.frozen
@@ -19,6 +30,7 @@ class BudgetStep:
     trimmed: dict[str, list[str]] | None = None  # By case, from the lowest rank up.
     trimmed_tiers: dict[str, int] = attrs.field(factory=dict)
     falls_out: dict[str, list[str]] = attrs.field(factory=dict)  # Required, and lost first here.
+    inversions: dict[str, TierInversion] = attrs.field(factory=dict)  # By case, the widest one.
 
     @property
     def tested_nothing(self) -> bool:
@@ -38,6 +50,7 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
     wider = list(by_budget[budgets[0]])  # Each case's last answer.
     for budget in budgets[1:]:
         trimmed, falls_out, tiers = {}, {}, Counter[str]()
+        inversions = {}
         for before, after in zip(wider, by_budget[budget], strict=True):
             case, kept = after.case.id, {item.id for item in after.ranking}
             for id in before.positions:
@@ -46,6 +59,8 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
             if gone and after.error is None:
                 trimmed[case] = list(dict.fromkeys(item.id for item in gone))
                 tiers.update(item.tier for item in gone if item.tier is not None)
+                if inversion := _inversion(gone, after.ranking):
+                    inversions[case] = inversion
             if lost := [id for id in after.missing if has_fallen.get((case, id)) is False]:
                 falls_out[case] = lost
                 has_fallen |= {(case, id): True for id in lost}
@@ -54,9 +69,28 @@ def budget_steps(by_budget: Mapping[int, Sequence[CaseResult]]) -> list[BudgetSt
         step = _tally(budget, by_budget[budget])
         by_tier = dict(tiers.most_common())
         steps.append(
-            attrs.evolve(step, trimmed=trimmed, trimmed_tiers=by_tier, falls_out=falls_out)
+            attrs.evolve(
+                step,
+                trimmed=trimmed,
+                trimmed_tiers=by_tier,
+                falls_out=falls_out,
+                inversions=inversions,
+            )
         )
     return steps
+
+
+def _inversion(dropped: Sequence[Item], kept: Sequence[Item]) -> TierInversion | None:
+    """Return the highest dropped and the lowest kept item, if they are the wrong way round."""
+    gone, stayed = _by_tier(dropped), _by_tier(kept)
+    if gone and stayed and min(gone) < max(stayed):
+        return TierInversion(gone[min(gone)], stayed[max(stayed)])
+    return None
+
+
+def _by_tier(items: Sequence[Item]) -> dict[int, Item]:
+    """Return an item of each tier that is a number. Tiers that are words have no order."""
+    return {int(item.tier): item for item in items if item.tier and _NUMBER.fullmatch(item.tier)}
 
 
 def _tally(budget: int, results: Sequence[CaseResult]) -> BudgetStep:

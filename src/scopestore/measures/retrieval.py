@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 import attrs
+import numpy as np
 
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.ranking import retrieval_scores
 from scopestore.records.retrieval import RetrievalCase
 
@@ -82,3 +84,25 @@ class CaseResult:
             yield f"{id} has {found}, not {(self.case.tiers or {})[id]}"
         if self.over_budget:
             yield f"{self.tokens:,} tokens, over the budget of {self.case.budget:,}"
+
+
+def means_with_errors(repeats: Sequence[Sequence[CaseResult]]) -> dict[str, float]:
+    """Return each score's mean with an error counted as an empty ranking; nothing if none errored.
+
+    Each repeat must have the same cases in the same order.
+    """
+    if all(result.error is None for results in repeats for result in results):
+        return {}
+    cases = [list(map(_scores_even_of_an_error, tries)) for tries in zip(*repeats, strict=True)]
+    means = {}
+    for name in dict.fromkeys(name for tries in cases for name in tries[0]):
+        values = np.array([[scores.get(name, np.nan) for scores in tries] for tries in cases])
+        if (mean := MEAN_OVER_CASES.figure(values)) is not None:
+            means[name] = mean
+    return means
+
+
+def _scores_even_of_an_error(result: CaseResult) -> dict[str, float]:
+    if result.error is None:
+        return result.scores
+    return CaseResult.of(result.case, ()).scores | {"pass": 0}

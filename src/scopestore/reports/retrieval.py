@@ -8,7 +8,7 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.importers.retrieval_runs import row_id
 from scopestore.measures.budgets import BudgetStep
-from scopestore.measures.figures import Notation, counted, listed
+from scopestore.measures.figures import Notation, counted, listed, rounded
 from scopestore.measures.retrieval import CaseResult
 from scopestore.records.base import set_fields
 from scopestore.reports import markup
@@ -35,12 +35,15 @@ def retrieval_json(result: Retrieved) -> dict[str, Any]:
         "means": _means(result),
         "cases": [_case_json(case, _id(result, case)) for case in result.results],
         "budgets": [attrs.asdict(s) | {"tested_nothing": s.tested_nothing} for s in result.budgets],
+        "warnings": list(_warnings(result)),
         "comparison": comparison and {"id": comparison.id, **comparison.to_json()},
     }
 
 
 def retrieval_text(result: Retrieved, page: Page, full: bool) -> str:
     page.paragraph(_headline(result), "bold")
+    if result.case_failure:
+        page.paragraph(result.case_failure, "red")
     if full or not (result.comparison or _is_sweep(result)):
         _case_table(result, page, full)
     _faults(result, page, full)
@@ -61,7 +64,8 @@ def retrieval_markdown(result: Retrieved) -> str:
 
     def blocks(most: int) -> Iterator[str]:
         yield f"### {_headline(result)}\n"
-        yield from (f"> ⚠️ {warning}\n" for warning in _warnings(result))
+        if alerts := markdown_alerts(result):
+            yield alerts
         for case in failing[:most]:
             yield f"- {markup.code(_id(result, case))}: {markup.text(_why(case))}"
         yield markup.more(len(failing) - most)
@@ -70,6 +74,14 @@ def retrieval_markdown(result: Retrieved) -> str:
         yield f"<sub>scopestore run {short_id(result.id)}, measured</sub>"
 
     return markup.fitted(blocks)
+
+
+def markdown_alerts(result: Retrieved) -> str:
+    """Return the run's failure and warnings, which a comparison's report does not have."""
+    alerts = [f"> ⚠️ {markup.text(warning)}\n" for warning in _warnings(result)]
+    if result.case_failure:
+        alerts.insert(0, f"> 🔴 {markup.text(result.case_failure)}\n")
+    return "\n".join(alerts)
 
 
 def _is_sweep(result: Retrieved) -> bool:
@@ -97,13 +109,15 @@ def _means(result: Retrieved) -> dict[str, float]:
     return {name: result.means[name] for name in _MEASURES if name in result.means}
 
 
+def _in_words(means: Mapping[str, float]) -> str:
+    return ", ".join(f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in means.items())
+
+
 def _headline(result: Retrieved) -> str:
     cases = result.results
     errors = sum(case.error is not None for case in cases)
     noun = "result" if _is_sweep(result) else "case"
-    means = ", ".join(
-        f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in _means(result).items()
-    )
+    means = _in_words(_means(result))
     text = f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
     if errors:
         text += f", {errors:,} errored"
@@ -212,3 +226,26 @@ def _warnings(result: Retrieved) -> Iterator[str]:
     budgeted = [case for case in result.results if case.case.budget is not None and case.ranking]
     if budgeted and all(case.tokens is None for case in budgeted):
         yield "No item carries tokens, so no budget was checked."
+    yield from map(_inversion_warning, (step for step in result.budgets if step.inversions))
+    with_errors = result.means_with_errors
+    lifted = {
+        name: with_errors[name]
+        for name, mean in _means(result).items()
+        if rounded(with_errors.get(name, mean)) < rounded(mean)
+    }
+    if lifted:
+        yield (
+            "Errors lift the means, which leave them out. "
+            f"With each counted as 0: {_in_words(lifted)}."
+        )
+
+
+def _inversion_warning(step: BudgetStep) -> str:
+    case, first = next(iter(step.inversions.items()))
+    dropped, kept = (
+        f"{clipped(item.id, 80)} (tier {item.tier})" for item in (first.dropped, first.kept)
+    )
+    return (
+        f"Budget {step.budget:,} keeps a lower tier and drops a higher one in "
+        f"{counted(len(step.inversions), 'case')}: {case} drops {dropped} and keeps {kept}."
+    )

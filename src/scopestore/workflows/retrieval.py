@@ -10,6 +10,7 @@ import attrs
 
 from scopestore.config import Config, RetrievalConfig, load_config
 from scopestore.errors import (
+    BlockingRegression,
     InvalidInput,
     InvalidValue,
     NotComparable,
@@ -23,11 +24,12 @@ from scopestore.importers.identity import with_identity
 from scopestore.importers.options import Options
 from scopestore.importers.results import sealed_runs
 from scopestore.importers.retrieval_cases import read_cases
-from scopestore.importers.retrieval_runs import retrieval_run
+from scopestore.importers.retrieval_runs import retrieval_run, row_id
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.budgets import BudgetStep, budget_steps
-from scopestore.measures.retrieval import CaseResult
+from scopestore.measures.figures import counted, listed
+from scopestore.measures.retrieval import CaseResult, means_with_errors
 from scopestore.measures.summary import summarise
 from scopestore.option_names import option
 from scopestore.records.codec import seal
@@ -49,7 +51,8 @@ class Retrieved:
     """A run or repeat set, each case's result, and the comparison if one was asked for.
 
     Where repeats differ, `results` has a case's first one that does not pass. `move` is where
-    the baseline now stands, or None if it was not to move.
+    the baseline now stands, or None if it was not to move. `means_with_errors` counts an error as
+    an empty ranking, and is empty if there was none.
     """
 
     evidence: RunSet = attrs.field(repr=False)
@@ -57,6 +60,8 @@ class Retrieved:
     budgets: Sequence[BudgetStep]
     comparison: RunComparison | None = None
     move: BaselineMove | None = None
+    fail_on_case: bool = False
+    means_with_errors: Mapping[str, float] = attrs.field(factory=dict, repr=False)
 
     @property
     def id(self) -> str:
@@ -72,12 +77,34 @@ class Retrieved:
         scores = summarise(self.evidence).scores
         return {score.name: score.mean for score in scores if score.mean is not None}
 
+    @property
+    def case_failure(self) -> str | None:
+        """Why the run fails under `fail_on_case`, or None if it does not."""
+        swept = len(self.budgets) > 1
+        failing = [row_id(result.case, swept) for result in self.results if not result.passed]
+        if not (self.fail_on_case and failing):
+            return None
+        cases = counted(len(failing), "case")
+        return f"Every case must pass, and {cases} did not: {listed(failing, 5)}."
+
     def assert_ok(self) -> None:
-        """Raise if the comparison is blocking or incomplete, or if there is none."""
+        """Raise if a case fails under `fail_on_case`, or the comparison does not pass.
+
+        Raises:
+            BlockingRegression: A case fails or errors under `fail_on_case`, or the verdict blocks.
+            IncompleteEvidence: The comparison is incomplete.
+            NotComparable: There is neither a comparison nor `fail_on_case`.
+        """
         __tracebackhide__ = True
-        if self.comparison is None:
-            raise NotComparable("nothing was compared", hint="Name a baseline with `against`.")
-        self.comparison.assert_ok()
+        if self.case_failure:
+            raise BlockingRegression(self.case_failure)
+        if self.comparison:
+            self.comparison.assert_ok()
+        elif not self.fail_on_case:
+            hint = (
+                f"Name a baseline with {option('against')}, or add {option('fail_on_case', True)}."
+            )
+            raise NotComparable("nothing was compared", hint=hint)
 
 
 def eval_retrieval(
@@ -95,6 +122,7 @@ def eval_retrieval(
     save: bool = True,
     baseline: str | None = None,
     only_if_passed: bool = True,
+    fail_on_case: bool = False,
     reason: str | None = None,
     expect: str | None = None,
     if_absent: bool = False,
@@ -122,6 +150,8 @@ def eval_retrieval(
             points at, the verdict is recorded as an agent's decision.
         only_if_passed: Leave the name where it is if the comparison fails. That is then with
             `baseline` where nothing else is named.
+        fail_on_case: If any case fails or errors, no name moves and the result's `assert_ok`
+            raises, with or without a baseline.
         reason: Why the name moves.
         expect: A ref. The name moves only if it now stands there.
         if_absent: Leave a name that exists where it is.
@@ -173,8 +203,15 @@ def eval_retrieval(
         from scopestore.workflows.compare.runs import compare_loaded
 
         comparison = compare_loaded(loader, old, new, Settings(), save=save)
-    result = Retrieved(new.content, results, steps, comparison)
-    if store is None:
+    result = Retrieved(
+        new.content,
+        results,
+        steps,
+        comparison,
+        fail_on_case=fail_on_case,
+        means_with_errors=means_with_errors(repeats),
+    )
+    if store is None or result.case_failure:
         return result
     with keeping_result(result):
         move = promote_result(store, promotion, new.id, comparison, only_if_passed=only_if_passed)
