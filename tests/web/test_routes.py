@@ -222,3 +222,12 @@ def test_a_request_names_options_by_their_flags(store):
     app = create_app(ReviewSession(store))
     app.add_url_rule("/option", "option", lambda: option("allow_dirty"))
     assert app.test_client().get("/option").text == "--allow-dirty"
+
+
+def test_a_selection_shows_what_changed_and_what_to_do(store):
+    old, new = (run([1], config={"judge_model": name}) for name in ("strict", "kind"))
+    rules = {"require": [{"metric": "correct", "at_least": 1}]}
+    selection = scopestore.gate(rules, old, new, store=store)
+    page = create_app(ReviewSession(store)).test_client().get(f"/record/{selection.id}").text
+    assert "Changed: config.judge_model: strict → kind" in page
+    assert "Score both with the same scorers" in page

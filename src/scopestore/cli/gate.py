@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 @reason_option
 @allow_rejected_option
 @deterministic_option
+@click.option(
+    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
+)
 @no_store_option
 @pass_store
 @reading_options

@@ -11,6 +11,19 @@ from scopestore.records.base import Part, Record
 Split = Literal["training", "model-selection", "calibration", "final-test"]
 GateSection = Literal["integrity", "require", "any"]
 Allowance = Literal["noise", "sd", "interval"] | float
+MayDiffer = Literal["dataset", "scorer"]
+Excludable = Literal["abstained", "failed", "unscored"]
+
+# The rules that limit how many results there are of each kind, the most direct one first.
+RATE_BOUNDS: dict[Excludable, list[tuple[str, str]]] = {
+    "abstained": [("abstained_rate", "at_most"), ("answered_rate", "at_least")],
+    "failed": [
+        ("failure_rate", "at_most"),
+        ("failed_rate", "at_most"),
+        ("answered_rate", "at_least"),
+    ],
+    "unscored": [("scored_rate", "at_least")],
+}
 
 DEFAULT_MIN_CASES = 20
 DEFAULT_K = 2
@@ -96,6 +109,8 @@ class Gate(Record):
     split: Split | None = None
     min_coverage: float | None = None
     max_evaluations: int | None = None
+    may_differ: list[MayDiffer] | None = None
+    exclude: list[Excludable] | None = None  # Results that need not also count as the worst.
 
     @property
     def ranking(self) -> list[str]:
@@ -125,3 +140,18 @@ class Gate(Record):
                 hint = "Move it to [[require]]."
                 problem = InvalidValue("an integrity rule takes at_most or at_least", hint=hint)
                 raise problem.inside("integrity", position)
+        for kind in self.exclude or ():
+            if not self._bounds_rate_of(kind):
+                metric, test = RATE_BOUNDS[kind][0]
+                raise InvalidValue(
+                    f"{kind} results are excluded, and nothing bounds their rate",
+                    hint=f'Add a [[require]] with metric = "{metric}" and {test}, on all cases.',
+                ).inside("exclude")
+
+    def _bounds_rate_of(self, kind: Excludable) -> bool:
+        return any(
+            rule.metric == metric and getattr(rule, test) is not None
+            for section, _, rule in self.rules()
+            if section != "any" and (not rule.slices or "all" in rule.slice_names)
+            for metric, test in RATE_BOUNDS[kind]
+        )

@@ -7,7 +7,7 @@ import attrs
 
 from scopestore.errors import BlockingRegression, IncompleteEvidence
 from scopestore.records.base import Part, Record
-from scopestore.records.comparison import Settings
+from scopestore.records.comparison import DimensionChange, Settings
 from scopestore.records.converter import NOT_STORED
 from scopestore.records.gates import GateSection
 
@@ -17,7 +17,10 @@ Qualification = Literal["qualifies", "rejected", "unknown"]
 
 @attrs.frozen(kw_only=True)
 class Check(Part):
-    """A rule on the whole suite, or on one `slice`. `detail` gives the figures in words."""
+    """A rule on the whole suite, or on one `slice`.
+
+    `detail` gives the figures in words, and `advice` what would settle an unknown result.
+    """
 
     result: RuleStatus
     detail: str
@@ -28,6 +31,7 @@ class Check(Part):
     p: float | None = None
     noise: float | None = None  # Or the band.
     interval: list[float] | None = None
+    advice: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -44,7 +48,11 @@ class RuleResult(Part):
 
 @attrs.frozen(kw_only=True)
 class CandidateResult(Part):
-    """`figures` are those that candidates are ranked by. Null is unknown."""
+    """One candidate's result, rule by rule.
+
+    `figures` are those that candidates are ranked by, where null is unknown. `dimensions` are those
+    in which it differs from the baseline.
+    """
 
     id: str
     result: Qualification
@@ -54,6 +62,7 @@ class CandidateResult(Part):
     repeats: int
     rank: int | None = None
     estimated: list[str] | None = None
+    dimensions: list[DimensionChange] | None = None
 
 
 @attrs.frozen(kw_only=True)

@@ -7,6 +7,7 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted, listed
 from scopestore.records.selections import CandidateResult, RuleResult, Selection
 from scopestore.reports import markup
+from scopestore.reports.comparison.frame import dimensions_in_words
 from scopestore.reports.page import Page
 
 _STYLES = {"qualifies": "green", "rejected": "red", "fails": "red", "unknown": "yellow"}
@@ -52,6 +53,11 @@ def about(candidate: CandidateResult) -> str:
     return ", ".join([*parts, size])
 
 
+def changed(candidate: CandidateResult) -> str:
+    """Return how a candidate's identity differs from the baseline's, or nothing."""
+    return dimensions_in_words(candidate.dimensions or ())
+
+
 def title(rule: RuleResult) -> str:
     return _SECTIONS[rule.section] + rule.rule
 
@@ -77,7 +83,7 @@ def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:
     """Yield a rule's result on all cases, then on at most `most` slices, failures first.
 
     Slices that are not listed are counted. Those that hold are listed only if `most` is None, or
-    if the rule has no result on all cases.
+    if the rule has no result on all cases. What to do about unknown results comes last.
     """
     sliced = [check for check in rule.checks if check.slice]
     yield from (check.detail for check in rule.checks if not check.slice)
@@ -92,6 +98,8 @@ def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:
     if rule.left_out:
         named = listed(rule.left_out, 4 * most if most else len(rule.left_out))
         yield f"too small to judge: {named}"
+    whole = [check for check in rule.checks if not check.slice]
+    yield from dict.fromkeys(check.advice for check in (*whole, *shown) if check.advice)
 
 
 def facts(selection: Selection) -> Iterator[tuple[str, str]]:
@@ -107,6 +115,8 @@ def selection_text(selection: Selection, page: Page, full: bool) -> str:
         page.gap()
         page.paragraph(f"{name}: {candidate.result}", f"bold {_STYLES[candidate.result]}")
         page.paragraph(about(candidate), "dim", label="  ")
+        if changes := changed(candidate):
+            page.paragraph(changes, "dim", label="  Changed  ")
         for rule in candidate.rules:
             page.paragraph(title(rule), _STYLES.get(rule.result, ""), label=f"  {rule.result:<9}")
             for line in details(rule, None if full else _MOST_SLICES):
@@ -125,7 +135,10 @@ def selection_markdown(selection: Selection) -> str:
         yield f"### {markup.text(headline(selection))}\n"
         for name, candidate in ranked(selection)[:most]:
             yield f"#### {_MARKS[candidate.result]} {markup.text(name)}: {candidate.result}\n"
-            yield f"{markup.text(about(candidate))}\n\n| Result | Rule | Figures |\n|:--|:--|:--|"
+            yield f"{markup.text(about(candidate))}\n"
+            if changes := changed(candidate):
+                yield f"**Changed:** {markup.text(changes)}\n"
+            yield "| Result | Rule | Figures |\n|:--|:--|:--|"
             for rule in candidate.rules[:most]:
                 lines = "<br>".join(map(markup.text, details(rule, min(most, _MOST_SLICES))))
                 yield f"| {rule.result} | {markup.text(title(rule))} | {lines} |"

@@ -29,13 +29,20 @@ Parts = list[Slice | None]  # None is the whole suite.
 
 _MOST_CASES = 10**7  # To ask for more is no advice.
 _BASELINE_PREFIX = "the baseline: "
+_MORE_CASES = "Run more cases on both sides."
+_MORE_REPEATS = "Run each side several times."
+
+
+def unknown(detail: str, advice: str) -> Check:
+    """Return a check that cannot be told, with why and what to do."""
+    return Check(result="unknown", detail=detail, advice=advice)
 
 
 def bound_check(rule: GateRule, metric: MetricValues, *, of_baseline: bool = False) -> Check:
     """Check one side's figure against the rule's `at_least` and `at_most`."""
     prefix = _BASELINE_PREFIX if of_baseline else ""
     if (value := rounded(metric.value)) is None:
-        return Check(result="unknown", detail=prefix + _unknown(metric))
+        return _without_figure(metric, prefix)
     low = -math.inf if rule.at_least is None else rule.at_least
     high = math.inf if rule.at_most is None else rule.at_most
     nearest = min(abs(value - low), abs(value - high))
@@ -71,8 +78,8 @@ def regressed_cases(pairing: CandidatePairing, rule: GateRule, parts: Parts) -> 
         rows = part.rows if part else slice(None)
         found = ids[rows][fell[rows]].tolist()
         too_many = len(found) > (rule.max_regressed or 0)
-        if not too_many and (unknown := _lacking(*pairing.shared(rule.metric, part))):
-            yield unknown
+        if not too_many and (problem := _lacking(*pairing.shared(rule.metric, part))):
+            yield problem
             continue
         detail = f"{counted(len(found), 'case')} regressed"
         if found:
@@ -131,7 +138,7 @@ def margins(
         elif contrast and (test := MarginTest.of(contrast.test, scale, level)):
             yield _margin_check(rule, test, margin, old, new)
         else:
-            yield Check(result="unknown", detail="one case gives no interval")
+            yield unknown("one case gives no interval", _MORE_CASES)
 
 
 def _noise_check(rule: GateRule, contrast: Contrast, old: MetricValues, new: MetricValues) -> Check:
@@ -146,6 +153,7 @@ def _noise_check(rule: GateRule, contrast: Contrast, old: MetricValues, new: Met
         _change(result, old, new, test.baseline, test.challenger, notation, remark),
         p=None if contrast.metric.exact else rounded(test.p),
         noise=rounded(contrast.noise),
+        advice="Add cases or repeats, or raise max_noise." if result == "unknown" else None,
     )
 
 
@@ -190,13 +198,13 @@ def _band_check(rule: GateRule, old: MetricValues, new: MetricValues) -> Check:
     before, after = (side.run_figures() for side in (old, new))
     if rule.allowance == "sd":
         if min(len(before), len(after)) < 2:
-            return Check(result="unknown", detail="one repeat has no standard deviation")
+            return unknown("one repeat has no standard deviation", _MORE_REPEATS)
         k = DEFAULT_K if rule.k is None else rule.k
         widths = [k * statistics.stdev(runs) for runs in (before, after)]
     else:
         widths = [ends[1] - ends[0] for ends in (old.interval(), new.interval()) if ends]
         if len(widths) < 2 or not (before and after):
-            return Check(result="unknown", detail="too few cases for an interval")
+            return unknown("too few cases for an interval", _MORE_CASES)
     band = max(*widths, rule.floor or 0)
     assert old.value is not None  # `_lacking` has seen to both.
     assert new.value is not None
@@ -236,34 +244,36 @@ def _untestable(old: MetricValues, new: MetricValues, contrast: Contrast | None)
     if problem := _lacking(old, new):
         return problem
     if contrast is None:
-        return Check(result="unknown", detail="too few cases to test")
+        return unknown("too few cases to test", _MORE_CASES)
     is_timing = not old.is_score and is_built_on(old.name, "latency_ms")
     if is_timing and min(contrast.metric.repeats) == 1:
-        return Check(
-            result="unknown", detail="one repeat cannot tell a slow system from a slow machine"
-        )
+        return unknown("one repeat cannot tell a slow system from a slow machine", _MORE_REPEATS)
     return None
 
 
 def _lacking(old: MetricValues, new: MetricValues) -> Check | None:
     """Return an unknown check if a side has no figure, and None if both have one."""
     if not len(old.values):
-        return Check(result="unknown", detail="no case has it on both sides")
+        return unknown("no case has it on both sides", f"Record {old.name} on both sides.")
     if new.value is None:
-        return Check(result="unknown", detail=_unknown(new))
+        return _without_figure(new)
     if old.value is None:
-        return Check(result="unknown", detail=_BASELINE_PREFIX + _unknown(old))
+        return _without_figure(old, _BASELINE_PREFIX)
     return None
 
 
-def _unknown(metric: MetricValues) -> str:
+def _without_figure(metric: MetricValues, prefix: str = "") -> Check:
+    advice = f"Record what {metric.name} needs for every result."
+    if metric.over_known is None and metric.known:
+        return unknown(f"{prefix}no task is correct", "Judge success_rate first.")
     if metric.over_known is None:
-        return "no task is correct" if metric.known else "it was not recorded"
+        return unknown(f"{prefix}it was not recorded", advice)
     notation = Notation.fitting(metric.over_known, percent=metric.percent)
-    return (
-        f"unknown for {metric.lacking:,} of {metric.known + metric.lacking:,} results; "
+    detail = (
+        f"{prefix}unknown for {metric.lacking:,} of {metric.known + metric.lacking:,} results; "
         f"{_figure(metric, notation, metric.over_known)} over the other {metric.known:,}"
     )
+    return unknown(detail, advice)
 
 
 def _figure(metric: MetricValues, notation: Notation, value: float) -> str:

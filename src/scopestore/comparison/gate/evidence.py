@@ -1,7 +1,8 @@
-"""Checks whether a candidate may be judged at all: its split, its budget and its coverage."""
+"""Checks whether a candidate may be judged at all: its data, scorers, budget and coverage."""
 
 from collections.abc import Iterator
 
+from scopestore.comparison.gate import sameness
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.runs import coverage
 from scopestore.measures.figures import counted, rounded
@@ -12,7 +13,8 @@ from scopestore.records.selections import Check, RuleResult, RuleStatus
 def admissibility(
     pairing: CandidatePairing, gate: Gate, evaluations: int | None
 ) -> Iterator[RuleResult]:
-    """Yield the results of the gate's rules on the split, the budget and coverage."""
+    """Yield the results of the gate's rules on the data, the scorers, the budget and coverage."""
+    yield from sameness.differences(pairing, gate)
     if gate.split:
         yield _split(pairing, gate.split)
     if gate.max_evaluations is not None:
@@ -27,14 +29,15 @@ def _split(pairing: CandidatePairing, required: str) -> RuleResult:
     if old != new:
         detail += f", and the baseline's is {old}"
     result: RuleStatus = "holds" if old == new == required else "fails"
-    return _single("integrity", f"the split is {required}", result, detail)
+    advice = f"Run both sides on {required} data, and say so in dataset.split."
+    return _single("integrity", f"the split is {required}", result, detail, advice)
 
 
 def _budget(evaluations: int | None, most: int) -> RuleResult:
     rule = f"at most {counted(most, 'configuration')} tried on final-test data"
     detail = "this is not final-test data" if evaluations is None else f"{evaluations:,} so far"
     result: RuleStatus = "holds" if (evaluations or 0) <= most else "fails"
-    return _single("integrity", rule, result, detail)
+    return _single("integrity", rule, result, detail, "This data is spent: use a fresh final test.")
 
 
 def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]:
@@ -56,12 +59,18 @@ def _completeness(pairing: CandidatePairing, gate: Gate) -> Iterator[RuleResult]
             f"at least {gate.min_coverage * 100:g}% of the baseline's cases are scored",
             "holds" if is_covered else "unknown",
             f"{scored:,} of {cases:,}",
+            "Score the other cases, or lower min_coverage.",
         )
     if gaps:
         detail = gaps[0].in_words("candidate", "min_coverage")
-        yield _single("require", "the evidence is complete", "unknown", detail)
+        advice = "Run what is missing again."
+        if gate.min_coverage is None and not any(coverage.unfinished(run_pairing)):
+            advice = "Run what is missing again, or set a min_coverage that allows for it."
+        yield _single("require", "the evidence is complete", "unknown", detail, advice)
 
 
-def _single(section: GateSection, rule: str, result: RuleStatus, detail: str) -> RuleResult:
-    checks = [Check(result=result, detail=detail)]
+def _single(
+    section: GateSection, rule: str, result: RuleStatus, detail: str, advice: str
+) -> RuleResult:
+    checks = [Check(result=result, detail=detail, advice=None if result == "holds" else advice)]
     return RuleResult(section=section, rule=rule, result=result, checks=checks)

@@ -1,8 +1,11 @@
 """Pairs a candidate with the baseline, to give any metric of both on the whole or a slice."""
 
+import copy
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Self
 
+import attrs
 import numpy as np
 
 from scopestore.comparison.runs import identity
@@ -25,6 +28,7 @@ class CandidatePairing:
 
     def __init__(self, baseline: RunSet, candidate: RunSet, settings: Settings) -> None:
         identity.refuse_unlike(baseline, candidate)
+        self.settings = settings
         self.alignment = align(baseline, candidate, settings)
         baseline, self.candidate = self.alignment.baseline, self.alignment.challenger
         rules = judging_rules(baseline, self.candidate, settings.metrics or {})
@@ -32,6 +36,13 @@ class CandidatePairing:
         rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
         self.old = RunMetrics(self.run_pairing.baseline, rules)
         self.new = RunMetrics(self.run_pairing.challenger, rules)
+        self._replaced: dict[str, tuple[MetricValues, MetricValues]] = {}
+
+    def with_values(self, metric: str, old: MetricValues, new: MetricValues) -> Self:
+        """Return a pairing of the same cases and slices, in which one metric has other values."""
+        other = copy.copy(self)
+        other._replaced = {metric: (old, new)}
+        return other
 
     @cached_property
     def slicing(self) -> Slicing:
@@ -80,7 +91,7 @@ class CandidatePairing:
 
     def own(self, metric: str, part: Slice | None) -> tuple[MetricValues, MetricValues]:
         """Return a metric of the baseline and of the candidate, each over its own cases."""
-        old, new = self.old[metric], self.new[metric]
+        old, new = self._replaced.get(metric) or (self.old[metric], self.new[metric])
         return (old.on(part.rows), new.on(part.rows)) if part else (old, new)
 
     def shared(self, metric: str, part: Slice | None) -> tuple[MetricValues, MetricValues]:
@@ -107,8 +118,12 @@ class CandidatePairing:
 
     def paired_metric(self, metric: str) -> PairedMetric:
         """Return a metric's values on both sides, with repeats that are copies merged."""
-        old, new = self.old[metric], self.new[metric]
+        old, new = self.own(metric, None)
         for known in (*self.run_pairing.scores, self.run_pairing.failures):
+            if known.name == old.name and metric in self._replaced:
+                other = paired_metric(known.role, old, new)
+                other = attrs.evolve(other, given_tolerance=known.given_tolerance)
+                return settled(other, known.exact)
             if known.name == old.name:
                 return known
         is_exact = self.run_pairing.deterministic and not is_built_on(metric, "latency_ms")

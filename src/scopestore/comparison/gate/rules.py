@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
-from scopestore.comparison.gate import checks
+from scopestore.comparison.gate import checks, missing
 from scopestore.comparison.gate.checks import Parts
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.wording import in_words
@@ -37,7 +37,8 @@ def judge(
             parts.append(part)
         elif is_named:
             detail = f"{counted(size, 'case')}, under min_cases = {fewest}"
-            too_small.append(Check(result="unknown", detail=detail, slice=_label(part)))
+            check = checks.unknown(detail, "Add cases, or lower min_cases.")
+            too_small.append(attrs.evolve(check, slice=_label(part)))
         elif part:
             left_out.append(f"{part.label} ({size:,})")
     found = []
@@ -45,11 +46,14 @@ def judge(
         check = _unknown_if_unscored(check, pairing, gate, rule, part)
         check = _unknown_if_relabelled(check, pairing, rule, part)
         found.append(attrs.evolve(check, slice=_label(part)))
+    for view in missing.views_of_rule(pairing, gate, rule):
+        again = zip(found, _checks(view.pairing, rule, parts, tries), parts, strict=True)
+        found = [_unknown_unless_both(check, strict, view, part) for check, strict, part in again]
     if section == "integrity":
         found += _of_the_baseline(pairing, rule, parts)
     found += too_small
     if not found:
-        found = [Check(result="unknown", detail="every slice is too small")]
+        found = [checks.unknown("every slice is too small", "Add cases, or lower min_cases.")]
     return RuleResult(
         section=section,
         metric=rule.metric,
@@ -111,7 +115,18 @@ def _unknown_if_unscored(
     else:
         is_thin = scored < gate.min_coverage * due - 1e-9
     detail = f"{check.detail}, but the score is missing for {due - scored:,} of {due:,} cases"
-    return attrs.evolve(check, result="unknown", detail=detail) if is_thin else check
+    advice = "Score those cases, or set a min_coverage that allows for them."
+    return attrs.evolve(check, result="unknown", detail=detail, advice=advice) if is_thin else check
+
+
+def _unknown_unless_both(
+    check: Check, strict: Check, view: missing.StrictView, part: Slice | None
+) -> Check:
+    """Turn a pass into unknown if the rule does not also hold in a stricter view."""
+    if check.result != "holds" or strict.result == "holds":
+        return check
+    detail = f"{check.detail}; but {view.in_words(part)}, {strict.detail}"
+    return attrs.evolve(check, result="unknown", detail=detail, advice=view.advice(part))
 
 
 def _unknown_if_relabelled(
@@ -123,7 +138,8 @@ def _unknown_if_relabelled(
     """
     if check.result == "fails" and not rule.is_bound and part and pairing.is_relabelled(part):
         detail = f"{check.detail}, but the candidate gives these cases another {part.name}"
-        return attrs.evolve(check, result="unknown", detail=detail)
+        advice = f"Give each case the same {part.name} on both sides, or judge other slices."
+        return attrs.evolve(check, result="unknown", detail=detail, advice=advice)
     return check
 
 

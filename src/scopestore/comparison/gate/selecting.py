@@ -1,18 +1,18 @@
 """Makes a selection record from a gate, a baseline and candidates."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
-from scopestore.canonical import short_id
-from scopestore.comparison.gate import rules
+from scopestore.comparison.gate import missing, rules
 from scopestore.comparison.gate.evidence import admissibility
 from scopestore.comparison.gate.pairing import CandidatePairing
-from scopestore.comparison.runs import caveats, identity
+from scopestore.comparison.gate.warning import candidate_name, pairing_warnings
+from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
-from scopestore.measures.figures import listed, rounded
+from scopestore.measures.figures import Notation, listed, rounded
 from scopestore.measures.metrics.table import ALIASES, METRICS, is_built_on
 from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
@@ -40,14 +40,17 @@ def select(
     rank_by = gate.ranking or [score.name for score in pairings[0].run_pairing.primary[:1]]
     results = [_judged(pairing, gate, rank_by, len(pairings), evaluations) for pairing in pairings]
     keys = {
-        position: _rank_key(pairing, rank_by)
+        position: _rank_key(pairing, gate, rank_by)
         for position, pairing in enumerate(pairings)
         if results[position].result == "qualifies"
     }
     order = sorted(keys, key=keys.__getitem__)
     for rank, position in enumerate(order, 1):
         results[position] = attrs.evolve(results[position], rank=rank)
-    warnings = [warning for pairing in pairings for warning in _warnings(pairing, gate)]
+    warnings = list(pairing_warnings(pairings, gate))
+    if len(order) > 1:
+        for position in order:
+            warnings += _ranking_warnings(pairings[position], gate, rank_by)
     if len(order) > 1 and keys[order[0]] == keys[order[1]]:
         warnings.append("The best candidates rank alike, so the first given is chosen.")
     if len(order) > 1 and any(None in results[position].figures.values() for position in order):
@@ -92,6 +95,7 @@ def _judged(
             results.append(rules.judge(pairing, gate, section, rule, tries))
         except InvalidValue as error:
             raise error.inside(section, position) from None
+    changed = identity.changed_dimensions(pairing.old.grid.run_set, pairing.candidate)
     return CandidateResult(
         id=pairing.candidate.id,
         result=_qualification(results),
@@ -100,6 +104,7 @@ def _judged(
         estimated=[name for name in rank_by if pairing.new[name].estimated] or None,
         cases=int(pairing.run_pairing.challenger.present.sum()),
         repeats=len(pairing.candidate.runs),
+        dimensions=changed or None,
     )
 
 
@@ -114,11 +119,12 @@ def _qualification(results: Sequence[RuleResult]) -> Qualification:
     return "qualifies" if outcome == "holds" else "rejected"
 
 
-def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
+def _rank_key(pairing: CandidatePairing, gate: Gate, rank_by: list[str]) -> list[float]:
     """Return a key that sorts the best candidate first, and an unknown figure last."""
     key = []
     for name in rank_by:
-        metric = pairing.new[name]
+        view = missing.view_to_rank_by(pairing, gate, name)
+        _, metric = (view.pairing if view else pairing).own(name, None)
         value = rounded(metric.value)
         if value is None:
             key.append(math.inf)
@@ -127,6 +133,17 @@ def _rank_key(pairing: CandidatePairing, rank_by: list[str]) -> list[float]:
         else:
             key.append(-value)
     return key
+
+
+def _ranking_warnings(pairing: CandidatePairing, gate: Gate, rank_by: list[str]) -> Iterator[str]:
+    """Yield a warning for each figure that a candidate is ranked by in place of its own."""
+    for name in rank_by:
+        if view := missing.view_to_rank_by(pairing, gate, name):
+            value = rounded(view.pairing.own(name, None)[1].value)
+            if value != rounded(pairing.new[name].value):
+                figure = Notation.fitting(value, percent=False).value(value)
+                ranked = f"{candidate_name(pairing)} is ranked by {name} {figure}"
+                yield f"{ranked}, {view.in_words(None)}."
 
 
 def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
@@ -153,23 +170,3 @@ def _refuse_mixed_costs(gate: Gate, sides: Sequence[RunSet]) -> None:
             f"the gate looks at cost, and costs are in {listed(list(map(quoted, units)))}",
             hint="Record them all in one unit.",
         )
-
-
-def _warnings(pairing: CandidatePairing, gate: Gate) -> Iterator[str]:
-    run_pairing = pairing.run_pairing
-    baseline, name = run_pairing.baseline.run_set, f"Candidate {short_id(pairing.candidate.id)}"
-    if identity.dataset_changed(baseline, pairing.candidate):
-        yield f"{name} ran on another dataset than the baseline."
-    yield from _attributed(identity.unsound_sides(baseline, pairing.candidate), name)
-    yield from pairing.alignment.warnings()
-    yield from _attributed(caveats.warnings(run_pairing, {}, may_suggest=False), name)
-    if any(rule.slices for _, _, rule in gate.rules()) and not pairing.slicing.proper:
-        yield "The runs have no slices, so only the whole is judged."
-    if not run_pairing.deterministic and max(run_pairing.failures.repeats) == 1:
-        yield "One run a side cannot see whole-run shifts."
-
-
-def _attributed(found: Iterable[caveats.Caveat], candidate: str) -> Iterator[str]:
-    """Yield each warning, led by the candidate's name if it is about that candidate."""
-    for caveat in found:
-        yield f"{candidate}: {caveat.text}" if caveat.about_challenger else caveat.text

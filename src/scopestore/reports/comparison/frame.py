@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from scopestore.canonical import short_id
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, DimensionChange
 from scopestore.records.run_sets import differing_keys
 from scopestore.reports.markup import text
 from scopestore.reports.page import Page
@@ -39,17 +39,21 @@ def headline(result: Comparison, *, alone: bool = False) -> str:
 
 
 def changed_dimensions(result: Comparison) -> Iterator[tuple[str, str]]:
+    if changes := dimensions_in_words(result.dimensions):
+        yield "Changed", changes
+
+
+def dimensions_in_words(dimensions: Iterable[DimensionChange]) -> str:
+    """Return each change with its old and new value, or nothing if there is none."""
     changes = [
         f"{name}: {clipped(brief(old), 60)} → {clipped(brief(new), 60)}"
-        for dimension in result.dimensions
+        for dimension in dimensions
         for name, old, new in _differences(dimension.name, dimension.baseline, dimension.challenger)
     ]
-    if not changes:
-        return
     listed = "; ".join(changes[:_MOST_CHANGES])
     if len(changes) > _MOST_CHANGES:
         listed += f" and {len(changes) - _MOST_CHANGES:,} more"
-    yield "Changed", listed
+    return listed
 
 
 def _differences(name: str, old: object, new: object) -> Iterator[tuple[str, object, object]]:

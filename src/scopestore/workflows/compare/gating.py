@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from scopestore.comparison.gate.selecting import select
-from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage
+from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, quoted
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
 from scopestore.records.codec import seal
-from scopestore.records.comparison import Settings
+from scopestore.records.comparison import PairBy, Settings
 from scopestore.records.gates import Gate
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
@@ -30,6 +30,7 @@ def gate(
     store: StoreLike | None = None,
     options: Options | None = None,
     deterministic: bool | None = None,
+    pair_by: PairBy | None = None,
     promote: str | None = None,
     reason: str | None = None,
     allow_rejected: bool = False,
@@ -45,6 +46,7 @@ def gate(
         store: A store, or the path of its folder, in which everything is stored.
         options: How to read results. Its `identity` describes all that are read.
         deterministic: Whether the runs are free of noise. By default, as they say.
+        pair_by: "id" pairs cases by id even where their inputs differ.
         promote: A name to move to the winner, with the selection as its decision.
         reason: Why the name moves.
         allow_rejected: Promote a winner that stands rejected. It takes a `reason`.
@@ -61,6 +63,8 @@ def gate(
     store = as_optional_store(store)
     if not candidates:
         raise InvalidInput("there is no candidate", hint="Give one or more after the baseline.")
+    if pair_by not in (None, "id"):
+        raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
     if promote is not None and not (store and save):
         raise WrongUsage("nothing can be promoted without storing it", hint="Use a store.")
     if promote is None and (reason is not None or allow_rejected):
@@ -76,7 +80,9 @@ def gate(
     loader = Loader(store, options or Options(), progress, same_cases=True)
     old = loader.load(baseline, RunSet)
     new = [found for source in candidates for found in _candidates(loader, source, old)]
-    selection = _select(loader, loaded_gate, old, new, deterministic)
+    selection = _select(
+        loader, loaded_gate, old, new, Settings(deterministic=deterministic, pair_by=pair_by)
+    )
     if store and save:
         progress("Storing")
         _save(store, loaded_gate, selection, [old, *new])
@@ -101,11 +107,11 @@ def _select(
     rules: Loaded[Gate],
     old: Loaded[RunSet],
     new: Sequence[Loaded[RunSet]],
-    deterministic: bool | None,
+    settings: Settings,
 ) -> Selection:
     options, candidates = loader.options, [found.content for found in new]
     metrics = options.applied_to({}, old.content.score_names) if options.judged else None
-    settings = Settings(deterministic=deterministic, metrics=metrics)
+    settings = attrs.evolve(settings, metrics=metrics)
     labels = {side.id: side.label for side in reversed([old, *new]) if side.label}
     loader.progress("Judging")
     spent = None
