@@ -26,10 +26,11 @@ SUITES = {
 
 def blocks(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
     sides = suite.draw(np.random.default_rng(seed), repeats, repeats)
-    return [*(rule(*sides) for rule in USUAL_RULES.values()), judge(*sides).blocking]
+    return [*(rule(*sides) for rule in USUAL_RULES.values()), not judge(*sides).passed]
 
 
 def is_not_a_tie(suite: Suite, repeats: int, seed: int) -> bool:
+    """Whether the verdict is anything else: a gain, a loss, or that the evidence cannot tell."""
     return judge(*suite.draw(np.random.default_rng(seed), repeats, repeats)).verdict != "tie"
 
 
@@ -40,7 +41,7 @@ class Benchmark:
         self.missed: list[str] = []
 
     def blocking_table(self) -> Iterator[list[str]]:
-        yield ["share that block", "repeats", *USUAL_RULES, "scopestore"]
+        yield ["share that fail", "repeats", *USUAL_RULES, "scopestore"]
         for name, suite in SUITES.items():
             for repeats in REPEATS:
                 shares = self._shares(partial(blocks, suite, repeats))
@@ -51,13 +52,18 @@ class Benchmark:
     def false_alarm_table(self) -> Iterator[list[str]]:
         headings = ["1 repeat" if n == 1 else f"{n} repeats" for n in REPEATS]
         yield ["not a tie, with nothing changed", *headings]
-        for scale in get_args(Scale):
-            for cases in (30, 500):
-                suite, name = Suite(cases, scale), f"{scale}, {cases} cases"
-                shares = [self._shares(partial(is_not_a_tie, suite, n))[0] for n in REPEATS]
-                if max(shares) > 0.05:
-                    self.missed.append(name)
-                yield [name, *map(percent, shares)]
+        suites = {
+            f"{scale}, {cases} cases": Suite(cases, scale)
+            for scale in get_args(Scale)
+            for cases in (30, 500)
+        }
+        for cases in (30, 100, 500):
+            suites[f"pass/fail, {cases} cases, 2% errors"] = Suite(cases, errors=0.02)
+        for name, suite in suites.items():
+            shares = [self._shares(partial(is_not_a_tie, suite, n))[0] for n in REPEATS]
+            if max(shares) > 0.05:
+                self.missed.append(name)
+            yield [name, *map(percent, shares)]
 
     def scenario_table(self) -> Iterator[list[str]]:
         yield ["scenario", "misjudged means", "share misjudged"]

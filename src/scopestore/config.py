@@ -1,5 +1,6 @@
 """Settings from `scopestore.toml`, or from `[tool.scopestore]` in `pyproject.toml`."""
 
+from datetime import date, time
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -8,9 +9,11 @@ import attrs
 
 from scopestore.errors import InvalidValue, NotFound, located
 from scopestore.io.files import read_text
-from scopestore.io.toml_text import parse_toml
-from scopestore.records.base import Part
+from scopestore.records.base import Part, refuse_negative
+from scopestore.records.comparison import FailOn
 from scopestore.records.converter import NOT_STORED, converter
+from scopestore.records.runs import Direction
+from scopestore.records.waivers import Waiver
 
 _OWN_FILE, _SHARED_FILE = "scopestore.toml", "pyproject.toml"
 
@@ -102,13 +105,43 @@ class AuditConfig(Part):
 
 
 @attrs.frozen(kw_only=True)
+class Policy(Part):
+    """How a team compares runs: what it would otherwise repeat on every command line."""
+
+    primary: str | list[str] | None = None
+    better: dict[str, Direction] = attrs.field(factory=dict)
+    tolerance: dict[str, float] = attrs.field(factory=dict)
+    columns: dict[str, str] = attrs.field(factory=dict)
+    deterministic: bool | None = None
+    max_missing: float | None = None
+    max_regressed: int | None = None
+    fail_on: FailOn | None = None
+    waive: list[Waiver] = attrs.field(factory=list)
+
+    def check(self) -> None:
+        refuse_negative("max_missing", self.max_missing)
+        refuse_negative("max_regressed", self.max_regressed)
+
+
+@attrs.frozen(kw_only=True)
+class CompareConfig(Policy):
+    baselines: dict[str, Policy] = attrs.field(factory=dict)
+
+
+@attrs.frozen(kw_only=True)
 class Config(Part):
     remote: str | None = None
+    compare: CompareConfig = CompareConfig()
     audit: AuditConfig = AuditConfig()
     assess: AssessConfig = AssessConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
     # Paths in the file are relative to its folder, and commands run there.
     folder: Path = attrs.field(default=Path(), metadata=NOT_STORED)
+    file: Path | None = attrs.field(default=None, metadata=NOT_STORED)
+
+    @property
+    def is_in_pyproject(self) -> bool:
+        return self.file is not None and self.file.name == _SHARED_FILE
 
 
 def load_config(path: str | PathLike[str] | None = None) -> Config:
@@ -133,12 +166,22 @@ def _read(file: Path) -> Config | None:
     text = read_text(str(file)).text
     if file.name == _SHARED_FILE and "scopestore" not in text:
         return None
+    from scopestore.io.toml_text import parse_toml
+
     with located(str(file)):
         settings: Any = parse_toml(text)
         if file.name == _SHARED_FILE:
             settings = settings.get("tool", {}).get("scopestore")
         if settings is None:
             return None
-        return attrs.evolve(
-            converter(strict=True).structure(settings, Config), folder=file.absolute().parent
-        )
+        config = converter(strict=True).structure(_dates_as_text(settings), Config)
+        return attrs.evolve(config, folder=file.absolute().parent, file=file)
+
+
+def _dates_as_text(value: Any) -> Any:
+    """TOML has dates, which records keep as text."""
+    if isinstance(value, dict):
+        return {key: _dates_as_text(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_dates_as_text, value))
+    return value.isoformat() if isinstance(value, date | time) else value

@@ -117,7 +117,7 @@ class BlockingRegression(ScopestoreError, AssertionError):
 
 
 class IncompleteEvidence(ScopestoreError, AssertionError):
-    """The challenger lacks too many results to pass."""
+    """The evidence cannot tell whether the challenger is worse."""
 
     exit_code = 12
 

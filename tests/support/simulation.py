@@ -29,6 +29,7 @@ class Suite:
     A fifth of the cases are coin-like. The rest always give one answer, 70% of them a good one.
     `broken` steady cases go from good to bad, and `fixed` ones the other way. `shift` is the
     standard deviation of a whole run's luck, which moves the chance of every coin-like case.
+    `errors` is the share of results that end in an error, at random.
     """
 
     cases: int = 500
@@ -36,6 +37,7 @@ class Suite:
     broken: int = 0
     fixed: int = 0
     shift: float = 0.0
+    errors: float = 0.0
 
     def draw(self, random: np.random.Generator, old_repeats: int, new_repeats: int) -> Sides:
         coins = self.cases // 5
@@ -47,10 +49,12 @@ class Suite:
         after[coins : coins + self.broken] = 0
         after[coins + good : coins + good + self.fixed] = 1
         order = random.permutation(self.cases)
-        return (
-            self._runs(random, before[order], old_repeats),
-            self._runs(random, after[order], new_repeats),
-        )
+        old = self._runs(random, before[order], old_repeats)
+        new = self._runs(random, after[order], new_repeats)
+        if self.errors:
+            for side in (old, new):
+                side[random.random(side.shape) < self.errors] = np.nan
+        return old, new
 
     def _runs(self, random: np.random.Generator, chances: Matrix, repeats: int) -> Matrix:
         is_coin = ((chances > 0) & (chances < 1))[:, None]

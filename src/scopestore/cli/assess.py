@@ -69,6 +69,7 @@ def assess(
     from scopestore.workflows.assessment import assessing
 
     settings["against"] = settings["against"] or None  # As from a variable that CI leaves empty.
+    fail_on_regression = fail_on_regression or bool(settings["fail_on"])
     report = partial(_report, store, output, full)
     with reported_anyway(assessing.Assessed, report), progress() as step:
         result = assessing.assess(

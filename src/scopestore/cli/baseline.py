@@ -4,7 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import format_option, move_options, pass_store, reading_options
+from scopestore.cli.options import (
+    allow_incomplete_option,
+    format_option,
+    move_options,
+    pass_store,
+    reading_options,
+)
 from scopestore.cli.output import emit, emit_json, note, note_stored, page, progress
 
 if TYPE_CHECKING:
@@ -21,6 +27,7 @@ def baseline() -> None:
 @click.argument("name")
 @click.argument("ref")
 @move_options
+@allow_incomplete_option
 @pass_store
 @reading_options
 def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> None:
@@ -33,6 +40,8 @@ def set_(store: Store, name: str, ref: str, options: Options, **move: Any) -> No
 
     with progress() as step:
         report = import_evidence(store, ref, options, Promotion(name, **move), step)
+    for text in report.notes:
+        note(text)
     note_stored(report.stored)
 
 

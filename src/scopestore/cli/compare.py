@@ -49,7 +49,7 @@ _CASE_FORMATS = ("text", "json", "markdown")
 )
 @click.option("--case", metavar="ID", help="Show this case side by side, and no verdict.")
 @tree_options
-@click.option("--promote", is_flag=True, help="Move BASELINE, unless that blocks or is incomplete.")
+@click.option("--promote", is_flag=True, help="Move BASELINE, if the comparison passes.")
 @reason_option
 @allow_options
 @no_store_option
@@ -78,7 +78,8 @@ def compare(
     from scopestore.workflows.compare import comparing
 
     if case is not None:
-        if fail_on_regression or settings["promote"] or output not in _CASE_FORMATS:
+        acts = fail_on_regression or settings["fail_on"] or settings["promote"]
+        if acts or output not in _CASE_FORMATS:
             raise click.UsageError(
                 "--case gives no verdict to act on, and is text, JSON or Markdown."
             )
@@ -95,11 +96,11 @@ def compare(
             **settings,
         )
     emit_comparison(result, output, full, store)
-    if settings["promote"] and (result.blocking or result.incomplete):
+    if settings["promote"] and not result.passed:
         note(f"Baseline {baseline} stays where it is.")
     elif settings["promote"]:
         note_move(store.baseline_move(baseline), result.linked("challenger")[0])
-    if fail_on_regression or settings["promote"]:
+    if fail_on_regression or settings["promote"] or result.context.fail_on:
         exit_unless_ok(result)
 
 

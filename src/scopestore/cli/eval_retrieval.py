@@ -8,6 +8,7 @@ import click
 
 from scopestore.cli.options import (
     KeyValue,
+    allow_incomplete_option,
     config_option,
     fail_option,
     format_option,
@@ -63,6 +64,7 @@ def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[in
 @click.option("--fail-on-case", is_flag=True, help="Exit 11 if any case fails or errors.")
 @no_store_option
 @promotion_options
+@allow_incomplete_option
 @pass_store
 def eval_retrieval(
     store: Store,
@@ -84,6 +86,7 @@ def eval_retrieval(
     from scopestore.importers.identity import typed
     from scopestore.workflows import retrieval
 
+    fail_on_regression = fail_on_regression or bool(settings["fail_on"])
     gc.enable()  # A retriever that runs in this process may make cycles.
     if fail_on_regression and settings["against"] is None:
         raise click.UsageError("--fail-on-regression needs a baseline: add --against NAME.")
@@ -98,7 +101,8 @@ def eval_retrieval(
             **settings,
         )
     report(result)
-    if fail_on_regression or result.case_failure:
+    by_policy = result.comparison and result.comparison.context.fail_on
+    if fail_on_regression or by_policy or result.case_failure:
         exit_unless_ok(result)
     note_result_move(result.move, result.id)
 

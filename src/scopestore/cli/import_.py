@@ -4,8 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import pass_store, promotion_options, reading_options
-from scopestore.cli.output import emit, note_stored, progress
+from scopestore.cli.options import (
+    allow_incomplete_option,
+    pass_store,
+    promotion_options,
+    reading_options,
+)
+from scopestore.cli.output import emit, note, note_stored, progress
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -15,6 +20,7 @@ if TYPE_CHECKING:
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @promotion_options
+@allow_incomplete_option
 @pass_store
 @reading_options
 def import_(
@@ -38,4 +44,6 @@ def import_(
     emit("\n".join(report.stored.ids))
     if report.systems:
         click.echo(import_note(report.systems, Page()), err=True)
+    for text in report.notes:
+        note(text)
     note_stored(report.stored)

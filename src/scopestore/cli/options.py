@@ -106,10 +106,21 @@ deterministic_option: Decorator = click.option(
     help="Whether the runs are free of noise. Default: as they say.",
 )
 
-fail_option: Decorator = click.option(
-    "--fail-on-regression", is_flag=True, help="Exit 11 if blocking, and 12 on incomplete evidence."
+fail_option = _stacked(
+    click.option(
+        "--fail-on-regression",
+        is_flag=True,
+        help="Exit 11 if blocking, and 12 if the evidence cannot tell.",
+    ),
+    click.option(
+        "--fail-on",
+        type=click.Choice(["regression", "needs-review"]),
+        help="The same; needs-review also exits 12 on that verdict.",
+    ),
 )
-
+allow_incomplete_option: Decorator = click.option(
+    "--allow-incomplete", is_flag=True, help="Accept runs with under half of their cases scored."
+)
 no_store_option: Decorator = click.option("--no-store", is_flag=True, help="Store nothing.")
 
 config_option: Decorator = click.option(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import KeyValue, pass_store, promotion_options
+from scopestore.cli.options import KeyValue, allow_incomplete_option, pass_store, promotion_options
 from scopestore.cli.output import emit, note_stored, progress
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     "--link", "links", type=KeyValue(), multiple=True, metavar="REL=REF", help="Link to a record."
 )
 @promotion_options
+@allow_incomplete_option
 @pass_store
 def put(
     store: Store,

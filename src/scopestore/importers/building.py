@@ -29,7 +29,9 @@ def build_runs(draft: RunDraft) -> list[ImportedRun]:
         run = header.with_cases([cases[row] for row in repeat.rows])
         run = with_identity(attrs.evolve(run, repeat=repeat.label), repeat.identity)
         details = _details(ids, texts, repeat.rows)
-        imported.append(ImportedRun(run, details, tuple(draft.system)))
+        imported.append(
+            ImportedRun(run, details, tuple(draft.system), summary_rows=columns.summary_rows)
+        )
     return imported
 
 

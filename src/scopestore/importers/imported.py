@@ -1,6 +1,6 @@
 """The result of reading a run, and the earlier run that guides how the next is read."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
 import attrs
@@ -8,6 +8,7 @@ from blake3 import blake3
 
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import InvalidInput
+from scopestore.importers.options import ColumnRole
 from scopestore.records.base import kind_of
 from scopestore.records.codec import as_record_json, validate
 from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Run
@@ -22,6 +23,7 @@ class ImportedRun:
     # Its label in FILE#LABEL, and then any other names that it answers to.
     system: tuple[str, ...] = ()
     file: str = ""
+    summary_rows: Sequence[str] = ()  # The labels of the rows that were left out as totals.
     record_id: str | None = None  # Set only if it was given as a record.
 
 
@@ -37,6 +39,18 @@ class Precedent:
         metrics = dict.fromkeys(run.score_names(), Metric(better="higher")) | (run.metrics or {})
         columns = run.source and run.source.columns
         return cls(dict.fromkeys(metrics, ColumnReading(role="score")) | (columns or {}), metrics)
+
+
+@attrs.frozen
+class ReadingHints:
+    """What a table's surroundings say about it.
+
+    `columns` are the policy's roles, for a table that has such columns. `cases` are the other
+    side's ids: a last row with one of them is a case, though it looks like a total.
+    """
+
+    columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
+    cases: Collection[str] = ()
 
 
 def as_run(value: object) -> Run:

@@ -10,7 +10,7 @@ from scopestore.errors import CutShort, InvalidInput, UnknownFormat, located, qu
 from scopestore.importers import formats, registry
 from scopestore.importers.building import build_runs
 from scopestore.importers.exports import is_export
-from scopestore.importers.imported import ImportedRun, Precedent, as_run
+from scopestore.importers.imported import ImportedRun, Precedent, ReadingHints, as_run
 from scopestore.importers.importer import Importer
 from scopestore.importers.options import Options
 from scopestore.importers.result_file import ResultFile
@@ -30,10 +30,11 @@ class Reader:
     precedent: Precedent | None = None
     progress: Progress = no_progress
     same_cases: bool = False  # Whether repeats from several files must list the same cases.
+    hints: ReadingHints = attrs.field(factory=ReadingHints)
 
     def open(self, path: str, label: str | None = None) -> ResultFile:
         self.progress(f"Reading {files.name_of(path)}")
-        return ResultFile(path, self.options, label, self.precedent, self.progress)
+        return ResultFile(path, self.options, label, self.precedent, self.progress, self.hints)
 
     def read_file(self, file: ResultFile) -> list[ImportedRun]:
         """Return the runs of every system in a file."""
@@ -58,7 +59,7 @@ class Reader:
         return imported
 
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> list[ImportedRun]:
-        return runs_from_rows(rows, self.options, self.precedent)
+        return runs_from_rows(rows, self.options, self.precedent, self.hints)
 
     def read_records(self, values: Sequence[object]) -> list[ImportedRun]:
         return [self._record(as_run(value)) for value in values]

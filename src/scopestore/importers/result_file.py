@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from scopestore.errors import InvalidInput, UnknownFormat
-from scopestore.importers.imported import Precedent
+from scopestore.importers.imported import Precedent, ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io import files
 from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
@@ -37,6 +37,7 @@ class ResultFile:
         label: str | None = None,
         precedent: Precedent | None = None,
         progress: Progress = no_progress,
+        hints: ReadingHints | None = None,
     ) -> None:
         self.path = path
         self.name = files.name_of(path)
@@ -44,6 +45,7 @@ class ResultFile:
         self.label = label
         self.precedent = precedent
         self.progress = progress
+        self.hints = hints or ReadingHints()
         self._piped: BinaryIO | None = None
 
     @property

@@ -82,7 +82,8 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
-        found.append(attrs.evolve(sealed_runs(runs, options), system=label))
+        totals = dict.fromkeys((part.file, row) for part in parts for row in part.summary_rows)
+        found.append(attrs.evolve(sealed_runs(runs, options), system=label, summary_rows=[*totals]))
     return found
 
 

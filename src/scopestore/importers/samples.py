@@ -102,6 +102,7 @@ class SampleColumns:
     fields: Mapping[str, Sequence[Any]]
     texts: Mapping[str, Sequence[Any]]
     repeats: Sequence[RepeatRows]
+    summary_rows: Sequence[str] = ()
 
 
 def _held(samples: Iterable[Sample] | SampleColumns) -> Sequence[Sample] | SampleColumns:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import attrs
 import numpy as np
@@ -24,21 +24,29 @@ class Independence:
         return means(matrix)[:, None] if self.all_agree else matrix[:, self.kept]
 
 
-def independence(metrics: Sequence[tuple[Matrix, float]]) -> Independence:
+def independence(
+    metrics: Sequence[tuple[Matrix, float]], marks: Sequence[Hashable] | None = None
+) -> Independence:
     """Find which of one side's repeats are not copies.
 
-    It looks at several metrics together, each with its tolerance.
+    It looks at several metrics together, each with its tolerance. Repeats with different `marks`
+    are never copies of one another.
     """
-    if not any((spread(matrix) > tolerance).any() for matrix, tolerance in metrics):
+    values_agree = not any((spread(matrix) > tolerance).any() for matrix, tolerance in metrics)
+    if values_agree and marks is None:
         return Independence(all_agree=True, kept=[0])
     repeats = np.flatnonzero(sum(counts(matrix.T) for matrix, _ in metrics)).tolist()
-    first_with_values: dict[bytes, int] = {}
+    first_of_its_kind: dict[Hashable, int] = {}
     for repeat in repeats:
-        values = b"".join(matrix[:, repeat].tobytes() for matrix, _ in metrics)
-        first_with_values.setdefault(values, repeat)
-    first, *others = distinct = list(first_with_values.values())
+        values = b"" if values_agree else b"".join(m[:, repeat].tobytes() for m, _ in metrics)
+        first_of_its_kind.setdefault((values, marks and marks[repeat]), repeat)
+    distinct = list(first_of_its_kind.values())
+    if values_agree:
+        return Independence(all_agree=len(distinct) < 2, kept=distinct)
+    first, *others = distinct
     differ = np.any([np.abs(m[:, others] - m[:, [first]]) > limit for m, limit in metrics], axis=0)
-    copies_are_telling = differ.sum(axis=0).min() >= _TELLING_DIFFERENCES
+    differences = differ.sum(axis=0)
+    copies_are_telling = differences.min() >= _TELLING_DIFFERENCES
     return Independence(all_agree=False, kept=distinct if copies_are_telling else list(repeats))
 
 

@@ -14,10 +14,12 @@ from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Metric
+from scopestore.records.waivers import Waived, Waiver
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
 Change = Literal["better", "worse", "none", "unknown"]
 PairBy = Literal["id"]
+FailOn = Literal["regression", "needs-review"]
 Role = Literal["score", "failure", "resource"]
 
 
@@ -29,6 +31,9 @@ class Settings(Part):
     metrics: dict[str, Metric] | None = None
     subset: bool | None = None
     pair_by: PairBy | None = None
+    max_missing: float | None = None
+    max_regressed: int | None = None
+    waivers: list[Waiver] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -44,6 +49,7 @@ class Difference(Part):
     p: float | None = None
     noise: float | None = None
     interval: list[float] | None = None
+    waived: bool | None = None  # It is worse, and the verdict does not count that.
 
 
 @attrs.frozen(kw_only=True)
@@ -176,6 +182,10 @@ class Context:
     warnings: tuple[str, ...] = ()
     stored: bool = False
     with_text: bool = True  # Whether a report may show the text of cases.
+    fail_on: FailOn | None = None
+    # What would let a failed comparison pass, and whether the policy is in a pyproject.toml.
+    suggested_waivers: Sequence[Waiver] = ()
+    policy_in_pyproject: bool = False
     # What was compared. A comparison that is read from a store has none of it.
     baseline: Loaded[RunSet | Assessment] | None = attrs.field(default=None, repr=False)
     challenger: Loaded[RunSet | Assessment] | None = attrs.field(default=None, repr=False)
@@ -207,14 +217,29 @@ class Comparison(Record):
     dimensions: list[DimensionChange]
     context: Context = attrs.field(default=Context(), eq=False, repr=False, metadata=NOT_STORED)
 
+    @property
+    def passed(self) -> bool:
+        """Whether a check is green, and automation may promote the challenger."""
+        if self.blocking or self.incomplete or self.verdict == "old-better":
+            return False
+        return self.verdict != "needs-review" or self.context.fail_on != "needs-review"
+
     def assert_ok(self) -> None:
-        """Raise an AssertionError where `--fail-on-regression` would fail."""
+        """Raise an AssertionError unless the comparison passed.
+
+        Raises:
+            BlockingRegression: There is a real loss.
+            IncompleteEvidence: The evidence cannot tell, or the verdict is needs-review and the
+                comparison was made to fail on that.
+        """
         __tracebackhide__ = True  # pytest then points at the caller's line.
         reasons = " ".join(self.reasons)
-        if self.blocking:
+        if self.blocking or self.verdict == "old-better":
             raise BlockingRegression(f"Blocking regression. {reasons}")
         if self.incomplete:
             raise IncompleteEvidence(f"Incomplete evidence. {reasons}")
+        if not self.passed:
+            raise IncompleteEvidence(f"Needs review. {reasons}")
 
 
 @attrs.frozen(kw_only=True)
@@ -236,3 +261,4 @@ class RunComparison(Comparison):
     reported: list[ReportedFigure]
     task_figures: list[TaskFigure] | None = None
     ranks: list[RankChange] | None = None
+    waived: list[Waived] | None = None

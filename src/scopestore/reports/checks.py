@@ -74,7 +74,12 @@ def audit_text(result: "Audit", page: Page) -> str:
     else:
         page.line(f"{counted(len(result.findings), 'finding')} in {scope}:", "bold red")
     _findings(page, result.findings)
-    for title, findings in (("Not checked:", result.unchecked), ("Accepted:", result.accepted)):
+    others = {
+        "Not checked:": result.unchecked,
+        "Accepted:": result.accepted,
+        "Waived:": result.waived,
+    }
+    for title, findings in others.items():
         if findings:
             page.gap()
             page.line(title, "bold")

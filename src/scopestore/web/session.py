@@ -19,7 +19,7 @@ from scopestore.workflows.compare.comparing import compare
 from scopestore.workflows.compare.reviewing import ReviewedComparison
 from scopestore.workflows.loading.loader import Loader
 
-_FOR_TREES = ("profile", "tree", "allow_unbound", "config")
+_FOR_TREES = ("profile", "tree", "allow_unbound")
 
 
 class ReviewSession:
@@ -59,7 +59,7 @@ class ReviewSession:
     def circumstances(self) -> tuple[object, ...]:
         """Return a cache key of all that can change how two ids compare.
 
-        That is the redactions, and the profiles and seeds in the store and in files.
+        That is the redactions, the policy, and the profiles and seeds in the store and in files.
         """
         store, database = self.store, database_of(self.store)
         config = load_config(self._settings.get("config"))
@@ -68,6 +68,8 @@ class ReviewSession:
             name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))
         ]
         files = [config.folder / p for p in (config.assess.profile, *config.assess.seeds) if p]
+        if config.file:
+            files.append(config.file)
         if profile := self._settings.get("profile"):
             files.append(Path(profile))
         return (
@@ -83,6 +85,7 @@ class ReviewSession:
         else:
             of_trees = isinstance(self._first.comparison, AssessmentComparison)
         settings = {k: v for k, v in self._settings.items() if (k in _FOR_TREES) == of_trees}
+        settings["config"] = self._settings.get("config")
         if kind == "profile":
             settings.pop("profile", None)
         if new in self.store and "options" in settings:  # These are about a file that is read.

@@ -33,7 +33,7 @@ from scopestore.measures.retrieval import CaseResult, means_with_errors
 from scopestore.measures.summary import summarise
 from scopestore.option_names import option
 from scopestore.records.codec import seal
-from scopestore.records.comparison import RunComparison, Settings
+from scopestore.records.comparison import FailOn, RunComparison, Settings
 from scopestore.records.history import BaselineMove
 from scopestore.records.loaded import Loaded
 from scopestore.records.retrieval import CaseSet
@@ -43,6 +43,7 @@ from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.baselines.promotion import promote_result
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
+from scopestore.workflows.loading.policy import policy_for
 from scopestore.workflows.loading.receipts import import_records
 
 
@@ -128,6 +129,8 @@ def eval_retrieval(
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,
+    allow_incomplete: bool = False,
+    fail_on: FailOn | None = None,
     progress: Progress = no_progress,
 ) -> Retrieved:
     """Run a folder of cases against a retriever, and score each ranking.
@@ -157,6 +160,8 @@ def eval_retrieval(
         if_absent: Leave a name that exists where it is.
         allow_dirty: As for `assess`. No run is refused for being dirty.
         allow_rejected: Promote what stands rejected. It takes a `reason`.
+        allow_incomplete: Promote a run in which under half of the cases are scored.
+        fail_on: "needs-review" makes that verdict fail too, for `assert_ok` and for a promotion.
         progress: Called with the name of each step, and the share of it that is done.
 
     Raises:
@@ -167,7 +172,9 @@ def eval_retrieval(
             has the stored run as its `result`.
     """
     store = as_optional_store(store)
-    promotion = Promotion(baseline, reason, expect, if_absent, allow_dirty, allow_rejected)
+    promotion = Promotion(
+        baseline, reason, expect, if_absent, allow_dirty, allow_rejected, allow_incomplete
+    )
     if baseline is not None:
         promotion = promotion.pinned(_store_to_promote_in(store, save))
     code = working_tree()
@@ -186,6 +193,8 @@ def eval_retrieval(
     case_set, files = read_cases(os.fspath(cases))
     sealed = seal(case_set)
     header = _header(Run(cases=[], code=code, links={"case-set": [sealed.id]}), settings, identity)
+    policy = policy_for(configured, store, baseline if against is None else against)
+    policy = policy.failing_on(fail_on)
     loader = Loader(store, progress=progress)
     old = _baseline(loader, against, promotion if only_if_passed else None, header)
 
@@ -202,7 +211,7 @@ def eval_retrieval(
     if old:
         from scopestore.workflows.compare.runs import compare_loaded
 
-        comparison = compare_loaded(loader, old, new, Settings(), save=save)
+        comparison = compare_loaded(loader, old, new, Settings(), policy, save=save)
     result = Retrieved(
         new.content,
         results,

@@ -17,6 +17,7 @@ from scopestore.measures.regressed_cases import below, largest_other_split, spli
 from scopestore.records.comparison import AddedScore, CaseDrop, CaseLists, CaseTest
 
 _WORST_CASES = 50
+_REPEATS_TO_BE_STEADY = 3
 
 
 @attrs.frozen
@@ -41,7 +42,7 @@ def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
     failed = failed_before | failed_now
     mixed = (grid.spread(side) > 0 for score in primary if score.pass_fail for side in score.merits)
     flaky = any_of(mixed) & ~failed
-    regressed = any_of(map(_regressed, primary)) & ~failed & ~flaky
+    regressed = any_of(map(regressed_on, primary)) & ~failed & ~flaky
     rises = (below(*score.merits, score.tolerance) for score in primary)
     improved = any_of(rises) & ~failed & ~flaky & ~regressed
     lost = (
@@ -88,14 +89,19 @@ def added_scores(pairing: Pairing) -> list[AddedScore]:
 
 def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
     """Return the regressed cases that dropped furthest, relative to their score's scale."""
+    scores = pairing.primary
+    if not regressed or not scores:
+        return []
+    # A retrieval case can regress by a new fault, with no score falling.
+    fell = np.any([regressed_on(score) for score in scores], axis=0)
+    regressed = [case_id for case_id in regressed if fell[pairing.row_of[case_id]]]
     if not regressed:
         return []
     rows = np.array([pairing.row_of[case_id] for case_id in regressed])
-    scores = pairing.primary
     before = np.array([grid.means(score.baseline[rows]) for score in scores])
     after = np.array([grid.means(score.challenger[rows]) for score in scores])
     scales = [[grid.largest_magnitude(s.baseline, s.challenger) or 1.0] for s in scores]
-    drops = np.where([_regressed(s)[rows] for s in scores], np.abs(after - before) / scales, 0.0)
+    drops = np.where([regressed_on(s)[rows] for s in scores], np.abs(after - before) / scales, 0.0)
     worst = np.argsort(-drops.max(axis=0).round(12), kind="stable")[:_WORST_CASES]
     return [
         CaseDrop(
@@ -113,7 +119,7 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
     contrasts = [contrast for contrast in suite if contrast.metric.primary]
     if pairing.deterministic:
         tallies = {
-            contrast.metric.name: int(_regressed(contrast.metric).sum()) for contrast in contrasts
+            contrast.metric.name: int(regressed_on(contrast.metric).sum()) for contrast in contrasts
         }
         return [CaseTest(name=name, regressed=n, real=n > 0) for name, n in tallies.items()]
     if sum(pairing.failures.repeats) < 3:
@@ -130,7 +136,8 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
             regressed=test.regressed,
             expected=rounded(test.expected),
             p=rounded(test.p),
-            real=test.p <= level and _stands_out_from_shifts(contrast, test.regressed),
+            real=(test.p <= level and _stands_out_from_shifts(contrast, test.regressed))
+            or _breaks_without_noise(contrast.metric),
         )
         for contrast, test, level in zip(contrasts, tests, levels, strict=True)
     ]
@@ -145,9 +152,30 @@ def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
     return [dead for dead in found if dead]
 
 
-def _regressed(score: PairedMetric) -> Mask:
+def regressed_on(score: PairedMetric) -> Mask:
     old, new = score.merits
     return below(new, old, score.tolerance)
+
+
+def _breaks_without_noise(score: PairedMetric) -> bool:
+    """Return whether a case regressed, while none varies among three or more repeats a side.
+
+    By chance that happens at most 1 time in 64: when just one case is noisy, and is a fair coin.
+    """
+    sides = (score.baseline, score.challenger)
+    if any((grid.spread(side) > score.tolerance).any() for side in sides):
+        return False
+    repeats = np.minimum(*map(grid.counts, sides))
+    return bool((regressed_on(score) & (repeats >= _REPEATS_TO_BE_STEADY)).any())
+
+
+def added_misses(pairing: Pairing) -> list[str]:
+    """Return the cases that only the challenger has, and that fail a primary pass/fail score."""
+    misses = np.zeros(len(pairing.row_of), dtype=bool)
+    for score in pairing.primary:
+        if score.pass_fail:
+            misses |= grid.highest(score.merits[1]) == 0
+    return pairing.ids(misses & ~pairing.baseline.present)
 
 
 def _stands_out_from_shifts(contrast: Contrast, regressed: int) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import attrs
 
+from scopestore.comparison.runs.doubts import rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.ranks import unretrieved
-from scopestore.measures import grid
 from scopestore.measures.figures import counted, listed
 
 _NAMED = 3
@@ -46,9 +46,11 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
         yield Caveat(
             f"Runs disagree on the {name} of {counted(cases, 'case')}, left out of its slices."
         )
-    for score in pairing.primary:
-        low, high = sorted(map(grid.largest_magnitude, (score.baseline, score.challenger)))
-        if 0 < low <= 1 and 20 * low < high <= 100 and high > 1:
+    for score in rescaled(pairing):
+        if (
+            min(score.baseline, score.challenger) <= 1
+            and max(score.baseline, score.challenger) > 20
+        ):
             yield Caveat(
                 f"{score.name} may be a fraction on one side and a percentage on the other."
             )

@@ -2,21 +2,23 @@
 
 import attrs
 
-from scopestore.comparison.runs import cases, caveats, coverage, differences, identity
+from scopestore.comparison.runs import cases, caveats, coverage, differences, doubts, identity
 from scopestore.comparison.runs.alignment import align
-from scopestore.comparison.runs.pairing import Pairing, pair
-from scopestore.comparison.runs.ranks import new_faults, rank_changes
-from scopestore.comparison.runs.reasons import reasons
-from scopestore.comparison.runs.reported import may_be_a_loss, reported_figures
+from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.ranks import rank_changes
+from scopestore.comparison.runs.reasons import reasons, waived_reasons
+from scopestore.comparison.runs.reported import reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.tasks import task_figures
 from scopestore.comparison.runs.verdict import RunGrounds
+from scopestore.comparison.runs.waiving import Waiving
+from scopestore.comparison.runs.weighing import AlignedRuns
 from scopestore.measures.grid import Grid
-from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side
+from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side, SliceResult
 from scopestore.records.run_sets import RunSet, cost_units
 
 # Raise this whenever the same inputs and settings could give another verdict.
-METHOD = "runs/1"
+METHOD = "runs/2"
 
 
 def compare_runs(
@@ -29,27 +31,16 @@ def compare_runs(
     """
     identity.refuse_unlike(baseline, challenger)
     alignment = align(baseline, challenger, settings)
+    edited_passes = doubts.edited_passes(baseline, alignment.edited)
     baseline, challenger = alignment.baseline, alignment.challenger
     rules = judging_rules(baseline, challenger, settings.metrics or {})
-    pairing = pair(baseline, challenger, rules, settings.deterministic)
-    slicing = pairing.slicing()
-    suite = differences.suite_contrasts(pairing)
     reported = [] if settings.subset else reported_figures(baseline, challenger)
-    lists = cases.case_lists(pairing, alignment.edited)
-    # A steady baseline never has a fault by chance, however much the challenger wobbles.
-    is_steady = settings.deterministic is None and all(r.deterministic for r in baseline.runs)
-    faults = new_faults(baseline, challenger) if pairing.deterministic or is_steady else {}
-    grounds = RunGrounds(
-        pairing=pairing,
-        suite=suite,
-        slices=differences.slice_contrasts(suite, slicing.proper),
-        case_tests=cases.case_tests(pairing, suite),
-        dead_repeats=cases.dead_repeats(pairing),
-        cases=cases.also_regressed(lists, faults.keys()),
-        gaps=coverage.gaps(pairing, len(alignment.edited)),
-        untested_losses=list(filter(may_be_a_loss, reported)),
-        new_faults=faults,
+    runs = AlignedRuns(
+        baseline, challenger, rules, settings, reported, alignment.edited, edited_passes
     )
+    waiving = Waiving(runs)
+    # The figures are of every case. The verdict, and the lists of cases, leave out what is waived.
+    pairing, slicing, whole, grounds = runs.pairing, runs.slicing, waiving.whole, waiving.grounds
     changed = identity.changed_dimensions(baseline, challenger)
     uneven = list(coverage.uneven_repeats(pairing))
     may_suggest = settings.deterministic is None and not uneven
@@ -60,10 +51,15 @@ def compare_runs(
         settings=settings,
         verdict=grounds.verdict,
         blocking=grounds.blocking,
-        incomplete=bool(grounds.gaps),
-        reasons=[*reasons(grounds, settings, determinism_note), *alignment.reasons()],
+        incomplete=grounds.incomplete,
+        reasons=[
+            *reasons(grounds, settings, determinism_note),
+            *alignment.reasons(),
+            *waived_reasons(waiving.waived),
+        ],
         warnings=[
-            *identity.identity_warnings(baseline, challenger, changed, grounds.cases),
+            *identity.identity_warnings(baseline, challenger, changed, whole.cases),
+            *waiving.warnings,
             *alignment.warnings(),
             *uneven,
             *unheeded_rules(rules, challenger),
@@ -77,16 +73,17 @@ def compare_runs(
         challenger=_side(pairing.challenger, new_repeats),
         metrics=[
             _marked_if_estimated(result, pairing)
-            for result in (*_judged_results(grounds), *_resource_results(pairing))
+            for result in (*_judged_results(whole, grounds), *_resource_results(pairing))
         ],
-        slices=[differences.slice_result(contrast) for contrast in grounds.slices],
+        slices=_slice_results(whole, grounds),
         case_tests=grounds.case_tests,
         cases=grounds.cases,
-        worst_cases=cases.worst_cases(pairing, lists.regressed),
+        worst_cases=cases.worst_cases(grounds.pairing, grounds.cases.regressed),
         added_scores=cases.added_scores(pairing),
         reported=reported,
         task_figures=task_figures(pairing),
         ranks=rank_changes(baseline, challenger),
+        waived=waiving.waived or None,
     )
 
 
@@ -110,16 +107,29 @@ def _marked_if_estimated(result: MetricResult, pairing: Pairing) -> MetricResult
     return attrs.evolve(result, estimated=is_estimate or None)
 
 
-def _judged_results(grounds: RunGrounds) -> list[MetricResult]:
-    found = {contrast.metric: contrast for contrast in grounds.suite}
-    dead = [repeat.metric for repeat in grounds.dead_repeats]
+def _judged_results(whole: RunGrounds, judged: RunGrounds) -> list[MetricResult]:
+    found = {contrast.metric: contrast for contrast in whole.suite}
+    dead = [repeat.metric for repeat in whole.dead_repeats]
+    counted = [repeat.metric.name for repeat in judged.dead_repeats]
+    counted += [one.metric.name for one in judged.suite if one.change == "worse"]
     results = []
-    for metric in dict.fromkeys([*grounds.pairing.scores, *found]):
+    for metric in dict.fromkeys([*whole.pairing.scores, *found]):
         result = differences.metric_result(metric, found.get(metric))
-        rise = result.difference or 0
-        gain = -rise if metric.better == "lower" else rise
-        if metric in dead and gain < 0:
+        if metric in dead and metric in found and found[metric].loss > 0:
             result = attrs.evolve(result, change="worse")
+        if result.change == "worse" and metric.name not in counted:
+            result = attrs.evolve(result, waived=True)
+        results.append(result)
+    return results
+
+
+def _slice_results(whole: RunGrounds, judged: RunGrounds) -> list[SliceResult]:
+    worse = map(differences.slice_result, (one for one in judged.slices if one.change == "worse"))
+    counted = {(result.name, result.slice, result.value) for result in worse}
+    results = []
+    for result in map(differences.slice_result, whole.slices):
+        if result.change == "worse" and (result.name, result.slice, result.value) not in counted:
+            result = attrs.evolve(result, waived=True)
         results.append(result)
     return results
 

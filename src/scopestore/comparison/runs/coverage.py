@@ -13,6 +13,7 @@ from scopestore.measures.figures import counted
 _MOST_MISSING_SHARE = 0.05
 _MOST_MISSING_IN_A_REPEAT = 0.25
 _FEWEST_MISSING_CASES = 4
+_FEWEST_UNSCORED_CASES = 2  # One case may end in an error by chance, in a suite of any size.
 
 GapKind = Literal[
     "empty-shard",
@@ -23,7 +24,9 @@ GapKind = Literal[
     "no-scores",
     "missing-scores",
     "cases-not-run",
+    "absent",
     "no-overlap",
+    "little-overlap",
     "thin-repeat",
 ]
 
@@ -51,17 +54,18 @@ class Gap:
                 return f"the {side} is marked as partial"
             case "missing-shard":
                 return f"the {side} has {cases} fewer, as if a shard were missing"
-            case "edited-inputs":
-                advice = "if only their wording changed, add --pair-by id"
-                return f"{cases} have another input now; {advice}"
-            case "edited-case-set":
-                return f"{cases} have another input now; record the baseline again"
+            case "edited-inputs" | "edited-case-set":
+                return self._edited()
             case "no-scores":
                 return f"the {side} has no {self.score} for any case that the baseline scored"
             case "missing-scores":
                 return self._missing_scores(side)
             case "cases-not-run":
                 return f"{self._missing_scores(side)} (for a smoke run, add {subset_option})"
+            case "absent":
+                return f"the {side} lacks {self.cases:,} of the baseline's {self._of_all}"
+            case "little-overlap":
+                return f"the sides share {self._of_all}, and both scored only {self.cases:,}"
             case "no-overlap":
                 return "no case is scored on both sides"
             case "thin-repeat":
@@ -70,6 +74,29 @@ class Gap:
                     f"where each baseline run has it for {self.baseline_cases:,} or more"
                 )
 
+    @property
+    def advice(self) -> str:
+        """What the caller of a comparison can do about it, as a sentence."""
+        if self.kind in ("empty-shard", "partial", "missing-shard", "thin-repeat"):
+            return "Run what is missing again."
+        if self.kind in ("no-overlap", "little-overlap"):
+            return "Run the side that lacks scores again. If that is the baseline, replace it."
+        if self.kind in ("edited-inputs", "edited-case-set"):
+            return "If the edits are meant, waive those cases."
+        return "Run those cases again, or waive them if they are retired or flaky."
+
+    @property
+    def _of_all(self) -> str:
+        return counted(self.baseline_cases, "case")
+
+    def _edited(self) -> str:
+        edited = (
+            f"{counted(self.cases, 'case')} {'has' if self.cases == 1 else 'have'} another input"
+        )
+        if self.kind == "edited-case-set":
+            return f"{edited} now; record the baseline again"
+        return f"{edited} now; if only their wording changed, add --pair-by id"
+
     def _missing_scores(self, side: str) -> str:
         return (
             f"the {side} has no {self.score} for {self.cases:,} of the "
@@ -77,19 +104,30 @@ class Gap:
         )
 
 
-def gaps(pairing: Pairing, edited: int) -> list[Gap]:
-    """Return the reasons why the evidence is incomplete, or none if it is complete."""
+def gaps(pairing: Pairing, edited: int, max_missing: float | None = None) -> list[Gap]:
+    """Return the reasons why the evidence is incomplete, or none if it is complete.
+
+    `max_missing` is the share of the baseline's cases that may be lost, or from 1 up their number.
+    """
     found = list(unfinished(pairing))
-    if is_many(edited, edited + int(pairing.baseline.present.sum())):
+    cases = edited + int(pairing.baseline.present.sum())
+    if _exceeds(edited, cases, max_missing):
         is_versioned = pairing.baseline.runs[0].linked("case-set")
         found.append(Gap("edited-case-set" if is_versioned else "edited-inputs", cases=edited))
     for score in pairing.essential:
-        if gap := _score_gap(pairing, score):
+        if gap := _score_gap(pairing, score, max_missing):
             found.append(gap)
     if found:
         return found
-    if not any(map(_has_overlap, pairing.essential)):
+    # Added cases make up for none that are gone, since nothing is known of them.
+    absent = edited + int((pairing.baseline.present & ~pairing.challenger.present).sum())
+    if _exceeds(absent, cases, max_missing):
+        return [Gap("absent", cases=absent, baseline_cases=cases)]
+    shared, scored = int(pairing.paired.sum()), _scored_on_both(pairing)
+    if not scored:
         return [Gap("no-overlap")]
+    if 2 * scored < shared:
+        return [Gap("little-overlap", cases=scored, baseline_cases=shared)]
     return list(thin_repeat(pairing))
 
 
@@ -98,22 +136,35 @@ def is_many(cases: int, of: int) -> bool:
     return cases >= _FEWEST_MISSING_CASES and cases > _MOST_MISSING_SHARE * of
 
 
-def _score_gap(pairing: Pairing, score: PairedMetric) -> Gap | None:
+def _exceeds(cases: int, of: int, max_missing: float | None) -> bool:
+    limit = _MOST_MISSING_SHARE if max_missing is None else max_missing
+    return cases > (limit if limit >= 1 else limit * of + 1e-9)
+
+
+def _score_gap(pairing: Pairing, score: PairedMetric, max_missing: float | None) -> Gap | None:
     before, after = grid.known(score.baseline), grid.known(score.challenger)
     scored, missing = int(before.sum()), int((before & ~after).sum())
     if scored and missing == scored:
         return Gap("no-scores", score.name)
-    newly_scored = int((after & ~before).sum())
-    if not is_many(missing - newly_scored, scored):
+    absent = int((before & ~pairing.challenger.present).sum())
+    # Errors come and go at random, so those that went make up for those that came.
+    recovered = int((after & ~before & pairing.baseline.present).sum())
+    lost = absent + max(missing - absent - recovered, 0)
+    if max_missing is None and lost < _FEWEST_UNSCORED_CASES:
         return None
-    absent = int((pairing.baseline.present & ~pairing.challenger.present).sum())
-    may_be_smoke_run = absent >= missing and not any(unfinished(pairing))
+    if not _exceeds(lost, scored, max_missing):
+        return None
+    may_be_smoke_run = absent == missing and not any(unfinished(pairing))
     kind: GapKind = "cases-not-run" if may_be_smoke_run else "missing-scores"
     return Gap(kind, score.name, cases=missing, baseline_cases=scored)
 
 
-def _has_overlap(score: PairedMetric) -> bool:
-    return bool((grid.known(score.baseline) & grid.known(score.challenger)).any())
+def _scored_on_both(pairing: Pairing) -> int:
+    """Return how many cases have some essential score on both sides."""
+    scored = np.zeros(len(pairing.row_of), dtype=bool)
+    for score in pairing.essential:
+        scored |= grid.known(score.baseline) & grid.known(score.challenger)
+    return int(scored.sum())
 
 
 def unfinished(pairing: Pairing) -> Iterator[Gap]:

@@ -9,8 +9,10 @@ from typing import Any
 import attrs
 
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing
+from scopestore.measures import grid
 from scopestore.measures.figures import Notation, rounded
 from scopestore.measures.holm import holm_levels
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.paired_means import ScoreTest, score_test
 from scopestore.measures.run_shifts import Shift
 from scopestore.measures.slicing import Slice
@@ -33,6 +35,11 @@ class Contrast:
     def difference(self) -> float:
         difference = self.test.challenger - self.test.baseline
         return 0.0 if abs(difference) <= self._rounding_error else difference
+
+    @property
+    def loss(self) -> float:
+        """How much worse the challenger's figure is; negative for a gain."""
+        return self.difference if self.metric.better == "lower" else -self.difference
 
     @property
     def noise(self) -> float:
@@ -146,7 +153,14 @@ def contrast_for(
         pass_fail=metric.pass_fail,
         least_shift=least_shift,
     )
-    return Contrast(metric, test, FALSE_ALARMS, part) if test else None
+    if test is None:
+        return None
+    if metric.unmerged:
+        paired = grid.known(metric.baseline[rows]) & grid.known(metric.challenger[rows])
+        old, new = (MEAN_OVER_CASES.figure(side[rows][paired]) for side in metric.unmerged)
+        if old is not None and new is not None:
+            test = attrs.evolve(test, baseline=old, challenger=new)
+    return Contrast(metric, test, FALSE_ALARMS, part)
 
 
 def family(tested: Sequence[Contrast | None], alpha: float) -> list[Contrast]:

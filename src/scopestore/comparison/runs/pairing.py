@@ -1,6 +1,6 @@
 """Both sides' values, case by case, with the rule that each metric is judged by."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import attrs
 import numpy as np
@@ -36,6 +36,8 @@ class PairedMetric:
     given_tolerance: float | None = None
     primary: bool = False
     exact: bool = False  # There is no noise, so every difference is real.
+    # Both sides with their copies, if any were merged. The figures are those of the files.
+    unmerged: tuple[Matrix, Matrix] | None = None
 
     @property
     def tolerance(self) -> float:
@@ -120,6 +122,8 @@ def pair(
     judged = [score for score in scores if score.better != "unknown"] or scores
     together = _independence([failures, *judged])
     deterministic = claimed and all(side.all_agree for side in together)
+    if not deterministic:
+        together = _independence([failures, *judged], _marks(old), _marks(new))
 
     def settle(metric: PairedMetric) -> PairedMetric:
         sides = together if metric is failures or metric in judged else None
@@ -141,10 +145,13 @@ def settled(
     `sides` says which are copies. Without it, the metric's own values decide.
     """
     old, new = sides or _independence([metric])
+    before, after = old.apply(metric.baseline), new.apply(metric.challenger)
+    is_merged = (before.shape[1], after.shape[1]) != metric.repeats
     return attrs.evolve(
         metric,
-        baseline=old.apply(metric.baseline),
-        challenger=new.apply(metric.challenger),
+        baseline=before,
+        challenger=after,
+        unmerged=(metric.baseline, metric.challenger) if is_merged else None,
         exact=deterministic and old.all_agree and new.all_agree,
     )
 
@@ -201,8 +208,22 @@ def paired_metric(role: Role, old: MetricValues, new: MetricValues) -> PairedMet
     return PairedMetric(old.name, role, old.better, old.values, new.values, pass_fail, noise)
 
 
-def _independence(metrics: list[PairedMetric]) -> tuple[Independence, Independence]:
+def _independence(
+    metrics: list[PairedMetric],
+    old_marks: Sequence[Hashable] | None = None,
+    new_marks: Sequence[Hashable] | None = None,
+) -> tuple[Independence, Independence]:
     return (
-        independence([(metric.baseline, metric.tolerance) for metric in metrics]),
-        independence([(metric.challenger, metric.tolerance) for metric in metrics]),
+        independence([(metric.baseline, metric.tolerance) for metric in metrics], old_marks),
+        independence([(metric.challenger, metric.tolerance) for metric in metrics], new_marks),
     )
+
+
+def _marks(side: Grid) -> list[Hashable] | None:
+    """Return what tells repeats with equal scores apart: the id of their text, and their tokens."""
+    if len(side.runs) == 1:
+        return None
+    tokens = side.resource("tokens").T
+    return [
+        (*run.linked("details"), own.tobytes()) for run, own in zip(side.runs, tokens, strict=True)
+    ]

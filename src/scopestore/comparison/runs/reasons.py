@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scopestore.comparison.runs.cases import DeadRepeat
-from scopestore.comparison.runs.differences import Contrast
+from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Contrast
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures import grid
 from scopestore.measures.figures import about, counted, listed
 from scopestore.records.comparison import CaseTest, Settings
+from scopestore.records.waivers import Waived
 
 _NAMED = 3  # More contrasts of one kind than this are only counted.
+_SURPRISING = FALSE_ALARMS * CASE_SHARE
 _THIN = 0.01  # Data is thin while its noise is over this share of the score's scale.
 
 
@@ -20,17 +22,18 @@ def reasons(grounds: RunGrounds, settings: Settings, determinism_note: str | Non
 
     Losses come first, then doubts, then gains; and for a tie, what the data could have shown.
     """
-    real_case_losses = [test for test in grounds.case_tests if test.real]
     said = [
         *map(_dead_repeat, grounds.dead_repeats[:1]),
         *_changes(grounds.contrasts("worse"), "worse"),
-        *map(_case_loss, real_case_losses[:_NAMED]),
+        *map(_case_loss, grounds.real_case_losses[:_NAMED]),
+        *_over_the_limit(grounds),
         *_new_faults(grounds.new_faults),
+        *_cannot_tell(grounds),
         *_doubts(grounds),
         *_changes(grounds.contrasts("better"), "better"),
     ]
     lead = grounds.suite[0] if grounds.suite and grounds.suite[0].metric.role == "score" else None
-    if lead and not lead.real and not grounds.dead_repeats:
+    if lead and not lead.real and not grounds.dead_repeats and lead not in grounds.open_losses:
         said += [_no_change(lead), *_shifts(lead)]
     if lead and grounds.verdict == "tie":
         said += _more_data(lead, grounds.pairing)
@@ -54,11 +57,11 @@ def _changes(contrasts: Sequence[Contrast], word: str) -> Iterator[str]:
         yield f"{counted(len(parts) - _NAMED, 'more slice')} got {word}."
 
 
-def _movement(contrast: Contrast) -> str:
+def _movement(contrast: Contrast, *, with_noise: bool = True) -> str:
     notation, test = contrast.notation, contrast.test
     name = "The failure rate" if contrast.metric.role == "failure" else contrast.metric.name
     place = f" on {contrast.slice.name}={contrast.slice.value}" if contrast.slice else ""
-    noise = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise else ""
+    noise = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise and with_noise else ""
     return (
         f"{name}{place} {'rose' if test.challenger > test.baseline else 'fell'} from "
         f"{notation.value(test.baseline)} to {notation.value(test.challenger)} "
@@ -98,6 +101,8 @@ def _case_loss(test: CaseTest) -> str:
     regressed = f"{counted(test.regressed, 'case')} regressed on {test.name}"
     if test.expected is None:
         return f"{regressed}."
+    if test.p is not None and test.p > _SURPRISING:
+        return f"{regressed} in every repeat, while no case varies between repeats."
     chance = f"about {test.expected:,.1f}" if test.expected >= 0.1 else "under 0.1"
     return f"{regressed} in every repeat, where chance explains {chance}."
 
@@ -117,21 +122,62 @@ def _dead_repeat(dead: DeadRepeat) -> str:
     )
 
 
-def _doubts(grounds: RunGrounds) -> Iterator[str]:
-    if errors := grounds.cases.newly_failed:
-        yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
-    if grounds.added_errors:
-        yield f"{counted(len(grounds.added_errors), 'added case')} ended in an error."
-    for gap in grounds.gaps[:_NAMED]:
+def _over_the_limit(grounds: RunGrounds) -> Iterator[str]:
+    if grounds.too_many_regressed:
+        regressed = counted(len(grounds.cases.regressed), "case")
+        yield f"{regressed} regressed, and max_regressed is {grounds.max_regressed}."
+
+
+def _cannot_tell(grounds: RunGrounds) -> Iterator[str]:
+    """Yield why the evidence is incomplete, and what to do about it."""
+    gaps = grounds.gaps[:_NAMED]
+    for gap in gaps:
         yield f"The evidence is incomplete: {gap.in_words('challenger', '--subset')}."
-    if grounds.dropped and not grounds.gaps:
-        verbs = "dropped, skipped or edited" if grounds.cases.edited else "dropped or skipped"
-        yield f"The challenger {verbs} {counted(len(grounds.dropped), 'case')}."
+    yield from dict.fromkeys(gap.advice for gap in gaps)
+    if grounds.edited_passes and not gaps:
+        yield (
+            f"Passed before, and since edited: {listed(grounds.edited_passes)}. An edited case is "
+            "not compared, so waive it if the edit is meant."
+        )
+    if grounds.has_no_direction:
+        yield (
+            "No score is known to be better one way or the other, so none could show a loss. Add "
+            "--better NAME=higher or =lower."
+        )
+    for score in grounds.rescaled[:_NAMED]:
+        yield (
+            f"{score.name} seems to be on another scale: it reached {score.baseline:.4g}, and now "
+            f"reaches {score.challenger:.4g}. Put both sides on one scale, or replace the baseline."
+        )
+    for contrast in grounds.open_losses[:_NAMED]:
+        movement = _movement(contrast, with_noise=False)
+        yield f"{movement}: a large loss, on too little data to confirm."
+    if grounds.open_losses:
+        yield "Add cases or repeats; or --deterministic, if the runs have no noise."
     for figure in grounds.untested_losses[:_NAMED]:
         yield (
             f"{figure.name} went from {figure.baseline:.4g} to {figure.challenger:.4g}. It is no "
             "mean over cases, so its noise is unknown."
         )
+    if grounds.untested_losses:
+        yield "Waive that figure, with the largest loss that you accept."
+
+
+def waived_reasons(waived: Sequence[Waived]) -> Iterator[str]:
+    if waived:
+        yield "The verdict leaves out what is waived."
+
+
+def _doubts(grounds: RunGrounds) -> Iterator[str]:
+    if errors := grounds.cases.newly_failed:
+        yield f"{counted(len(errors), 'case')} that ran before now ended in an error."
+    if grounds.added_errors:
+        yield f"{counted(len(grounds.added_errors), 'added case')} ended in an error."
+    if misses := grounds.added_misses:
+        yield f"{counted(len(misses), 'added case')} did not pass: {listed(misses)}."
+    if grounds.dropped and not grounds.gaps:
+        verbs = "dropped, skipped or edited" if grounds.cases.edited else "dropped or skipped"
+        yield f"The challenger {verbs} {counted(len(grounds.dropped), 'case')}."
     for contrast in grounds.contrasts("unknown")[:_NAMED]:
         yield f"{_movement(contrast)}, and which way is better is unknown (see --better)."
 

@@ -5,6 +5,7 @@ import attrs
 from scopestore.comparison.runs.cases import DeadRepeat
 from scopestore.comparison.runs.coverage import Gap
 from scopestore.comparison.runs.differences import Contrast
+from scopestore.comparison.runs.doubts import Rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
 
@@ -22,6 +23,11 @@ class RunGrounds:
     gaps: list[Gap]
     untested_losses: list[ReportedFigure]
     new_faults: dict[str, list[str]]
+    unconfirmed_losses: list[Contrast]
+    rescaled: list[Rescaled]
+    edited_passes: list[str]
+    added_misses: list[str]
+    max_regressed: int | None
 
     def contrasts(self, change: Change) -> list[Contrast]:
         return [contrast for contrast in (*self.suite, *self.slices) if contrast.change == change]
@@ -57,16 +63,45 @@ class RunGrounds:
         return bool(self.contrasts("worse") or self.dead_repeats)
 
     @property
+    def too_many_regressed(self) -> bool:
+        return self.max_regressed is not None and len(self.cases.regressed) > self.max_regressed
+
+    @property
+    def real_case_losses(self) -> list[CaseTest]:
+        """The case tests that count. Within `max_regressed`, none does."""
+        if self.max_regressed is not None and not self.too_many_regressed:
+            return []
+        return [test for test in self.case_tests if test.real]
+
+    @property
     def blocking(self) -> bool:
-        loses_cases = any(test.real for test in self.case_tests)
-        return self.loses_overall or loses_cases or bool(self.new_errors or self.new_faults)
+        loses_cases = self.real_case_losses or self.too_many_regressed
+        return self.loses_overall or bool(loses_cases or self.new_errors or self.new_faults)
+
+    @property
+    def has_no_direction(self) -> bool:
+        """Whether there are scores, and none of them could have shown a loss."""
+        scores = self.pairing.scores
+        return bool(scores) and all(score.better == "unknown" for score in scores)
+
+    @property
+    def open_losses(self) -> list[Contrast]:
+        """The unconfirmed losses. Where a comparison blocks anyway, they leave nothing open."""
+        return [] if self.blocking else self.unconfirmed_losses
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether the evidence cannot tell that nothing got worse."""
+        doubts = (self.open_losses, self.rescaled, self.untested_losses, self.edited_passes)
+        return bool(self.gaps) or self.has_no_direction or any(doubts)
 
     @property
     def verdict(self) -> Verdict:
         gains = self.contrasts("better")
         if self.loses_overall and not gains:
             return "old-better"
-        doubts = self.gaps or self.dropped or self.untested_losses or self.contrasts("unknown")
-        if self.blocking or doubts or self.added_errors:
+        if self.blocking or self.incomplete:
+            return "needs-review"
+        if self.dropped or self.added_errors or self.added_misses or self.contrasts("unknown"):
             return "needs-review"
         return "new-better" if gains else "tie"

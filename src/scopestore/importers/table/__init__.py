@@ -7,9 +7,10 @@ from typing import Any
 import attrs
 
 from scopestore.errors import InvalidInput
+from scopestore.importers import names
 from scopestore.importers.building import build_runs
 from scopestore.importers.identity import with_identity
-from scopestore.importers.imported import ImportedRun, Precedent, as_run
+from scopestore.importers.imported import ImportedRun, Precedent, ReadingHints, as_run
 from scopestore.importers.importer import Importer
 from scopestore.importers.options import Options
 from scopestore.importers.result_file import ResultFile
@@ -25,10 +26,15 @@ from scopestore.records.runs import Frame, Run, Source
 
 
 def runs_from_rows(
-    rows: Sequence[Any], options: Options, precedent: Precedent | None = None
+    rows: Sequence[Any],
+    options: Options,
+    precedent: Precedent | None = None,
+    hints: ReadingHints | None = None,
 ) -> list[ImportedRun]:
     """Return a run for each repeat of each system in rows that a program holds."""
-    drafts = _drafts(table_from_rows(rows), options, precedent, Source(format=TABLE_FORMAT))
+    table = table_from_rows(rows)
+    options = _with_usual_columns(options, table, hints or ReadingHints())
+    drafts = _drafts(table, options, precedent, Source(format=TABLE_FORMAT))
     return [part for draft in drafts for part in build_runs(draft)]
 
 
@@ -45,7 +51,7 @@ def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | 
 
 
 def _read_delimited(file: ResultFile, *, tabs: bool = False) -> list[RunDraft]:
-    return _drafts_in(file, table_from_text(file.text, tabs=tabs))
+    return _drafts_in(file, table_from_text(file.text, tabs=tabs, cases=file.hints.cases))
 
 
 def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
@@ -60,7 +66,15 @@ def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
 
 def _drafts_in(file: ResultFile, table: Table) -> list[RunDraft]:
     source = Source(format=TABLE_FORMAT, digest=file.digest)
-    return _drafts(table, file.options, file.precedent, source, file.label)
+    options = _with_usual_columns(file.options, table, file.hints)
+    return _drafts(table, options, file.precedent, source, file.label)
+
+
+def _with_usual_columns(options: Options, table: Table, hints: ReadingHints) -> Options:
+    """Add the policy's roles for the columns that this table has. The user's own come last."""
+    own = [column.name for column in table.columns]
+    usual = {name: role for name, role in hints.columns.items() if names.matching(name, own)}
+    return attrs.evolve(options, columns={**usual, **options.columns})
 
 
 def _drafts(

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class _Header(NamedTuple):
     delimiter: str
 
 
-def table_from_text(text: str, *, tabs: bool = False) -> Table:
+def table_from_text(text: str, *, tabs: bool = False, cases: Collection[str] = ()) -> Table:
     # The limit is process-wide, and too low for a model's output. It is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     sample = text[:_SAMPLE_CHARACTERS]
@@ -42,11 +42,11 @@ def table_from_text(text: str, *, tabs: bool = False) -> Table:
             raise CutShort("the file is empty", hint="Check the step that wrote it.")
         raise UnknownFormat("this is not a table with two or more columns")
     try:
-        return _read(text, header, quoted=True)
+        return _read(text, header, cases, quoted=True)
     except InvalidInput as error:
         if header.delimiter != "\t" or not isinstance(error.__cause__, csv.Error):
             raise
-    return _read(text, header, quoted=False)  # Many writers of TSV give quotes no meaning.
+    return _read(text, header, cases, quoted=False)  # Many writers of TSV give quotes no meaning.
 
 
 def _rows(
@@ -108,7 +108,7 @@ def _filled(row: Sequence[str]) -> list[str]:
     return list(filter(None, map(str.strip, row)))
 
 
-def _read(text: str, header: _Header, *, quoted: bool) -> Table:
+def _read(text: str, header: _Header, cases: Collection[str], *, quoted: bool) -> Table:
     source = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
     headers = [cell.strip() for cell in next(source)[1]]
     while not headers[-1]:
@@ -127,16 +127,18 @@ def _read(text: str, header: _Header, *, quoted: bool) -> Table:
             row = _fitted(row, width, line)
         lines.append(line)
         rows.append(row)
-    read = len(rows)
-    while len(rows) > 2 and _is_summary(rows):
+    totals = []
+    while len(rows) > 2 and _is_summary(rows) and _filled(rows[-1])[0] not in cases:
+        totals.append(_filled(rows[-1])[0])
         del rows[-1], lines[-1]
     columns = (Column(*pair) for pair in zip(headers, zip(*rows, strict=True), strict=False))
-    skipped = rows and (header.line > 1 or len(rows) < read)
+    skipped = rows and (header.line > 1 or totals)
     return Table(
         [column for column in columns if column.header or column.values],
         lines,
         header.delimiter,
         f"lines {header.line}-{lines[-1]}" if skipped else None,
+        totals,
     )
 
 
@@ -162,12 +164,16 @@ def _fitted(row: list[str], width: int, line: int) -> list[str]:
     raise InvalidInput(message, where=f"line {line}", hint=hint)
 
 
+def may_label_a_total(label: str) -> bool:
+    return names.key(label) in (*_SUMMARY_LABELS, "sum", "mean", *names.CERTAIN_SCORES)
+
+
 def _is_summary(rows: list[list[str]]) -> bool:
     """Whether the last row is labelled as a total or mean, and its figures bear that out."""
     label = _filled(rows[-1])[0]
     is_plain = names.key(label) in _SUMMARY_LABELS
     # A case may well be called `mean` or `accuracy`, and then scores as other cases do.
-    if not (is_plain or names.key(label) in ("sum", "mean", *names.CERTAIN_SCORES)):
+    if not may_label_a_total(label):
         return False
     for *above, last in zip(*rows, strict=True):
         stated = cells.rough_value(last)

@@ -46,7 +46,7 @@ def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> 
         RepeatRows(_repeat_label(label), rows, _identity(table, layout, rows))
         for label, rows in layout.keys.repeats.items()
     ]
-    return RunDraft(SampleColumns(fields, _texts(layout), repeats), header)
+    return RunDraft(SampleColumns(fields, _texts(layout), repeats, table.summary_rows), header)
 
 
 def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:

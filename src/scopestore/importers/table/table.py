@@ -42,6 +42,7 @@ class Table:
     places: Sequence[int | str]  # For each row: its line, or its place in words.
     delimiter: str | None = None
     part: str | None = None  # The lines that were read, if a title or a total was not.
+    summary_rows: Sequence[str] = ()  # The labels of the totals.
 
     def __attrs_post_init__(self) -> None:
         if not self.places:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from scopestore.canonical import short_id
 from scopestore.records.comparison import Comparison, DimensionChange
 from scopestore.records.run_sets import differing_keys
+from scopestore.reports.comparison import waivers
 from scopestore.reports.markup import text
 from scopestore.reports.page import Page
 from scopestore.reports.text import brief, clipped
@@ -12,7 +13,7 @@ from scopestore.reports.text import brief, clipped
 Facts = Iterable[tuple[str, str]]
 
 LABEL_WIDTH = 9
-WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow"}
+WORD_STYLES = {"worse": "red", "better": "green", "changed": "yellow", "waived": "yellow"}
 
 # Words, colour and mark.
 _VERDICTS = {
@@ -22,6 +23,7 @@ _VERDICTS = {
     "needs-review": ("Needs review", "yellow", "🟡"),
 }
 _MOST_CHANGES = 8
+_LONGEST_SUGGESTION = 10_000
 _ALONE = {"old-better": "Fails its checks", "tie": "Passes its checks"}
 
 
@@ -35,6 +37,8 @@ def headline(result: Comparison, *, alone: bool = False) -> str:
         flags.append("blocking")
     if result.incomplete:
         flags.append("incomplete")
+    if result.incomplete and not result.blocking:
+        words = "Cannot tell"
     return f"{words} ({', '.join(flags)})" if flags else words
 
 
@@ -73,6 +77,8 @@ def text_head(result: Comparison, page: Page, *, alone: bool = False) -> None:
 
 
 def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
+    for line in waivers.waived_lines(result):
+        page.paragraph(line, label="Waived".ljust(LABEL_WIDTH))
     for warning in warnings(result):
         page.paragraph(warning, "yellow", label="Warning".ljust(LABEL_WIDTH))
     page.gap()
@@ -80,6 +86,10 @@ def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
         page.paragraph(fact, "dim", label=label.ljust(LABEL_WIDTH))
     if result.context.stored:
         page.line(f"{'Stored':<{LABEL_WIDTH}}as comparison {short_id(result.id)}", "dim")
+    if suggested := waivers.suggestion_lines(result):
+        page.gap()
+        for line in (waivers.suggestion_title(result), *suggested):
+            page.line(line)
     return str(page)
 
 
@@ -89,10 +99,15 @@ def markdown_head(result: Comparison, most: int, *, alone: bool = False) -> Iter
     yield from (f"- {text(reason)}" for reason in result.reasons[:sentences])
     yield ""
     yield from (f"> ⚠️ {text(warning)}\n" for warning in warnings(result)[:sentences])
+    yield from (f"> **Waived:** {text(line)}\n" for line in waivers.waived_lines(result)[:most])
 
 
 def markdown_foot(result: Comparison, facts: Facts) -> Iterator[str]:
     yield from (f"- **{label}:** {text(fact, 800)}" for label, fact in _with_notes(result, facts))
+    suggested = "\n".join(waivers.suggestion_lines(result))
+    if suggested and len(suggested) <= _LONGEST_SUGGESTION:
+        # No line of it starts with a backtick, so none can end the block.
+        yield f"\n{waivers.suggestion_title(result)}\n\n```toml\n{suggested}\n```"
     yield f"\n<sub>scopestore comparison {short_id(result.id)}</sub>"
 
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import attrs
 
 from scopestore.records.comparison import Comparison
-from scopestore.reports.comparison import frame
+from scopestore.reports.comparison import frame, waivers
 from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.comparison.view import Line, RunView
 from scopestore.reports.comparison.view_choice import view_of
@@ -53,10 +53,11 @@ def _overall(result: Comparison, view: RunView | TreeView) -> Iterator[_Check]:
     facts = (f"{label}: {fact}" for label, fact in view.facts())
     headline = frame.headline(result, alone=isinstance(view, TreeView) and view.alone)
     said = [" ".join([f"{headline}.", *result.reasons]), *frame.warnings(result), *facts]
+    said += (f"Waived: {line}" for line in waivers.waived_lines(result))
     kind = None
     if result.blocking:
         kind = "failure"
-    elif result.incomplete:
+    elif not result.passed:
         kind = "error"
     yield _Check("comparison", "verdict", "\n".join(map(printable, said)), kind)
 

@@ -219,6 +219,8 @@ def _rank_change(old: float, new: float) -> str:
 
 
 def _change_word(result: Difference, real: bool) -> str:
+    if result.waived:
+        return "waived"
     if result.change == "none":
         return ""
     if result.change == "unknown":

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from scopestore.records.comparison import Comparison
 from scopestore.reports.assessment import maker, subject
-from scopestore.reports.comparison import frame
+from scopestore.reports.comparison import frame, waivers
 from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.comparison.view import RunView
 from scopestore.reports.comparison.view_choice import view_of
@@ -95,6 +95,9 @@ class ComparisonPage:
             "result": result,
             "headline": frame.headline(result, alone=isinstance(view, TreeView) and view.alone),
             "warnings": frame.warnings(result),
+            "waived": waivers.waived_lines(result),
+            "suggestion_title": waivers.suggestion_title(result),
+            "suggestion": waivers.suggestion_lines(result),
             "changed": list(frame.changed_dimensions(result)) if of_runs else [],
             "background": list(view.background()),
             "view": view,

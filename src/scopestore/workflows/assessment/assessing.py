@@ -17,6 +17,7 @@ from scopestore.io.documents import read_value
 from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, TreeName
+from scopestore.records.comparison import FailOn
 from scopestore.records.history import BaselineMove
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile
@@ -27,6 +28,7 @@ from scopestore.workflows.assessment.profiles import configured_profile
 from scopestore.workflows.baselines.promotion import promote_result
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
+from scopestore.workflows.loading.policy import check_fail_on
 from scopestore.workflows.loading.receipts import import_records
 from scopestore.workflows.loading.single_records import loaded_record
 
@@ -72,6 +74,7 @@ def assess(
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,
+    fail_on: FailOn | None = None,
     progress: Progress = no_progress,
 ) -> Assessed:
     """Run the configured engine on a repository, store its assessment, and judge that.
@@ -98,6 +101,7 @@ def assess(
         if_absent: Leave a name that exists where it is.
         allow_dirty: Promote an assessment of uncommitted changes.
         allow_rejected: Promote what stands rejected. It takes a `reason`.
+        fail_on: "needs-review" makes that verdict fail too, for `assert_ok` and for a promotion.
         progress: Called with the name of each step, and the share of it that is done.
 
     Raises:
@@ -106,6 +110,7 @@ def assess(
         Conflict: The name has moved meanwhile, or the assessment needs a human. An error about the
             move has the stored assessment as its `result`.
     """
+    check_fail_on(fail_on)
     store, settings = as_store(store), load_config(config)
     promotion = Promotion(baseline, reason, expect, if_absent, allow_dirty, allow_rejected)
     promotion = promotion.pinned(store)
@@ -138,6 +143,9 @@ def assess(
     judge = AssessmentJudge.of(loader, settings, assessment.slug, profile)
     choices = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
     result = _judged(judge, old, attrs.evolve(new, unstored=()), choices)
+    if comparison := result.comparison:
+        context = attrs.evolve(comparison.context, fail_on=fail_on)
+        result = attrs.evolve(result, comparison=attrs.evolve(comparison, context=context))
     if result.not_compared and only_if_passed:
         return result
     with keeping_result(result):

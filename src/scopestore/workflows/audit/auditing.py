@@ -14,7 +14,7 @@ from scopestore.store import Store, StoreLike, as_store, baselines, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.audit.budgets import budget_findings
 from scopestore.workflows.audit.findings import Finding
-from scopestore.workflows.audit.moves import move_findings, target_findings
+from scopestore.workflows.audit.moves import move_findings, target_findings, waivers_behind
 from scopestore.workflows.baselines.history import MoveDetails
 
 
@@ -23,6 +23,7 @@ class Audit:
     """What an audit checked and found.
 
     `unchecked` could not be judged, and `accepted` are findings that the configuration allows.
+    `waived` are the waivers that moves rested on, which are no faults.
     """
 
     rules: list[str]
@@ -32,6 +33,7 @@ class Audit:
     findings: list[Finding] = attrs.field(factory=list)
     unchecked: list[Finding] = attrs.field(factory=list)
     accepted: list[Finding] = attrs.field(factory=list)
+    waived: list[Finding] = attrs.field(factory=list)
 
     @property
     def ok(self) -> bool:
@@ -109,7 +111,11 @@ def _history(
         progress(f"Checking move {result.moves:,}")
         move = baselines.read_move(database, name, move_id)
         targets[move.target] = None
-        yield from move_findings(store, MoveDetails(move, store), result.rules)
+        details = MoveDetails(move, store)
+        for waived in waivers_behind(details):
+            said = f"{waived.waiver.subject}: {waived.waiver.reason}"
+            result.waived.append(Finding("waiver", move.id, said, name))
+        yield from move_findings(store, details, result.rules)
 
 
 def _recomputed(

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 
 from scopestore.canonical import short_id
 from scopestore.records.assessments import Assessment
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import Outcome
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.records.waivers import Waived
 from scopestore.store import Store, baselines, database_of
 from scopestore.store.outcomes import Decision, decisions
 from scopestore.workflows.audit.findings import Finding
@@ -78,6 +79,14 @@ def _checks_for(details: MoveDetails) -> dict[str, MoveCheck]:
     }
 
 
+def waivers_behind(details: MoveDetails) -> list[Waived]:
+    """Return the waivers that let a move's comparison pass."""
+    grounds = details.grounds
+    if not isinstance(grounds, RunComparison) or not grounds.passed:
+        return []
+    return [waived for waived in grounds.waived or () if waived.had_effect]
+
+
 def _no_decision(_: Store, details: MoveDetails) -> Iterator[str]:
     decision, target = details.decision, details.move.target
     moved = f"it moved to {short_id(target)}"
@@ -93,8 +102,11 @@ def _blocking(store: Store, details: MoveDetails) -> Iterator[str]:
     """Report a move that was made against a blocking comparison of its two sides.
 
     Any earlier comparison counts, so that comparing again with looser settings hides nothing.
+    Waivers are the exception: the audit lists them.
     """
     move = details.move
+    if waivers_behind(details):
+        return
     for id in store.backlinks(move.target, "challenger", "comparison"):
         if details.replaced not in list(store.ancestors(id, depth=1, relation="baseline")):
             continue

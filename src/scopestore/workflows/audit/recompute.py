@@ -29,7 +29,7 @@ RULE = "recompute"
 
 _METHODS = dict(method.split("/") for method in (runs.METHOD, trees.METHOD, selecting.METHOD))
 # Older methods that seldom give another result. Where today's agrees, a record counts as checked.
-_MOSTLY_UNCHANGED = ("gate/1",)
+_MOSTLY_UNCHANGED = ("runs/1", "assessments/1", "gate/1")
 
 
 def recompute(store: Store, record_id: str) -> Finding | None:

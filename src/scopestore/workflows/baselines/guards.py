@@ -1,11 +1,13 @@
-"""What stops a promotion that rests on a judgement. `promote` calls each of these.
+"""What stops a promotion. `promote` calls each of these.
 
-The guards that bind every move, a person's too, are in `store.guards`.
+The guards that bind `Store.set_baseline` too are in `store.guards`.
 """
 
 from scopestore.canonical import short_id
 from scopestore.errors import Conflict, InvalidInput, quoted
+from scopestore.measures.figures import counted
 from scopestore.option_names import option
+from scopestore.records.base import kind_of
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.selections import Selection
@@ -63,17 +65,30 @@ def refuse_moved_since(store: Store, head: BaselineMove, target: str, comparison
         raise _compare_again(head.name, target, problem)
 
 
-def refuse_only_errors(store: Store, target: str) -> None:
-    """Refuse runs in which every case has an error, since any later change would pass them."""
+def refuse_hollow(store: Store, target: str) -> None:
+    """Refuse runs that scored under half of their cases. Nothing could be judged against them."""
+    if kind_of(store.entry(target).schema) not in ("run", "repeat-set"):
+        return
     if (run_set := find_run_set(store, target)) is None:
         return
-    cases = [case for run in run_set.runs for case in run.cases.json]
-    failed = {case["id"] for case in cases if case.get("outcome") == "failed"}
-    if all(case["id"] in failed for case in cases):
-        raise InvalidInput(
-            "every case ended in an error, so this run cannot be a baseline",
-            hint="Fix what failed, and run it again.",
-        )
+    cases, scored, failed = set(), set(), set()
+    for run in run_set.runs:
+        for case in run.cases.json:
+            cases.add(case["id"])
+            if case.get("outcome") == "failed":
+                failed.add(case["id"])
+            elif any(score is not None for score in (case.get("scores") or {}).values()):
+                scored.add(case["id"])
+    if 2 * len(scored) >= len(cases) or not (failed or run_set.score_names):
+        return
+    problem = f"only {len(scored):,} of {counted(len(cases), 'case')} have a score"
+    if failed == cases and not scored:
+        problem = "every case ended in an error"
+    raise InvalidInput(
+        f"{problem}, so this run cannot be a baseline",
+        hint="Fix what failed, and run it again. To make it one all the same, import it with "
+        f"{option('allow_incomplete', True)}.",
+    )
 
 
 def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:
@@ -106,7 +121,7 @@ def _refuse_partial(comparison: Comparison, name: str, target: str) -> None:
 
 
 def _refuse_for_an_agent(comparison: Comparison) -> None:
-    if comparison.blocking:
+    if comparison.blocking or comparison.verdict == "old-better":
         raise InvalidInput("the comparison is blocking", hint="Only a person can overrule that.")
     if unbound_sides(comparison):
         hint = "Bind both assessments, or let a person decide."

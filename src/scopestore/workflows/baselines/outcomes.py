@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.errors import InvalidInput, StorageError
+from scopestore.errors import InvalidInput
 from scopestore.git import current_user
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import Outcome, timestamp
@@ -16,10 +16,7 @@ from scopestore.store.outcomes import Decision, decisions
 def outcome_of_verdict(
     store: Store, comparison: Comparison, reason: str | None, overrule: bool
 ) -> Outcome:
-    """Return an agent's outcome for a challenger: preferred if it is better, and otherwise tied."""
-    if not comparison.context.stored:
-        problem = " ".join(["the baseline cannot move.", *comparison.context.warnings[-1:]])
-        raise StorageError(problem, where=str(store.path), hint="Make the store writable.")
+    """Return an agent's outcome for a challenger: preferred if it is better, or tied."""
     subjects = [*comparison.linked("challenger"), *comparison.linked("baseline")]
     draft = Outcome(
         at=timestamp(),

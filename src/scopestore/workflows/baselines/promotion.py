@@ -3,6 +3,7 @@
 import attrs
 
 from scopestore.canonical import short_id
+from scopestore.errors import StorageError
 from scopestore.git import current_user
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
@@ -23,8 +24,8 @@ def promote(
 ) -> BaselineMove | None:
     """Point the promotion's name at a stored record, and return the move that it then stands at.
 
-    An outcome as the grounds is stored with the move, and a comparison becomes an agent's outcome.
-    `by_hand` is a person's own order, such as `baseline set`, which only the store's guards bind.
+    The grounds become the move's decision. `by_hand` is a person's own order, such as
+    `baseline set`, which is bound only by what may never be a baseline unasked.
     If anything is refused, nothing is written.
     """
     if (name := promotion.name) is None:
@@ -34,24 +35,26 @@ def promote(
         head = baselines.head(database, name)
         terms = _terms(store, promotion)
         is_there = head is not None and head.target == target
-        if by_hand or (head and promotion.if_absent) or (is_there and grounds is None):
+        if (head and promotion.if_absent) or (is_there and grounds is None):
             return baselines.move(database, name, target, terms)
         if is_there and isinstance(grounds, Comparison):
             return head
         if isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
             return head  # The same decision again.
 
+        comparisons = guards.comparisons_of(store, grounds) if grounds else []
+        # A comparison or a gate has seen to this, with its waivers.
+        if not (promotion.allow_incomplete or comparisons or isinstance(grounds, Selection)):
+            guards.refuse_hollow(store, target)
+        if by_hand:
+            return baselines.move(database, name, target, terms)
         if promotion.is_pinned:
             guards.refuse_moved(name, head, since=promotion.pinned_move)
-        elif head and grounds:
-            for comparison in guards.comparisons_of(store, grounds):
+        elif head:
+            for comparison in comparisons:
                 guards.refuse_moved_since(store, head, target, comparison.id)
-        if grounds is None:
-            guards.refuse_only_errors(store, target)
-        else:
+        if grounds:
             guards.refuse_grounds(store, name, head, target, grounds)
-            if isinstance(grounds, Comparison):
-                grounds = outcome_of_verdict(store, grounds, promotion.reason, terms.allow_rejected)
             terms = _with_decision(store, terms, grounds)
         move = baselines.move(database, name, target, terms)  # Dirty, known bad, rejected.
         guards.refuse_unsettled(store, target, terms.decision)
@@ -73,8 +76,8 @@ def promote_result(
     """
     if comparison is None:
         return promote(store, promotion, target)
-    has_failed = comparison.blocking or comparison.incomplete
-    if has_failed and only_if_passed:
+    has_failed = not comparison.passed
+    if has_failed and (only_if_passed or comparison.context.fail_on):
         return None
     replaced = promotion.pinned_move
     if replaced is None or replaced.target == target:
@@ -103,9 +106,21 @@ def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:
 
 
 def _with_decision(
-    store: Store, terms: baselines.MoveTerms, decision: Outcome | Selection
+    store: Store, terms: baselines.MoveTerms, decision: Comparison | Outcome | Selection
 ) -> baselines.MoveTerms:
-    """Store an outcome, and return the terms of a move that rests on a decision."""
+    """Return the terms of a move that rests on a decision, and store that if it is an outcome.
+
+    A tie or a gain becomes an agent's outcome. A verdict of needs-review is itself the decision,
+    and with no outcome it goes on waiting for a person.
+    """
+    if isinstance(decision, Comparison):
+        if not decision.context.stored:
+            problem = " ".join(["the baseline cannot move.", *decision.context.warnings[-1:]])
+            raise StorageError(problem, where=str(store.path), hint="Make the store writable.")
+        if decision.verdict == "needs-review":
+            reason = terms.reason or "nothing blocks, and a person has yet to review it"
+            return attrs.evolve(terms, reason=reason, decision=decision.id)
+        decision = outcome_of_verdict(store, decision, terms.reason, terms.allow_rejected)
     if isinstance(decision, Selection):
         reason = terms.reason or f"chosen by gate {short_id(decision.linked('gate')[0])}"
         return attrs.evolve(terms, reason=reason, decision=decision.id)

@@ -21,6 +21,7 @@ class Promotion:
     if_absent: bool = False
     allow_dirty: bool = False
     allow_rejected: bool = False
+    allow_incomplete: bool = False
     # Set by `pinned`. The move is None if the name did not exist.
     is_pinned: bool = attrs.field(default=False, kw_only=True)
     pinned_move: BaselineMove | None = attrs.field(default=None, kw_only=True)

@@ -48,7 +48,7 @@ def compare_case(
     pair_by: PairBy | None = None,
 ) -> CasePair:
     old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet)
-    new = load_challenger(loader, old, baseline, challenger)
+    old, new = load_challenger(loader, old, baseline, challenger)
     refuse_unlike(old.content, new.content)
     pairs = CasePairs(loader.store, old, new, pair_by, with_text=loader.options.details)
     if case not in pairs.ids:

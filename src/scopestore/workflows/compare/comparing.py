@@ -2,13 +2,15 @@
 
 import attrs
 
+from scopestore.config import load_config
 from scopestore.errors import InvalidInput, WrongUsage, quoted
+from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, TreeName
-from scopestore.records.comparison import PairBy, RunComparison, Settings
+from scopestore.records.comparison import FailOn, PairBy, RunComparison, Settings
 from scopestore.records.profiles import Profile
 from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
@@ -17,6 +19,7 @@ from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
 from scopestore.workflows.loading.kinds import narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader
+from scopestore.workflows.loading.policy import policy_for
 
 
 def compare(
@@ -32,6 +35,7 @@ def compare(
     tree: TreeName | None = None,
     allow_unbound: bool = False,
     config: PathLike | None = None,
+    fail_on: FailOn | None = None,
     save: bool = True,
     promote: bool = False,
     reason: str | None = None,
@@ -55,10 +59,11 @@ def compare(
         profile: What assessments are judged by. By default, the configured or stored one.
         tree: The tree of assessments to compare: "candidates" or "approved".
         allow_unbound: Show the differences of assessments that lack an engine's identity.
-        config: The configuration file. By default, the nearest.
+        config: The configuration file, with the policy and waivers. By default, the nearest.
+        fail_on: "needs-review" makes that verdict fail too, for `assert_ok` and for a promotion.
         save: False stores nothing.
-        promote: Move the baseline, which must be a name, unless the result is blocking or
-            incomplete. The verdict is recorded as an agent's decision.
+        promote: Move the baseline, which must be a name, if the result passed. The
+            verdict is recorded as the move's decision.
         reason: Why the name moves.
         allow_dirty: Promote an assessment of uncommitted changes.
         allow_rejected: Promote what stands rejected. It takes a `reason`.
@@ -73,7 +78,10 @@ def compare(
     """
     if pair_by not in (None, "id"):
         raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
-    loader = Loader(as_optional_store(store), options or Options(), progress)
+    store = as_optional_store(store)
+    policy = policy_for(load_config(config), store, baseline).failing_on(fail_on)
+    hints = ReadingHints(columns=policy.options.columns)
+    loader = Loader(store, options or Options(), progress, hints=hints)
     request = Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:
         name = _promotable(loader, baseline, subset=subset, save=save)
@@ -97,9 +105,8 @@ def compare(
         if profile is not None or tree_settings != TreeSettings():
             given = f"{option('profile')}, {option('tree')} and {option('allow_unbound')}"
             raise _wrong_kind(given, "assessments")
-        old_runs = narrowed(old, RunSet)
-        new = load_challenger(loader, old_runs, baseline, challenger)
-        result = compare_loaded(loader, old_runs, new, run_settings, save=save)
+        sides = load_challenger(loader, narrowed(old, RunSet), baseline, challenger)
+        result = compare_loaded(loader, *sides, run_settings, policy, save=save)
     else:
         from scopestore.workflows.assessment.judging import compare_trees
 
@@ -107,8 +114,9 @@ def compare(
             given = f"{option('deterministic')}, {option('subset')} and the options about results"
             raise _wrong_kind(given, "runs")
         result = compare_trees(loader, old, challenger, profile, tree_settings, config, save=save)
+        result = attrs.evolve(result, context=attrs.evolve(result.context, fail_on=policy.fail_on))
     (target,) = result.linked("challenger")
-    if loader.store and promote and not (result.blocking or result.incomplete):
+    if loader.store and promote and result.passed:
         from scopestore.workflows.baselines import promotion
 
         promotion.promote(loader.store, request, target, result)

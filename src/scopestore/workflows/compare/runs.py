@@ -8,6 +8,7 @@ from pathlib import Path
 import attrs
 
 from scopestore.comparison.runs import compare_runs
+from scopestore.comparison.runs.suggesting import suggest_waivers
 from scopestore.importers.registry import importer_of
 from scopestore.io import files
 from scopestore.option_names import option
@@ -17,6 +18,7 @@ from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Code, Metric
 from scopestore.store import Store
 from scopestore.workflows.loading.loader import Loader
+from scopestore.workflows.loading.policy import ActivePolicy
 from scopestore.workflows.loading.receipts import (
     code_beside,
     first_stored,
@@ -32,29 +34,47 @@ def judge_runs(old: RunSet, new: RunSet, settings: Settings) -> RunComparison:
 
 
 def compare_loaded(
-    loader: Loader, old: Loaded[RunSet], new: Loaded[RunSet], settings: Settings, *, save: bool
+    loader: Loader,
+    old: Loaded[RunSet],
+    new: Loaded[RunSet],
+    settings: Settings,
+    policy: ActivePolicy,
+    *,
+    save: bool,
 ) -> RunComparison:
-    """Compare two sets of runs, and store it all if there is a store."""
+    """Compare two sets of runs under a policy, and store it all if there is a store."""
     store, options, progress = loader.store, loader.options, loader.progress
-    if options.judged:
-        settings = attrs.evolve(settings, metrics=options.applied_to({}, old.content.score_names))
+    scores = old.content.score_names
+    settings = policy.applied_to(settings, options, scores)
     progress("Comparing")
     comparison = judge_runs(old.content, new.content, settings)
     store = store if store is not None and store.exists else None
     code = code_beside([old, new]) if store or old.files or new.files else None
+    warnings = (
+        *policy.warnings_for(scores),
+        *old.notes,
+        *new.notes,
+        *_kept_tolerances(old, settings, comparison),
+        *_dirty_trees(old, new, code, store),
+    )
     context = Context(
         baseline_label=old.label,
         challenger_label=new.label,
         baseline_since=_recorded(old, store),
-        warnings=(
-            *_kept_tolerances(old, settings, comparison),
-            *_dirty_trees(old, new, code, store),
-        ),
+        warnings=tuple(dict.fromkeys(warnings)),
         with_text=options.details,
+        fail_on=policy.fail_on,
+        policy_in_pyproject=policy.is_in_pyproject,
         baseline=old,
         challenger=new,
     )
     comparison = attrs.evolve(comparison, context=context)
+    if not comparison.passed:
+        progress("Looking for a waiver")
+        suggested = suggest_waivers(old.content, new.content, comparison)
+        comparison = attrs.evolve(
+            comparison, context=attrs.evolve(context, suggested_waivers=suggested)
+        )
     if not (store and save):
         return comparison
     progress("Storing")

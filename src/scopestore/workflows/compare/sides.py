@@ -1,11 +1,15 @@
 """Which of the reading options apply to which side of a comparison of runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
 
-from scopestore.errors import InvalidInput
+from scopestore.errors import InvalidInput, NotComparable, quoted
+from scopestore.importers.samples import TABLE_FORMAT
 from scopestore.importers.systems import split_label
+from scopestore.importers.table.delimited import may_label_a_total
+from scopestore.io import files
 from scopestore.option_names import option
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
@@ -20,8 +24,11 @@ def baseline_loader(loader: Loader, baseline: Loadable, challenger: Loadable) ->
 
 def load_challenger(
     loader: Loader, old: Loaded[RunSet], baseline: Loadable, challenger: Loadable
-) -> Loaded[RunSet]:
-    """Load the challenger as the baseline was read, and refuse options that had no effect."""
+) -> tuple[Loaded[RunSet], Loaded[RunSet]]:
+    """Load the challenger as the baseline was read, and return both sides.
+
+    The baseline is read again if the challenger shows that its last row is a case and no total.
+    """
     new = _for_side(loader, challenger, baseline).load(challenger, RunSet, like=old.content)
     identity, columns = option("Options.identity"), option("Options.columns")
     if loader.options.identity and not new.is_new:
@@ -34,7 +41,27 @@ def load_challenger(
             f"{columns} is for a table that is being read, and both sides are already stored",
             hint=f"Import them again with {columns}.",
         )
-    return new
+    ids = new.content.runs[0].cases.column("id")
+    if any(label in ids and files.exists(file) for file, label in old.summary_rows):
+        again = attrs.evolve(loader, hints=attrs.evolve(loader.hints, cases=ids))
+        old = baseline_loader(again, baseline, challenger).load(baseline, RunSet)
+    _refuse_lost_case(old, ids)
+    return old, new
+
+
+def _refuse_lost_case(old: Loaded[RunSet], ids: Sequence[str]) -> None:
+    """Refuse a baseline that may have lost a case as a total, and that cannot be read again."""
+    run = old.content.runs[0]
+    if run.source is None or run.source.format != TABLE_FORMAT or run.source.part is None:
+        return
+    added = set(ids).difference(run.cases.column("id"))
+    if lost := sorted(filter(may_label_a_total, added)):
+        raise NotComparable(
+            f"the challenger has a case {quoted(lost[0])}, and the baseline was read without a row "
+            "that looked like a total",
+            hint="If it is a case, move that row up from the end of the baseline's file, and "
+            "import it again. If it is a total, remove it from the challenger's.",
+        )
 
 
 def _for_side(loader: Loader, own: Loadable, other: Loadable) -> Loader:

@@ -10,7 +10,7 @@ import attrs
 from scopestore.errors import InvalidInput, NotFound, StorageError, quoted
 from scopestore.importers import registry, results, systems
 from scopestore.importers.exports import Export, is_export, read_export
-from scopestore.importers.imported import Precedent
+from scopestore.importers.imported import Precedent, ReadingHints
 from scopestore.importers.options import Options
 from scopestore.importers.reader import Reader
 from scopestore.importers.table.rows import rows_of
@@ -47,6 +47,7 @@ class Loader:
     options: Options = attrs.field(factory=Options)
     progress: Progress = no_progress
     same_cases: bool = False
+    hints: ReadingHints = attrs.field(factory=ReadingHints)
 
     def load(self, source: Loadable, *kinds: type[T], like: RunSet | None = None) -> Loaded[T]:
         """Load the one thing that a source holds, which must be of one of these kinds."""
@@ -76,7 +77,10 @@ class Loader:
             return [self._stored(source)]
         items = _items(source)
         precedent = Precedent.of(like.runs[0]) if like else None
-        reader = Reader(self.options, precedent, self.progress, self.same_cases)
+        hints = (
+            attrs.evolve(self.hints, cases=like.runs[0].cases.column("id")) if like else self.hints
+        )
+        reader = Reader(self.options, precedent, self.progress, self.same_cases, hints)
         paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
         if len(paths) == len(items):
             return self._from_files(paths, wanted, reader)

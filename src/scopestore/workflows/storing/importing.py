@@ -1,12 +1,15 @@
 """`import`: results -> a run or a repeat set in a store."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import attrs
 
+from scopestore.config import load_config
 from scopestore.errors import NotComparable, NotFound
 from scopestore.git import working_tree
 from scopestore.importers.exports import Export
+from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.codec import seal
@@ -19,6 +22,7 @@ from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.kinds import IMPORTABLE, narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
+from scopestore.workflows.loading.policy import policy_for
 from scopestore.workflows.loading.receipts import code_beside, import_records, receipt
 from scopestore.workflows.loading.stored_runs import run_set_of
 
@@ -29,6 +33,7 @@ class ImportReport:
 
     stored: Stored
     systems: dict[str, RunSet] = attrs.field(factory=dict)
+    notes: Sequence[str] = ()
 
 
 def import_results(
@@ -42,6 +47,7 @@ def import_results(
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,
+    allow_incomplete: bool = False,
 ) -> str:
     """Store results as a run or a repeat set, and return its id.
 
@@ -57,6 +63,7 @@ def import_results(
         if_absent: Leave a name that exists where it is.
         allow_dirty: Accept an assessment of uncommitted changes as the baseline.
         allow_rejected: Accept what stands rejected as the baseline. It takes a `reason`.
+        allow_incomplete: Accept runs in which under half of the cases are scored as the baseline.
 
     Raises:
         NotFound: There is no such file.
@@ -65,7 +72,9 @@ def import_results(
         StorageError: The store cannot be written.
     """
     store = as_store(store)
-    promotion = Promotion(baseline, reason, expect, if_absent, allow_dirty, allow_rejected)
+    promotion = Promotion(
+        baseline, reason, expect, if_absent, allow_dirty, allow_rejected, allow_incomplete
+    )
     source = Loader(store).file_first(results)
     report = import_evidence(store, source, options or Options(), promotion, several=False)
     return report.stored.ids[0]
@@ -88,6 +97,9 @@ def import_evidence(
     if ref := loader.as_ref(source):
         options.refuse_for_stored()
         return ImportReport(store_and_promote(store, [], [store.resolve(ref)], promotion))
+    # Its columns are read as `compare` would read them, so that both give one id.
+    policy = policy_for(load_config(), store, promotion.name)
+    loader = attrs.evolve(loader, hints=ReadingHints(columns=policy.options.columns))
     found = loader.detect(source, IMPORTABLE, like=_runs_at(store, promotion.name))
     if isinstance(found, Export):
         options.refuse_for_stored()
@@ -100,7 +112,7 @@ def import_evidence(
     records = [record for loaded in systems for record in import_records(loaded, code)]
     stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
     runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}
-    return ImportReport(stored, runs)
+    return ImportReport(stored, runs, [note for one in systems for note in one.notes])
 
 
 def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored:

@@ -1,0 +1,77 @@
+"""Signs of a loss that no test can confirm. With any of them, a comparison cannot tell."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from scopestore.comparison.runs.differences import Contrast
+from scopestore.comparison.runs.pairing import PairedMetric, Pairing
+from scopestore.measures import grid
+from scopestore.records.run_sets import RunSet
+
+# As shares of a score's scale: a loss that is large whatever the cases say, and one that is large
+# where they agree on it.
+_LARGE_LOSS, _CONSISTENT_LOSS = 0.25, 0.05
+_USUAL_TOPS = (1, 5, 10)  # Of the scales that a score may have left.
+_NEXT_SCALE = 1.6  # A score has left its scale only if it goes this far over the top.
+
+
+@attrs.frozen
+class Rescaled:
+    """A score that seems to be on another scale now, with each side's largest value."""
+
+    name: str
+    baseline: float
+    challenger: float
+
+
+def unconfirmed_losses(suite: Sequence[Contrast]) -> list[Contrast]:
+    """Return the primary scores with a large loss that their test is too small to confirm."""
+    return [one for one in suite if one.metric.primary and not one.real and _is_large_loss(one)]
+
+
+def rescaled(pairing: Pairing) -> list[Rescaled]:
+    return [
+        Rescaled(score.name, *map(grid.largest_magnitude, (score.baseline, score.challenger)))
+        for score in pairing.primary
+        if _has_two_scales(score)
+    ]
+
+
+def edited_passes(baseline: RunSet, edited: Sequence[str]) -> list[str]:
+    """Return the edited cases of a versioned case set that passed in the baseline.
+
+    An edit takes a case out of the comparison, which would be a quiet way to drop its failure.
+    """
+    if not edited or not baseline.runs[0].linked("case-set"):
+        return []
+    passed = set()
+    for run in baseline.runs:
+        scores = zip(run.cases.column("id"), run.cases.scores("pass"), strict=True)
+        passed |= {case for case, score in scores if score}
+    return sorted(passed.intersection(edited))
+
+
+def _is_large_loss(contrast: Contrast) -> bool:
+    score, loss = contrast.metric, contrast.loss
+    scale = 1.0 if score.pass_fail else grid.largest_magnitude(score.baseline, score.challenger)
+    if loss <= score.least_effect:
+        return False
+    if loss >= _LARGE_LOSS * scale:
+        return True
+    interval = contrast.test.interval
+    cases_agree = interval is not None and (interval[0] > 0 or interval[1] < 0)
+    return cases_agree and loss >= _CONSISTENT_LOSS * scale
+
+
+def _has_two_scales(score: PairedMetric) -> bool:
+    narrow, wide = sorted((score.baseline, score.challenger), key=grid.largest_magnitude)
+    low, high = grid.largest_magnitude(narrow), grid.largest_magnitude(wide)
+    if 0 < low <= 1 < high <= 100 and high > 20 * low:  # A fraction, and a percentage.
+        return True
+    # An error or a time has no top, and may well shrink several times over.
+    top = next((top for top in _USUAL_TOPS if top / 2 <= low <= top), None)
+    if score.better == "lower" or top is None or not _NEXT_SCALE * top <= high <= 100:
+        return False
+    return bool(np.median(wide[np.abs(wide) > 0]) > top)

@@ -1,0 +1,80 @@
+"""Finds the waivers that would let a failed comparison pass. Each suggestion is tried first."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+import attrs
+
+from scopestore.comparison.runs.compare import compare_runs
+from scopestore.errors import NotComparable
+from scopestore.records.comparison import RunComparison
+from scopestore.records.run_sets import RunSet
+from scopestore.records.waivers import Waiver
+
+_REASON = "say here why this is acceptable"
+_MOST_CASES = 50  # More than this is no exception, and no one would read the list.
+_ANY_LOSS = 1e300
+
+
+def suggest_waivers(baseline: RunSet, challenger: RunSet, result: RunComparison) -> list[Waiver]:
+    """Return the narrowest waivers that are enough, or none if no waiver can help."""
+    for waivers in _candidates(result):
+        settings = attrs.evolve(
+            result.settings, waivers=[*(result.settings.waivers or ()), *waivers]
+        )
+        with suppress(NotComparable):
+            tried = attrs.evolve(
+                compare_runs(baseline, challenger, settings), context=result.context
+            )
+            if tried.passed:
+                return [
+                    _fitted(waived.waiver, waived.losses)
+                    for waived in tried.waived or ()
+                    if waived.waiver in waivers
+                ]
+    return []
+
+
+def _candidates(result: RunComparison) -> Iterator[list[Waiver]]:
+    cases = result.cases
+    is_failing_more = any(m.role == "failure" and m.change == "worse" for m in result.metrics)
+    lost = []
+    if result.incomplete or result.deterministic or is_failing_more:
+        lost += cases.newly_failed
+    if result.incomplete or not result.blocking:
+        lost += [*cases.removed, *cases.unscored, *cases.edited]
+    if len(lost) > _MOST_CASES:
+        return
+    # With noise, which cases regressed is partly luck, unless the case test says otherwise.
+    are_known = result.deterministic or any(test.real for test in result.case_tests)
+    named = [*lost, *cases.regressed] if are_known else lost
+    if 0 < len(named) <= _MOST_CASES:
+        yield _of_cases(named)
+    worse = [part for part in result.slices if part.change == "worse" and not part.waived]
+    if worse:
+        part = min(worse, key=lambda part: (part.p or 0, -abs(part.difference or 0)))
+        yield [*_of_cases(lost), _of_loss(part.name, f"{part.slice}={part.value}")]
+    names = [metric.name for metric in result.metrics if metric.role == "score"]
+    names += [figure.name for figure in result.reported if figure.primary]
+    yield [*_of_cases(lost), *map(_of_loss, names)]
+
+
+def _of_cases(ids: list[str]) -> list[Waiver]:
+    return [Waiver(cases=sorted(set(ids)), reason=_REASON)] if ids else []
+
+
+def _of_loss(score: str, part: str | None = None) -> Waiver:
+    return Waiver(score=score, slice=part, max_loss=_ANY_LOSS, reason=_REASON)
+
+
+def _fitted(waiver: Waiver, losses: dict[str, float] | None) -> Waiver:
+    """Accept just the loss that there is, rounded up to two digits."""
+    if not losses:
+        return waiver
+    loss = max(losses.values())
+    step = 10.0 ** (math.floor(math.log10(loss)) - 1)
+    nearest = float(f"{loss:.2g}")
+    return attrs.evolve(
+        waiver, max_loss=nearest if nearest >= loss else float(f"{nearest + step:.2g}")
+    )

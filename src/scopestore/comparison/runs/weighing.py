@@ -1,0 +1,101 @@
+"""Runs every test on two aligned sides, to give the grounds of a verdict."""
+
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property
+from typing import Self
+
+import attrs
+import numpy as np
+
+from scopestore.comparison.runs import cases, coverage, differences, doubts
+from scopestore.comparison.runs.pairing import PairedMetric, Pairing, pair
+from scopestore.comparison.runs.ranks import new_faults
+from scopestore.comparison.runs.reported import may_be_a_loss
+from scopestore.comparison.runs.verdict import RunGrounds
+from scopestore.measures import grid
+from scopestore.measures.grid import Mask
+from scopestore.measures.slicing import Slicing
+from scopestore.records.comparison import ReportedFigure, Settings
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import ScoreRule
+
+
+@attrs.frozen
+class AlignedRuns:
+    """Both sides under one set of case ids, with all else that a verdict depends on."""
+
+    baseline: RunSet
+    challenger: RunSet
+    rules: Mapping[str, ScoreRule]
+    settings: Settings
+    reported: Sequence[ReportedFigure]
+    edited: Sequence[str]
+    edited_passes: Sequence[str]
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return pair(self.baseline, self.challenger, self.rules, self.settings.deterministic)
+
+    @cached_property
+    def slicing(self) -> Slicing:
+        return self.pairing.slicing()
+
+    def without(self, case_ids: Set[str]) -> Self:
+        return attrs.evolve(
+            self,
+            baseline=_without(self.baseline, case_ids),
+            challenger=_without(self.challenger, case_ids),
+            edited=[case for case in self.edited if case not in case_ids],
+            edited_passes=[case for case in self.edited_passes if case not in case_ids],
+        )
+
+    def weigh(self, untested: Mapping[str, Mask] | None = None) -> RunGrounds:
+        """Test everything. `untested` has, by score, the cases whose values are left out."""
+        pairing = self.pairing
+        if untested:
+            scores = [_masked(score, untested.get(score.name)) for score in pairing.scores]
+            pairing = attrs.evolve(pairing, scores=scores)
+        suite = differences.suite_contrasts(pairing)
+        # A steady baseline never has a fault by chance, however much the challenger wobbles.
+        is_steady = self.settings.deterministic is None and all(
+            run.deterministic for run in self.baseline.runs
+        )
+        faults = {}
+        if pairing.deterministic or is_steady:
+            faults = new_faults(self.baseline, self.challenger)
+        return RunGrounds(
+            pairing=pairing,
+            suite=suite,
+            slices=differences.slice_contrasts(suite, self.slicing.proper),
+            case_tests=cases.case_tests(pairing, suite),
+            dead_repeats=cases.dead_repeats(pairing),
+            cases=cases.also_regressed(cases.case_lists(pairing, self.edited), faults.keys()),
+            gaps=coverage.gaps(self.pairing, len(self.edited), self.settings.max_missing),
+            untested_losses=list(filter(may_be_a_loss, self.reported)),
+            new_faults=faults,
+            unconfirmed_losses=doubts.unconfirmed_losses(suite),
+            rescaled=doubts.rescaled(pairing),
+            edited_passes=list(self.edited_passes),
+            added_misses=cases.added_misses(pairing) if pairing.deterministic else [],
+            max_regressed=self.settings.max_regressed,
+        )
+
+
+def _without(side: RunSet, case_ids: Set[str]) -> RunSet:
+    runs = [
+        run.with_cases(case for case in run.cases.json if case["id"] not in case_ids)
+        for run in side.runs
+    ]
+    return attrs.evolve(side, runs=runs)
+
+
+def _masked(score: PairedMetric, rows: Mask | None) -> PairedMetric:
+    """Leave out some cases' values where both sides have one, so that none seems to be lost."""
+    if rows is None:
+        return score
+    hidden = (rows & grid.known(score.baseline) & grid.known(score.challenger))[:, None]
+    return attrs.evolve(
+        score,
+        baseline=np.where(hidden, np.nan, score.baseline),
+        challenger=np.where(hidden, np.nan, score.challenger),
+    )
