@@ -21,6 +21,9 @@ def project(git):
     def set_up(code=None, prints=GOOD, settings="", engine='path = "."\nversion = "1.4"'):
         write("engine.py", code or f"print({json.dumps(prints)!r})")
         write("profile.json", json.dumps(PROFILE))
+        Path("src").mkdir(exist_ok=True)
+        for module in ("pay", "ship", "wrap"):
+            write(f"src/{module}.py", "")
         write(
             "scopestore.toml",
             f'[assess]\nslug = "shop"\nprofile = "profile.json"\n{settings}\n'
@@ -244,3 +247,10 @@ def test_another_repository_must_be_passed_to_the_engine(project, run_cli):
     project()
     Path("other").mkdir()
     assert "{target}" in run_cli("assess", "other", exit=4).stderr
+
+
+def test_cited_files_are_looked_up(project, store):
+    there = ["src/pay.py:12", "./src/pay.py::charge", "src/", "src/*.py", "https://example.org/a"]
+    missing = ["../elsewhere.py", "lib/*.py", "src/gone.py"]
+    project(prints=[node("Sell", node("Take Payments", cites=there + missing))])
+    assert assess(store=store).assessment.target.missing_files == missing

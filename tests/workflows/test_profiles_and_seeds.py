@@ -45,9 +45,9 @@ def test_which_profile_is_active(store):
     write("scopestore.toml", '[assess]\nprofile = "p.json"')
     write("p.json", json.dumps(PROFILE | {"forbidden": []}))
     result = compare(GOOD, BAD, store=store)
-    assert not result.blocking
+    assert not result.challenger.forbidden
     assert "differs from profile/shop" in result.context.warnings[0]
-    assert compare(GOOD, BAD, store=store, profile="profile/shop").blocking
+    assert compare(GOOD, BAD, store=store, profile="profile/shop").challenger.forbidden
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ forbidden:
   aliases: [LLM Provider Routing]
   reason: It only recognises providers' names in other repositories. It routes nothing.
 paths:
-  native: [src/]
+  native: [/src/]
   vocabulary: [src/repo_scoping/scanning/vocabulary.py, src/repo_scoping/generation/normalise_names.py]
   schema_examples: [schemas/examples/]
   fixtures: [tests/fixtures/]

@@ -32,5 +32,5 @@ forbidden:
 - name: Route LLM Requests Across Providers
   reason: scopestore calls no model. Provider names occur only as the example engine's vocabulary.
 paths:
-  native: src/
+  native: /src/
   vocabulary: docs/examples/scoper/

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from blake3 import blake3
 
-from scopestore.measures.similarity import name_key
+from scopestore.measures.similarity import is_near, name_key, stems
 from scopestore.records.assessments import OWN_UTILITIES, Node, Utility
 
 ROOT = 0
@@ -69,6 +69,15 @@ class Tree:
     def named(self, names: Iterable[str]) -> list[int]:
         """The nodes with any of these names, whatever their case, punctuation or endings."""
         return sorted({node for name in names for node in self._by_name.get(name_key(name), ())})
+
+    def named_like(self, names: Iterable[str]) -> list[int]:
+        """The nodes with nearly any of these names, as with a word more or in another order."""
+        wanted = [frozenset(stems(name)) for name in names]
+        return [node for node in self if any(is_near(self._words[node], w) for w in wanted)]
+
+    @cached_property
+    def _words(self) -> list[frozenset[str]]:
+        return [frozenset(stems(node.name)) for node in self.nodes]
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:

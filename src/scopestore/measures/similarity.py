@@ -16,6 +16,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|y|ing|ed|es|e|(?<!s)s)$")
 _LONGEST_TEXT = 2_000
+_NEARLY_SPELT = 0.9
 
 
 def stems(text: str, filler: Set[str] = _FILLER) -> list[str]:
@@ -37,6 +38,22 @@ def _stem(word: str) -> str:
 def name_key(name: str) -> str:
     """Return a key shared by names that differ only in case, punctuation, endings or articles."""
     return " ".join(stems(name, _EMPTY_WORDS)) or name
+
+
+def is_near(words: Set[str], wanted: Set[str]) -> bool:
+    """Return whether a name is nearly the wanted one. Both are given as their stems.
+
+    It has two thirds of the wanted words; or half of them, two at least, and no others; or it is
+    spelt nearly the same.
+    """
+    shared = len(words & wanted)
+    if not (words and wanted):
+        return False
+    if 3 * shared >= 2 * len(wanted):
+        return True
+    if shared == len(words) > 1 and 2 * shared >= len(wanted):
+        return True
+    return spelling_similarity("".join(sorted(words)), "".join(sorted(wanted))) >= _NEARLY_SPELT
 
 
 def spelling_similarity(first: str, second: str) -> float:

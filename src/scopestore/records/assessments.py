@@ -67,13 +67,17 @@ attrs.resolve_types(Node)
 
 @attrs.frozen(kw_only=True)
 class Target(Part):
-    """The repository that was analysed."""
+    """The repository that was analysed.
+
+    `missing_files` has the cited paths that it lacks. It is unset if they were not looked up.
+    """
 
     slug: str | None = None
     source: str | None = None
     commit: str | None = None
     branch: str | None = None
     dirty: bool | None = None
+    missing_files: list[str] | None = None
 
 
 @attrs.frozen(kw_only=True)

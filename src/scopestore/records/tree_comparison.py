@@ -9,6 +9,16 @@ from scopestore.records.base import Part
 from scopestore.records.comparison import Change, Comparison
 
 ChangeKind = Literal["added", "removed", "renamed", "moved"]
+UnexplainedKind = Literal["added", "removed", "renamed", "moved", "relabelled", "other-evidence"]
+SourceFault = Literal["no-native-source", "missing-file", "cites-everything"]
+LossKind = Literal[
+    "misplaced",
+    "expected-evidence",
+    "no-evidence",
+    "no-native-source",
+    "missing-file",
+    "cites-everything",
+]
 
 _LABELS = {
     "coverage": "profile coverage",
@@ -18,6 +28,9 @@ _LABELS = {
     "misplaced": "misplaced nodes",
     "native_precision": "native-utility precision",
     "grounded_claims": "claims with solid sources",
+    "native_claims": "claims with native source",
+    "overbroad_claims": "claims that cite everything",
+    "missing_files": "cited files that are missing",
 }
 
 
@@ -102,6 +115,31 @@ class Inferred(Part):
 
 
 @attrs.frozen(kw_only=True)
+class WeakSource(Part):
+    """A node whose evidence does not carry it. `files` are the missing ones that it cites."""
+
+    path: list[str]
+    fault: SourceFault
+    files: list[str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Loss(Part):
+    """One way in which a node of the challenger is worse than in the baseline."""
+
+    path: list[str]
+    kind: LossKind
+
+
+@attrs.frozen(kw_only=True)
+class Unexplained(Part):
+    """A change that no profile or seed accounts for. A removed node has its old path."""
+
+    path: list[str]
+    change: UnexplainedKind
+
+
+@attrs.frozen(kw_only=True)
 class AssessedSide(Part):
     """Who made one side, and what was found in it."""
 
@@ -119,6 +157,8 @@ class AssessedSide(Part):
     mode: Mode | None = None
     engine: Engine | None = None
     target: Target | None = None
+    near_matches: list[Flag] | None = None
+    weak_sources: list[WeakSource] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -133,3 +173,5 @@ class AssessmentComparison(Comparison):
     measures: list[TreeMeasure]
     challenger: AssessedSide
     baseline: AssessedSide | None = None
+    losses: list[Loss] | None = None
+    unexplained: list[Unexplained] | None = None

@@ -7,14 +7,15 @@ from scopestore.records.profiles import Expected, Profile
 
 _HEAD = """\
 # A draft: it expects whatever the assessment found. Remove what is wrong, add what is missing,
-# and give `aliases` to names that may vary. Evidence and paths are globs, as in .gitignore.
+# and give `aliases` to names that may vary. Evidence and paths are globs, as in .gitignore:
+# /src/ is the folder at the root, and src/ is any folder of that name, as in examples/x/src/.
 """
 _TAIL = """\
 # forbidden:
 # - name: Something This Repository Does Not Do
 #   reason: Why an engine might think that it does.
 # paths:
-#   native: [src/]
+#   native: [/src/]
 #   dependencies: []
 #   fixtures: []
 #   vocabulary: []

@@ -35,7 +35,7 @@ def measure(result, name):
         pytest.param(shop(PAY), shop(PAY), ("tie", False), id="never found"),
         pytest.param(shop(PAY), shop(SHIP), ("needs-review", True), id="one lost, one gained"),
         pytest.param(
-            GOOD, shop(PAY, SHIP | {"children": []}), ("old-better", False), id="features lost"
+            GOOD, shop(PAY, SHIP | {"children": []}), ("old-better", True), id="features lost"
         ),
         pytest.param(
             GOOD, shop(PAY | {"name": "bill"}, SHIP), ("needs-review", False), id="an alias"

@@ -22,7 +22,7 @@ def changes(matching: Matching) -> Iterator[TreeChange]:
         kinds: list[ChangeKind] = []
         if old.name(before) != new.name(node):
             kinds.append("renamed")
-        if matching.forward.get(old.parent[before]) != new.parent[node]:
+        if matching.has_moved(node):
             kinds.append("moved")
         for kind in kinds:
             yield TreeChange(

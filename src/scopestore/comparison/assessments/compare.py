@@ -8,8 +8,11 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.comparison.assessments.changes import changes, edited
 from scopestore.comparison.assessments.inspection import Inspection, Standards
+from scopestore.comparison.assessments.losses import losses
 from scopestore.comparison.assessments.matching import match
-from scopestore.comparison.assessments.measuring import Measured, tree_measures
+from scopestore.comparison.assessments.measuring import Measured, measured_alone, tree_measures
+from scopestore.comparison.assessments.renames import renamed
+from scopestore.comparison.assessments.unexplained import unexplained
 from scopestore.comparison.assessments.verdict import AssessmentGrounds
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures.figures import counted
@@ -23,7 +26,7 @@ from scopestore.records.run_sets import differing_keys
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 
 # Raise this whenever the same inputs and settings could give another verdict.
-METHOD = "assessments/1"
+METHOD = "assessments/2"
 
 
 @attrs.frozen
@@ -54,19 +57,24 @@ def compare_assessments(
     if baseline:
         before = Inspection(baseline.content, chosen, standards)
         matching = match(before.tree, after.tree)
+        after.count_as_found(renamed(before, after, matching))
         old = Measured(before, before.side(after, matching, is_new=False), matching.forward)
         new = Measured(
             after, after.side(before, matching.reversed(), is_new=True), matching.backward
         )
+        lost = list(losses(before, after, matching, new.side))
+        not_explained = list(unexplained(before, after, matching))
     else:
-        old, matching = None, None
-        new = Measured(after, after.side(None, None, is_new=True), list(after.tree))
+        old, matching, lost, not_explained = None, None, [], []
+        new = measured_alone(after)
     grounds = AssessmentGrounds(
         old=old.side if old else None,
         new=new.side,
         changes=list(changes(matching)) if matching else [],
         measures=tree_measures(old, new, standards),
-        has_standards=bool(profile or seeds),
+        losses=lost,
+        unexplained=not_explained,
+        has_standards=standards.given,
     )
     changed = _changed_dimensions(baseline.content, challenger.content) if baseline else []
     reference = baseline or profile
@@ -93,6 +101,8 @@ def compare_assessments(
         measures=list(grounds.measures),
         baseline=grounds.old,
         challenger=grounds.new,
+        losses=lost or None,
+        unexplained=(not_explained or None) if standards.given else None,
     )
 
 
@@ -147,6 +157,13 @@ def _warnings(sides: Sides, changed: list[DimensionChange], new: Inspection) -> 
         yield (
             f"The challenger's approved tree lacks {len(dropped):,} of the expected capabilities "
             f'that its candidates have, such as "{dropped[0].item.name}".'
+        )
+    if paths := new.standards.source_roles.native_by_rule_alone(new.tree):
+        files = counted(len(paths), "example or test file")
+        yield (
+            f"The profile's `native` rule makes source of {files}, "
+            f'such as "{paths[0]}". Start the rule with a slash, as in /src/, or list such files '
+            "under `fixtures`."
         )
     if len(changed) > 1:
         names = " and ".join(dimension.name for dimension in changed)

@@ -54,17 +54,18 @@ def usual_kind(item: Expected, parent: Expectation | None) -> str:
     return "ability" if item.children else "capability"
 
 
-def find_by_name(tree: Tree, expected: Sequence[Expectation]) -> Found:
+def find_by_name(tree: Tree, expected: Sequence[Expectation], suspect: Collection[int]) -> Found:
     """Map expectations to the nodes with their names, using each node once.
 
-    Nodes of the same name go to the expectations whose parent they stand under.
+    Nodes of the same name go to the expectations whose parent they stand under, and `suspect`
+    ones are taken last.
     """
     if not expected:
         return {}
     found: Found = {}
     taken: set[int] = set()
     by_place: dict[tuple[int, str], deque[int]] = defaultdict(deque)
-    for node in filter(tree.is_own, tree):
+    for node in sorted(filter(tree.is_own, tree), key=suspect.__contains__):
         key = name_key(tree.name(node))
         by_place[tree.parent[node], key].append(node)
         by_place[_ANYWHERE, key].append(node)
@@ -118,6 +119,11 @@ def find_by_evidence(tree: Tree, missing: Sequence[Expectation], barred: Collect
             found[expectation] = fitting[0]
             taken.add(fitting[0])
     return found
+
+
+def expects(expectation: Expectation, paths: Collection[str]) -> bool:
+    """Return whether there are paths, and all are among the evidence expected."""
+    return bool(paths) and all(map(globs(expectation.item.evidence), paths))
 
 
 def is_supported(tree: Tree, node: int, expectation: Expectation) -> bool:

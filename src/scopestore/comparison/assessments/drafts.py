@@ -61,7 +61,8 @@ def bad_capability(assessment: Assessment, profile: Profile | None) -> Forbidden
     hits = {
         tree.name(hit.node): hit.explanation
         for tree in map(Tree, assessment.trees.values())
-        for hit in flags.forbidden(tree, profile.forbidden)
+        for hit in flags.forbidden(tree, profile.forbidden, ())
+        if not hit.is_near
     }
     found = [Forbidden(name=name, reason=reason) for name, reason in hits.items()]
     return found[0] if len(found) == 1 else None

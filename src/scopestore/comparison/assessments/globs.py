@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from scopestore.errors import InvalidInput
 
 _SPECIAL = re.compile(r"[*?\[\\]|^[#!]|^\s|\s$")
+_HERE = re.compile(r"^(!?)\./(?=.)")
 
 
 def globs(patterns: Sequence[str] | None) -> Callable[[str], bool]:
@@ -15,14 +16,15 @@ def globs(patterns: Sequence[str] | None) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns).match_file
+        return GitIgnoreSpec.from_lines(_HERE.sub(r"\1/", p) for p in patterns).match_file
     except ValueError as error:
         raise InvalidInput(f"a profile has a bad glob: {error}", hint="Correct it.") from None
 
 
 def literal(path: str) -> str:
-    """Return a pattern in which no character of the path is special."""
-    return re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", path)
+    """Return a pattern for this path alone: it starts at the root, and no character is special."""
+    escaped = re.sub(r"[\[\]*?]|^[#!]", r"\\\g<0>", path)
+    return escaped if "/" in path.rstrip("/") else f"/{escaped}"
 
 
 class PathIndex:

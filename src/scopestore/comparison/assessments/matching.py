@@ -47,6 +47,12 @@ class Matching:
     def new_left(self, nodes: Iterable[int]) -> list[int]:
         return [node for node in nodes if node not in self.backward]
 
+    def has_moved(self, new: int) -> bool:
+        """Return whether a new node has a partner, whose own parent is another node."""
+        if (old := self.backward.get(new)) is None:
+            return False
+        return self.forward.get(self.old.parent[old]) != self.new.parent[new]
+
     def reversed(self) -> "Matching":
         doubtful = {self.forward[node] for node in self.doubtful}
         return Matching(self.new, self.old, self.backward, self.forward, doubtful)

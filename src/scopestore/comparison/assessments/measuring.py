@@ -1,6 +1,7 @@
 """The measures that a verdict on trees rests on."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import NamedTuple
 
 from scopestore.comparison.assessments.inspection import Inspection, Standards
@@ -9,7 +10,8 @@ from scopestore.records.assessments import OWN_UTILITIES
 from scopestore.records.comparison import Change
 from scopestore.records.tree_comparison import AssessedSide, TreeMeasure
 
-_COUNTS = ("forbidden", "known_bad", "misplaced")  # Fewer is better. The rest are shares.
+# Fewer is better. The rest are shares.
+_COUNTS = ("forbidden", "known_bad", "misplaced", "overbroad_claims", "missing_files")
 
 
 class Measured(NamedTuple):
@@ -18,13 +20,26 @@ class Measured(NamedTuple):
     shared: Collection[int]  # Its nodes that the other side has too.
 
 
-def tree_measures(old: Measured | None, new: Measured, standards: Standards) -> list[TreeMeasure]:
+def measured_alone(inspection: Inspection) -> Measured:
+    return Measured(inspection, inspection.side(None, None, is_new=True), list(inspection.tree))
+
+
+def measures_alone(inspection: Inspection) -> list[TreeMeasure]:
+    """Return one assessment's measures for a history, in which citing nothing must show too."""
+    alone = measured_alone(inspection)
+    return tree_measures(None, alone, inspection.standards, always_sources=True)
+
+
+def tree_measures(
+    old: Measured | None, new: Measured, standards: Standards, *, always_sources: bool = False
+) -> list[TreeMeasure]:
     """Return the measures that apply to these trees.
 
-    There is no coverage without a profile, and no precision without sources.
+    There is no coverage without a profile, and no measure of sources where neither side cites any,
+    unless `always_sources` is set.
     """
     sides = [old, new] if old else [new]
-    cites = any(any(measured.inspection.tree.cited) for measured in sides)
+    cites = always_sources or any(measured.inspection.cites_anything for measured in sides)
     before = _values(old, standards, cites) if old else {}
     return [
         TreeMeasure(
@@ -32,7 +47,7 @@ def tree_measures(old: Measured | None, new: Measured, standards: Standards) -> 
             is_share=name not in _COUNTS,
             baseline=before.get(name),
             challenger=value,
-            change=_change(before.get(name), value, fewer_is_better=name in _COUNTS),
+            change=change_of(name, before.get(name), value),
         )
         for name, value in _values(new, standards, cites).items()
     ]
@@ -59,6 +74,13 @@ def _values(measured: Measured, standards: Standards, cites: bool) -> dict[str, 
         tree, source_roles = inspection.tree, standards.source_roles
         claims = [source_roles.is_grounded(tree, n) for n in shared if tree.is_claim(n)]
         values["grounded_claims"] = _share(sum(claims), len(claims))
+        own_claims = [node for node in shared if tree.is_claim(node) and tree.is_own(node)]
+        native = sum("source" in source_roles.roles(tree, node) for node in own_claims)
+        values["native_claims"] = _share(native, len(own_claims))
+        faults = inspection.source_faults.values()
+        values["overbroad_claims"] = sum("cites-everything" in found for found in faults)
+        if inspection.missing_files is not None:
+            values["missing_files"] = len(inspection.missing_files.intersection(chain(*tree.cited)))
     return values
 
 
@@ -66,9 +88,10 @@ def _share(part: int, whole: int) -> float | None:
     return rounded(part / whole) if whole else None
 
 
-def _change(before: float | None, after: float | None, *, fewer_is_better: bool) -> Change:
+def change_of(name: str, before: float | None, after: float | None) -> Change:
+    """Return which way a measure went."""
     if before is None or after is None:
         return "unknown"
     if before == after:
         return "none"
-    return "better" if (after < before) == fewer_is_better else "worse"
+    return "better" if (after < before) == (name in _COUNTS) else "worse"

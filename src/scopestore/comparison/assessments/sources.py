@@ -28,6 +28,7 @@ UTILITY_BY_ROLE = {
 }
 NOTHING = "nothing"
 GROUNDING_ROLES = frozenset({"source", "tests", "docs", "intent"})
+_NEVER_SOURCE = ("examples", "tests", "fixtures")
 
 # Folders and file names that mean the same in most repositories. The first that fits decides.
 _CONVENTIONS = {
@@ -112,6 +113,21 @@ class SourceRoles:
     def is_grounded(self, tree: Tree, node: int) -> bool:
         return not GROUNDING_ROLES.isdisjoint(self.roles(tree, node))
 
+    def strength(self, tree: Tree, node: int) -> int:
+        """Rank a node's best evidence: native source 3, other grounding 2, any file 1, none 0."""
+        roles = self.roles(tree, node)
+        if "source" in roles:
+            return 3
+        if roles & GROUNDING_ROLES:
+            return 2
+        return 1 if roles else 0
+
+    def native_by_rule_alone(self, tree: Tree) -> list[str]:
+        """Return the cited examples and tests that a `native` rule makes source."""
+        refs = {(ref.path, ref.role) for node in tree.nodes for ref in node.sources or ()}
+        native = {clean_path(path) for path, role in refs if self.role(path, role) == "source"}
+        return sorted(path for path in native if _usual_role(path) in _NEVER_SOURCE)
+
     def _role(self, cited: str, stated: str | None) -> str:
         path = clean_path(cited)
         ruled = (role for role, matches in self._ruled.items() if matches(path))
@@ -119,8 +135,11 @@ class SourceRoles:
             return role
         if self._native(path):
             return "source"
-        usual = (role for role, pattern in _CONVENTIONS.items() if pattern.search(path))
-        return next(usual, "tooling" if self._names_native else "source")
+        return _usual_role(path) or ("tooling" if self._names_native else "source")
+
+
+def _usual_role(path: str) -> str | None:
+    return next((role for role, pattern in _CONVENTIONS.items() if pattern.search(path)), None)
 
 
 def _is_disputed(claimed: str | None, derived: str, roles: set[str]) -> bool:

@@ -12,13 +12,26 @@ from scopestore.records.tree_comparison import (
     AssessedSide,
     ChangeKind,
     Flag,
+    Loss,
+    LossKind,
     TreeChange,
     TreeMeasure,
+    Unexplained,
+    UnexplainedKind,
 )
 
 T = TypeVar("T")
 
 _NAMED = 3
+_LOSSES: dict[LossKind, str] = {
+    "misplaced": "Moved under the wrong parent",
+    "expected-evidence": "No longer citing the evidence expected",
+    "no-evidence": "Now citing nothing",
+    "no-native-source": "Now citing no native source",
+    "missing-file": "Now citing a file that the target does not have",
+    "cites-everything": "Now citing most of the other capabilities' files",
+}
+_UNEXPLAINED: dict[str, str] = {"other-evidence": "with other evidence"}
 
 
 @attrs.frozen
@@ -27,6 +40,8 @@ class AssessmentGrounds:
     new: AssessedSide
     changes: Sequence[TreeChange]
     measures: Sequence[TreeMeasure]
+    losses: Sequence[Loss]
+    unexplained: Sequence[Unexplained]
     has_standards: bool  # A profile or a seed.
 
     @property
@@ -42,8 +57,25 @@ class AssessmentGrounds:
         return [absent for absent in self.lost if absent.kind == "capability"]
 
     @property
+    def emptied(self) -> bool:
+        """Whether the tree is gone. An empty tree has no faults, and no use."""
+        return self.old is not None and self.old.nodes > self.new.nodes == 0
+
+    @property
     def blocking(self) -> bool:
-        return bool(self.new.forbidden or self.new.known_bad or self.lost_capabilities)
+        """Whether the challenger has a bad node, or lost something, whatever it gained."""
+        if self.new.forbidden or self.new.known_bad:
+            return True
+        if self.old is None:
+            return bool(self.lost_capabilities)
+        return bool(self.lost or self.losses or self.emptied)
+
+    @property
+    def near_matches(self) -> list[Flag]:
+        """The challenger's near matches that the baseline does not have."""
+        before = self.old.near_matches if self.old else None
+        known = {(flag.rule, flag.path[-1]) for flag in before or ()}
+        return [f for f in self.new.near_matches or () if (f.rule, f.path[-1]) not in known]
 
     @property
     def unbound(self) -> list[str]:
@@ -55,21 +87,29 @@ class AssessmentGrounds:
         if self.unbound:
             return "needs-review"
         if self.old is None:
-            flawed = self.lost or self.new.misplaced or self.new.unsupported or self.new.inferred
-            if self.blocking:
-                return "old-better"
-            return "needs-review" if flawed else "tie"
-        moves = {measure.change for measure in self.measures}
-        # A count hides one bad node swapped for another, and a share one loss made up by a gain.
-        worse = "worse" in moves or bool(self.lost or _rules(self.new) - _rules(self.old))
-        worse |= self.old.nodes > self.new.nodes == 0  # An empty tree has no faults, and no use.
-        gained = len(self.old.missing) > len(self.new.missing) - len(self.lost)
-        better = "better" in moves or gained or bool(_rules(self.old) - _rules(self.new))
+            return self._verdict_alone()
         if self.changes and not self.has_standards:
             return "needs-review"
-        if better != worse:
-            return "new-better" if better else "old-better"
-        return "needs-review" if better or self.changes else "tie"
+        moves = {measure.change for measure in self.measures}
+        # A count hides one bad node swapped for another, and a share one loss made up by a gain.
+        lost = self.lost or self.losses or self.emptied or _rules(self.new) - _rules(self.old)
+        worse = "worse" in moves or bool(lost)
+        gained = len(self.old.missing) > len(self.new.missing) - len(self.lost)
+        better = "better" in moves or gained or bool(_rules(self.old) - _rules(self.new))
+        if worse:  # A share can fall with no node the worse for it. That does not block.
+            return "old-better" if self.blocking and not better else "needs-review"
+        if self.unexplained or self.near_matches:
+            return "needs-review"
+        if better:
+            return "new-better"
+        return "needs-review" if self.changes else "tie"
+
+    def _verdict_alone(self) -> Verdict:
+        if self.blocking:
+            return "old-better"
+        new = self.new
+        doubts = [new.misplaced, new.unsupported, new.inferred, new.near_matches, new.weak_sources]
+        return "needs-review" if self.lost or any(doubts) else "tie"
 
     def reasons(self) -> list[str]:
         said = [
@@ -80,17 +120,18 @@ class AssessmentGrounds:
             *_first(self.new.forbidden, self._forbidden),
             *_first(self.new.known_bad, self._known_bad),
             *self._losses(),
+            *self._node_losses(),
+            *_first(self.near_matches, _near_match),
             *self._movements("worse", "Worse on"),
             *self._movements("better", "Better on"),
         ]
-        return said + list(self._summary(bool(said)))
+        return [*said, *self._summary(bool(said)), *self._unexplained()]
 
     def _forbidden(self, flag: Flag) -> str:
         return f'"{flag.path[-1]}" is a forbidden capability{self._also(flag)}.'
 
     def _known_bad(self, flag: Flag) -> str:
-        *others, last = flag.matched_by
-        signs = f"{', '.join(others)} and {last}" if others else last
+        signs = _signs(flag)
         return f'"{flag.path[-1]}" repeats known-bad/{flag.rule}, by its {signs}{self._also(flag)}.'
 
     def _also(self, flag: Flag) -> str:
@@ -110,6 +151,26 @@ class AssessmentGrounds:
             yield f"Found without the evidence expected: {len(self.new.unsupported):,}."
         if self.old is None and self.new.inferred:
             yield f"Found by evidence alone, under another name: {len(self.new.inferred):,}."
+        if self.old is None and self.new.weak_sources:
+            nodes = {tuple(weak.path) for weak in self.new.weak_sources}
+            yield f"With weak sources: {len(nodes):,}."
+
+    def _node_losses(self) -> Iterator[str]:
+        if self.emptied:
+            yield "The tree is empty."
+        for kind, opening in _LOSSES.items():
+            if names := [loss.path[-1] for loss in self.losses if loss.kind == kind]:
+                more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+                yield f'{opening}: "{names[0]}"{more}.'
+
+    def _unexplained(self) -> Iterator[str]:
+        """Yield a reason for the unexplained changes, unless something blocks anyway."""
+        if self.blocking or not self.unexplained or (self.changes and not self.has_standards):
+            return
+        counts = Counter(found.change for found in self.unexplained)
+        kinds = (kind for kind in get_args(UnexplainedKind) if counts[kind])
+        tally = ", ".join(f"{counts[kind]:,} {_UNEXPLAINED.get(kind, kind)}" for kind in kinds)
+        yield f"No profile or seed explains these changes: {tally}."
 
     def _movements(self, change: str, opening: str) -> Iterator[str]:
         if names := [m.label for m in self.measures if m.change == change]:
@@ -123,8 +184,17 @@ class AssessmentGrounds:
             yield "The trees have the same nodes in the same places."
         elif not self.has_standards:
             yield f"The tree changed ({_tally(self.changes)}), with no profile or seed to judge by."
-        elif not said_more:
+        elif not (said_more or self.unexplained):
             yield f"The tree changed ({_tally(self.changes)}), but no measure did."
+
+
+def _near_match(flag: Flag) -> str:
+    return f'"{flag.path[-1]}" may be "{flag.rule}" again, by its {_signs(flag)}.'
+
+
+def _signs(flag: Flag) -> str:
+    *others, last = flag.matched_by
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _tally(changes: Sequence[TreeChange]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import attrs
 
 from scopestore.canonical import short_id
-from scopestore.measures.figures import Notation, counted
+from scopestore.measures.figures import Notation, counted, listed
 from scopestore.records.tree_comparison import (
     Absent,
     AssessedSide,
@@ -22,17 +22,27 @@ from scopestore.reports.text import age, clipped
 _TITLES = {
     "forbidden": "Forbidden",
     "known-bad": "Known bad",
+    "near-match": "Near matches",
     "lost": "Lost",
+    "worse-sources": "Worse sources",
     "missing": "Missing",
     "still-missing": "Still missing",
     "misplaced": "Misplaced",
     "claim-and-evidence-disagree": "Claim and evidence disagree",
     "found-by-evidence-alone": "Found by evidence alone",
     "without-the-evidence-expected": "Without the evidence expected",
+    "weak-sources": "Weak sources",
+    "unexplained": "Unexplained",
     "removed": "Removed",
     "added": "Added",
     "renamed": "Renamed",
     "moved": "Moved",
+}
+_FAULTS = {
+    "no-evidence": "cites nothing",
+    "no-native-source": "cites no native source",
+    "missing-file": "cites a file that the target does not have",
+    "cites-everything": "cites most of the other capabilities' files",
 }
 CHANGE_KINDS = ("removed", "added", "renamed", "moved")
 
@@ -89,7 +99,9 @@ class TreeView:
         sections = [
             ReportSection("forbidden", list(map(self._flag, new.forbidden))),
             ReportSection("known-bad", list(map(self._flag, new.known_bad))),
+            ReportSection("near-match", list(map(self._flag, new.near_matches or ()))),
             ReportSection("lost", lost),
+            ReportSection("worse-sources", self._worse()),
             ReportSection(
                 "missing" if self.alone else "still-missing", missing, concerning=self.alone
             ),
@@ -97,6 +109,8 @@ class TreeView:
             ReportSection("claim-and-evidence-disagree", disputed),
             ReportSection("found-by-evidence-alone", inferred),
             ReportSection("without-the-evidence-expected", list(map(_path, new.unsupported))),
+            ReportSection("weak-sources", self._still_weak(), concerning=self.alone),
+            ReportSection("unexplained", self._unexplained()),
             *map(self._changes, CHANGE_KINDS),
         ]
         return [section for section in sections if section.items]
@@ -159,16 +173,48 @@ class TreeView:
         only = f" (in the {flag.trees[0]} only)" if self.comparison.tree not in flag.trees else ""
         return f"{_path(flag.path)}{only}: {flag.explanation}"
 
+    def _worse(self) -> list[str]:
+        """List the losses in sources. Those against the profile have sections of their own."""
+        weak = self.comparison.challenger.weak_sources or ()
+        files = {(found.fault, *found.path): found.files for found in weak}
+        return [
+            _fault(loss.path, loss.kind, files.get((loss.kind, *loss.path)))
+            for loss in self.comparison.losses or ()
+            if loss.kind not in ("misplaced", "expected-evidence")
+        ]
+
+    def _still_weak(self) -> list[str]:
+        lost = {(loss.kind, *loss.path) for loss in self.comparison.losses or ()}
+        return [
+            _fault(weak.path, weak.fault, weak.files)
+            for weak in self.comparison.challenger.weak_sources or ()
+            if (weak.fault, *weak.path) not in lost
+        ]
+
+    def _unexplained(self) -> list[str]:
+        """List the unexplained changes, unless the lists of changes say the same or it blocks."""
+        result = self.comparison
+        found = result.unexplained or []
+        only_in_tree = all(one.change in CHANGE_KINDS for one in found)
+        if result.blocking or (only_in_tree and len(found) == len(result.changes)):
+            return []
+        return [f"{_path(one.path)} ({one.change.replace('-', ' ')})" for one in found]
+
     def _changes(self, kind: str) -> ReportSection:
         """Return the section for one kind of change. An added or removed subtree is one item."""
         changes = [change for change in self.comparison.changes if change.change == kind]
         if kind in ("renamed", "moved"):
             return ReportSection(kind, list(map(_pair, changes)), concerning=False)
         paths = [tuple(change.old_path or change.new_path or ()) for change in changes]
-        listed = set(paths)
-        tops = Counter(_top(path, listed) for path in paths)
+        known = set(paths)
+        tops = Counter(_top(path, known) for path in paths)
         items = [_subtree(top, size) for top, size in tops.items()]
         return ReportSection(kind, items, concerning=False, nodes=len(changes))
+
+
+def _fault(path: Sequence[str], kind: str, files: Sequence[str] | None) -> str:
+    which = f": {listed([clipped(file, 120) for file in files])}" if files else ""
+    return f"{_path(path)} {_FAULTS[kind]}{which}"
 
 
 def _absent(node: Absent) -> str:

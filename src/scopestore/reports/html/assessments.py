@@ -18,7 +18,17 @@ from scopestore.reports.text import clipped
 
 CHANGES, ALL = "changes", "all"
 
-_MARKS = ("forbidden", "known bad", "misplaced", "removed", "added", "renamed", "moved", "edited")
+_MARKS = (
+    "forbidden",
+    "known bad",
+    "near match",
+    "misplaced",
+    "removed",
+    "added",
+    "renamed",
+    "moved",
+    "edited",
+)
 
 Flags = dict[tuple[str, ...], list[tuple[str, str]]]
 
@@ -195,7 +205,12 @@ def _flags(side: AssessedSide | None) -> Flags:
     flags: Flags = defaultdict(list)
     if side is None:
         return flags
-    for mark, found in (("forbidden", side.forbidden), ("known bad", side.known_bad)):
+    marked = {
+        "forbidden": side.forbidden,
+        "known bad": side.known_bad,
+        "near match": side.near_matches or [],
+    }
+    for mark, found in marked.items():
         for flag in found:
             flags[tuple(flag.path)].append((mark, flag.explanation))
     for node in side.misplaced:

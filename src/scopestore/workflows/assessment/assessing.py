@@ -10,6 +10,7 @@ import attrs
 from scopestore.config import Config, load_config
 from scopestore.errors import InvalidInput, NotComparable, keeping_result, located
 from scopestore.git import working_tree
+from scopestore.harness.cited_files import with_missing_files
 from scopestore.harness.engine import hand_to_reviewer, run_engine, with_components
 from scopestore.importers import assessments
 from scopestore.io import PathLike
@@ -134,6 +135,8 @@ def assess(
         assessment = _exported(os.fspath(from_file), identity or {})
     if agentic_review:
         assessment = hand_to_reviewer(settings, assessment, assessments.with_review, progress)
+    if from_file is None:
+        assessment = with_missing_files(assessment, folder)
 
     new = loaded_record(assessment)
     if from_file is not None:
