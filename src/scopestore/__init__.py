@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from scopestore.reports.render import render as render
     from scopestore.store import Store as Store
     from scopestore.workflows.assessment.assessing import assess as assess
+    from scopestore.workflows.assessment.blaming import blame as blame
     from scopestore.workflows.assessment.profiles import init_profile as init_profile
     from scopestore.workflows.assessment.profiles import set_profile as set_profile
     from scopestore.workflows.assessment.seeds import add_seed as add_seed
@@ -102,6 +103,7 @@ _MODULES = {
     "add_seed": "workflows.assessment.seeds",
     "assess": "workflows.assessment.assessing",
     "audit": "workflows.audit.auditing",
+    "blame": "workflows.assessment.blaming",
     "case_history": "workflows.baselines.trends",
     "compare": "workflows.compare.comparing",
     "decide": "workflows.baselines.deciding",

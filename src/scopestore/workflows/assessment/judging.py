@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import attrs
 
 from scopestore.comparison.assessments import ProfileAndSeeds, compare_assessments
+from scopestore.comparison.assessments.inspection import Inspection, Standards
 from scopestore.config import Config, load_config
 from scopestore.errors import InvalidInput
 from scopestore.io import PathLike
 from scopestore.option_names import option
-from scopestore.records.assessments import Assessment
+from scopestore.records.assessments import Assessment, TreeName
 from scopestore.records.comparison import Context
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
@@ -63,6 +64,13 @@ class AssessmentJudge:
     ) -> "AssessmentJudge":
         chosen, warnings = active_profile(loader, config, slug, profile)
         return cls(loader, chosen, active_seeds(loader, config, slug), warnings)
+
+    def inspect(self, assessment: Assessment) -> Inspection:
+        """Hold one assessment's approved tree, or else its candidates, against the standards."""
+        profile = self.profile.content if self.profile else None
+        standards = Standards(profile, [seed.content for seed in self.seeds])
+        tree: TreeName = "candidates" if assessment.approved is None else "approved"
+        return Inspection(assessment, tree, standards)
 
     def compare(
         self,

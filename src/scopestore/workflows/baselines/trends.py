@@ -7,15 +7,19 @@ from typing import Literal
 import attrs
 import numpy as np
 
+from scopestore.comparison.assessments.measuring import measures_alone
+from scopestore.config import load_config
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.records.assessments import Assessment
 from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
-from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store, StoreLike, as_store
+from scopestore.workflows.assessment.judging import AssessmentJudge
 from scopestore.workflows.baselines.history import MoveDetails, why
+from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.stored_runs import find_run_set
 
 CaseStatus = Literal["passes", "flaky", "fails", "error", "scored", "unknown"]
@@ -63,17 +67,15 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
 
 
 def levels(store: Store, record_id: str) -> dict[str, MetricLevel]:
-    """Return the figures of runs; or those of an assessment, in its latest comparison."""
+    """Return the figures of runs; or those of an assessment, by the active profile and seeds."""
     if run_set := find_run_set(store, record_id):
         metrics = RunMetrics.of(run_set)
         known = (metrics[name] for name in metrics.names if metrics[name].known)
         return {m.name: MetricLevel(rounded(m.value), m.percent, m.is_score) for m in known}
-    for side in ("challenger", "baseline"):
-        for comparison in map(store.find, store.backlinks(record_id, side, "comparison")[-1:]):
-            if isinstance(comparison, AssessmentComparison):
-                return {
-                    m.name: MetricLevel(getattr(m, side), m.is_share) for m in comparison.measures
-                }
+    if isinstance(assessment := store.find(record_id), Assessment):
+        judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
+        measures = measures_alone(judge.inspect(assessment))
+        return {m.name: MetricLevel(m.challenger, m.is_share) for m in measures}
     return {}
 
 

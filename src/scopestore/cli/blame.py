@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scopestore.cli.options import config_option, format_option, full_option, pass_store
+from scopestore.cli.output import emit, emit_json, page
+
+if TYPE_CHECKING:
+    from scopestore.store import Store
+
+
+@click.command()
+@click.option("--measure", metavar="NAME", help="Follow this measure. Default: all of them.")
+@click.option("--capability", metavar="NAME", help="Follow this capability instead.")
+@click.option("--target", metavar="SLUG", help="The repository, if several were assessed.")
+@click.option("--profile", metavar="REF", help="Judge assessments by this profile, or file.")
+@config_option
+@format_option()
+@full_option
+@pass_store
+def blame(store: Store, output: str, full: bool, **settings: Any) -> None:
+    """Find the engine release that made an assessment worse.
+
+    It measures every stored assessment of the repository, promoted or not.
+
+    Example: scopestore blame --capability "Take Payments"
+    """
+    from scopestore.reports.blame import blame_json, blame_text
+    from scopestore.workflows.assessment import blaming
+
+    found = blaming.blame(store=store, **settings)
+    if output == "json":
+        emit_json(blame_json(found))
+    else:
+        emit(blame_text(found, page(), full))
