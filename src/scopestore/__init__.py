@@ -54,9 +54,9 @@ if TYPE_CHECKING:
     from scopestore.workflows.baselines.history import why as why
     from scopestore.workflows.baselines.standing import standing as standing
     from scopestore.workflows.baselines.trends import case_history as case_history
-    from scopestore.workflows.baselines.trends import score_history as score_history
     from scopestore.workflows.compare.comparing import compare as compare
     from scopestore.workflows.compare.gating import gate as gate
+    from scopestore.workflows.query.score_history import score_history as score_history
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
@@ -116,7 +116,7 @@ _MODULES = {
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
     "render": "reports.render",
-    "score_history": "workflows.baselines.trends",
+    "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
     "standing": "workflows.baselines.standing",
     "why": "workflows.baselines.history",

@@ -77,7 +77,7 @@ def log(store: Store, name: str, metric: str | None, output: str) -> None:
     from scopestore.reports.history import log_text, moves_json, points_json, points_text
 
     if metric is not None:
-        from scopestore.workflows.baselines.trends import score_history
+        from scopestore.workflows.query.score_history import score_history
 
         points = list(score_history(name, metric, store=store))
         if output == "json":

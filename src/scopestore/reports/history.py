@@ -10,7 +10,7 @@ from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import dirty_mark, local_time
 
 if TYPE_CHECKING:
-    from scopestore.workflows.baselines.trends import Point
+    from scopestore.workflows.query.score_history import Point
 
 _BAR_WIDTH = 12
 

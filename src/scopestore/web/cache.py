@@ -6,8 +6,8 @@ from functools import lru_cache
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.listing import about
 from scopestore.web.session import ReviewSession
-from scopestore.workflows.baselines import trends
 from scopestore.workflows.compare import reviewing
+from scopestore.workflows.query.score_history import levels
 from scopestore.workflows.query.showing import describe
 
 _COMPARISONS, _RECORDS = 4, 20_000
@@ -21,7 +21,7 @@ class PageCache:
         self._circumstances: object = None
         self._page = lru_cache(_COMPARISONS)(self._make_page)
         self.about = lru_cache(_RECORDS)(lambda id: about(describe(store, store.entry(id), {})))
-        self.levels = lru_cache(_RECORDS)(lambda id: trends.levels(store, id))
+        self.levels = lru_cache(_RECORDS)(lambda id: levels(store, id))
 
     def refresh(self) -> None:
         """Forget everything if a record was redacted, or a profile or a seed has changed."""

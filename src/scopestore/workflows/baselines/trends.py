@@ -1,82 +1,24 @@
-"""A score, or one case, across the history of a baseline."""
+"""One case across the history of a baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
 
 import attrs
 import numpy as np
 
-from scopestore.comparison.assessments.measuring import measures_alone
-from scopestore.config import load_config
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.metrics.run_metrics import RunMetrics
-from scopestore.records.assessments import Assessment
-from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
-from scopestore.store import Store, StoreLike, as_store
-from scopestore.workflows.assessment.judging import AssessmentJudge
+from scopestore.store import StoreLike, as_store
 from scopestore.workflows.baselines.history import MoveDetails, why
-from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.stored_runs import find_run_set
 
 CaseStatus = Literal["passes", "flaky", "fails", "error", "scored", "unknown"]
 
 _MOST_SUGGESTED = 5_000
-
-
-@attrs.frozen
-class MetricLevel:
-    """A figure of one piece of evidence. None is unknown."""
-
-    value: float | None
-    percent: bool = False
-    is_score: bool = True
-
-
-@attrs.frozen
-class Point:
-    move: BaselineMove
-    value: float | None
-    percent: bool
-
-
-def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point]:
-    """Yield a figure at each move of a baseline, newest first. It is None where a move has none.
-
-    Args:
-        name: The baseline.
-        metric: A score, or any other measure that `show` lists.
-        store: A store, or the path of its folder.
-
-    Raises:
-        NotFound: There is no such baseline, or nothing that it has pointed at has the metric.
-    """
-    store = as_store(store)
-    known: set[str] = set()
-    for move in store.baseline_history(name):
-        found = levels(store, move.target)
-        known.update(found)
-        level = found.get(metric, MetricLevel(None))
-        yield Point(move, level.value, level.percent)
-    if metric not in known:
-        problem = f"nothing that {name} has pointed at has a measure {quoted(metric)}"
-        raise NotFound(problem, hint=suggestion(metric, known))
-
-
-def levels(store: Store, record_id: str) -> dict[str, MetricLevel]:
-    """Return the figures of runs; or those of an assessment, by the active profile and seeds."""
-    if run_set := find_run_set(store, record_id):
-        metrics = RunMetrics.of(run_set)
-        known = (metrics[name] for name in metrics.names if metrics[name].known)
-        return {m.name: MetricLevel(rounded(m.value), m.percent, m.is_score) for m in known}
-    if isinstance(assessment := store.find(record_id), Assessment):
-        judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
-        measures = measures_alone(judge.inspect(assessment))
-        return {m.name: MetricLevel(m.challenger, m.is_share) for m in measures}
-    return {}
 
 
 @attrs.frozen
