@@ -115,7 +115,7 @@ def test_a_small_suite_that_passes_nothing_blocks(good, dead):
 
 @pytest.mark.parametrize(
     ("cases", "missing", "incomplete"),
-    [(100, 5, False), (100, 6, True), (20, 3, False), (20, 4, True)],
+    [(100, 5, False), (100, 6, True), (20, 1, False), (20, 2, True)],
 )
 def test_incomplete(cases, missing, incomplete):
     for new in ([1] * (cases - missing), [None] * missing + [1] * (cases - missing)):
@@ -144,8 +144,8 @@ def test_a_partial_or_blank_challenger_is_incomplete():
         ([1, 1], [1, 0], "old-better", True),
         ([1, 0, 0], [0, 1, 1], "needs-review", True),
         ([1, 0], [0, 1], "needs-review", True),
-        ([1, 1, ERROR], [1, ERROR, 1], "needs-review", True),
-        ([0, 1], [1], "needs-review", False),
+        ([1, 1, 1, ERROR], [1, 1, ERROR, 1], "needs-review", True),
+        ([1] * 20, [1] * 19, "needs-review", False),
         ([1, 1], [1, None], "needs-review", False),
         ([0.3, 0.1 + 0.2], [0.1 + 0.2, 0.3], "tie", False),
     ],

@@ -57,10 +57,14 @@ def emit_json(value: Any) -> None:
 def emit_report(
     result: "Comparison | Selection", output: Any, full: bool, store: "Store | None" = None
 ) -> None:
+    from scopestore.records.comparison import Comparison
+    from scopestore.reports.comparison.waivers import suggestion_text
     from scopestore.reports.render import render
 
     screen = page()
     emit(render(result, output, width=screen.width, color=screen.color, full=full, store=store))
+    if output == "text" and isinstance(result, Comparison):
+        emit(suggestion_text(result))
 
 
 def emit_comparison(result: "Comparison", output: Any, full: bool, store: "Store") -> None:

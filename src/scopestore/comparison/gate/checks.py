@@ -266,12 +266,13 @@ def _without_figure(metric: MetricValues, prefix: str = "") -> Check:
     advice = f"Record what {metric.name} needs for every result."
     if metric.over_known is None and metric.known:
         return unknown(f"{prefix}no task is correct", "Judge success_rate first.")
-    if metric.over_known is None:
+    if metric.pooled is None:
         return unknown(f"{prefix}it was not recorded", advice)
-    notation = Notation.fitting(metric.over_known, percent=metric.percent)
+    notation = Notation.fitting(metric.pooled, percent=metric.percent)
+    over = "over" if rounded(metric.pooled) == rounded(metric.over_known) else "pooled over"
     detail = (
         f"{prefix}unknown for {metric.lacking:,} of {metric.known + metric.lacking:,} results; "
-        f"{_figure(metric, notation, metric.over_known)} over the other {metric.known:,}"
+        f"{_figure(metric, notation, metric.pooled)} {over} the other {metric.known:,}"
     )
     return unknown(detail, advice)
 

@@ -11,8 +11,9 @@ from scopestore.measures import grid
 from scopestore.records.run_sets import RunSet
 
 # As shares of a score's scale: a loss that is large whatever the cases say, and one that is large
-# where they agree on it.
-_LARGE_LOSS, _CONSISTENT_LOSS = 0.25, 0.05
+# where they agree on it. Pass/fail moves in larger steps than a graded score.
+_LARGE_LOSS = 0.25
+_CONSISTENT_LOSS, _CONSISTENT_LOSS_OF_PASSES = 0.05, 0.1
 _USUAL_TOPS = (1, 5, 10)  # Of the scales that a score may have left.
 _NEXT_SCALE = 1.6  # A score has left its scale only if it goes this far over the top.
 
@@ -62,7 +63,8 @@ def _is_large_loss(contrast: Contrast) -> bool:
         return True
     interval = contrast.test.interval
     cases_agree = interval is not None and (interval[0] > 0 or interval[1] < 0)
-    return cases_agree and loss >= _CONSISTENT_LOSS * scale
+    least = _CONSISTENT_LOSS_OF_PASSES if score.pass_fail else _CONSISTENT_LOSS
+    return cases_agree and loss >= least * scale
 
 
 def _has_two_scales(score: PairedMetric) -> bool:

@@ -46,18 +46,24 @@ def _candidates(result: RunComparison) -> Iterator[list[Waiver]]:
         lost += [*cases.removed, *cases.unscored, *cases.edited]
     if len(lost) > _MOST_CASES:
         return
-    # With noise, which cases regressed is partly luck, unless the case test says otherwise.
-    are_known = result.deterministic or any(test.real for test in result.case_tests)
-    named = [*lost, *cases.regressed] if are_known else lost
-    if 0 < len(named) <= _MOST_CASES:
-        yield _of_cases(named)
+    if result.deterministic:
+        yield from _naming([*lost, *cases.regressed])
     worse = [part for part in result.slices if part.change == "worse" and not part.waived]
     if worse:
         part = min(worse, key=lambda part: (part.p or 0, -abs(part.difference or 0)))
         yield [*_of_cases(lost), _of_loss(part.name, f"{part.slice}={part.value}")]
+    if not result.deterministic:
+        # Which cases regressed is partly luck, unless the case test says otherwise.
+        are_known = any(test.real for test in result.case_tests)
+        yield from _naming([*lost, *cases.regressed] if are_known else lost)
     names = [metric.name for metric in result.metrics if metric.role == "score"]
     names += [figure.name for figure in result.reported if figure.primary]
     yield [*_of_cases(lost), *map(_of_loss, names)]
+
+
+def _naming(ids: list[str]) -> Iterator[list[Waiver]]:
+    if 0 < len(ids) <= _MOST_CASES:
+        yield _of_cases(ids)
 
 
 def _of_cases(ids: list[str]) -> list[Waiver]:

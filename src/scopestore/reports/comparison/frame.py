@@ -86,10 +86,6 @@ def text_foot(result: Comparison, facts: Facts, page: Page) -> str:
         page.paragraph(fact, "dim", label=label.ljust(LABEL_WIDTH))
     if result.context.stored:
         page.line(f"{'Stored':<{LABEL_WIDTH}}as comparison {short_id(result.id)}", "dim")
-    if suggested := waivers.suggestion_lines(result):
-        page.gap()
-        for line in (waivers.suggestion_title(result), *suggested):
-            page.line(line)
     return str(page)
 
 

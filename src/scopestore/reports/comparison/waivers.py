@@ -1,6 +1,7 @@
 """What a comparison waived, in words, and the waivers that would let it pass, as TOML."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from scopestore.measures.figures import counted, listed
@@ -8,6 +9,7 @@ from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.waivers import Waived, Waiver
 
 _LONGEST_LINE = 76
+_ACTIVE = re.compile(r"(?<!\w)(@(?=\w)|#(?=\d)|(?<!:):(?=\w+:))")  # Mentions, issues and emoji.
 
 
 def waived_lines(result: Comparison) -> list[str]:
@@ -28,6 +30,12 @@ def suggestion_lines(result: Comparison) -> list[str]:
     for waiver in result.context.suggested_waivers:
         lines += ["", f"[[{table}.waive]]", *_keys(waiver)]
     return lines[1:]
+
+
+def suggestion_text(result: Comparison) -> str:
+    """Return what a terminal shows below a failed comparison, or nothing."""
+    lines = suggestion_lines(result)
+    return "\n".join(["", suggestion_title(result), *lines]) if lines else ""
 
 
 def _in_words(waived: Waived) -> str:
@@ -57,6 +65,10 @@ def _keys(waiver: Waiver) -> Iterator[str]:
 
 
 def _string(text: str) -> str:
-    """Return a TOML string, with whatever a terminal would act on or hide escaped."""
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in quoted)
+    """Return a TOML string, with whatever a terminal or a web page would act on escaped."""
+    quoted = _ACTIVE.sub(lambda found: _escaped(found[0]), json.dumps(text, ensure_ascii=False))
+    return "".join(char if char.isprintable() else _escaped(char) for char in quoted)
+
+
+def _escaped(char: str) -> str:
+    return f"\\u{ord(char):04X}" if ord(char) < 0x10000 else f"\\U{ord(char):08X}"

@@ -70,7 +70,6 @@ def compare_loaded(
     )
     comparison = attrs.evolve(comparison, context=context)
     if not comparison.passed:
-        progress("Looking for a waiver")
         suggested = suggest_waivers(old.content, new.content, comparison)
         comparison = attrs.evolve(
             comparison, context=attrs.evolve(context, suggested_waivers=suggested)
