@@ -1,6 +1,7 @@
 """How a message names an option: by its keyword in Python, and by its flag on the command line."""
 
 import json
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -56,8 +57,10 @@ def _flag(name: str, value: object) -> str:
     if value is None or isinstance(value, bool):
         return flag
     if isinstance(value, Mapping):
-        return " ".join(f"{flag} {key}={_word(member)}" for key, member in value.items())
-    return f"{flag} {value}"
+        return " ".join(
+            f"{flag} {shlex.quote(f'{key}={_word(member)}')}" for key, member in value.items()
+        )
+    return f"{flag} {shlex.quote(str(value))}"
 
 
 def _word(value: object) -> str:

@@ -11,6 +11,7 @@ from scopestore.importers.imported import ImportedRun
 from scopestore.importers.sample_columns import as_columns
 from scopestore.importers.samples import RunDraft, SampleColumns
 from scopestore.importers.secrets import hide_keys_in_column
+from scopestore.importers.stated_means import check_stated_means
 from scopestore.records.runs import CaseDetails, Metric
 
 
@@ -30,8 +31,15 @@ def build_runs(draft: RunDraft) -> list[ImportedRun]:
         run = with_identity(attrs.evolve(run, repeat=repeat.label), repeat.identity)
         details = _details(ids, texts, repeat.rows)
         imported.append(
-            ImportedRun(run, details, tuple(draft.system), summary_rows=columns.summary_rows)
+            ImportedRun(
+                run,
+                details,
+                tuple(draft.system),
+                summary_rows=columns.summary_rows,
+                notes=draft.notes,
+            )
         )
+    check_stated_means([part.run for part in imported], draft.stated_means)
     return imported
 
 

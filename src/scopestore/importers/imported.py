@@ -24,6 +24,7 @@ class ImportedRun:
     system: tuple[str, ...] = ()
     file: str = ""
     summary_rows: Sequence[str] = ()  # The labels of the rows that were left out as totals.
+    notes: Sequence[str] = ()
     record_id: str | None = None  # Set only if it was given as a record.
 
 

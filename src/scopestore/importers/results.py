@@ -82,9 +82,21 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
+        loaded = attrs.evolve(sealed_runs(runs, options), system=label, notes=_notes(parts))
         totals = dict.fromkeys((part.file, row) for part in parts for row in part.summary_rows)
-        found.append(attrs.evolve(sealed_runs(runs, options), system=label, summary_rows=[*totals]))
+        found.append(attrs.evolve(loaded, summary_rows=list(totals)))
     return found
+
+
+def _notes(parts: Sequence[ImportedRun]) -> list[str]:
+    notes = []
+    for part in parts:
+        notes += part.notes
+        for label in part.summary_rows:
+            notes.append(
+                f"The last row of {part.file}, {quoted(label)}, was taken for a total and left out."
+            )
+    return list(dict.fromkeys(notes))
 
 
 def _whole_runs(parts: list[ImportedRun], options: Options, dead: int) -> list[ImportedRun]:

@@ -122,11 +122,16 @@ class RunDraft:
         header: The run without its cases. Its `source` defaults to the file, and its `metrics` to
             what the names of the scores say.
         system: Its label in `FILE#LABEL`, and then any other names that it answers to.
+        stated_means: By score, the mean that the file itself states. A file whose cases do not
+            give it is refused.
+        notes: What a user should know of how the file was read, each a sentence.
     """
 
     samples: Sequence[Sample] | SampleColumns = attrs.field(converter=_held)
     header: Run = attrs.field(factory=lambda: Run(cases=[]))
     system: Sequence[str] = attrs.field(default=(), converter=_names)
+    stated_means: Mapping[str, float] = attrs.field(factory=dict)
+    notes: Sequence[str] = ()
 
 
 def reported(totals: Mapping[str, Total]) -> dict[str, Any] | None:

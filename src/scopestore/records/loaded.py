@@ -5,7 +5,6 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from scopestore.errors import quoted
 from scopestore.records.base import Sealed
 from scopestore.records.history import BaselineMove
 
@@ -23,6 +22,7 @@ class Loaded(Generic[T_co]):
         unstored: The records that a store needs in order to hold it, its own last.
         system: Its label among the systems of a file that holds several.
         summary_rows: The file and the label of each last row that was left out as a total.
+        notes: What a user should know of how it was read.
     """
 
     id: str
@@ -33,14 +33,7 @@ class Loaded(Generic[T_co]):
     unstored: Sequence[Sealed] = attrs.field(default=(), repr=False)
     system: str = ""
     summary_rows: Sequence[tuple[str, str]] = ()
-
-    @property
-    def notes(self) -> list[str]:
-        """What a user should know of how it was read."""
-        return [
-            f"The last row of {file}, {quoted(label)}, was taken for a total and left out."
-            for file, label in self.summary_rows
-        ]
+    notes: Sequence[str] = ()
 
     @property
     def is_new(self) -> bool:

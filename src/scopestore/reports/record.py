@@ -144,6 +144,8 @@ def facts(description: Description) -> Iterator[tuple[str, str]]:
         yield "Stored", local_time(description.stored_at) + _origin(description.receipt)
     if description.evidence and description.summary:
         yield from _run_facts(description.evidence, description.summary)
+    for note in description.notes:
+        yield "Note", note
     for seed in description.seeds:
         yield "Known bad", f"{seed.name}: {seed.explanation}"
     if isinstance(description.record, Assessment):

@@ -136,7 +136,7 @@ class FigureReader:
             cell,
             f"cannot read {quoted(cell)} as a number or as pass/fail",
             "Correct it, or leave the cell empty for unknown. If the column is text, add "
-            f"{option('Options.columns')} {quoted(column.name + '=detail')}.",
+            f"{option('Options.columns', {column.name: 'detail'})}.",
         )
 
 

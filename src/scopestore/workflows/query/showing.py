@@ -46,6 +46,7 @@ class Description:
     evidence: RunSet | None = None
     summary: Summary | None = None
     disagreements: Sequence[Disagreement] | None = None
+    notes: Sequence[str] = ()  # On how a file was read.
 
     @cached_property
     def breakdown(self) -> Breakdown | None:
@@ -72,7 +73,7 @@ def _found(store: Store, ref: str, options: Options, progress: Progress) -> Desc
     loader = Loader(store, options, progress)
     if loader.is_path(ref):
         found = loader.load(ref, *IMPORTABLE, Record)
-        described = Description(found.id, found.unstored[-1].schema)
+        described = Description(found.id, found.unstored[-1].schema, notes=found.notes)
         if isinstance(found.content, RunSet):
             return _with_runs(described, found.content)
         return attrs.evolve(described, record=found.content)

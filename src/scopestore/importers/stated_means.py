@@ -1,0 +1,46 @@
+"""Holds what was read against the means that its file states, so that a misread cannot pass."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from statistics import fmean
+
+from scopestore.errors import InvalidInput, quoted
+from scopestore.records.runs import Run
+
+_COARSEST_ROUNDING = 2  # Decimal places. A mean written as 0.5 or 1 is taken to be exact to these.
+
+
+def check_stated_means(runs: Sequence[Run], stated: Mapping[str, float]) -> None:
+    """Raise InvalidInput unless each stated mean is one that the runs' cases give."""
+    for name, value in stated.items():
+        means = list(_usual_means(runs, name))
+        if means and not any(_agrees(value, mean) for mean in means):
+            raise InvalidInput(
+                f"the file states a mean of {value:.6g} for {quoted(name)}, and its cases give "
+                f"{means[0]:.6g}",
+                hint="It may grade or weigh its cases in a way of its own, or lack some. Write a "
+                "table with each case's score as a number.",
+            )
+
+
+def _usual_means(runs: Sequence[Run], name: str) -> Iterator[float]:
+    """Yield the means that a tool may mean: by case or pooled, with a missing score as 0 or not."""
+    by_case: dict[str, list[float | None]] = defaultdict(list)
+    for run in runs:
+        for case, score in zip(run.cases.column("id"), run.cases.scores(name), strict=True):
+            by_case[case].append(score)
+    known = [[score for score in scores if score is not None] for scores in by_case.values()]
+    if not any(known):
+        return
+    zeroed = [[score or 0 for score in scores] for scores in by_case.values()]
+    for cases in (list(filter(None, known)), zeroed):
+        yield fmean(map(fmean, cases))
+        yield fmean(score for scores in cases for score in scores)
+
+
+def _agrees(stated: float, mean: float) -> bool:
+    exponent = Decimal(repr(stated)).as_tuple().exponent
+    places = max(-exponent if isinstance(exponent, int) else 0, _COARSEST_ROUNDING)
+    return math.isclose(stated, mean, rel_tol=1e-6, abs_tol=0.5001 * 10**-places)
