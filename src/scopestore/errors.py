@@ -64,6 +64,10 @@ class UnknownFormat(InvalidInput):
     """A file is not of the format that it was taken for, and may be of none that is known."""
 
 
+class NotText(InvalidInput):
+    """A file's bytes are not text in the encoding that it was read with."""
+
+
 class CutShort(InvalidInput):
     """A file is empty or ends too early, as when the job that wrote it died."""
 

@@ -6,6 +6,8 @@ ENTRY_POINT_GROUP = "scopestore.importers"
 
 # A format's name, and where its `Importer` is. Of two that detect a file, the earlier reads it.
 BUILT_IN = {
+    "parquet": "scopestore.importers.table.parquet:IMPORTER",
+    "xlsx": "scopestore.importers.table.workbook:IMPORTER",
     "inspect": "scopestore.importers.tools.inspect_ai:IMPORTER",
     "junit": "scopestore.importers.tools.junit:IMPORTER",
     "trec": "scopestore.importers.tools.trec:IMPORTER",

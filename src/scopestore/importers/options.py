@@ -62,6 +62,7 @@ class Options:
         qrels: The file of relevance judgments that scores a TREC run.
         relevance_level: The lowest grade in `qrels` that counts as relevant.
         details: Whether to keep the text of cases, such as their inputs and outputs.
+        encoding: That of text files, such as "cp1252". By default, UTF-8.
 
     Raises:
         InvalidInput: A format, decimal mark, column role or direction is unknown, or a tolerance
@@ -80,6 +81,7 @@ class Options:
     qrels: str | os.PathLike[str] | None = None
     relevance_level: int = 1
     details: bool = True
+    encoding: str | None = None
 
     def __attrs_post_init__(self) -> None:
         if self.format is not None and not formats.is_format(self.format):
@@ -91,6 +93,8 @@ class Options:
             _check_choice(role, "column role", get_args(ColumnRole))
         for direction in self.better.values():
             _check_choice(direction, "direction", get_args(Direction))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
         for name, tolerance in self.tolerance.items():
             if not 0 <= tolerance < math.inf:
                 raise InvalidInput(
@@ -132,3 +136,11 @@ class Options:
                 )
             result[name] = attrs.evolve(result.get(name, Metric()), **change)
         return result
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        b"a".decode(name, errors="replace")
+    except (LookupError, ValueError):
+        hint = "Name one such as cp1252, latin-1, utf-16 or shift_jis."
+        raise InvalidInput(f"{quoted(name)} is not an encoding of text", hint=hint) from None

@@ -4,15 +4,15 @@ import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Any, BinaryIO
 
-from scopestore.errors import InvalidInput, UnknownFormat
+from scopestore.errors import InvalidInput, NotText, UnknownFormat
 from scopestore.importers.imported import Precedent, ReadingHints
 from scopestore.importers.options import Options
-from scopestore.io import files
+from scopestore.io import files, gzip_stream
 from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
 from scopestore.io.progress import Progress, no_progress
+from scopestore.option_names import option
 
 DELIMITED_SUFFIXES = (".csv", ".tsv")
 
@@ -46,24 +46,28 @@ class ResultFile:
         self.precedent = precedent
         self.progress = progress
         self.hints = hints or ReadingHints()
-        self._piped: BinaryIO | None = None
+        self._held: BinaryIO | None = None
 
     @property
     def suffix(self) -> str:
-        """The end of its name, such as ".json", in lower case."""
-        return Path(self.name).suffix.lower()
+        """The end of its name, such as ".json", in lower case and without ".gz"."""
+        return files.suffix_of(self.name)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """Open its bytes from the start, for a file that may be too large to hold."""
-        if self._piped is not None:
-            self._piped.seek(0)
-            yield self._piped
+        """Open its bytes from the start, unpacked if it is gzip. They may be too many to hold."""
+        if self._held is not None:
+            self._held.seek(0)
+            yield self._held
             return
         with files.opened(self.path) as stream:
-            if isinstance(stream, io.BytesIO):  # A pipe gives its bytes only once.
-                self._piped = stream
-            yield stream
+            is_packed = stream.read(len(gzip_stream.MAGIC)) == gzip_stream.MAGIC
+            stream.seek(0)
+            if is_packed:
+                self._held = gzip_stream.unpacked(stream, self.name)
+            elif isinstance(stream, io.BytesIO):  # A pipe gives its bytes only once.
+                self._held = stream
+            yield self._held or stream
 
     @cached_property
     def head(self) -> bytes:
@@ -73,21 +77,27 @@ class ResultFile:
 
     @cached_property
     def start(self) -> str:
-        """`head` as text, with a mark for what is not UTF-8."""
-        return self.head.decode("utf-8-sig", errors="replace")
+        """`head` as text, with a mark for what cannot be decoded."""
+        return self.head.decode(self._encoding, errors="replace").removeprefix("\ufeff")
 
     @property
     def text(self) -> str:
-        """All of it, as UTF-8 text."""
+        """All of it, as text."""
         return self.decoded.text
 
     @cached_property
     def decoded(self) -> files.TextFile:
         with self.open() as stream:
             try:
-                return files.text_from(stream, self.name)
-            except InvalidInput as error:
-                raise UnknownFormat(error.message, where=error.where, hint=error.hint) from None
+                return files.text_from(stream, self.name, self._encoding)
+            except NotText as error:
+                example = option("Options.encoding", "cp1252")
+                hint = f"Save it as UTF-8, or name its encoding, as in {example}."
+                raise UnknownFormat(error.message, where=error.where, hint=hint) from None
+
+    @property
+    def _encoding(self) -> str:
+        return self.options.encoding or "UTF-8"
 
     @cached_property
     def digest(self) -> str:

@@ -89,7 +89,7 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
 
 
 def _notes(parts: Sequence[ImportedRun]) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for part in parts:
         notes += part.notes
         for label in part.summary_rows:

@@ -1,4 +1,4 @@
-"""A zip archive of JSON files, read within limits."""
+"""A zip archive, read within limits."""
 
 import json
 import sys
@@ -44,12 +44,16 @@ class Archive:
                 hint="Check that this is the right file.",
             )
 
-    def json(self, name: str) -> Any:
+    def read(self, name: str) -> bytes:
         with located(name):
             if self._zip.getinfo(name).compress_type not in _READABLE:
                 raise InvalidInput("unknown compression", hint="Use deflate or zstd.")
             with _undamaged(), self._zip.open(name) as member:
-                data = b"".join(iter(partial(member.read, _READ_BYTES), b""))
+                return b"".join(iter(partial(member.read, _READ_BYTES), b""))
+
+    def json(self, name: str) -> Any:
+        data = self.read(name)
+        with located(name):
             try:
                 return json.loads(data)
             except (ValueError, RecursionError) as error:

@@ -13,7 +13,7 @@ import attrs
 from blake3 import blake3
 
 from scopestore.canonical import ID_PREFIX, id_of
-from scopestore.errors import InvalidInput, NotFound, StorageError
+from scopestore.errors import InvalidInput, NotFound, NotText, StorageError
 
 MAX_FILE_BYTES = 2**30
 STDIN = "-"
@@ -27,13 +27,18 @@ class TextFile:
 
     @property
     def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
+        return suffix_of(self.name)
 
 
 def read_text(path: str) -> TextFile:
     """Read a UTF-8 file, or standard input for `-`."""
     with opened(path) as stream:
         return text_from(stream, name_of(path))
+
+
+def suffix_of(name: str) -> str:
+    """Return the suffix of what a file holds, in lower case: ".csv" for "a.CSV.gz"."""
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def name_of(path: str) -> str:
@@ -125,18 +130,18 @@ def natural_order(text: str) -> tuple[list[str], str]:
     return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
 
 
-def text_from(stream: BinaryIO, name: str) -> TextFile:
+def text_from(stream: BinaryIO, name: str, encoding: str = "UTF-8") -> TextFile:
     if size_of(stream) > MAX_FILE_BYTES:
         raise _too_large(name)
     data = _limited(stream, name)
     try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise _not_text(name, data, error.start, "the file is not UTF-8 text") from None
-    if b"\0" in data:
-        raise _not_text(
-            name, data, data.index(b"\0"), "a NUL byte shows that this is not UTF-8 text"
-        )
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise _not_text(name, line, f"the file is not {encoding} text") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise _not_text(name, line, f"a NUL byte shows that this is not {encoding} text")
     return TextFile(name, text, id_of(data))
 
 
@@ -147,13 +152,8 @@ def _limited(stream: BinaryIO, name: str) -> bytes:
     return data
 
 
-def _not_text(name: str, data: bytes, offset: int, message: str) -> InvalidInput:
-    line = data.count(b"\n", 0, offset) + 1
-    return InvalidInput(
-        message,
-        where=f"{name}, line {line}",
-        hint='Save it as UTF-8. Export a workbook as "CSV UTF-8", and unpack an archive first.',
-    )
+def _not_text(name: str, line: int, message: str) -> InvalidInput:
+    return NotText(message, where=f"{name}, line {line}", hint="Save it as UTF-8.")
 
 
 def _too_large(name: str) -> InvalidInput:

@@ -51,7 +51,7 @@ def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | 
 
 
 def _read_delimited(file: ResultFile, *, tabs: bool = False) -> list[RunDraft]:
-    return _drafts_in(file, table_from_text(file.text, tabs=tabs, cases=file.hints.cases))
+    return drafts_in(file, table_from_text(file.text, tabs=tabs, cases=file.hints.cases))
 
 
 def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
@@ -61,10 +61,10 @@ def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
     lines = None
     if len(file.values) > 1:
         lines = [place.removeprefix(f"{file.name}, ") for place, _ in file.values]
-    return _drafts_in(file, table_from_rows(file.rows, lines))
+    return drafts_in(file, table_from_rows(file.rows, lines))
 
 
-def _drafts_in(file: ResultFile, table: Table) -> list[RunDraft]:
+def drafts_in(file: ResultFile, table: Table) -> list[RunDraft]:
     source = Source(format=TABLE_FORMAT, digest=file.digest)
     options = _with_usual_columns(file.options, table, file.hints)
     return _drafts(table, options, file.precedent, source, file.label)
@@ -118,6 +118,7 @@ CSV = Importer(
     detect=lambda _: True,  # Whatever no other importer knows. It finds any separator, tabs too.
     read=_read_delimited,
     suffixes=[".csv"],
+    nested_files=["*.[ct]sv.gz", "*.json.gz", "*.jsonl.gz", "*.xml.gz"],
     is_table=True,
 )
 TSV = attrs.evolve(
@@ -126,4 +127,5 @@ TSV = attrs.evolve(
     description="a TSV table",
     read=partial(_read_delimited, tabs=True),
     suffixes=[".tsv"],
+    nested_files=[],
 )
