@@ -229,3 +229,35 @@ def test_a_verdict_of_the_earlier_method_is_checked_where_it_still_follows(store
         3,
         [tie],
     )
+
+
+def test_a_dead_shard_of_fifty_shows_though_the_others_grew(store):
+    old = write_json("old.json", cases(range(500)))
+    for shard in range(49):
+        write_json(f"jobs/{shard}.json", cases([*range(10 * shard, 10 * shard + 10), 1000 + shard]))
+    assert outcome(compare(old, "jobs", options=scopestore.Options(shards=True))) == "cannot tell"
+
+
+def test_a_promotion_makes_no_baseline_that_nothing_could_pass(store):
+    old = scopestore.import_results(run([1] * 30), store=store, baseline="main")
+    with pytest.raises(InvalidInput, match="only 30 of 70 cases have a score"):
+        compare("main", run([1] * 30 + [ERROR] * 40), store=store, promote=True)
+    assert store.resolve("main") == old
+
+
+def scored_by(version, passes):
+    return [{"id": f"c{n}", "correct": n < passes, "scorer_version": version} for n in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("test", "old", "new"),
+    [
+        ("better", scored_by("v1", 70), scored_by("v2", 90)),
+        ("better", run([0.8, 0.7] * 20), run([40, 45] * 20)),
+        ("not_worse", run([0.99, 0.98] * 2), run([0.5, 0.51] * 2)),
+    ],
+    ids=["a scorer in a column", "another scale", "a large loss"],
+)
+def test_a_gate_has_the_same_doubts(test, old, new):
+    selection = scopestore.gate({"require": [{"metric": "correct", test: "noise"}]}, old, new)
+    assert selection.candidates[0].result == "unknown"

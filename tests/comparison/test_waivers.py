@@ -210,3 +210,33 @@ def test_a_suggested_waiver_always_lets_the_comparison_pass(new, deterministic):
     policy(text := "\n".join(suggestion_lines(result)))
     assert bool(tomllib.loads(text)) == (not result.passed)
     assert compare(*sides, deterministic=deterministic).passed
+
+
+def test_taking_the_losers_out_makes_no_gain():
+    policy("[compare]\ndeterministic = true\nmax_regressed = 10")
+    old, new = [1] * 70 + [0] * 30, [0] * 10 + [1] * 62 + [0] * 28
+    result = compare(run(old), run(new))
+    assert (result.verdict, result.passed) == ("tie", True)
+    assert not any("rose" in reason for reason in result.reasons)
+
+
+def test_points_are_not_taken_for_a_share():
+    policy(waive(score="correct", max_loss=2))
+    result = compare(run([1] * 100), run([0] * 42 + [1] * 58))
+    assert result.blocking
+    assert "write 2 points as 0.02" in result.warnings[0]
+
+
+def test_a_suggested_waiver_of_a_loss_names_its_cases_and_ends():
+    sides = run([1] * 100), run([0] * 21 + [1] * 79)
+    with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC)):
+        policy(text := "\n".join(suggestion_lines(compare(*sides))))
+        assert len(compare(*sides).waived[0].regressed) == 21
+    assert "max_loss = 0.21" in text
+    assert "until = 2027-03-15" in text
+
+
+def test_a_policy_for_a_name_that_is_not_there_is_reported(store):
+    policy('[compare.baselines.mian]\nfail_on = "regression"')
+    scopestore.import_results(run([1]), store=store, baseline="main")
+    assert "'mian' that is not here" in render(compare("main", run([1]), store=store))

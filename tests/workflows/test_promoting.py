@@ -184,10 +184,11 @@ def test_a_first_move_stops_at_a_call_for_a_human_and_keeps_its_result(kind, sto
 
 
 @pytest.mark.parametrize("kind", [Runs, Assessments])
-def test_a_move_whatever_the_verdict_is_no_decision(kind, store):
-    result = kind(store).make("blocking", against="main", baseline="main", only_if_passed=False)
-    assert (result.comparison.blocking, result.move.target) == (True, result.id)
-    assert {f.rule for f in scopestore.audit(store=store).findings} == {"blocking", "no-decision"}
+def test_no_setting_moves_a_name_past_a_failed_comparison_with_it(kind, store):
+    kind = kind(store)
+    assert kind.make("blocking", against="main", baseline="main", only_if_passed=False).move is None
+    result = kind.make("blocking", against="main", baseline="other", only_if_passed=False)
+    assert (result.move.target, result.move.linked("decision")) == (result.id, [])
 
 
 @pytest.mark.parametrize("kind", [Runs, Assessments])
@@ -263,3 +264,13 @@ def test_a_bound_assessment_can_replace_an_unbound_baseline(store):
     store.set_baseline("main", kind.make("unbound").id)
     result = kind.make("better", baseline="main")
     assert (result.move.target, result.move.linked("decision")) == (result.id, [])
+
+
+def test_a_command_says_so_when_a_failed_comparison_holds_the_name(store, run_cli):
+    write("cases/a.yaml", "[{id: a, query: q, required: [x]}]")
+    write("rankers.py", "def good(case): return ['x']\ndef bad(case): return ['y']")
+    retrieval = ["eval-retrieval", "cases", "--baseline", "search", "--retriever"]
+    run_cli(*retrieval, "rankers:good")
+    printed = run_cli(*retrieval, "rankers:bad", "--against", "search", exit=11).stderr
+    assert "Baseline search stays where it is." in printed
+    assert len(list(store.baseline_history("search"))) == 1

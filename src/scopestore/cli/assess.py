@@ -61,7 +61,7 @@ def assess(
 ) -> None:
     """Run an engine on a repository, and judge its tree.
 
-    With --fail-on-regression, --baseline moves only if the assessment passes.
+    --baseline does not move past a failed comparison with what it points at.
 
     Example: scopestore assess --fail-on-regression
     """
@@ -80,7 +80,10 @@ def assess(
             **settings,
         )
     report(result)
-    if fail_on_regression:
+    was_refused = settings["baseline"] and result.move is None
+    if was_refused:
+        note(f"Baseline {settings['baseline']} stays where it is.")
+    if fail_on_regression or was_refused:
         exit_unless_ok(result)
     if refusal := result.not_compared:
         note(f"Not compared: {refusal.problem}. {refusal.hint}")

@@ -22,6 +22,7 @@ from scopestore.cli.output import (
     emit_json,
     emit_report,
     exit_unless_ok,
+    note,
     note_result_move,
     page,
     progress,
@@ -102,7 +103,10 @@ def eval_retrieval(
         )
     report(result)
     by_policy = result.comparison and result.comparison.context.fail_on
-    if fail_on_regression or by_policy or result.case_failure:
+    was_refused = settings["baseline"] and result.move is None
+    if was_refused:
+        note(f"Baseline {settings['baseline']} stays where it is.")
+    if fail_on_regression or by_policy or was_refused or result.case_failure:
         exit_unless_ok(result)
     note_result_move(result.move, result.id)
 

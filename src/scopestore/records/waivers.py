@@ -1,11 +1,12 @@
 """Losses that a team has accepted, and what each acceptance covered."""
 
+import math
 from datetime import date
 
 import attrs
 
 from scopestore.errors import InvalidValue, quoted
-from scopestore.records.base import Part, refuse_negative
+from scopestore.records.base import Part
 
 _NAMED = 3
 
@@ -47,7 +48,8 @@ class Waiver(Part):
             hint = "Write 2 points of a rate as max_loss = 0.02."
             problem = InvalidValue("a score or a slice takes this, and cases do not", hint=hint)
             raise problem.inside("max_loss")
-        refuse_negative("max_loss", self.max_loss)
+        if not 0 <= (self.max_loss or 0) < math.inf:
+            raise InvalidValue("expected a number from 0 up").inside("max_loss")
         if self.slice is not None and "=" not in self.slice:
             hint = 'Write it like "language=de".'
             raise InvalidValue(f"{quoted(self.slice)} has no value", hint=hint).inside("slice")

@@ -151,7 +151,8 @@ def eval_retrieval(
         save: False stores nothing.
         baseline: A name to move to the result. If that passed a comparison with what the name
             points at, the verdict is recorded as an agent's decision.
-        only_if_passed: Leave the name where it is if the comparison fails. That is then with
+        only_if_passed: Leave the name where it is if any comparison fails. A failed one with the
+            name itself always does. By default the comparison is then with
             `baseline` where nothing else is named.
         fail_on_case: If any case fails or errors, no name moves and the result's `assert_ok`
             raises, with or without a baseline.
@@ -196,7 +197,9 @@ def eval_retrieval(
     policy = policy_for(configured, store, baseline if against is None else against)
     policy = policy.failing_on(fail_on)
     loader = Loader(store, progress=progress)
-    old = _baseline(loader, against, promotion if only_if_passed else None, header)
+    old = _baseline(
+        loader, against, promotion if only_if_passed or policy.fail_on else None, header
+    )
 
     repeats = _ask(retriever, case_set, settings, folder, progress)
     new = _runs(header, case_set, repeats, swept=len(settings.budgets) > 1)

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from scopestore.comparison.gate.pairing import CandidatePairing
-from scopestore.comparison.runs import cases
+from scopestore.comparison.runs import cases, doubts
 from scopestore.comparison.runs.differences import (
     FALSE_ALARMS,
     SLICE_SHARE,
@@ -145,15 +145,20 @@ def _noise_check(rule: GateRule, contrast: Contrast, old: MetricValues, new: Met
     notation, test = contrast.notation, contrast.test
     result = _result(contrast.change == "better" if rule.better else contrast.change != "worse")
     remark = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise else ""
+    advice = None
     if rule.max_noise is not None and contrast.noise > rule.max_noise:
         result, remark = "unknown", f"{remark}, over max_noise"
+        advice = "Add cases or repeats, or raise max_noise."
+    elif result == "holds" and not contrast.slice and doubts.is_large_loss(contrast):
+        result, remark = "unknown", f"{remark}; a large loss, on too little data to confirm"
+        advice = "Add cases or repeats."
     elif rule.not_worse and result == "holds" and test.run_variance > test.case_variance:
         remark += ", mostly from whole runs differing; max_noise limits that"
     return attrs.evolve(
         _change(result, old, new, test.baseline, test.challenger, notation, remark),
         p=None if contrast.metric.exact else rounded(test.p),
         noise=rounded(contrast.noise),
-        advice="Add cases or repeats, or raise max_noise." if result == "unknown" else None,
+        advice=advice,
     )
 
 

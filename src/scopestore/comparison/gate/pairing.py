@@ -8,7 +8,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from scopestore.comparison.runs import identity
+from scopestore.comparison.runs import doubts, identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.coverage import is_many
 from scopestore.comparison.runs.differences import FALSE_ALARMS, Contrast, contrast_for
@@ -55,6 +55,10 @@ class CandidatePairing:
         names = {part.name for part in own.slices}
         added = [part for part in self._agreed.slices if part.name not in names]
         return Slicing(own.slices + added, self._agreed.disputed, own.cases)
+
+    @cached_property
+    def rescaled(self) -> list[str]:
+        return [score.name for score in doubts.rescaled(self.run_pairing)]
 
     @cached_property
     def _agreed(self) -> Slicing:

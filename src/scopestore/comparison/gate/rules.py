@@ -45,6 +45,8 @@ def judge(
     for part, check in zip(parts, _checks(pairing, rule, parts, tries), strict=True):
         check = _unknown_if_unscored(check, pairing, gate, rule, part)
         check = _unknown_if_relabelled(check, pairing, rule, part)
+        if "scorer" not in (gate.may_differ or ()):
+            check = _unknown_if_rescaled(check, pairing, rule)
         found.append(attrs.evolve(check, slice=_label(part)))
     for view in missing.views_of_rule(pairing, gate, rule):
         again = zip(found, _checks(view.pairing, rule, parts, tries), parts, strict=True)
@@ -117,6 +119,15 @@ def _unknown_if_unscored(
     detail = f"{check.detail}, but the score is missing for {due - scored:,} of {due:,} cases"
     advice = "Score those cases, or set a min_coverage that allows for them."
     return attrs.evolve(check, result="unknown", detail=detail, advice=advice) if is_thin else check
+
+
+def _unknown_if_rescaled(check: Check, pairing: CandidatePairing, rule: GateRule) -> Check:
+    """Turn a pass into unknown if the score seems to be on another scale than the baseline's."""
+    if check.result != "holds" or rule.metric not in pairing.rescaled:
+        return check
+    detail = f"{check.detail}, but the two sides seem to be on different scales"
+    advice = 'Put both on one scale, or add may_differ = ["scorer"] to the gate.'
+    return attrs.evolve(check, result="unknown", detail=detail, advice=advice)
 
 
 def _unknown_unless_both(

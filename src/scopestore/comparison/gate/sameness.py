@@ -1,6 +1,7 @@
 """Checks that a candidate was measured as the baseline was: on its data, and by its scorers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.measures.figures import counted, listed
 from scopestore.measures.metrics.table import METRICS
 from scopestore.records.base import set_fields
+from scopestore.records.cases import label_values
 from scopestore.records.gates import Gate
 from scopestore.records.run_sets import differing_keys
 from scopestore.records.runs import Run
@@ -77,9 +79,17 @@ def _scorer_check(pairing: CandidatePairing, gate: Gate) -> Check | None:
 
 
 def _scorer_marks(run: Run) -> Marks:
-    return {
-        path: value for path, value in _leaves(run.config or {}, ("config",)) if _is_scorer(path)
-    }
+    """Return the settings that name a scorer, and the columns with one value that do."""
+    config = _leaves(run.config or {}, ("config",))
+    marks: Marks = {path: value for path, value in config if _is_scorer(path)}
+    labels: dict[str, set[str]] = defaultdict(set)
+    for slices in filter(None, run.cases.column("slices")):
+        for name, label in slices.items():
+            labels[name] |= label_values(label)
+    for name, values in labels.items():
+        if len(values) == 1 and _words(name) & _SCORER_WORDS:
+            marks["column", name] = values.pop()
+    return marks
 
 
 def _is_scorer(path: tuple[str, ...]) -> bool:

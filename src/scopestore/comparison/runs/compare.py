@@ -53,9 +53,9 @@ def compare_runs(
         blocking=grounds.blocking,
         incomplete=grounds.incomplete,
         reasons=[
+            *waived_reasons(waiving.waived),
             *reasons(grounds, settings, determinism_note),
             *alignment.reasons(),
-            *waived_reasons(waiving.waived),
         ],
         warnings=[
             *identity.identity_warnings(baseline, challenger, changed, whole.cases),
@@ -63,12 +63,15 @@ def compare_runs(
             *alignment.warnings(),
             *uneven,
             *unheeded_rules(rules, challenger),
-            *(caveat.text for caveat in caveats.warnings(pairing, slicing.disputed, may_suggest)),
+            *(
+                caveat.text
+                for caveat in caveats.warnings(grounds.pairing, slicing.disputed, may_suggest)
+            ),
         ],
-        notes=[*alignment.notes(), *caveats.notes(pairing)],
+        notes=[*alignment.notes(), *caveats.notes(grounds.pairing)],
         dimensions_changed=[dimension.name for dimension in changed],
         dimensions=changed,
-        deterministic=pairing.deterministic,
+        deterministic=grounds.pairing.deterministic,
         baseline=_side(pairing.baseline, old_repeats, alignment.subset_of),
         challenger=_side(pairing.challenger, new_repeats),
         metrics=[

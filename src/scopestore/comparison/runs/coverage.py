@@ -53,7 +53,7 @@ class Gap:
             case "partial":
                 return f"the {side} is marked as partial"
             case "missing-shard":
-                return f"the {side} has {cases} fewer, as if a shard were missing"
+                return f"the {side} lacks {cases}, as if a shard were missing"
             case "edited-inputs" | "edited-case-set":
                 return self._edited()
             case "no-scores":
@@ -79,6 +79,8 @@ class Gap:
         """What the caller of a comparison can do about it, as a sentence."""
         if self.kind in ("empty-shard", "partial", "missing-shard", "thin-repeat"):
             return "Run what is missing again."
+        if self.kind == "no-scores":
+            return "Run it again. If that score is retired, name the others with --primary."
         if self.kind in ("no-overlap", "little-overlap"):
             return "Run the side that lacks scores again. If that is the baseline, replace it."
         if self.kind in ("edited-inputs", "edited-case-set"):
@@ -172,7 +174,7 @@ def unfinished(pairing: Pairing) -> Iterator[Gap]:
     runs = pairing.challenger.runs
     shards = [size for run in runs if run.source for size in run.source.shards or ()]
     # One dead job of fifty takes too few cases with it for the share of missing cases to show.
-    lost = int(pairing.baseline.present.sum() - pairing.challenger.present.sum())
+    lost = int((pairing.baseline.present & ~pairing.challenger.present).sum())
     if 0 in shards:
         yield Gap("empty-shard")
     elif any(run.partial for run in runs):

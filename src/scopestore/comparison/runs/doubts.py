@@ -29,7 +29,7 @@ class Rescaled:
 
 def unconfirmed_losses(suite: Sequence[Contrast]) -> list[Contrast]:
     """Return the primary scores with a large loss that their test is too small to confirm."""
-    return [one for one in suite if one.metric.primary and not one.real and _is_large_loss(one)]
+    return [one for one in suite if one.metric.primary and not one.real and is_large_loss(one)]
 
 
 def rescaled(pairing: Pairing) -> list[Rescaled]:
@@ -54,7 +54,7 @@ def edited_passes(baseline: RunSet, edited: Sequence[str]) -> list[str]:
     return sorted(passed.intersection(edited))
 
 
-def _is_large_loss(contrast: Contrast) -> bool:
+def is_large_loss(contrast: Contrast) -> bool:
     score, loss = contrast.metric, contrast.loss
     scale = 1.0 if score.pass_fail else grid.largest_magnitude(score.baseline, score.challenger)
     if loss <= score.least_effect:
@@ -71,6 +71,9 @@ def _has_two_scales(score: PairedMetric) -> bool:
     narrow, wide = sorted((score.baseline, score.challenger), key=grid.largest_magnitude)
     low, high = grid.largest_magnitude(narrow), grid.largest_magnitude(wide)
     if 0 < low <= 1 < high <= 100 and high > 20 * low:  # A fraction, and a percentage.
+        return True
+    is_all_over = high > 1 and bool(np.median(wide[np.abs(wide) > 0]) > 1)
+    if 0 < low <= 1 and 10 * low < high <= 100 and is_all_over:
         return True
     # An error or a time has no top, and may well shrink several times over.
     top = next((top for top in _USUAL_TOPS if top / 2 <= low <= top), None)

@@ -30,7 +30,7 @@ def reasons(grounds: RunGrounds, settings: Settings, determinism_note: str | Non
         *_new_faults(grounds.new_faults),
         *_cannot_tell(grounds),
         *_doubts(grounds),
-        *_changes(grounds.contrasts("better"), "better"),
+        *_changes(grounds.gains, "better"),
     ]
     lead = grounds.suite[0] if grounds.suite and grounds.suite[0].metric.role == "score" else None
     if lead and not lead.real and not grounds.dead_repeats and lead not in grounds.open_losses:
@@ -164,8 +164,10 @@ def _cannot_tell(grounds: RunGrounds) -> Iterator[str]:
 
 
 def waived_reasons(waived: Sequence[Waived]) -> Iterator[str]:
-    if waived:
-        yield "The verdict leaves out what is waived."
+    if any(one.had_effect for one in waived):
+        yield "A loss is waived: the verdict and these reasons leave it out."
+    elif waived:
+        yield "The verdict and these reasons leave out the cases that are waived."
 
 
 def _doubts(grounds: RunGrounds) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date, timedelta
 
 import attrs
 
@@ -15,24 +16,26 @@ from scopestore.records.waivers import Waiver
 _REASON = "say here why this is acceptable"
 _MOST_CASES = 50  # More than this is no exception, and no one would read the list.
 _ANY_LOSS = 1e300
+_TIME_TO_MERGE = timedelta(days=14)
 
 
-def suggest_waivers(baseline: RunSet, challenger: RunSet, result: RunComparison) -> list[Waiver]:
+def suggest_waivers(
+    baseline: RunSet, challenger: RunSet, result: RunComparison, today: date
+) -> list[Waiver]:
     """Return the narrowest waivers that are enough, or none if no waiver can help."""
+    # A waiver cannot settle every need for review, and then one that lifts the rest still helps.
+    context = result.context
+    if result.blocking or result.incomplete:
+        context = attrs.evolve(context, fail_on=None)
     for waivers in _candidates(result):
-        settings = attrs.evolve(
-            result.settings, waivers=[*(result.settings.waivers or ()), *waivers]
-        )
+        in_force = [*(result.settings.waivers or ()), *waivers]
         with suppress(NotComparable):
-            tried = attrs.evolve(
-                compare_runs(baseline, challenger, settings), context=result.context
+            tried = compare_runs(
+                baseline, challenger, attrs.evolve(result.settings, waivers=in_force)
             )
-            if tried.passed:
-                return [
-                    _fitted(waived.waiver, waived.losses)
-                    for waived in tried.waived or ()
-                    if waived.waiver in waivers
-                ]
+            if attrs.evolve(tried, context=context).passed:
+                used = (waived for waived in tried.waived or () if waived.waiver in waivers)
+                return [_fitted(waived.waiver, waived.losses, today) for waived in used]
     return []
 
 
@@ -51,14 +54,14 @@ def _candidates(result: RunComparison) -> Iterator[list[Waiver]]:
     worse = [part for part in result.slices if part.change == "worse" and not part.waived]
     if worse:
         part = min(worse, key=lambda part: (part.p or 0, -abs(part.difference or 0)))
-        yield [*_of_cases(lost), _of_loss(part.name, f"{part.slice}={part.value}")]
+        yield [*_of_cases(lost), _of_loss(result, part.name, f"{part.slice}={part.value}")]
     if not result.deterministic:
         # Which cases regressed is partly luck, unless the case test says otherwise.
         are_known = any(test.real for test in result.case_tests)
         yield from _naming([*lost, *cases.regressed] if are_known else lost)
     names = [metric.name for metric in result.metrics if metric.role == "score"]
     names += [figure.name for figure in result.reported if figure.primary]
-    yield [*_of_cases(lost), *map(_of_loss, names)]
+    yield [*_of_cases(lost), *(_of_loss(result, name) for name in names)]
 
 
 def _naming(ids: list[str]) -> Iterator[list[Waiver]]:
@@ -70,17 +73,22 @@ def _of_cases(ids: list[str]) -> list[Waiver]:
     return [Waiver(cases=sorted(set(ids)), reason=_REASON)] if ids else []
 
 
-def _of_loss(score: str, part: str | None = None) -> Waiver:
-    return Waiver(score=score, slice=part, max_loss=_ANY_LOSS, reason=_REASON)
+def _of_loss(result: RunComparison, score: str, part: str | None = None) -> Waiver:
+    """Return a waiver of any loss, with which to find out how large the loss is."""
+    is_rate = any(metric.name == score and metric.pass_fail for metric in result.metrics)
+    return Waiver(score=score, slice=part, max_loss=1 if is_rate else _ANY_LOSS, reason=_REASON)
 
 
-def _fitted(waiver: Waiver, losses: dict[str, float] | None) -> Waiver:
-    """Accept just the loss that there is, rounded up to two digits."""
+def _fitted(waiver: Waiver, losses: dict[str, float] | None, today: date) -> Waiver:
+    """Accept just the loss that there is, rounded up to two digits, and only for a while.
+
+    After the merge, a waiver of a loss would accept the same loss again.
+    """
     if not losses:
         return waiver
     loss = max(losses.values())
-    step = 10.0 ** (math.floor(math.log10(loss)) - 1)
-    nearest = float(f"{loss:.2g}")
-    return attrs.evolve(
-        waiver, max_loss=nearest if nearest >= loss else float(f"{nearest + step:.2g}")
-    )
+    accepted = float(f"{loss:.2g}")
+    if accepted < loss:
+        step = 10.0 ** (math.floor(math.log10(loss)) - 1)
+        accepted = float(f"{accepted + step:.2g}")
+    return attrs.evolve(waiver, max_loss=accepted, until=(today + _TIME_TO_MERGE).isoformat())

@@ -1,5 +1,7 @@
 """Derives the verdict on two sets of runs from the results of the tests."""
 
+from collections.abc import Set
+
 import attrs
 
 from scopestore.comparison.runs.cases import DeadRepeat
@@ -8,6 +10,12 @@ from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.doubts import Rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
+
+GainKey = tuple[str, str | None]
+
+
+def key_of(contrast: Contrast) -> GainKey:
+    return contrast.metric.name, contrast.slice.label if contrast.slice else None
 
 
 @attrs.frozen
@@ -28,9 +36,18 @@ class RunGrounds:
     edited_passes: list[str]
     added_misses: list[str]
     max_regressed: int | None
+    # The gains that hold with nothing waived. Taking the losers out would make a gain of any tie.
+    true_gains: Set[GainKey] | None = None
 
     def contrasts(self, change: Change) -> list[Contrast]:
         return [contrast for contrast in (*self.suite, *self.slices) if contrast.change == change]
+
+    @property
+    def gains(self) -> list[Contrast]:
+        better = self.contrasts("better")
+        if self.true_gains is None:
+            return better
+        return [contrast for contrast in better if key_of(contrast) in self.true_gains]
 
     @property
     def new_errors(self) -> list[str]:
@@ -97,7 +114,7 @@ class RunGrounds:
 
     @property
     def verdict(self) -> Verdict:
-        gains = self.contrasts("better")
+        gains = self.gains
         if self.loses_overall and not gains:
             return "old-better"
         if self.blocking or self.incomplete:

@@ -9,7 +9,7 @@ import numpy as np
 
 from scopestore.comparison.runs.cases import regressed_on
 from scopestore.comparison.runs.pairing import PairedMetric
-from scopestore.comparison.runs.verdict import RunGrounds
+from scopestore.comparison.runs.verdict import RunGrounds, key_of
 from scopestore.comparison.runs.weighing import AlignedRuns
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
@@ -33,6 +33,8 @@ class Waiving:
         self._waive_cases([waiver for waiver in waivers if waiver.patterns])
         self._allow_regressed()
         self._waive_losses([waiver for waiver in waivers if not waiver.patterns])
+        if self.waived:
+            self.grounds = attrs.evolve(self.grounds, true_gains=set(map(key_of, self.whole.gains)))
 
     def _waive_cases(self, waivers: list[Waiver]) -> None:
         if not waivers:
@@ -41,7 +43,8 @@ class Waiving:
         covered: set[str] = set()
         for waiver in waivers:
             matches = {pattern: _matching(pattern, every_id) for pattern in waiver.patterns}
-            if unused := [quoted(pattern) for pattern, ids in matches.items() if not ids]:
+            unused = [quoted(pattern) for pattern, ids in matches.items() if not ids]
+            if unused and not self._runs.settings.subset:
                 self.warnings.append(f"The waiver of {listed(unused)} matches no case.")
             if ids := set[str]().union(*matches.values()):
                 self.waived.append(self._of_cases(waiver, ids))
@@ -89,6 +92,8 @@ class Waiving:
     def _waive_losses(self, waivers: list[Waiver]) -> None:
         untested: dict[str, Mask] = {}
         figures: set[str] = set()
+        pairing = self.grounds.pairing
+        rates = [score.name for score in pairing.scores if score.pass_fail]
         for waiver in waivers:
             rows = self._rows_of(waiver)
             if rows is None:
@@ -96,7 +101,12 @@ class Waiving:
                 continue
             accepted = {}
             for name, loss in self._losses(waiver, rows):
-                if rounded(loss) <= (waiver.max_loss or 0):
+                if name in rates and (waiver.max_loss or 0) > 1:
+                    self.warnings.append(
+                        f"The waiver of {waiver.subject} does not hold: {name} is a rate, so write "
+                        f"{waiver.max_loss:g} points as {(waiver.max_loss or 0) / 100:g}."
+                    )
+                elif rounded(loss) <= (waiver.max_loss or 0):
                     accepted[name] = rounded(loss)
                     untested[name] = untested.get(name, False) | rows
                 else:
@@ -105,12 +115,21 @@ class Waiving:
                         f"and it accepts {waiver.max_loss:g}."
                     )
             if accepted:
-                self.waived.append(Waived(waiver=waiver, cases=int(rows.sum()), losses=accepted))
+                self.waived.append(self._of_losses(waiver, rows, accepted))
                 figures.update(accepted)
         if untested:
             grounds = self._runs.weigh(untested)
             left = [figure for figure in grounds.untested_losses if figure.name not in figures]
             self.grounds = attrs.evolve(grounds, untested_losses=left)
+
+    def _of_losses(self, waiver: Waiver, rows: Mask, losses: dict[str, float]) -> Waived:
+        pairing = self.grounds.pairing
+        fell = np.zeros(len(rows), dtype=bool)
+        for score in pairing.primary:
+            if score.name in losses:
+                fell |= regressed_on(score)
+        regressed = pairing.ids(fell & rows) or None
+        return Waived(waiver=waiver, cases=int(rows.sum()), regressed=regressed, losses=losses)
 
     def _rows_of(self, waiver: Waiver) -> Mask | None:
         """Return the cases that a waiver of a loss is about; None if it names what is not there."""

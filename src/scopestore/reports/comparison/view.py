@@ -118,6 +118,8 @@ class RunView:
     def tally(self) -> str:
         counts = [f"{len(group.ids):,} {group.title}" for group in self.case_groups]
         text = ", ".join(counts) + self._added_scores()
+        if not text and self.comparison.waived:
+            return "none regressed or improved, but for what is waived"
         return text or "none regressed or improved"
 
     def facts(self) -> Iterator[tuple[str, str]]:

@@ -62,6 +62,8 @@ def _keys(waiver: Waiver) -> Iterator[str]:
     if waiver.max_loss is not None:
         yield f"max_loss = {waiver.max_loss!r}"
     yield f"reason = {_string(waiver.reason)}"
+    if waiver.until:
+        yield f"until = {waiver.until}"
 
 
 def _string(text: str) -> str:

@@ -95,7 +95,8 @@ def assess(
         allow_unbound: Show the differences of assessments that lack an engine's identity.
         baseline: A name to move to the result. If that passed a comparison with what the name
             points at, the verdict is recorded as an agent's decision.
-        only_if_passed: Leave the name where it is if the comparison fails. That is then with
+        only_if_passed: Leave the name where it is if any comparison fails. A failed one with the
+            name itself always does. By default the comparison is then with
             `baseline`, if there is no `against` and no configured baseline exists.
         reason: Why the name moves.
         expect: A ref. The name moves only if it now stands there.

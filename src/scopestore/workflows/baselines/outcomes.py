@@ -7,7 +7,7 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput
 from scopestore.git import current_user
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import Outcome, timestamp
 from scopestore.store import Store, database_of
 from scopestore.store.outcomes import Decision, decisions
@@ -18,12 +18,17 @@ def outcome_of_verdict(
 ) -> Outcome:
     """Return an agent's outcome for a challenger: preferred if it is better, or tied."""
     subjects = [*comparison.linked("challenger"), *comparison.linked("baseline")]
+    notes = f"The verdict is {comparison.verdict}, and nothing blocks."
+    if isinstance(comparison, RunComparison) and comparison.waived:
+        notes += " Waived: " + "; ".join(
+            f"{waived.waiver.subject} ({waived.waiver.reason})" for waived in comparison.waived
+        )
     draft = Outcome(
         at=timestamp(),
         by=current_user(),
         decider="agent",
         judgement="preferred" if comparison.verdict == "new-better" else "tied",
-        notes=(reason or "").strip() or f"The verdict is {comparison.verdict}, and nothing blocks.",
+        notes=(reason or "").strip() or notes,
         links={"subject": list(dict.fromkeys(subjects)), "comparison": [comparison.id]},
     )
     return with_superseded(store, draft, overrule=overrule)

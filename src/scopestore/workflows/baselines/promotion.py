@@ -5,7 +5,7 @@ import attrs
 from scopestore.canonical import short_id
 from scopestore.errors import StorageError
 from scopestore.git import current_user
-from scopestore.records.comparison import Comparison
+from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.selections import Selection
 from scopestore.store import Store, baselines, database_of
@@ -43,8 +43,9 @@ def promote(
             return head  # The same decision again.
 
         comparisons = guards.comparisons_of(store, grounds) if grounds else []
-        # A comparison or a gate has seen to this, with its waivers.
-        if not (promotion.allow_incomplete or comparisons or isinstance(grounds, Selection)):
+        # Cases that stay unscored for good can be waived, and must then not stop every merge.
+        is_waived = any(isinstance(one, RunComparison) and one.waived for one in comparisons)
+        if not (promotion.allow_incomplete or is_waived):
             guards.refuse_hollow(store, target)
         if by_hand:
             return baselines.move(database, name, target, terms)
@@ -71,20 +72,16 @@ def promote_result(
 ) -> BaselineMove | None:
     """Promote what was just run, given a pinned promotion. Return None if the name stays.
 
-    The comparison is the grounds if it is with what the name pointed at. Without `only_if_passed`
-    the name moves whatever the verdict, and a verdict that an agent may not act on is no decision.
+    The comparison is the grounds if it is with what the name pointed at, and then it must have
+    passed. Any other, such as one with a profile alone, must pass only with `only_if_passed`.
     """
+    replaced = promotion.pinned_move
     if comparison is None:
         return promote(store, promotion, target)
-    has_failed = not comparison.passed
-    if has_failed and (only_if_passed or comparison.context.fail_on):
+    is_with_replaced = replaced is not None and comparison.linked("baseline") == [replaced.target]
+    if not comparison.passed and (is_with_replaced or only_if_passed or comparison.context.fail_on):
         return None
-    replaced = promotion.pinned_move
-    if replaced is None or replaced.target == target:
-        return promote(store, promotion, target)
-    if comparison.linked("baseline") != [replaced.target]:
-        return promote(store, promotion, target)
-    if has_failed:
+    if not is_with_replaced or comparison.linked("baseline") == [target]:
         return promote(store, promotion, target)
     unbound = guards.unbound_sides(comparison)
     if unbound == ["baseline"] or (unbound and not only_if_passed):

@@ -70,7 +70,7 @@ def compare_loaded(
     )
     comparison = attrs.evolve(comparison, context=context)
     if not comparison.passed:
-        suggested = suggest_waivers(old.content, new.content, comparison)
+        suggested = suggest_waivers(old.content, new.content, comparison, datetime.now(UTC).date())
         comparison = attrs.evolve(
             comparison, context=attrs.evolve(context, suggested_waivers=suggested)
         )

@@ -86,13 +86,18 @@ def policy_for(config: Config, store: Store | None, baseline: object) -> ActiveP
         max_regressed=_first(own.max_regressed, general.max_regressed),
         waivers=[waiver for waiver in waivers if not waiver.has_expired(today)] or None,
     )
-    expired = [
+    warnings = [
         f"The waiver {quoted(waiver.reason)} ended on {waiver.until}, and no longer holds."
         for waiver in waivers
         if waiver.has_expired(today)
     ]
+    if store and store.exists:
+        unknown = (name for name in general.baselines if name not in store and name != baseline)
+        warnings += (
+            f"The policy names a baseline {quoted(name)} that is not here." for name in unknown
+        )
     fail_on = own.fail_on or general.fail_on
-    return ActivePolicy(options, settings, fail_on, tuple(expired), config.is_in_pyproject)
+    return ActivePolicy(options, settings, fail_on, tuple(warnings), config.is_in_pyproject)
 
 
 def check_fail_on(fail_on: str | None) -> None:
