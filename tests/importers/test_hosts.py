@@ -120,3 +120,27 @@ def test_misterspec_runs(corpus, store):
 def test_a_piped_rustev_run_is_told_to_come_with_its_folder(corpus, run_cli):
     text = (corpus / "rustev/upstream/baseline/run-0/host-run.json").read_text()
     assert "Name its file or its folder" in run_cli("import", "-", stdin=text, exit=3).stderr
+
+
+def misterspec_run(name, **config):
+    results = [{"case_id": "a", "passed": True}]
+    run = {"run_id": name, "kind": "retrieval", "config": config, "results": results}
+    return write_json(f"eval/runs/{name}.json", run)
+
+
+@pytest.mark.parametrize("names", [["one"], ["one", "two"]])
+def test_a_misterspec_baseline_is_the_runs_that_it_names(run_cli, names):
+    baseline = {"name": "main", "run_ids": names, "recorded_at": "2026-09-21T13:21:00Z"}
+    path = write_json("eval/baselines/main.json", baseline)
+    assert "names the run 'one'" in run_cli("import", path, exit=4).stderr
+    runs = list(map(misterspec_run, names))
+    assert run_cli("import", path).stdout == run_cli("import", *runs).stdout
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_stale"),
+    [("context_schema_version", True), ("ranking_version", True), ("variant", False)],
+)
+def test_a_changed_misterspec_version_makes_the_baseline_stale(setting, is_stale):
+    result = compare(misterspec_run("a", **{setting: "3"}), misterspec_run("b", **{setting: "4"}))
+    assert any(f"stale: {setting}" in warning for warning in result.warnings) == is_stale

@@ -8,13 +8,10 @@ import attrs
 
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, NotComparable, quoted
-from scopestore.importers import names, registry
 from scopestore.importers.imported import ImportedRun, as_run
+from scopestore.importers.task_names import is_sharding, task_names, task_of
 from scopestore.option_names import option
 from scopestore.records.runs import CaseDetails, Host, Run, Source
-
-# Settings that say which part of the suite a job ran.
-_SHARDING = {"shard", "part", "slice", "index", "offset", "start", "end", "rank"}
 
 
 def are_parts(imported: Sequence[ImportedRun]) -> bool:
@@ -22,8 +19,7 @@ def are_parts(imported: Sequence[ImportedRun]) -> bool:
     if len({part.file for part in imported}) < 2:
         return False
     owners: dict[tuple[str | None, str], str] = {}
-    for part in imported:
-        task = _task(part.run)
+    for part, task in zip(imported, task_names(imported), strict=True):
         for case in part.run.cases.column("id"):
             if owners.setdefault((task, case), part.file) != part.file:
                 return False
@@ -37,8 +33,10 @@ def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[Im
     """
     # Sorted by content, so that the names of files play no part in an id.
     parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases.json[:3]))
-    if len({_task(part.run) for part in parts}) > 1:
-        parts = list(map(_as_task, parts))
+    # Files that the user calls shards must agree in their arguments.
+    tasks = task_names(parts) if dead is None else [task_of(part.run) for part in parts]
+    if len(set(tasks)) > 1:
+        parts = _from_first_repeat(list(map(_as_task, parts, tasks)))
     parts = _renumbered(parts)
     header = _header(parts, dead)
     repeats: dict[int | str | None, list[ImportedRun]] = {}
@@ -49,12 +47,11 @@ def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[Im
     return [_joined(attrs.evolve(header, repeat=label), same) for label, same in repeats.items()]
 
 
-def _task(run: Run) -> str | None:
-    """Return the task that a run is of, where its tool writes a file for each."""
-    importer = registry.importer_of(run.source)
-    if importer and importer.file_per_task and run.host:
-        return run.host.flow
-    return None
+def _from_first_repeat(parts: list[ImportedRun]) -> list[ImportedRun]:
+    """Put a task that ran once in the first repeat, where other tasks ran several times."""
+    if not any(part.run.repeat == 1 for part in parts):
+        return parts
+    return [attrs.evolve(p, run=attrs.evolve(p.run, repeat=p.run.repeat or 1)) for p in parts]
 
 
 def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
@@ -72,9 +69,9 @@ def _joined(header: Run, parts: Sequence[ImportedRun]) -> ImportedRun:
     return ImportedRun(run, CaseDetails(cases=texts) if texts else None, parts[0].system)
 
 
-def _as_task(part: ImportedRun) -> ImportedRun:
+def _as_task(part: ImportedRun, name: str | None) -> ImportedRun:
     """Make a task's run one part of a suite: the task becomes a slice, and a prefix of its ids."""
-    run, task = part.run, _task(part.run) or ""
+    run, task = part.run, name or ""
     settings = dict(run.config or {})
     config = {"model": settings.pop("model", None), "tasks": {task: settings}}
     cases = (case | {"slices": case.get("slices", {}) | {"task": task}} for case in run.cases.json)
@@ -169,7 +166,7 @@ def _merge(
         if isinstance(known, dict) and isinstance(value, dict):
             if known is not value:
                 yield from _merge(known, value, (*path, key))
-        elif known != value and path[:1] == ("config",) and _SHARDING & set(names.words(key)):
+        elif known != value and path[:1] == ("config",) and is_sharding(key):
             into[key] = None
         elif known != value:
             yield (*path, key), known, value

@@ -15,27 +15,36 @@ _COARSEST_ROUNDING = 2  # Decimal places. A mean written as 0.5 or 1 is taken to
 def check_stated_means(runs: Sequence[Run], stated: Mapping[str, float]) -> None:
     """Raise InvalidInput unless each stated mean is one that the runs' cases give."""
     for name, value in stated.items():
-        means = list(_usual_means(runs, name))
-        if means and not any(_agrees(value, mean) for mean in means):
-            raise InvalidInput(
-                f"the file states a mean of {value:.6g} for {quoted(name)}, and its cases give "
-                f"{means[0]:.6g}",
-                hint="It may grade or weigh its cases in a way of its own, or lack some. Write a "
-                "table with each case's score as a number.",
-            )
+        check_stated_mean(name, value, list(_usual_means(runs, name)))
+
+
+def check_stated_mean(name: str, stated: float, means: Sequence[float]) -> None:
+    """Raise InvalidInput unless a stated mean is one of `means`, or there are none."""
+    if means and not any(_agrees(stated, mean) for mean in means):
+        raise InvalidInput(
+            f"the file states a mean of {stated:.6g} for {quoted(name)}, and its cases give "
+            f"{means[0]:.6g}",
+            hint="It may grade or weigh its cases in a way of its own, or lack some. Write a "
+            "table with each case's score as a number.",
+        )
 
 
 def _usual_means(runs: Sequence[Run], name: str) -> Iterator[float]:
     """Yield the means that a tool may mean: by case or pooled, with a missing score as 0 or not."""
-    by_case: dict[str, list[float | None]] = defaultdict(list)
+    known: dict[str, list[float]] = defaultdict(list)
+    zeroed: dict[str, list[float]] = defaultdict(list)
+    zeroed_but_errors: dict[str, list[float]] = defaultdict(list)
     for run in runs:
-        for case, score in zip(run.cases.column("id"), run.cases.scores(name), strict=True):
-            by_case[case].append(score)
-    known = [[score for score in scores if score is not None] for scores in by_case.values()]
-    if not any(known):
+        columns = run.cases.column("id"), run.cases.scores(name), run.cases.column("outcome")
+        for case, score, outcome in zip(*columns, strict=True):
+            zeroed[case].append(score or 0)
+            if score is not None:
+                known[case].append(score)
+            if score is not None or outcome != "failed":
+                zeroed_but_errors[case].append(score or 0)
+    if not known:
         return
-    zeroed = [[score or 0 for score in scores] for scores in by_case.values()]
-    for cases in (list(filter(None, known)), zeroed):
+    for cases in (known.values(), zeroed.values(), zeroed_but_errors.values()):
         yield fmean(map(fmean, cases))
         yield fmean(score for scores in cases for score in scores)
 

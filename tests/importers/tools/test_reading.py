@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -225,3 +226,19 @@ def test_keys_in_addresses_headers_and_columns_are_not_stored(store):
     imported(store, write_json("output.json", output))
     imported(store, write("a.csv", "id,correct,api_key\na,1,plainsecret\nb,0,plainsecret\n"))
     assert "plainsecret" not in stored_text(store)
+
+
+@pytest.mark.parametrize("second", ["Q0", "iter1"])
+def test_a_trec_run_may_have_infinite_scores_and_any_second_column(store, second):
+    run = write("run", f"q {second} a 1 -inf t\nq {second} b 2 -5.0 t\n")
+    case = imported(store, run, qrels=write("qrels", "q 0 a 1\n")).cases[0]
+    assert case.scores["recip_rank"] == 1 / 2
+
+
+def test_samples_that_do_not_give_a_tasks_stated_mean_are_refused(run_cli):
+    shutil.copytree(TOOLS / "lm-eval/baseline", "out")
+    (path,) = Path("out").rglob("results_*.json")
+    results = load_json(path)
+    results["results"]["support_mc"]["acc,none"] = 0.01
+    write_json(path, results)
+    assert "mean of 0.01 for 'support_mc/acc'" in run_cli("import", "out", exit=4).stderr

@@ -8,6 +8,9 @@ from scopestore.measures.figures import counted
 from scopestore.records.comparison import CaseLists, DimensionChange
 from scopestore.records.run_sets import RunSet, differing_keys
 
+# By host, the settings that it takes to make a baseline stale when they change.
+_VERSION_SETTINGS = {"misterspec": ("context_schema_version", "ranking_version")}
+
 
 def refuse_unlike(baseline: RunSet, challenger: RunSet) -> None:
     """Raise NotComparable if the sides differ in a trait, such as kind or provenance."""
@@ -58,6 +61,9 @@ def _staleness(baseline: RunSet, challenger: RunSet, cases: CaseLists) -> str | 
     old, new = baseline.runs[0], challenger.runs[0]
     if dataset_changed(baseline, challenger):
         return "the dataset has changed"
+    for setting in _VERSION_SETTINGS.get((old.host and old.host.system) or "", ()):
+        if (old.config or {}).get(setting) != (new.config or {}).get(setting):
+            return f"{setting} has changed"
     if cases.added or cases.removed:
         return (
             f"the case set has changed ({counted(len(cases.added), 'case')} added, "

@@ -1,17 +1,22 @@
 """misterspec's record of a retrieval run, or of an agent's tasks -> one run."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import attrs
 
-from scopestore.errors import InvalidValue
+from scopestore.errors import InvalidValue, located
+from scopestore.importers.hosts.misterspec_baselines import is_baseline, run_files
 from scopestore.importers.identity import typed
 from scopestore.importers.importer import Importer
+from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import RunDraft, Sample
 from scopestore.importers.values import amount, shaped, storable, time_text
+from scopestore.io import files
+from scopestore.io.documents import read_values
 from scopestore.measures.ranking import retrieval_scores
 from scopestore.records.base import Part
-from scopestore.records.runs import Code, Host, Metric, Run
+from scopestore.records.runs import Code, Host, Metric, Run, Source
 
 _TOKENS = ("input", "output", "cached")
 _COUNTS = ("calls", "extra_reads", "rework", "context_fallbacks")
@@ -55,7 +60,27 @@ def _run_in(value: Any) -> Any:
     return value if is_run else None
 
 
-def _draft(value: Any) -> RunDraft:
+def _detect(file: ResultFile) -> bool:
+    return _run_in(file.first_row) is not None or is_baseline(file.first_row)
+
+
+def _read(file: ResultFile) -> Iterator[RunDraft]:
+    if not is_baseline(file.first_row):
+        rows = file.rows
+        with located(file.name):
+            yield from map(_draft, rows)
+        return
+    with located(file.name):
+        paths = run_files(file.first_row, file.path)
+    for path in paths:
+        named = files.read_text(str(path))
+        source = Source(format="misterspec", digest=named.digest)
+        for _, value in read_values(named):
+            with located(named.name):
+                yield _draft(value, source)
+
+
+def _draft(value: Any, source: Source | None = None) -> RunDraft:
     record = shaped(_run_in(value) or value, RunRecord)
     is_task, config = record.kind == "task_execution", dict(record.config or {})
     repeat = typed(config.pop("repetition_index", ""))
@@ -75,6 +100,7 @@ def _draft(value: Any) -> RunDraft:
         metrics={"success" if is_task else "pass": Metric(better="higher", primary=True)},
         recorded_at=time_text(record.created_at),
         repeat=repeat if type(repeat) is int else None,
+        source=source,
     )
     return RunDraft(samples, header)
 
@@ -111,7 +137,8 @@ def _case(result: RetrievalResult) -> Sample:
 IMPORTER = Importer(
     name="misterspec",
     description="a misterspec run",
-    detect=lambda file: _run_in(file.first_row) is not None,
-    read=lambda file: map(_draft, file.rows),
+    detect=_detect,
+    read=_read,
     suffixes=[".json"],
+    reads_other_files=True,
 )

@@ -29,7 +29,10 @@ _MEASURES: dict[str, Callable[[Ranking], float]] = {
     "recall_100": lambda ranking: ranking.recall(100),
     "recall_1000": lambda ranking: ranking.recall(1000),
 }
-_RUN_LINE = re.compile(r"\S+[ \t]+(Q0|q0|0)[ \t]+\S+[ \t]+\d+[ \t]+[-+.\deE]+[ \t]+\S+")
+_RUN_LINE = re.compile(
+    r"\S+[ \t]+(?P<unused>\S+)[ \t]+\S+[ \t]+\d+[ \t]+([-+.\de]+|[-+]?inf(inity)?)[ \t]+\S+",
+    re.IGNORECASE,
+)
 _UNJUDGED = -1
 _SHOWN = 10
 
@@ -39,7 +42,13 @@ ByQuery = dict[str, dict[str, float]]
 def _detect(file: ResultFile) -> bool:
     lines = (line.strip() for line in file.start[:4096].splitlines())
     first = next((line for line in lines if line and not line.startswith("#")), "")
-    return bool(_RUN_LINE.match(first))
+    match = _RUN_LINE.match(first)
+    if match is None:
+        return False
+    if match["unused"] in ("Q0", "q0", "0"):
+        return True
+    # The second column may hold anything, so the rest of the line must leave no doubt.
+    return match.end() == len(first) and first[0] not in "{[<" and "," not in first.split()[0]
 
 
 def _read(file: ResultFile) -> list[RunDraft]:
@@ -106,7 +115,7 @@ def _read_run(file: files.TextFile) -> tuple[ByQuery, str]:
     for line, fields in _lines(file):
         if len(fields) < 6:
             raise _bad_line(file, line, fields, "query Q0 document rank score tag")
-        _add(retrieved[fields[0]], fields[2], fields[4], file, line)
+        _add(retrieved[fields[0]], fields[2], fields[4], file, line, may_be_infinite=True)
         tag = fields[5]
     if not retrieved:
         raise CutShort("the file is empty", where=file.name, hint="Check the step that wrote it.")
@@ -137,13 +146,20 @@ def _lines(file: files.TextFile) -> Iterator[tuple[int, list[str]]]:
 
 
 def _add(
-    known: dict[str, float], document: str, text: str, file: files.TextFile, line: int
+    known: dict[str, float],
+    document: str,
+    text: str,
+    file: files.TextFile,
+    line: int,
+    *,
+    may_be_infinite: bool = False,
 ) -> None:
     try:
         number = float(text)
     except ValueError:
         number = math.nan
-    if math.isfinite(number) and document not in known:
+    is_number = math.isfinite(number) or (may_be_infinite and math.isinf(number))
+    if is_number and document not in known:
         known[document] = number
         return
     if document in known:

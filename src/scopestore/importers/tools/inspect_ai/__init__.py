@@ -12,6 +12,7 @@ _ARCHIVE_START = b"PK\x03\x04"
 
 _JSON_START = re.compile(r'\s*\{[^{}]*"eval"\s*:\s*\{.*"(task_id|run_id)"', re.DOTALL)
 _MANIFESTS = ("logs.json", "listing.json", "eval-set.json")  # Kept beside an eval set's logs.
+_LOG_NAME = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT[-+:\d]+)_(?P<task>.+_\w{22})\.(eval|json)")
 
 
 def _detect(file: ResultFile) -> bool:
@@ -21,8 +22,12 @@ def _detect(file: ResultFile) -> bool:
     return bool(_JSON_START.match(file.start)) and '"created"' in file.start
 
 
-def _without_manifests(paths: Sequence[str]) -> list[str]:
-    return [path for path in paths if Path(path).name not in _MANIFESTS]
+def _without_companions(paths: Sequence[str]) -> list[str]:
+    """Drop manifests, and the logs that a retry replaced. A retry's name has the same task id."""
+    logs = {path: log for path in paths if (log := _LOG_NAME.fullmatch(Path(path).name))}
+    latest = dict(sorted((log["task"], log["time"]) for log in logs.values()))
+    replaced = {path for path, log in logs.items() if log["time"] != latest[log["task"]]}
+    return [path for path in paths if Path(path).name not in _MANIFESTS and path not in replaced]
 
 
 def _read(file: ResultFile) -> list[RunDraft]:
@@ -41,7 +46,7 @@ IMPORTER = Importer(
     detect=_detect,
     read=_read,
     suffixes=[".eval", ".json"],
-    without_companions=_without_manifests,
+    without_companions=_without_companions,
     joins_parts=True,
     file_per_task=True,
 )

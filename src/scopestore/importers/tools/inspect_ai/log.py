@@ -13,6 +13,7 @@ from scopestore.records.base import Part
 
 # The first is written last. A run that died has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
+_REDUCTIONS = "reductions.json"
 
 
 @attrs.frozen(kw_only=True)
@@ -24,6 +25,18 @@ class Revision(Part):
 @attrs.frozen(kw_only=True)
 class LogDataset(Part):
     name: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class RoleModel(Part):
+    model: str
+    config: dict[str, Any] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ScorerSpec(Part):
+    name: str
+    options: dict[str, Any] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -41,6 +54,9 @@ class LogSpec(Part):
     config: dict[str, Any] | None = None
     revision: Revision | None = None
     packages: dict[str, str] | None = None
+    model_roles: dict[str, RoleModel | list[RoleModel]] | None = None
+    scorers: list[ScorerSpec] | None = None
+    headline_metric: dict[str, str | None] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -57,10 +73,33 @@ class Plan(Part):
 
 @attrs.frozen(kw_only=True)
 class Valued(Part):
-    """A sample's score, or a metric."""
+    """A sample's score."""
 
     value: Any = None
     explanation: Any = None
+
+
+@attrs.frozen(kw_only=True)
+class LogMetric(Part):
+    name: str | None = None
+    value: Any = None
+    params: dict[str, Any] | None = None
+
+    @property
+    def grouped(self) -> str | None:
+        """The metric that `grouped()` applied to give this one; None if it did not."""
+        params = self.params or {}
+        inner = params.get("metric")
+        if "group_key" not in params or not isinstance(inner, dict):
+            return None
+        return str(inner.get("name")).rpartition("/")[2]
+
+    @property
+    def is_of_all_groups(self) -> bool:
+        params = self.params or {}
+        if not self.grouped or params.get("all") is False:
+            return False
+        return bool(self.name == params.get("all_label", "all"))
 
 
 @attrs.frozen(kw_only=True)
@@ -71,7 +110,7 @@ class LogScorer(Part):
     scorer: str | None = None
     reducer: str | None = None
     scored_samples: int | None = None
-    metrics: dict[str, Valued] | None = None
+    metrics: dict[str, LogMetric] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -79,6 +118,24 @@ class LogResults(Part):
     total_samples: int | None = None
     scores: list[LogScorer] | None = None
     headline: dict[str, str | None] | None = None
+    # An old log has one scorer, with its metrics beside it.
+    scorer: LogScorer | None = None
+    metrics: dict[str, LogMetric] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class ReducedScore(Part):
+    sample_id: int | str | None = None
+    value: Any = None
+
+
+@attrs.frozen(kw_only=True)
+class Reduction(Part):
+    """One scorer's value for each case, over all of its epochs."""
+
+    scorer: str
+    reducer: str | None = None
+    samples: list[ReducedScore] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -87,6 +144,19 @@ class LogHeader(Part):
     status: str | None = None
     plan: Plan | None = None
     results: LogResults | None = None
+    reductions: list[Reduction] | None = None
+
+    @property
+    def scorers(self) -> list[LogScorer]:
+        results = self.results or LogResults()
+        if results.scorer:
+            return [attrs.evolve(results.scorer, metrics=results.metrics or results.scorer.metrics)]
+        return results.scores or []
+
+    @property
+    def headline(self) -> dict[str, str | None]:
+        """The headline as Inspect resolved it, or else as the task declared it."""
+        return (self.results and self.results.headline) or self.eval.headline_metric or {}
 
 
 @attrs.frozen(kw_only=True)
@@ -115,6 +185,7 @@ class LogSample(Part):
     target: str | list[str] | None = None
     output: ModelOutput | None = None
     scores: dict[str, Valued] | None = None
+    score: Valued | None = None  # In an old log.
     metadata: dict[str, Any] | None = None
     error: str | dict[str, Any] | None = None
     invalidation: dict[str, Any] | None = None
@@ -142,6 +213,8 @@ def read_archive(stream: BinaryIO, advance: Advance) -> Iterator[LogHeader | Log
     for position, name in enumerate([header, *samples]):
         advance(position / (len(samples) + 1))
         value = archive.json(name)
+        if name == header and isinstance(value, dict) and _REDUCTIONS in archive.names:
+            value["reductions"] = archive.json(_REDUCTIONS)
         with located(name):
             yield shaped(value, LogSample) if position else shaped(value, LogHeader)
 

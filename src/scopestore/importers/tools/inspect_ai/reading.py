@@ -1,48 +1,58 @@
 """An Inspect AI log -> the draft of a run for each epoch."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+import attrs
 
 from scopestore.errors import CutShort, InvalidInput
 from scopestore.importers import names, secrets
 from scopestore.importers.samples import RunDraft, Sample, reported
+from scopestore.importers.tools.inspect_ai.grades import Graded, grade_notes, own_mapping
 from scopestore.importers.tools.inspect_ai.log import (
     LogHeader,
     LogResults,
     LogSample,
-    LogScorer,
+    LogSpec,
     Message,
+    RoleModel,
 )
-from scopestore.importers.values import amount, figure, storable, time_text, value_digest
-from scopestore.measures.figures import counted
+from scopestore.importers.tools.inspect_ai.totals import score_rules, stated_means, totals
+from scopestore.importers.values import amount, storable, time_text, value_digest
 from scopestore.records.base import set_fields
-from scopestore.records.runs import Code, Dataset, Direction, Host, Metric, Run
-from scopestore.records.totals import Total
+from scopestore.records.runs import Code, Dataset, Host, Run
 
-_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
-_TRUTHS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-_MEANS = ("accuracy", "mean")
-_SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
 _LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
 _ATTACHMENT = "attachment://"
 
 
 def read(log: Iterable[LogHeader | LogSample]) -> RunDraft:
-    samples = []
+    samples, graded = [], []
+    sets_scores_aside = False  # Whether a score that is in Inspect's means is in none of ours.
     for part in log:
         if isinstance(part, LogHeader):
             header = part
-        else:
-            samples.append(_sample(part))
+            continue
+        samples.append(_sample(part))
+        graded.append(Graded.of(part))
+        if part.invalidation or (part.error is not None and graded[-1].values):
+            sets_scores_aside = True
     if not samples and header.status == "success":
         raise InvalidInput("the log holds no samples", hint="Run without --no-log-samples.")
     if not samples:
         raise CutShort("the run ended before any sample", hint="Run it again.")
     spec, results = header.eval, header.results or LogResults()
+    first_scorer = header.scorers[0].name if header.scorers else "score"
+    graded = [one.named(first_scorer) for one in graded]
+    mapping = own_mapping(graded, header.reductions or [])
+    samples = [
+        attrs.evolve(sample, scores=one.scores(mapping))
+        for sample, one in zip(samples, graded, strict=True)
+    ]
     scores = list(dict.fromkeys(name for sample in samples for name in sample.scores))
-    metrics = _metrics(results, scores)
+    metrics = score_rules(header, scores)
+    lacks_samples = len(samples) < (results.total_samples or 0)
     dataset = spec.dataset and spec.dataset.name
     run = Run(
         cases=[],
@@ -56,22 +66,20 @@ def read(log: Iterable[LogHeader | LogSample]) -> RunDraft:
         config=storable(_config(header)),
         code=Code(**set_fields(spec.revision)) if spec.revision else None,
         recorded_at=time_text(spec.created),
-        partial=header.status != "success" or len(samples) < (results.total_samples or 0) or None,
+        partial=header.status != "success" or lacks_samples or None,
         metrics=metrics,
         cost_unit="USD" if any(sample.cost is not None for sample in samples) else None,
-        reported=reported(dict(_totals(results, metrics, samples))),
+        reported=reported(dict(totals(header, metrics, samples))),
     )
-    return RunDraft(samples, run, [spec.model])
+    stated = {} if sets_scores_aside or lacks_samples else stated_means(header, scores)
+    return RunDraft(samples, run, [spec.model], stated, list(grade_notes(graded, mapping)))
 
 
 def _sample(logged: LogSample) -> Sample:
-    scores = {} if logged.invalidation else logged.scores or {}
-    values: dict[str, float] = {}
-    for scorer, score in scores.items():
-        members = score.value if isinstance(score.value, dict) else {None: score.value}
-        for key, value in members.items():
-            if (number := _number(value)) is not None:
-                values[scorer if key is None else f"{scorer}/{key}"] = number
+    """Return a sample without its scores, which cannot be read until the whole log has been."""
+    scores = [logged.score] if logged.score else list((logged.scores or {}).values())
+    if logged.invalidation:
+        scores = []
     question = _input(logged)
     calls = [event for event in logged.events or () if event.get("event") == "model"]
     usage = list((logged.model_usage or {}).values())
@@ -80,7 +88,6 @@ def _sample(logged: LogSample) -> Sample:
     return Sample(
         id=str(logged.id),
         repeat=logged.epoch,
-        scores=values,
         failed=logged.error is not None,
         metadata=logged.metadata or {},
         text={
@@ -88,7 +95,7 @@ def _sample(logged: LogSample) -> Sample:
             "choices": logged.choices,
             "expected": logged.target,
             "output": _output(logged),
-            "explanation": next((score.explanation for score in scores.values()), None),
+            "explanation": next((score.explanation for score in scores), None),
             "error": error,
         },
         # Choices may be shuffled anew in each run.
@@ -100,15 +107,6 @@ def _sample(logged: LogSample) -> Sample:
         tokens=_tokens(usage),
         cached=bool(calls) and all(call.get("cache") == "read" for call in calls),
     )
-
-
-def _number(value: Any) -> float | None:
-    """Read a score as Inspect does, except that what it cannot read is unknown and not zero."""
-    if not isinstance(value, str):
-        return figure(value)
-    with suppress(ValueError):
-        return figure(float(value))
-    return _GRADES.get(value, _TRUTHS.get(value.lower()))
 
 
 def _input(logged: LogSample) -> str:
@@ -168,69 +166,42 @@ def _config(header: LogHeader) -> dict[str, Any]:
     config |= {name: value for name in _LIMITS if (value := (spec.config or {}).get(name))}
     if spec.task_version:
         config["task_version"] = spec.task_version
-    # Any text may be a key. Its digest still shows when it changed, as with a new prompt.
-    for name, value in (spec.task_args or {}).items():
-        if value is not None and "seed" not in names.words(name):
-            is_plain = isinstance(value, int | float)
-            config.setdefault(name, value if is_plain else f"#{value_digest(value)[:8]}")
+    for name, value in _arguments(spec.task_args).items():
+        config.setdefault(name, value)
+    config |= _grading(spec)
     if plan and plan.steps:
         solvers = ", ".join(step.solver.rpartition("/")[2] for step in plan.steps)
         config["plan"] = f"{solvers} #{value_digest([step.params for step in plan.steps])[:8]}"
     return config
 
 
-def _score_name(scorer: LogScorer, scores: Sequence[str]) -> str:
-    keyed = f"{scorer.scorer}/{scorer.name}"
-    return keyed if keyed in scores else scorer.name
+def _arguments(given: dict[str, Any] | None) -> dict[str, Any]:
+    """Return the arguments that are set, without a seed.
 
-
-def _metrics(results: LogResults, scores: Sequence[str]) -> dict[str, Metric]:
-    scorers = results.scores or []
-    wanted = results.headline or {}
-    named = (
-        s for s in scorers if (s.scorer, s.name) == (wanted.get("scorer"), wanted.get("score"))
-    )
-    ranked = [*(_score_name(scorer, scores) for scorer in (*named, *scorers)), *scores]
-    headline = next((name for name in ranked if name in scores), None)
-    accuracies = {_score_name(s, scores) for s in scorers if "accuracy" in (s.metrics or ())}
-
-    def direction(name: str) -> Direction:
-        """Guess which way is better, since Inspect does not say.
-
-        Where the name gives no clue, it is higher for an accuracy, or a headline that is no count.
-        """
-        by_name = names.direction(name.rpartition("/")[2])
-        is_merit = name in accuracies or (name == headline and not names.is_count(name))
-        return "higher" if by_name == "unknown" and is_merit else by_name
-
-    directions = {name: direction(name) for name in scores}
+    Any text may be a key. Its digest still shows when it changed, as with a new prompt.
+    """
     return {
-        name: Metric(better=better, primary=(name == headline and better != "unknown") or None)
-        for name, better in directions.items()
+        name: value if isinstance(value, int | float) else f"#{value_digest(value)[:8]}"
+        for name, value in (given or {}).items()
+        if value is not None and "seed" not in names.words(name)
     }
 
 
-def _totals(
-    results: LogResults, metrics: Mapping[str, Metric], samples: Sequence[Sample]
-) -> Iterator[tuple[str, Total]]:
-    scored = Counter(name for _, name in {(s.id, name) for s in samples for name in s.scores})
-    for scorer in results.scores or ():
-        score = _score_name(scorer, list(metrics))
-        rule = metrics.get(score, Metric())
-        cases = scorer.scored_samples or scored[score]
-        is_mean = scorer.reducer in (None, "mean")
-        suffix = "" if is_mean else f" ({scorer.reducer})"
-        for position, (name, metric) in enumerate((scorer.metrics or {}).items()):
-            if (value := figure(metric.value)) is not None:
-                kind = name.rpartition("/")[2]
-                is_untested = kind not in _SPREADS and not (is_mean and kind in _MEANS)
-                # Such as pass@4, which can fall while the mean over epochs rises.
-                is_headline = is_untested and bool(rule.primary) and not position
-                total = Total(
-                    value=value,
-                    over=f"{counted(cases, 'scored case')}, errors left out" if cases else None,
-                    not_a_mean=is_untested or None,
-                    primary=is_headline or None,
-                    better=rule.better if is_headline else None,
-                )
-                yield f"{score}/{name}{suffix}", total
+def _grading(spec: LogSpec) -> dict[str, Any]:
+    """Return the models that have a role, such as the grader's, and the scorers' options."""
+    config: dict[str, Any] = {}
+    for role, given in (spec.model_roles or {}).items():
+        models = given if isinstance(given, list) else [given]
+        config[f"{role}_role"] = ", ".join(map(_role_model, models))
+    seen: Counter[str] = Counter()
+    for scorer in spec.scorers or ():
+        name = scorer.name.rpartition("/")[2]
+        label = f"{name}{seen[name] or ''}"  # As Inspect numbers a scorer that is used again.
+        seen[name] += 1
+        config |= {f"{label}.{key}": value for key, value in _arguments(scorer.options).items()}
+    return config
+
+
+def _role_model(model: RoleModel) -> str:
+    settings = sorted(secrets.chosen_settings(model.config).items())
+    return " ".join([model.model, *(f"{name}={value}" for name, value in settings)])

@@ -2,17 +2,17 @@
 
 import io
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import BinaryIO
 from xml.etree.ElementTree import Element
 
-import attrs
-
-from scopestore.errors import UnknownFormat, quoted
+from scopestore.errors import InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
 from scopestore.importers.samples import RunDraft, Sample, reported
 from scopestore.importers.table.cells import rough_value
+from scopestore.importers.tools.junit import companions, listings
+from scopestore.importers.tools.junit.listings import Listing
 from scopestore.importers.values import amount, time_text
 from scopestore.io.xml_text import parse_xml
 from scopestore.measures.figures import counted
@@ -20,116 +20,126 @@ from scopestore.records.runs import Metric, Run
 from scopestore.records.totals import Total
 
 _PASS = "pass"
-_NOT_RUN = ("notrun", "disabled", "skipped", "ignored", "pending")
-_KINDS_OF_SKIP = {"pytest.xfail": "xfailed", "todo": "todo"}
-_NODE_CLASS = "test"
+_FAILURES = "failures"
 _NODE_FAILURES = re.compile(rb"<!-- (fail|cancelled) [1-9]")
 
 
-@attrs.frozen
-class _Test:
-    id: str
-    suite: str | None
-    element: Element
-
-    @property
-    def result(self) -> str:
-        """How the test ended. A skip is looked for first, as Node marks a failing todo as both."""
-        skipped = self.element.find("skipped")
-        if skipped is not None:
-            return _KINDS_OF_SKIP.get(skipped.get("type", ""), "skipped")
-        if self.element.find("error") is not None:
-            return "error"
-        if self.element.find("failure") is not None:
-            return "failed"
-        return "skipped" if self.element.get("status", "").lower() in _NOT_RUN else "passed"
-
-
 def read(stream: BinaryIO) -> RunDraft:
-    root = parse_xml(stream)
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    if root.tag not in ("testsuites", "testsuite"):
-        raise UnknownFormat(f"this XML is not a JUnit report: it starts with {quoted(root.tag)}")
+    root = _report(stream)
     suites = list(root.iter("testsuite"))
     is_pytest = root.get("name") == "pytest tests" or any(s.get("name") == "pytest" for s in suites)
+    notes: list[str] = []
     if is_pytest:
-        listed = list(map(_pytest_test, root.iter("testcase")))
+        listed = list(map(listings.pytest_listing, root.iter("testcase")))
     else:
-        listed = list(_numbered(_tests(root)))
+        listed, notes = _told_apart(root)
     tests = [test for test in listed if test.id]  # pytest leaves a nameless one if it is stopped.
+    counts_subtests = is_pytest and _may_skip_subtests(suites, tests)
     # pytest lists a test again when its teardown fails, and for each rerun.
-    by_id = defaultdict(list)
-    for test in tests:
-        by_id[test.id].append(test)
-    samples = list(map(_sample, by_id.values()))
-    scores = {name for sample in samples for name in sample.scores} - {_PASS}
+    samples = [_sample(same, counts_subtests) for same in listings.by_id(tests)]
+    metrics = {n: Metric(better=names.direction(n)) for sample in samples for n in sample.scores}
+    metrics[_PASS] = Metric(better="higher", primary=True)
+    if counts_subtests:
+        metrics[_FAILURES] = Metric(better="lower")
+    broken = [test for test in tests if test.is_set_up_failure]
+    if broken:
+        place = quoted(broken[0].suite or broken[0].id)
+        notes.append(f"A build or set-up failed in {place}, so tests may not have run.")
+    is_partial = bool(broken) or len(tests) < len(listed) or _hides_a_failure(stream, root)
     over = counted(len(tests), "testcase")
     tally = Counter(test.result for test in tests)
     times = (time_text(element.get("timestamp")) for element in (root, *suites))
     run = Run(
         cases=[],
         deterministic=True,
-        partial=len(tests) < len(listed) or _hides_a_failure(stream, [root, *suites]) or None,
+        partial=is_partial or None,
         recorded_at=min(filter(None, times), default=None),
-        metrics={name: Metric(better=names.direction(name)) for name in scores}
-        | {_PASS: Metric(better="higher", primary=True)},
+        metrics=metrics,
         reported=reported({result: Total(value=n, over=over) for result, n in tally.items()}),
     )
-    return RunDraft(samples, run)
+    return RunDraft(samples, run, notes=notes)
 
 
-def _hides_a_failure(stream: BinaryIO, suites: Sequence[Element]) -> bool:
+def _report(stream: BinaryIO) -> Element:
+    root = parse_xml(stream)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    if root.tag == companions.FAILSAFE_SUMMARY and companions.ended_early(root):
+        raise InvalidInput(
+            "this Failsafe summary says that the tests timed out or crashed",
+            hint="Run them again. To read the reports that they left, give 'FOLDER/TEST-*.xml'.",
+        )
+    if root.tag == companions.FAILSAFE_SUMMARY:
+        raise InvalidInput("a Failsafe summary lists no tests", hint="Give the folder it is in.")
+    if root.tag not in ("testsuites", "testsuite"):
+        raise UnknownFormat(f"this XML is not a JUnit report: it starts with {quoted(root.tag)}")
+    return root
+
+
+def _told_apart(root: Element) -> tuple[list[Listing], list[str]]:
+    """Return one listing for each test, and notes on those that shared a name."""
+    tests: list[Listing] = []
+    retried, unordered = [], []
+    for same in listings.by_id(listings.listings_in(root)):
+        if listings.are_attempts(same, root):
+            tests.append(same[-1])
+            retried.append(same[0].id)
+            continue
+        tests += listings.numbered(same)
+        if len({test.parent for test in same}) > 1 and len({test.result for test in same}) > 1:
+            unordered.append(same[0].id)
+    notes = []
+    if retried:
+        notes.append(
+            f"The last attempt counts for {counted(len(retried), 'test')} that failed and ran "
+            f"again, such as {quoted(retried[0])}."
+        )
+    if unordered:
+        notes.append(
+            f"Tests in several suites are named {quoted(unordered[0])}, so one that broke may be "
+            "offset by one that was fixed. Give each its own name."
+        )
+    return tests, notes
+
+
+def _may_skip_subtests(suites: Sequence[Element], tests: Sequence[Listing]) -> bool:
+    """Whether a report of pytest has both subtests and skips.
+
+    A test with one skipped subtest then looks like a skipped test, and whether it passed is
+    unknown. How many failures it had is known all the same.
+    """
+    marks = [[c.tag for c in test.element if c.tag in ("skipped", "failure")] for test in tests]
+    if not any("skipped" in own for own in marks):
+        return False
+    passes = sum(
+        _stated(suite, "tests") - sum(_stated(suite, n) for n in ("failures", "errors", "skipped"))
+        for suite in suites
+    )
+    return passes > marks.count([]) or any(len(own) > 1 for own in marks)
+
+
+def _stated(suite: Element, total: str) -> float:
+    return rough_value(suite.get(total, "")) or 0
+
+
+def _hides_a_failure(stream: BinaryIO, root: Element) -> bool:
     """Whether something failed outside any test, so that tests may not have run."""
-    root = suites[0]
-    if any(child.tag in ("error", "failure") for suite in suites for child in suite):
-        return True
-    if any(error.get("message") == "collection failure" for error in root.iter("error")):
-        return True
+    for suite in (root, *root.iter("testsuite")):
+        if any(child.tag in ("error", "failure") for child in suite):
+            return True
+        if (_stated(suite, "errors") or _stated(suite, "failures")) and not _has_failure(suite):
+            return True
     stream.seek(max(0, stream.seek(0, io.SEEK_END) - 1024))
-    stated = any(rough_value(s.get(kind, "")) for s in suites for kind in ("errors", "failures"))
-    is_carried = any(element.tag in ("error", "failure") for element in root.iter())
-    return (stated or bool(_NODE_FAILURES.search(stream.read()))) and not is_carried
+    return bool(_NODE_FAILURES.search(stream.read())) and not _has_failure(root)
 
 
-def _pytest_test(element: Element) -> _Test:
-    """Name a test by its node id, which the report turned into dots. Classes have capitals."""
-    parts, name = element.get("classname", "").split("."), element.get("name", "")
-    classes: list[str] = []
-    while len(parts) > 1 and parts[-1][:1].isupper():
-        classes.insert(0, parts.pop())
-    if not parts[0]:  # A module that could not be collected.
-        return _Test(name, None, element)
-    file = "/".join(parts) + ".py"
-    return _Test("::".join([file, *classes, name]), file, element)
+def _has_failure(suite: Element) -> bool:
+    return any(element.tag in ("error", "failure") for element in suite.iter())
 
 
-def _tests(parent: Element, path: Sequence[str] = ()) -> Iterator[_Test]:
-    if parent.tag == "testsuite" and (suite := parent.get("name", "").strip()):
-        path = [*path, suite]
-    for child in parent:
-        if child.tag in ("testsuite", "testsuites"):
-            yield from _tests(child, path)
-        elif child.tag == "testcase":
-            name, group = child.get("name", "").strip(), child.get("classname", "").strip()
-            if group == _NODE_CLASS:
-                name = name.replace("&quot;", '"')  # Node escapes it twice.
-            says_more = group not in ("", _NODE_CLASS, *path) and not name.startswith(group)
-            steps = [*path, group] if says_more else path
-            yield _Test(" > ".join([*steps, name]), steps[0] if steps else None, child)
-
-
-def _numbered(tests: Iterator[_Test]) -> Iterator[_Test]:
-    """Number the tests that share a name, so that one which fails cannot hide another."""
-    seen: Counter[str] = Counter()
-    for test in tests:
-        seen[test.id] += 1
-        yield attrs.evolve(test, id=f"{test.id} ({seen[test.id]})") if seen[test.id] > 1 else test
-
-
-def _sample(listings: Sequence[_Test]) -> Sample:
-    results = {test.result for test in listings}
-    elements = [test.element for test in listings]
+def _sample(same: Sequence[Listing], counts_subtests: bool) -> Sample:
+    results = {test.result for test in same}
+    elements = [test.element for test in same]
     properties = {
         found.get("name", ""): found.get("value", "")
         for element in elements
@@ -140,11 +150,13 @@ def _sample(listings: Sequence[_Test]) -> Sample:
         for name, text in properties.items()
         if names.direction(name) != "unknown" and (value := rough_value(text)) is not None
     }
+    if counts_subtests:
+        scores[_FAILURES] = sum(len(element.findall("failure")) for element in elements)
     passed = _passed(results)
     seconds = [rough_value(element.get("time", "")) for element in elements]
-    suite = listings[0].suite
+    suite = same[0].suite
     return Sample(
-        id=listings[0].id,
+        id=same[0].id,
         scores={**scores, _PASS: passed},
         failed="error" in results,
         slices={"suite": suite} if suite else {},

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import attrs
@@ -13,6 +14,7 @@ from scopestore.errors import InvalidInput, located
 from scopestore.importers import secrets
 from scopestore.importers.identity import typed
 from scopestore.importers.samples import RunDraft, Sample, reported
+from scopestore.importers.stated_means import check_stated_mean
 from scopestore.importers.tools.lm_eval.file_names import run_of
 from scopestore.importers.tools.lm_eval.task import Task, figures_of, read_task
 from scopestore.importers.values import shaped, storable, time_text
@@ -72,10 +74,16 @@ def read(file: files.TextFile, value: Any, progress: Progress, only: str | None 
         progress(f"Reading {file.name}", position / len(present))
         figures = figures_of(results.results[name], (results.higher_is_better or {}).get(name))
         tasks[name] = read_task(name, str(paths[name]), figures, results.configs[name])
-    is_short = any(
-        isinstance(size := planned.get(name, {}).get("effective"), int) and len(task.samples) < size
+    short = {
+        name
         for name, task in tasks.items()
-    )
+        if isinstance(size := planned.get(name, {}).get("effective"), int)
+        and len(task.samples) < size
+    }
+    with located(file.name):
+        for name, task in tasks.items():
+            if name not in short:
+                _check_means(name, task)
     digests = [file.digest, *(task.digest for task in tasks.values())]
     config = _config(results, present)
     run = Run(
@@ -84,12 +92,20 @@ def read(file: files.TextFile, value: Any, progress: Progress, only: str | None 
         config=storable(config),
         code=Code(commit=results.git_hash) if results.git_hash else None,
         recorded_at=time_text(results.date),
-        partial=len(present) < len(paths) or is_short or None,
+        partial=len(present) < len(paths) or bool(short) or None,
         metrics=_metrics(list(tasks.values())),
         reported=reported(dict(_totals(results, tasks, with_groups=only is None))),
         source=Source(format="lm-eval", digest=id_of(canonical_bytes(digests))),
     )
     return RunDraft(list(_samples(results, tasks)), run, [run.dimensions()["config.model"]])
+
+
+def _check_means(name: str, task: Task) -> None:
+    """Hold a task's samples against its stated means, before a run pools it with others."""
+    for figure, score in task.scores.items():
+        if score == figure.name and math.isfinite(figure.value):
+            known = [value for s in task.samples if (value := s.scores[score]) is not None]
+            check_stated_mean(f"{name}/{score}", figure.value, [fmean(known)])
 
 
 def _sample_files(path: str, results: _Results, only: str | None) -> Iterator[tuple[str, Path]]:

@@ -1,6 +1,6 @@
 """The fields of promptfoo's output that are read, under promptfoo's own names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -35,6 +35,7 @@ class TestCase(Part):
     description: Any = None
     vars: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
+    options: dict[str, Any] | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -67,6 +68,22 @@ class ResultRow(Part):
         return not self.success and bool(self.error) and not self.gradingResult
 
     @property
+    def gradings(self) -> Iterator[dict[str, Any]]:
+        """The result of the whole test, and of each assertion in it."""
+        return nested([self.gradingResult], "componentResults")
+
+    @property
+    def is_ungraded(self) -> bool:
+        """Whether a grader failed to answer, which promptfoo scores as a wrong answer."""
+        marks = (grading.get("metadata") for grading in self.gradings)
+        return not self.errored and any(isinstance(m, dict) and m.get("graderError") for m in marks)
+
+    @property
+    def own_repeats(self) -> int | None:
+        """How often the test asks to be run, which overrules `--repeat`."""
+        return repeat_count(self.testCase.options if self.testCase else None)
+
+    @property
     def description(self) -> str:
         return str((self.testCase and self.testCase.description) or "").strip()
 
@@ -96,6 +113,19 @@ class EvalOutput(Part):
     config: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
     runtimeOptions: dict[str, Any] | None = None
+
+
+def repeat_count(options: dict[str, Any] | None) -> int | None:
+    count = (options or {}).get("repeat")
+    return count if type(count) is int and count > 0 else None
+
+
+def nested(items: Any, key: str) -> Iterator[dict[str, Any]]:
+    """Yield the objects in a list, and those listed under `key` in them, at any depth."""
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, dict):
+            yield item
+            yield from nested(item.get(key), key)
 
 
 def parse(values: Sequence[Any]) -> EvalOutput:

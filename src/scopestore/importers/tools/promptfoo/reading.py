@@ -6,15 +6,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from scopestore.errors import quoted
 from scopestore.importers import secrets
 from scopestore.importers.samples import RunDraft, Sample, reported
-from scopestore.importers.tools.promptfoo.output import EvalOutput, Prompt, ResultRow, parse
+from scopestore.importers.tools.promptfoo.directions import direction
+from scopestore.importers.tools.promptfoo.output import (
+    EvalOutput,
+    Prompt,
+    ResultRow,
+    parse,
+    repeat_count,
+)
 from scopestore.importers.values import amount, figure, storable, time_text, value_digest
 from scopestore.measures.figures import counted, rounded
 from scopestore.records.runs import Host, Metric, Run, Source
 from scopestore.records.totals import Total
 
 _PASS, _SCORE = "pass", "score"
+_COUNTS = ("testPassCount", "testFailCount", "testErrorCount")
 _LONGEST_NAME = 60
 # A provider of these kinds is the user's own code, so only its label says what it runs.
 _OWN_CODE = re.compile(r"(file|exec|python|golang|ruby|webhook|https?|wss?)\b")
@@ -29,12 +38,34 @@ def read(values: Sequence[Any], digest: str) -> list[RunDraft]:
         systems[row.promptIdx, row.provider.name, row.prompt.label].append(row)
     drafts = []
     for rows, labels in zip(systems.values(), _labels(list(systems.values())), strict=True):
-        samples, partial = _samples(rows, (output.runtimeOptions or {}).get("repeat"))
+        samples, partial = _samples(rows, repeat_count(output.runtimeOptions))
         source = Source(
             format="promptfoo", digest=digest, part=labels[0] if len(systems) > 1 else None
         )
-        drafts.append(RunDraft(samples, _header(output, rows, samples, source, partial), labels))
+        header = _header(output, rows, samples, source, partial)
+        stated = _stated_means(rows, _column(output, rows).metrics or {})
+        drafts.append(RunDraft(samples, header, labels, stated, list(_notes(rows, header))))
     return drafts
+
+
+def _stated_means(rows: Sequence[ResultRow], stated: Mapping[str, Any]) -> dict[str, float]:
+    """Return the pass rate that the file states, if its counts are of just these rows."""
+    passed, failed, errored = (figure(stated.get(name)) or 0 for name in _COUNTS)
+    if passed + failed + errored != len(rows):
+        return {}
+    left_out = sum(row.success and row.is_ungraded for row in rows)
+    return {_PASS: (passed - left_out) / len(rows)}
+
+
+def _notes(rows: Sequence[ResultRow], header: Run) -> Iterator[str]:
+    if ungraded := sum(row.is_ungraded for row in rows):
+        yield (
+            f"A grader failed on {ungraded:,} of {counted(len(rows), 'result')}. Their scores are "
+            "unknown here, though promptfoo counts such a failure as a wrong answer."
+        )
+    for name, rule in sorted((header.metrics or {}).items()):
+        if rule.better == "lower":
+            yield f"By its name, {quoted(name)} is taken to be better when lower."
 
 
 def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]:
@@ -63,7 +94,7 @@ def _labels(systems: Sequence[Sequence[ResultRow]]) -> Iterator[tuple[str, ...]]
         yield label, provider, prompt, numbered, template
 
 
-def _samples(rows: Sequence[ResultRow], stated_repeats: Any) -> tuple[list[Sample], bool]:
+def _samples(rows: Sequence[ResultRow], stated_repeats: int | None) -> tuple[list[Sample], bool]:
     """Return one system's samples, and whether any test lacks a repeat.
 
     Rows do not say which repeat they are, so those of one test are counted off in order.
@@ -71,20 +102,24 @@ def _samples(rows: Sequence[ResultRow], stated_repeats: Any) -> tuple[list[Sampl
     tests: dict[tuple[str, str], list[ResultRow]] = defaultdict(list)
     for row in rows:
         tests[row.description, value_digest(row.inputs)].append(row)
-    usual = Counter(map(len, tests.values())).most_common(1)[0][0]
-    repeats = stated_repeats if isinstance(stated_repeats, int) and stated_repeats > 0 else usual
+    sizes = Counter(len(same) for same in tests.values() if not same[0].own_repeats)
+    usual = stated_repeats or max(sizes, key=sizes.__getitem__, default=1)
     namesakes = Counter(description for description, _ in tests)
-    samples = []
+    samples, partial = [], False
     for (description, digest), same in tests.items():
         name = description or _short(" ".join(map(str, storable(same[0].inputs).values())))
         if not description or namesakes[description] > 1:
             name = f"{name} #{int(digest, 16) % 10**8:08}".strip()
-        same.sort(key=lambda row: value_digest(row.assertions))
-        for position, row in enumerate(same):
-            twin, repeat = divmod(position, repeats)  # More rows mean that a test is listed twice.
-            case_id = f"{name} ({twin + 1})" if twin else name
-            samples.append(_sample(row, case_id, repeat + 1, digest))
-    return samples, any(len(same) < repeats for same in tests.values())
+        same.sort(key=lambda row: (value_digest(row.assertions), row.own_repeats or 0))
+        twin = repeat = repeats = 0
+        for row in same:
+            if repeat == repeats:  # More rows mean that a test is listed twice.
+                twin, repeat, repeats = twin + 1, 0, row.own_repeats or usual
+            repeat += 1
+            samples.append(_sample(row, f"{name} ({twin})" if twin > 1 else name, repeat, digest))
+        if twin == 1 and repeat < repeats:
+            partial = True
+    return samples, partial
 
 
 def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
@@ -94,10 +129,11 @@ def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
         for name, value in (row.namedScores or {}).items()
     }
     expected = (f"{check.get('type')}: {check.get('value', '')}" for check in row.assertions)
+    scores = {_PASS: row.success, _SCORE: row.score, **named}
     return Sample(
         id=case_id,
         repeat=repeat,
-        scores={_PASS: row.success, _SCORE: row.score, **named},
+        scores=dict.fromkeys(scores) if row.is_ungraded else scores,
         failed=row.errored,
         metadata=(row.testCase and row.testCase.metadata) or {},
         text={
@@ -105,7 +141,7 @@ def _sample(row: ResultRow, case_id: str, repeat: int, digest: str) -> Sample:
             "prompt": row.prompt.raw,
             "expected": "\n".join(expected),
             "output": response.get("output"),
-            "error" if row.errored else "explanation": row.error,
+            "error" if row.errored or row.is_ungraded else "explanation": row.error,
         },
         input_digest=digest,
         latency_ms=amount(row.latencyMs),
@@ -123,6 +159,12 @@ def _tokens(usage: Any) -> dict[str, float] | None:
     return {kind: count for kind, count in tokens.items() if count is not None} or None
 
 
+def _column(output: EvalOutput, rows: Sequence[ResultRow]) -> Prompt:
+    """Return the entry that has one system's template and totals; an empty one if there is none."""
+    prompts, index = output.results.prompts or [], rows[0].promptIdx
+    return prompts[index] if index is not None and 0 <= index < len(prompts) else Prompt()
+
+
 def _header(
     output: EvalOutput,
     rows: Sequence[ResultRow],
@@ -130,10 +172,9 @@ def _header(
     source: Source,
     partial: bool,
 ) -> Run:
-    prompts, index = output.results.prompts or [], rows[0].promptIdx
-    column = prompts[index] if index is not None and 0 <= index < len(prompts) else Prompt()
+    column = _column(output, rows)
     totals = _totals(rows, column.metrics or {})
-    stated_rows = sum(totals[f"test{kind}Count"].value for kind in ("Pass", "Fail", "Error"))
+    stated_rows = sum(totals[name].value for name in _COUNTS)
     scores = {name for sample in samples for name in sample.scores}
     version = (output.metadata or {}).get("promptfooVersion")
     return Run(
@@ -142,7 +183,10 @@ def _header(
         config=storable(_config(output, rows[0], column)),
         recorded_at=time_text(output.results.timestamp),
         partial=partial or stated_rows > len(rows) or None,
-        metrics={name: Metric(better="higher", primary=name == _PASS or None) for name in scores},
+        metrics={
+            name: Metric(better=direction(name, rows), primary=name == _PASS or None)
+            for name in scores
+        },
         cost_unit="USD" if any(sample.cost for sample in samples) else None,
         reported=reported(totals),
         source=source,
