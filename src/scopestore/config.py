@@ -129,8 +129,61 @@ class CompareConfig(Policy):
 
 
 @attrs.frozen(kw_only=True)
+class FormatEntry(Part):
+    """A JSON format of results, described by paths. docs/shapes.md has each field."""
+
+    description: str | None = None
+    detect: list[str]
+    files: str | None = None
+    summary: str | None = None
+    rows: str | None = None
+    id: str | list[str] = attrs.field(factory=list)
+    input: str | None = None
+    repeats: bool = False
+    system: str | list[str] = attrs.field(factory=list)
+    identity: dict[str, str] = attrs.field(factory=dict)
+    scores: dict[str, str | list[str]]
+    ignore: list[str] = attrs.field(factory=list)
+    headline: str | None = None
+    better: dict[str, Direction] = attrs.field(factory=dict)
+    thresholds: dict[str, str] = attrs.field(factory=dict)
+    passes: dict[str, str] = attrs.field(factory=dict)
+    values: dict[str, float] = attrs.field(factory=dict)
+    offset: float = 0
+    missing: list[float | str] = attrs.field(factory=list)
+    error: str | None = None
+    unscored: float | None = None
+    slices: dict[str, str] = attrs.field(factory=dict)
+    text: dict[str, str] = attrs.field(factory=dict)
+    latency_s: str | None = None
+    cost: str | None = None
+    tokens: dict[str, str] = attrs.field(factory=dict)
+    means: dict[str, str] = attrs.field(factory=dict)
+    sums: dict[str, str] = attrs.field(factory=dict)
+    count: str | None = None
+
+    def check(self) -> None:
+        if not self.detect:
+            raise InvalidValue("expected a path that only this format has").inside("detect")
+        if not self.id and not self.input:
+            raise InvalidValue("expected the path of a case's id, or else `input`").inside("id")
+        if not self.scores or not all(self.scores.values()):
+            raise InvalidValue("expected a path for each score").inside("scores")
+        if isinstance(self.scores.get("*"), list):
+            raise InvalidValue("expected one path").inside("scores", "*")
+        if self.files is not None and not self.files.endswith(".json"):
+            raise InvalidValue("expected a pattern that ends in .json").inside("files")
+        named = {"headline": [self.headline] if self.headline else []}
+        named |= {"means": list(self.means), "sums": list(self.sums)}
+        for field, scores in named.items():
+            if "*" not in self.scores and not set(scores) <= {*self.scores, "*"}:
+                raise InvalidValue("expected a name from `scores`").inside(field)
+
+
+@attrs.frozen(kw_only=True)
 class Config(Part):
     remote: str | None = None
+    formats: dict[str, FormatEntry] = attrs.field(factory=dict)
     compare: CompareConfig = CompareConfig()
     audit: AuditConfig = AuditConfig()
     assess: AssessConfig = AssessConfig()

@@ -106,10 +106,8 @@ def test_bad_tables_name_the_place_and_the_cause(text, words):
     ("text", "words"),
     [
         ('{"id": "a", "f1": 1}\n\n{"id": "b", "f1": "oops"}', "line 3, column 'f1'"),
-        ('{"id": {"0": "a"}, "f1": {"0": 1}}', "orient='records'"),
         ('[{"id": "a", "f1": 1}, 5]', "row 2: expected an object"),
         ('[{"id": "a", "f1": 1, "f1": 0}]', "row 1: the key 'f1' appears twice"),
-        ('{"results": [{"id": "a", "f1": 1}]}', "rows under 'results'"),
         ('{"schema": "scopestore.document/1", "content": 1}', "not a run: its type is document"),
     ],
 )

@@ -200,6 +200,7 @@ _reading_options = _stacked(
     click.option("--encoding", metavar="NAME", help="Of text files. Default: UTF-8."),
     click.option("--shards", is_flag=True, help="Join the files of parallel jobs into one run."),
     click.option("--split-by", metavar="COLUMN", help="A table's systems; pick one as FILE#LABEL."),
+    click.option("--rows", metavar="PATH", help="Where JSON has its rows, such as results.cases."),
     click.option("--qrels", metavar="FILE", help="Score TREC runs by these relevance judgments."),
     click.option(
         "--relevance-level",

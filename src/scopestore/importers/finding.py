@@ -10,18 +10,19 @@ def find_files(path: str) -> list[str]:
     """Return the files to read, in natural order, as each importer lays its files out."""
     if not files.is_folder(path) and (files.exists(path) or not files.is_glob(path)):
         return [path]
-    if main := _main_files(path):
+    if main := main_files(path):
         return main
     importers = list(registry.all_importers())
     nested = [pattern for importer in importers for pattern in importer.nested_files]
     matched = files.expand(path, registry.result_suffixes(), or_else=nested)
-    found = [name for match in matched for name in _main_files(match) or [match]]
+    found = [name for match in matched for name in main_files(match) or [match]]
     for importer in importers:
         found = importer.without_companions(found) or found
     return found
 
 
-def _main_files(path: str) -> list[str]:
+def main_files(path: str) -> list[str]:
+    """Return the only files to read in a folder that an importer knows by them."""
     if not files.is_folder(path):
         return []
     for importer in registry.all_importers():

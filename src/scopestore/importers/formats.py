@@ -4,7 +4,10 @@ from functools import cache
 
 ENTRY_POINT_GROUP = "scopestore.importers"
 
-# A format's name, and where its `Importer` is. Of two that detect a file, the earlier reads it.
+DECLARED = "scopestore.importers.declared.known:ENTRIES"
+
+# A format's name, and where its `Importer` or its entry is. Of two that detect a file, the earlier
+# reads it.
 BUILT_IN = {
     "parquet": "scopestore.importers.table.parquet:IMPORTER",
     "xlsx": "scopestore.importers.table.workbook:IMPORTER",
@@ -15,6 +18,16 @@ BUILT_IN = {
     "rustev": "scopestore.importers.hosts.rustev:IMPORTER",
     "misterspec": "scopestore.importers.hosts.misterspec:IMPORTER",
     "promptfoo": "scopestore.importers.tools.promptfoo:IMPORTER",
+    "swe-bench": DECLARED,
+    "swe-bench-instances": DECLARED,
+    "harbor": DECLARED,
+    "deepeval": DECLARED,
+    "evalplus": DECLARED,
+    "aider": DECLARED,
+    "mt-bench": DECLARED,
+    "alpaca-eval": DECLARED,
+    "mlflow": DECLARED,
+    "azure-ai": DECLARED,
     "json": "scopestore.importers.table:JSON",
     "jsonl": "scopestore.importers.table:JSON_LINES",
     "csv": "scopestore.importers.table:CSV",

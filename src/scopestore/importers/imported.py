@@ -7,6 +7,7 @@ import attrs
 from blake3 import blake3
 
 from scopestore.canonical import canonical_bytes
+from scopestore.config import FormatEntry
 from scopestore.errors import InvalidInput
 from scopestore.importers.options import ColumnRole
 from scopestore.records.base import kind_of
@@ -47,11 +48,13 @@ class ReadingHints:
     """What a table's surroundings say about it.
 
     `columns` are the policy's roles, for a table that has such columns. `cases` are the other
-    side's ids: a last row with one of them is a case, though it looks like a total.
+    side's ids: a last row with one of them is a case, though it looks like a total. `formats` are
+    the declared ones; None stands for those of the nearest configuration file.
     """
 
     columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
     cases: Collection[str] = ()
+    formats: Mapping[str, FormatEntry] | None = None
 
 
 def as_run(value: object) -> Run:

@@ -59,6 +59,7 @@ class Options:
         identity: Fields to set on the run, by path, such as `{"config.model": "small-2"}`.
         shards: Whether the files are parts of one run, and not repeats.
         split_by: The column that names the system, in a table that holds several.
+        rows: Where a JSON file has its rows, such as "results.cases". By default they are found.
         qrels: The file of relevance judgments that scores a TREC run.
         relevance_level: The lowest grade in `qrels` that counts as relevant.
         details: Whether to keep the text of cases, such as their inputs and outputs.
@@ -78,6 +79,7 @@ class Options:
     identity: Mapping[str, Any] = attrs.field(factory=dict)
     shards: bool = False
     split_by: str | None = None
+    rows: str | None = None
     qrels: str | os.PathLike[str] | None = None
     relevance_level: int = 1
     details: bool = True

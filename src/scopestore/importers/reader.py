@@ -45,6 +45,12 @@ class Reader:
         importer = registry.importer_for(file)
         with _explained(importer, file):
             found = list(importer.read(file))
+        return self.runs_of(found, importer, file)
+
+    def runs_of(
+        self, found: Sequence[RunDraft | Run], importer: Importer, file: ResultFile
+    ) -> list[ImportedRun]:
+        """Return the runs of what an importer found in a file."""
         imported = []
         with located(file.name):
             for draft in found:

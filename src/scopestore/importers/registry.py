@@ -1,17 +1,24 @@
 """Looking an importer up: by its name, by a file, or by a run that it read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from itertools import chain
 from pkgutil import resolve_name
 from typing import TypeVar
 
 import attrs
 
+from scopestore.config import FormatEntry, load_config
 from scopestore.errors import InvalidInput, ScopestoreError, quoted
 from scopestore.importers import formats
+from scopestore.importers.declared import importer_from
+from scopestore.importers.declared.known import ENTRIES
+from scopestore.importers.imported import ReadingHints
 from scopestore.importers.importer import Importer
+from scopestore.importers.options import Options
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import TABLE_FORMAT, RunDraft
+from scopestore.io.documents import JSON_SUFFIXES
 from scopestore.option_names import option
 from scopestore.records.runs import Run, Source
 
@@ -20,6 +27,8 @@ T = TypeVar("T")
 
 @cache
 def importer_named(name: str) -> Importer:
+    if formats.BUILT_IN.get(name) == formats.DECLARED:
+        return importer_from(name, ENTRIES[name])
     if name in formats.BUILT_IN:
         importer: Importer = resolve_name(formats.BUILT_IN[name])
         return importer
@@ -38,7 +47,28 @@ def importer_for(file: ResultFile) -> Importer:
     """Return the importer that the user chose, or else the first that detects the file."""
     if file.options.format is not None:
         return importer_named(file.options.format)
-    return next(importer for importer in all_importers() if importer.detect(file))
+    is_json = file.suffix in JSON_SUFFIXES or file.start.lstrip().startswith(("{", "["))
+    own = _own_entries(file.hints) if is_json else {}
+    importers = chain((importer_from(name, entry) for name, entry in own.items()), all_importers())
+    return next(importer for importer in importers if importer.detect(file))
+
+
+def entries_for(options: Options, hints: ReadingHints) -> dict[str, FormatEntry]:
+    """Return the declared formats that the options allow, the user's own first."""
+    if options.format is not None:
+        return {name: entry for name, entry in ENTRIES.items() if name == options.format}
+    return {**_own_entries(hints), **ENTRIES}
+
+
+def _own_entries(hints: ReadingHints) -> Mapping[str, FormatEntry]:
+    entries = load_config().formats if hints.formats is None else hints.formats
+    for name in entries:
+        if name == TABLE_FORMAT or formats.is_format(name):
+            raise InvalidInput(
+                f"the declared format {quoted(name)} has the name of another",
+                hint="Give it a name of its own under [formats].",
+            )
+    return entries
 
 
 def importer_of(source: Source | None) -> Importer | None:

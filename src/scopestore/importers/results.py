@@ -36,13 +36,15 @@ def read_files(words: Sequence[str], reader: Reader, opened: ResultFile | None =
     seen: dict[tuple[Path, str | None], str] = {}
     for path, label in map(systems.split_label, words):
         found: list[ImportedRun] = []
-        for name in find_files(path):
+        of_cases = _read_case_files(path, label, reader)
+        for name in [path] if of_cases else find_files(path):
             if (Path(name).resolve(), label) in seen:  # One file is never two repeats.
                 raise InvalidInput("this file is given twice", where=name, hint="Give it once.")
             seen[Path(name).resolve(), label] = name
             file = opened if opened and opened.path == name else reader.open(name, label)
             try:
-                found += (attrs.evolve(part, file=name) for part in reader.read_file(file))
+                parts = of_cases or reader.read_file(file)
+                found += (attrs.evolve(part, file=name) for part in parts)
             except CutShort as error:
                 if not reader.options.shards:
                     raise
@@ -56,6 +58,15 @@ def read_files(words: Sequence[str], reader: Reader, opened: ResultFile | None =
     with located(", ".join(names[:2]) + (", …" if len(names) > 2 else "")):
         found_systems = _by_system(imported, reader, len(dead))
     return [attrs.evolve(system, label=", ".join(words), files=names) for system in found_systems]
+
+
+def _read_case_files(path: str, label: str | None, reader: Reader) -> list[ImportedRun]:
+    """Return the runs of a folder or a glob with one file for each case; none for any other."""
+    if not files.is_folder(path) and (files.exists(path) or not files.is_glob(path)):
+        return []
+    from scopestore.importers.case_folders import read_case_folder
+
+    return read_case_folder(path, label, reader)
 
 
 def read_rows(rows: Sequence[Mapping[str, Any]], reader: Reader) -> Systems:

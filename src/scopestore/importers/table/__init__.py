@@ -18,9 +18,9 @@ from scopestore.importers.samples import TABLE_FORMAT, RunDraft
 from scopestore.importers.table.delimited import table_from_text
 from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.layout import lay_out
-from scopestore.importers.table.rows import rows_of, table_from_rows
+from scopestore.importers.table.rows import refuse_wrapped, rows_of, table_from_rows
 from scopestore.importers.table.splitting import split, system_column
-from scopestore.importers.table.table import Table
+from scopestore.importers.table.table import Column, Table
 from scopestore.records.codec import is_record
 from scopestore.records.runs import Frame, Run, Source
 
@@ -32,6 +32,7 @@ def runs_from_rows(
     hints: ReadingHints | None = None,
 ) -> list[ImportedRun]:
     """Return a run for each repeat of each system in rows that a program holds."""
+    refuse_wrapped(rows)
     table = table_from_rows(rows)
     options = _with_usual_columns(options, table, hints or ReadingHints())
     drafts = _drafts(table, options, precedent, Source(format=TABLE_FORMAT))
@@ -58,14 +59,45 @@ def _read_json(file: ResultFile) -> Sequence[RunDraft | Run]:
     """Read rows as a table, unless each of them is a whole run."""
     if file.rows and all(map(is_record, file.rows)):
         return list(map(as_run, file.rows))
+    from scopestore.importers.shapes.locating import locate
+
+    is_lines = len(file.values) != 1
+    found = locate(file.rows if is_lines else file.values[0][1], file.options.rows)
     lines = None
-    if len(file.values) > 1:
-        lines = [place.removeprefix(f"{file.name}, ") for place, _ in file.values]
-    return drafts_in(file, table_from_rows(file.rows, lines))
+    if is_lines and found.path is None:
+        own = file.values[found.start : found.start + len(found.rows)]
+        lines = [place.removeprefix(f"{file.name}, ") for place, _ in own]
+    part = None if found.path in (None, ".") else f"the rows at {found.path}"
+    source = Source(format=TABLE_FORMAT, digest=file.digest, part=part)
+    return drafts_from_json(file, found.rows, lines, found.beside, source)
 
 
-def drafts_in(file: ResultFile, table: Table) -> list[RunDraft]:
-    source = Source(format=TABLE_FORMAT, digest=file.digest)
+def drafts_from_json(
+    file: ResultFile,
+    rows: Sequence[Any],
+    places: Sequence[str] | None,
+    beside: Mapping[str, Any],
+    source: Source,
+) -> list[RunDraft]:
+    """Return the drafts of JSON rows, with the identity and the totals that stand beside them."""
+    from scopestore.importers.shapes import totals
+
+    notes = totals.check_count(rows, beside)
+    table = table_from_rows(rows, places)
+    own = {column.key for column in table.columns}
+    identity = {k: v for k, v in totals.identity_in(beside).items() if names.key(k) not in own}
+    added = [Column(c.header, list(c.raw) * len(rows)) for c in table_from_rows([identity]).columns]
+    table = attrs.evolve(table, columns=[*table.columns, *added], part=source.part)
+    drafts = drafts_in(file, table, source)
+    if len(drafts) > 1 or drafts[0].system:  # The totals of several systems are not those of one.
+        return drafts
+    (draft,) = drafts
+    means = totals.stated_means(draft, beside)
+    return [attrs.evolve(draft, stated_means=means, notes=[*draft.notes, *notes])]
+
+
+def drafts_in(file: ResultFile, table: Table, source: Source | None = None) -> list[RunDraft]:
+    source = source or Source(format=TABLE_FORMAT, digest=file.digest)
     options = _with_usual_columns(file.options, table, file.hints)
     return _drafts(table, options, file.precedent, source, file.label)
 

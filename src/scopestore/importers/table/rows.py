@@ -8,6 +8,7 @@ from typing import Any
 from scopestore.canonical import RepeatedKey, too_deep
 from scopestore.errors import InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
+from scopestore.importers.table.named_scores import named_scores
 from scopestore.importers.table.table import Column, Table, check_size
 from scopestore.records.runs import Frame
 
@@ -37,12 +38,30 @@ def rows_of(rows: Iterable[Any] | Frame) -> list[Any]:
     return [dict(zip(frame.columns, row, strict=True)) for row in cells]
 
 
+def refuse_wrapped(rows: Sequence[Any]) -> None:
+    """Raise if a program gave one object that holds the rows, in place of the rows."""
+    if len(rows) != 1 or not isinstance(row := rows[0], Mapping):
+        return
+    if len(row) > 1 and all(isinstance(value, dict | list) for value in row.values()):
+        raise UnknownFormat(
+            "this is one object of columns or of cases, not a list of rows",
+            hint="Write a list with an object for each case; in pandas, orient='records'.",
+        )
+    for key, value in row.items():
+        holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
+        if holds_rows and not names.is_text(str(key)) and not named_scores(str(key), value):
+            raise UnknownFormat(
+                f"this is one object with rows under {quoted(key)}, not a list of rows",
+                hint="Give that list alone.",
+            )
+
+
 def table_from_rows(rows: Sequence[Any], places: Sequence[str] | None = None) -> Table:
     places = places or [f"row {number}" for number in range(1, len(rows) + 1)]
     columns: dict[tuple[str, ...], list[str]] = {}
     for position, row in enumerate(rows):
         try:
-            _check_row(row, alone=len(rows) == 1)
+            _check_row(row)
             for path, cell in _flatten(row, ()):
                 if path not in columns:
                     check_size(len(rows), len(columns) + 1)
@@ -59,26 +78,12 @@ def table_from_rows(rows: Sequence[Any], places: Sequence[str] | None = None) ->
     return Table([Column(_header(path, columns), cells) for path, cells in columns.items()], places)
 
 
-def _check_row(row: Any, alone: bool) -> None:
+def _check_row(row: Any) -> None:
     if not isinstance(row, Mapping):
         raise InvalidInput(
             f"expected an object, found {quoted(row)}",
             hint='Write each case as an object, such as {"id": "t-1", "correct": true}.',
         )
-    if not alone:
-        return
-    if len(row) > 1 and all(isinstance(value, dict | list) for value in row.values()):
-        raise UnknownFormat(
-            "this is one object of columns or of cases, not a list of rows",
-            hint="Write a list with an object for each case; in pandas, orient='records'.",
-        )
-    for key, value in row.items():
-        holds_rows = isinstance(value, list) and value and isinstance(value[0], Mapping)
-        if holds_rows and not names.is_text(str(key)):
-            raise UnknownFormat(
-                f"this is one object with rows under {quoted(key)}, not a list of rows",
-                hint="Give that list alone.",
-            )
 
 
 def _flatten(
@@ -94,6 +99,8 @@ def _flatten(
             )
         elif type(value) is dict and len(path) < _MOST_LEVELS and not names.is_text(path[-1]):
             yield from _flatten(value, path)
+        elif type(value) is list and (scores := named_scores(path[-1], value)):
+            yield from (((*path, name), _cell(score)) for name, score in scores.items())
         else:
             yield path, _cell(value)
 

@@ -79,8 +79,9 @@ def compare(
     if pair_by not in (None, "id"):
         raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
     store = as_optional_store(store)
-    policy = policy_for(load_config(config), store, baseline).failing_on(fail_on)
-    hints = ReadingHints(columns=policy.options.columns)
+    configured = load_config(config)
+    policy = policy_for(configured, store, baseline).failing_on(fail_on)
+    hints = ReadingHints(columns=policy.options.columns, formats=configured.formats)
     loader = Loader(store, options or Options(), progress, hints=hints)
     request = Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:

@@ -1,0 +1,172 @@
+"""The rows of a declared format -> a draft for each system."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import attrs
+
+from scopestore.config import FormatEntry
+from scopestore.errors import CutShort, InvalidInput, located, quoted
+from scopestore.importers.declared.cases import PlacedRow, as_text, by_system, case_keys
+from scopestore.importers.declared.detection import rows_in, whole_value
+from scopestore.importers.declared.scores import metrics_of, named_values, scores_in
+from scopestore.importers.identity import with_identity
+from scopestore.importers.result_file import ResultFile
+from scopestore.importers.samples import RunDraft, Sample
+from scopestore.importers.shapes import fields, paths
+from scopestore.importers.shapes.case_files import CaseFiles
+from scopestore.importers.values import amount, storable, value_digest
+from scopestore.records.runs import Run, Source
+
+_ERRORS = "errored"  # The count that shows the errors that are scored as misses.
+
+
+def read_file(name: str, entry: FormatEntry, file: ResultFile) -> list[RunDraft]:
+    root = whole_value(file)
+    rows = [PlacedRow(f"row {n}", row) for n, row in enumerate(rows_in(entry, root), 1)]
+    return _drafts(entry, rows, root, Source(format=name, digest=file.digest))
+
+
+def read_folder(name: str, entry: FormatEntry, folder: CaseFiles) -> list[RunDraft]:
+    rows = []
+    for path, value in folder.values.items():
+        with located(path):
+            own = rows_in(entry, value)
+            if not own:
+                raise CutShort("there are no rows", hint="Check the step that wrote it.")
+        parent = {"$folder": str(PurePosixPath(path).parent)}
+        rows += [PlacedRow(path, row | parent if isinstance(row, dict) else row) for row in own]
+    return _drafts(entry, rows, folder.summary, Source(format=name, digest=folder.digest))
+
+
+def _drafts(
+    entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source
+) -> list[RunDraft]:
+    """`outer` is the JSON that states the totals."""
+    for row in rows:
+        if not isinstance(row.fields, dict):
+            problem = f"expected an object, found {quoted(row.fields)}"
+            raise InvalidInput(problem, where=row.place, hint="Write each case as an object.")
+    systems = by_system(entry, rows)
+    drafts = []
+    for label, own in systems.items():
+        part = label if len(systems) > 1 else None
+        draft = _draft(entry, own, outer, attrs.evolve(source, part=part))
+        drafts.append(attrs.evolve(draft, system=[label] if label else []))
+    if len(drafts) == 1:  # The totals of several systems are not those of any one.
+        return [_with_totals(entry, drafts[0], outer, len(rows))]
+    return drafts
+
+
+def _draft(entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source) -> RunDraft:
+    samples = []
+    for row, (id, repeat) in zip(rows, case_keys(entry, rows), strict=True):
+        with located(row.place):
+            samples.append(_sample(entry, row.fields, id, repeat))
+    _refuse_namesakes(samples, rows)
+    notes = []
+    if entry.unscored is not None:
+        samples, notes = _with_misses(samples, entry.headline, entry.unscored)
+    scores = {name for sample in samples for name in sample.scores}
+    if not scores and not any(sample.failed for sample in samples):
+        raise InvalidInput(
+            f"no row has a score at {quoted(next(iter(entry.scores.values())))}",
+            hint="Check the step that wrote the results, and the format's `scores`.",
+        )
+    metrics = metrics_of(entry, scores, [row.fields for row in rows])
+    header = Run(cases=[], metrics=metrics, source=source)
+    return RunDraft(samples, with_identity(header, _identity(entry, rows, outer)), notes=notes)
+
+
+def _sample(entry: FormatEntry, row: dict[str, Any], id: str, repeat: int) -> Sample:
+    error = paths.first(row, entry.error) or None
+    given = paths.first(row, entry.input)
+    tokens = {kind: amount(value) for kind, value in named_values(row, entry.tokens).items()}
+    text = {"input": given, **named_values(row, entry.text)}
+    return Sample(
+        id=id,
+        repeat=repeat,
+        scores=scores_in(entry, row),
+        failed=error is not None,
+        slices=named_values(row, entry.slices),
+        text=text | {"error": "ended in an error" if error is True else error},
+        input_digest=None if given is None else value_digest(given),
+        latency_ms=amount(paths.first(row, entry.latency_s), 1000),
+        cost=amount(paths.first(row, entry.cost)),
+        tokens=tokens if any(value is not None for value in tokens.values()) else None,
+    )
+
+
+def _refuse_namesakes(samples: Sequence[Sample], rows: Sequence[PlacedRow]) -> None:
+    """Raise if rows with one id are in different slices, and so are no repeats of one case."""
+    first: dict[str, Sample] = {}
+    for sample, row in zip(samples, rows, strict=True):
+        if first.setdefault(sample.id, sample).slices != sample.slices:
+            raise InvalidInput(
+                f"two different cases are named {quoted(sample.id)}",
+                where=row.place,
+                hint="Give each suite its own file or folder.",
+            )
+
+
+def _with_misses(
+    samples: Sequence[Sample], headline: str | None, unscored: float
+) -> tuple[list[Sample], list[str]]:
+    """Score errors as the tool does. Return the samples, and a note of how many there are."""
+    found = {name for sample in samples for name in sample.scores}
+    filled = [headline] if headline and (headline in found or not found) else sorted(found)
+    scored, errors = [], 0
+    for sample in samples:
+        is_error = sample.failed or not sample.scores
+        if is_error:
+            errors += 1
+        scores = dict.fromkeys(filled, unscored) | sample.scores
+        counts = {_ERRORS: float(is_error)}
+        scored.append(attrs.evolve(sample, scores=scores, failed=False, counts=counts))
+    if not errors:
+        return scored, []
+    return scored, [
+        f"{errors:,} of {len(samples):,} results ended in an error. They are in the mean, as the "
+        f"tool has them, and one with no score counts as {unscored:g}."
+    ]
+
+
+def _identity(entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any) -> dict[str, Any]:
+    identity = {}
+    for field, path in entry.identity.items():
+        seen: dict[str, Any] = {}
+        for row in rows:
+            if (value := paths.first(row.fields, path)) is not None:
+                seen[as_text(value)] = value
+            if len(seen) > 1:
+                old, new = seen
+                raise InvalidInput(
+                    f"{quoted(new)} differs from {quoted(old)} at {quoted(path)} within one run",
+                    where=row.place,
+                    hint="Give each configuration its own file or folder.",
+                )
+        value = next(iter(seen.values())) if seen else paths.first(outer, path)
+        if value is not None:
+            identity[field] = storable(value)
+    return identity
+
+
+def _with_totals(entry: FormatEntry, draft: RunDraft, outer: Any, listed: int) -> RunDraft:
+    """Add the means that the file states, and a note if it counts more rows than there are."""
+    means = _stated(entry.means, outer)
+    means |= {name: total / listed for name, total in _stated(entry.sums, outer).items()}
+    draft = attrs.evolve(draft, stated_means=means)
+    count = paths.first(outer, entry.count)
+    if not fields.is_number(count) or count == listed:
+        return draft
+    problem = f"the run states {count:,.0f} results, and has {listed:,}"
+    if count < listed:
+        raise InvalidInput(problem, hint="Remove the results that are of another run.")
+    return attrs.evolve(draft, notes=[*draft.notes, f"{problem.capitalize()}."])
+
+
+def _stated(wanted: dict[str, str], outer: Any) -> dict[str, float]:
+    """Return the figures by score. A path that leads to several gives those of parts, and none."""
+    whole = {n: p for n, p in wanted.items() if n == "*" or len(paths.matches(outer, p)) == 1}
+    return {n: value for n, value in named_values(outer, whole).items() if fields.is_number(value)}

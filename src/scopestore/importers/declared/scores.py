@@ -1,0 +1,113 @@
+"""The scores in a row of a declared format, and which way each is better."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from scopestore.config import FormatEntry
+from scopestore.errors import InvalidInput, quoted
+from scopestore.importers import names
+from scopestore.importers.shapes import paths
+from scopestore.importers.table import cells
+from scopestore.importers.values import figure
+from scopestore.records.runs import Direction, Metric
+
+
+def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
+    """Return the value at each path by name. The name `*` is what the path's stars stood for."""
+    found: dict[str, Any] = {}
+    for name, path in wanted.items():
+        if name != "*":
+            found[name] = paths.first(value, path)
+            continue
+        for match in paths.matches(value, path):
+            own = names.column_name(".".join(match.stars))
+            label, number = own, 1
+            while label in found:
+                number += 1
+                label = f"{own}_{number}"
+            found[label] = match.value
+    return found
+
+
+def scores_in(entry: FormatEntry, row: Any) -> dict[str, float]:
+    """Return the scores that a row has. One with several paths is the lowest of their values."""
+    scores: dict[str, float] = {}
+    for name, wanted in entry.scores.items():
+        if name == "*":
+            continue
+        parts = [wanted] if isinstance(wanted, str) else wanted
+        values = [_strict_score(entry, paths.first(row, path), path) for path in parts]
+        known = [value for value in values if value is not None]
+        if len(known) == len(values):
+            scores[name] = min(known)
+    if isinstance(pattern := entry.scores.get("*"), str):
+        for name, value in named_values(row, {"*": pattern}).items():
+            score = _score(entry, value)
+            if score is not None and not any(fnmatchcase(name, p) for p in entry.ignore):
+                scores.setdefault(name, score)
+    return scores
+
+
+def _strict_score(entry: FormatEntry, value: Any, path: str) -> float | None:
+    score = _score(entry, value)
+    if score is not None or value is None or isinstance(value, float) or _is_missing(entry, value):
+        return score
+    if isinstance(value, str) and cells.is_unknown(value):
+        return None
+    raise InvalidInput(
+        f"cannot read {quoted(value)} at {quoted(path)} as a score",
+        hint="Correct it, or declare the format with this value under `values` or `missing`.",
+    )
+
+
+def _is_missing(entry: FormatEntry, value: Any) -> bool:
+    return not isinstance(value, bool) and value in entry.missing
+
+
+def _score(entry: FormatEntry, value: Any) -> float | None:
+    if _is_missing(entry, value):
+        return None
+    if isinstance(value, bool):
+        return float(value)
+    if isinstance(value, str):
+        if value in entry.values:
+            return entry.values[value]
+        if value.casefold() in cells.WORDS:
+            return cells.WORDS[value.casefold()]
+        value = cells.rough_value(value)
+    number = figure(value)
+    if number is None or number in entry.missing:
+        return None
+    return entry.values.get(f"{number:.15g}", number + entry.offset)
+
+
+def metrics_of(
+    entry: FormatEntry, scores: Collection[str], rows: Sequence[Any]
+) -> dict[str, Metric]:
+    """Return each score's rule: as the entry says, else as its passes show, else by its name."""
+    shown = _shown_directions(entry, rows)
+    metrics = {}
+    for name in sorted(scores):
+        given = (way for pattern, way in entry.better.items() if fnmatchcase(name, pattern))
+        better = next(given, None) or shown.get(name) or names.direction(name)
+        if name == entry.headline:
+            metrics[name] = Metric(better="higher" if better == "unknown" else better, primary=True)
+        else:
+            metrics[name] = Metric(better=better)
+    return metrics
+
+
+def _shown_directions(entry: FormatEntry, rows: Sequence[Any]) -> dict[str, Direction]:
+    """Return the directions that the tool's own verdicts show: which side of a threshold passes."""
+    if not entry.thresholds:
+        return {}
+    ways: dict[str, set[Direction]] = defaultdict(set)
+    for row in rows:
+        limits, passes = named_values(row, entry.thresholds), named_values(row, entry.passes)
+        for name, score in scores_in(entry, row).items():
+            limit, passed = figure(limits.get(name)), passes.get(name)
+            if limit is not None and score != limit and isinstance(passed, bool):
+                ways[name].add("higher" if (score > limit) == passed else "lower")
+    return {name: own.pop() if len(own) == 1 else "unknown" for name, own in ways.items()}
