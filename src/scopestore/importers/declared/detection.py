@@ -43,6 +43,8 @@ def rows_in(entry: FormatEntry, root: Any) -> list[Any]:
     for match in paths.matches(root, entry.rows):
         if _is_ids(match.value) and isinstance(root, dict):
             rows += _rows_of_ids(match.value, root)
+        elif match.stars and isinstance(match.value, dict):
+            rows.append(match.value)
         elif found := as_rows(match.value):
             rows += found.rows
     return rows

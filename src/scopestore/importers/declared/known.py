@@ -51,7 +51,7 @@ ENTRIES = {
         description="a DeepEval test run",
         detect=["success", "metricsData|metrics_data|metricsMetadata"],
         rows="testRunData.testCases|testRunData.conversationalTestCases|testCases|"
-        "conversationalTestCases|test_results",
+        "conversationalTestCases|test_results|cases.*.entry",
         id="name",
         input="input",
         scores={"success": "success", "*": _DEEPEVAL_METRICS.format("score")},

@@ -65,15 +65,11 @@ def _draft(entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: So
         with located(row.place):
             samples.append(_sample(entry, row.fields, id, repeat))
     _refuse_namesakes(samples, rows)
-    notes = []
+    notes = _check_scores_found(entry, samples)
     if entry.unscored is not None:
-        samples, notes = _with_misses(samples, entry.headline, entry.unscored)
+        samples, misses = _with_misses(samples, entry.headline, entry.unscored)
+        notes += misses
     scores = {name for sample in samples for name in sample.scores}
-    if not scores and not any(sample.failed for sample in samples):
-        raise InvalidInput(
-            f"no row has a score at {quoted(next(iter(entry.scores.values())))}",
-            hint="Check the step that wrote the results, and the format's `scores`.",
-        )
     metrics = metrics_of(entry, scores, [row.fields for row in rows])
     header = Run(cases=[], metrics=metrics, source=source)
     return RunDraft(samples, with_identity(header, _identity(entry, rows, outer)), notes=notes)
@@ -108,6 +104,24 @@ def _refuse_namesakes(samples: Sequence[Sample], rows: Sequence[PlacedRow]) -> N
                 where=row.place,
                 hint="Give each suite its own file or folder.",
             )
+
+
+def _check_scores_found(entry: FormatEntry, samples: Sequence[Sample]) -> list[str]:
+    """Return a note for each named score that no row has.
+
+    Raise if there is no score at all, or if a wrong path would make every case a miss.
+    """
+    if all(sample.failed for sample in samples):
+        return []
+    found = {name for sample in samples for name in sample.scores}
+    absent = [name for name in entry.scores if name not in found and not (name == "*" and found)]
+    if not found or (entry.unscored is not None and entry.headline in absent):
+        name = entry.headline if entry.headline in absent else absent[0]
+        raise InvalidInput(
+            f"no row has a score at {quoted(entry.scores[name])}",
+            hint="Check the step that wrote the results, and the format's `scores`.",
+        )
+    return [f"No case has the score {quoted(name)}." for name in absent]
 
 
 def _with_misses(
@@ -168,5 +182,9 @@ def _with_totals(entry: FormatEntry, draft: RunDraft, outer: Any, listed: int) -
 
 def _stated(wanted: dict[str, str], outer: Any) -> dict[str, float]:
     """Return the figures by score. A path that leads to several gives those of parts, and none."""
-    whole = {n: p for n, p in wanted.items() if n == "*" or len(paths.matches(outer, p)) == 1}
+    whole = {n: p for n, p in wanted.items() if n == "*" or _is_one_figure(outer, p)}
     return {n: value for n, value in named_values(outer, whole).items() if fields.is_number(value)}
+
+
+def _is_one_figure(outer: Any, path: str) -> bool:
+    return len({match.stars for match in paths.matches(outer, path)}) == 1

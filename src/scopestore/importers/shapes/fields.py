@@ -66,10 +66,12 @@ def has_score(row: Mapping[str, Any]) -> bool:
 
 def has_verdict(row: Mapping[str, Any]) -> bool:
     """Whether a field is what only one case has: a verdict, a reward or a plain score."""
-    return any(
-        is_verdict(value) or (is_number(value) and names.key(name) in names.CERTAIN_SCORES)
-        for name, value in _leaves(row)
-    )
+    for name, value in _leaves(row):
+        if is_verdict(value) and (is_score_name(name) or str(value).casefold() in cells.VERDICTS):
+            return True
+        if is_number(value) and names.key(name) in names.CERTAIN_SCORES:
+            return True
+    return False
 
 
 def case_count(row: Mapping[str, Any]) -> int | None:

@@ -83,7 +83,7 @@ def _nested(
     for file in nested:
         by_name[file.name].append(file)
     recurring = [group for group in by_name.values() if len(group) > 1]
-    groups = [group for group in recurring or [nested] if _are_cases(group, reader)]
+    groups = [group for group in recurring or [list(nested)] if _are_cases(group, reader)]
     if not groups:
         return None
     if len(groups) > 1:
@@ -166,7 +166,8 @@ def _gathered(
 
 def _walk(folder: Path) -> list[Path]:
     """Return the JSON files under a folder, hidden ones too. Links to folders are not followed."""
-    found, seen = [], 0
+    found: list[Path] = []
+    seen = 0
     for parent, folders, file_names in os.walk(folder):
         seen += len(folders) + len(file_names)
         if seen > MAX_FILES:

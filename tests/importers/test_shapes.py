@@ -1,0 +1,268 @@
+"""Finding the rows of JSON, and refusing what has none."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from scopestore import InvalidInput, Options
+from scopestore.importers.shapes import folders, search
+from scopestore.records.run_sets import RunSet
+from scopestore.workflows.loading.loader import Loader
+from tests.builders import load_json, write, write_json
+
+CASES = Path(__file__).parents[1] / "data/shapes"
+RIGHT = {"a": True, "b": True, "c": False, "d": True}
+ROWS = [{"id": id, "correct": right} for id, right in RIGHT.items()]
+WRONG = [{"id": id, "correct": False} for id in RIGHT]
+KEYED = {id: {"correct": right} for id, right in RIGHT.items()}
+BY_TOPIC = {"x": {"accuracy": 0.5, "n": 2}, "y": {"accuracy": 1, "n": 2}}
+
+
+def load(path, **options):
+    return Loader(None, Options(**options)).load([path], RunSet)
+
+
+def scores(path, name="correct", **options):
+    cases = load(path, **options).content.runs[0].cases
+    return {case.id: (case.scores or {}).get(name) for case in cases}
+
+
+def lines(*values):
+    return "\n".join(map(json.dumps, values))
+
+
+@pytest.mark.parametrize(("name", "expected"), load_json(CASES / "expected.json").items())
+def test_each_kind_of_file(name, expected, run_cli):
+    command, *sides = expected["args"]
+    sides = [CASES / name / side for side in sides]
+    result = run_cli(command, *sides, "--format", "json", exit=expected["exit"][0])
+    if "means" not in expected:
+        assert re.search("of totals|only its failures", result.stderr)
+        return
+    found = [m for m in json.loads(result.stdout)["metrics"] if m["role"] == "score"]
+    figures = [
+        ([round(m["baseline"], 4), round(m["challenger"], 4)], m["better"], m["cases"])
+        for m in found
+    ]
+    assert (expected["means"], expected["better"], expected["cases"]) in figures
+    assert not [m for m in found for word in expected.get("not_scores", []) if word in m["name"]]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"a": {"b": {"c": ROWS}}},
+        [{"results": ROWS}],
+        {"results": KEYED, "by_topic": BY_TOPIC},
+        {"results": ROWS, "by_topic": [{"name": k, **v} for k, v in BY_TOPIC.items()]},
+        {"results": ROWS, "failures": [ROWS[2]]},
+        {"results": ROWS, "config": {"judges": [{"name": "j", "score": 1}]}},
+        {"name": "nightly", "passed": False, "results": ROWS},
+        {"schema": {"fields": [{"name": "id", "type": "string"}]}, "data": ROWS},
+        {**KEYED, "summary": {"correct": 3}, "model": "m1"},
+        {"0": ROWS[0], "1": ROWS[1], "2": ROWS[2], "3": ROWS[3]},
+        {id: [row] for id, row in KEYED.items()},
+        {"correct": RIGHT},
+        {"id": dict(enumerate(RIGHT)), "correct": dict(enumerate(RIGHT.values()))},
+        {"id": list(RIGHT), "correct": list(RIGHT.values())},
+        {"columns": ["correct"], "index": list(RIGHT), "data": [[v] for v in RIGHT.values()]},
+        {"columns": ["id", "correct"], "index": [3, 2, 1, 7], "data": list(RIGHT.items())},
+        [{"id": id, "scores": [{"name": "correct", "value": v}]} for id, v in RIGHT.items()],
+        {"suites": [{"name": "s", "cases": ROWS[:2]}, {"name": "t", "cases": ROWS[2:]}]},
+        {"suites": [{"name": "s", "tests": ROWS[:2]}, {"name": "t", "tests": ROWS[2:]}]},
+        [{"accuracy": 0.75, "total": 4}, *ROWS],
+        [*ROWS, {"summary": {"accuracy": 0.75}}],
+    ],
+    ids=range(21),
+)
+def test_every_form_gives_the_same_cases(value):
+    assert scores(write_json("r.json", value)) == RIGHT
+
+
+def test_retrieved_documents_are_not_named_scores():
+    rows = [{**row, "documents": [{"name": "d1", "score": 0.3}]} for row in ROWS]
+    assert load(write_json("r.json", rows)).content.score_names == {"correct"}
+
+
+def test_one_case_with_scores_of_its_own_is_one_case():
+    case = {"id": "a", "correct": True, "scores": {"x": {"f1": 1}, "y": {"f1": 0}}}
+    assert scores(write_json("r.json", case)) == {"a": 1}
+
+
+def test_fields_beside_the_rows_are_identity():
+    value = {"model": "m1", "config": {"temperature": 0.5, "api_key": "k"}, "run": {"rows": ROWS}}
+    (run,) = load(write_json("r.json", value)).content.runs
+    assert run.config == {"model": "m1", "temperature": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("value", "words", "mean_by_path"),
+    [
+        ({"dev": ROWS, "test": WRONG, "accuracy": 0}, "several", {"dev": 0.75, "test": 0}),
+        ({"m1": {"rows": ROWS}, "m2": {"rows": WRONG}}, "several", {"m1.rows": 0.75, "m2.rows": 0}),
+        ({"v1.5 b": KEYED, "v2": WRONG}, "several", {"v1.5 b": 0.75, "v2": 0}),
+        (
+            {"ok": ROWS[:2], "failed": [ROWS[2]]},
+            "'failed' has cases",
+            {"ok|failed": 2 / 3, "ok": 1},
+        ),
+        ({"a": 0.5, "b": 1}, "totals", {".": 0.75}),
+        ({"a": {"accuracy": 0.5}, "b": {"accuracy": 1}}, "totals", {".": 0.75}),
+        ({"id": "a", "accuracy": 0.5}, "totals", {".": 0.5}),
+    ],
+)
+def test_following_the_advice_gives_the_right_figure(value, words, mean_by_path, run_cli):
+    message = run_cli("show", write_json("r.json", value), exit=4).stderr
+    assert words in message
+    advised = [shlex.split(path)[0] for path in re.findall(r"--rows ('[^']*'|\S+)", message)]
+    assert advised == list(mean_by_path)
+    for path, mean in mean_by_path.items():
+        printed = run_cli("compare", "r.json", "r.json", "--rows", path, "--format", "json").stdout
+        assert json.loads(printed)["metrics"][0]["baseline"] == pytest.approx(mean)
+
+
+def test_groups_can_be_systems():
+    write_json("r.json", {"m1": ROWS, "m2": WRONG})
+    assert scores("r.json#m1", rows="*", split_by="group") == RIGHT
+
+
+def test_a_wrong_path_is_answered_with_the_right_one():
+    with pytest.raises(InvalidInput, match="no rows at 'cases'") as caught:
+        load(write_json("r.json", {"results": ROWS}), rows="cases")
+    assert 'rows="results"' in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"accuracy": 0.8, "f1": 0.7},
+        {"name": "run-1", "accuracy": 0.8},
+        {"model": "m1", "metrics": {"accuracy": 0.8}},
+        {"model": "m1", "topics": BY_TOPIC},
+        {"cat": {"precision": 1, "support": 9}, "dog": {"precision": 0.5, "support": 4}},
+        {"history": {"loss": [3, 2], "f1": [0.1, 0.2]}},
+        load_json(CASES / "file-per-trial/job/result.json"),
+    ],
+)
+def test_totals_are_never_cases(value):
+    with pytest.raises(InvalidInput, match=r"totals|no column"):
+        load(write_json("r.json", value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines({"total": 4, "failures": [ROWS[2]]}),
+        lines({"accuracy": 0.75, "errors": [{"id": "c", "got": "x"}]}),
+        lines({"total": 4, "results": [ROWS[2]]}),
+        lines({"correct_count": 3, "total_count": 4}, {"id": "c", "reason": "x"}),
+    ],
+)
+def test_a_list_of_failures_is_refused_as_that(text):
+    with pytest.raises(InvalidInput, match="only its failures"):
+        load(write("r.json", text))
+
+
+def test_every_case_under_its_total_is_read():
+    text = lines({"accuracy": 0.75, "correct_count": 3, "total_count": 4}, *ROWS)
+    assert scores(write("r.jsonl", text)) == RIGHT
+
+
+def test_rows_that_are_fewer_than_stated_get_a_note():
+    (note,) = load(write_json("r.json", {"total": 9, "results": ROWS})).notes
+    assert "total of 9" in note
+
+
+@pytest.mark.parametrize(
+    ("stated", "wrong"),
+    [
+        ({"accuracy": 0.75}, {"accuracy": 0.6}),
+        ({"accuracy": 75}, {"accuracy": 60}),
+        ({"summary": {"correct": 3}}, {"summary": {"correct": 2}}),
+        ({"metrics": {"correct": {"mean": 0.75}}}, {"metrics": {"correct": {"mean": 0.5}}}),
+        ({"mean_correct": 0.75, "thresholds": {"correct": 0.9}}, {"mean_correct": 0.9}),
+    ],
+)
+def test_the_rows_must_give_the_stated_mean(stated, wrong):
+    assert scores(write_json("r.json", {**stated, "results": ROWS})) == RIGHT
+    with pytest.raises(InvalidInput, match="states a mean"):
+        load(write_json("r.json", {**wrong, "results": ROWS}))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"a": {"f1": 1}, "b": {"f1": 1}, "a": {"f1": 0}}', "'a' appears twice"),
+        ('{"columns": ["id", "f1"], "data": [["a"]]}', "1 values for 2 columns"),
+        ('{"columns": ["f1", "f1"], "data": [[1, 0]]}', "one name"),
+        ('{"rows": [{"id": "a", "f1": 1}, 5]}', "row 2: expected an object"),
+    ],
+)
+def test_bad_shapes(text, words):
+    with pytest.raises(InvalidInput, match=words):
+        load(write("r.json", text))
+
+
+def test_past_the_limit_of_the_search_a_path_still_serves(monkeypatch):
+    monkeypatch.setattr(search, "MAX_OBJECTS", 3)
+    write_json("r.json", {"rows": ROWS, **{key: {key: {}} for key in "wxyz"}})
+    with pytest.raises(InvalidInput, match="limit of 3"):
+        load("r.json")
+    assert scores("r.json", rows="rows") == RIGHT
+
+
+@pytest.mark.parametrize("layout", ["{}.json", "{}/out.json", "{}/.out.json", ".hidden/x/{}.json"])
+@pytest.mark.parametrize("rows", [ROWS, KEYED.values()], ids=["ids", "paths"])
+def test_one_file_for_each_case(layout, rows):
+    for id, row in zip(RIGHT, rows, strict=True):
+        write_json("run/" + layout.format(id), row)
+    assert {id.rpartition("/")[2]: score for id, score in scores("run").items()} == RIGHT
+
+
+def test_a_folder_is_held_against_its_summary_and_keeps_its_errors():
+    for id, row in {**KEYED, "e": {"error": "timed out"}}.items():
+        write_json(f"run/{id}/out.json", row)
+        write_json(f"run/{id}/settings.json", {"limit": 5, "verbose": True})
+    write_json("run/summary.json", {"accuracy": 0.75})
+    assert scores("run") == {**RIGHT, "e": None}
+    write_json("run/summary.json", {"accuracy": 0.5})
+    with pytest.raises(InvalidInput, match="states a mean"):
+        load("run")
+
+
+def test_two_kinds_of_case_file_are_told_apart_by_the_advised_glob():
+    for id, row in KEYED.items():
+        write_json(f"run/{id}/new.json", row)
+        write_json(f"run/{id}/old.json", {"correct": False})
+    with pytest.raises(InvalidInput, match="several names") as caught:
+        load("run")
+    globs = re.findall(r"'(run\S*?)'", caught.value.hint)
+    assert [fmean(scores(glob).values()) for glob in globs] == [0.75, 0]
+
+
+def test_files_of_one_case_stay_its_repeats():
+    write_json("run/1.json", ROWS[0])
+    write_json("run/2.json", WRONG[0])
+    assert len(load("run").content.runs) == 2
+
+
+def test_a_broken_case_file_is_named():
+    for id, row in KEYED.items():
+        write_json(f"run/{id}/out.json", row)
+    write("run/e/out.json", '{"correct": tr')
+    with pytest.raises(InvalidInput) as caught:
+        load("run")
+    assert str(Path("run/e/out.json")) in caught.value.where
+
+
+def test_past_the_limit_of_a_folder_a_glob_still_serves(monkeypatch):
+    monkeypatch.setattr(folders, "MAX_FILES", 3)
+    for id, row in KEYED.items():
+        write_json(f"run/{id}/out.json", row)
+    with pytest.raises(InvalidInput, match="limit of 3"):
+        load("run")
+    assert scores("run/*/out.json") == RIGHT
