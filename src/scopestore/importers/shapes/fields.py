@@ -17,7 +17,7 @@ SETTINGS = re.compile(r"(?:run)?(?:config|configuration|settings|meta|metadata|i
 _CASES = "cases|samples|examples|questions|tasks|instances|items|problems|trials|episodes"
 _CASE_COUNT = re.compile(
     rf"n|count|support|(?:n|num)?total(?:count|{_CASES})?|(?:n|num|numberof)(?:{_CASES})|"
-    r"(?:case|sample|example|question|task)count"
+    r"(?:case|sample|example|question|task)count|cases|questions|tasks|instances|problems"
 )
 _AVERAGE_WORDS = frozenset({"accuracy", "acc", "mean", "avg", "average", "rate", "std", "stderr"})
 _HOLDS_CASES = re.compile(rf"results|rows|records|testcases|{_CASES}")
@@ -82,10 +82,28 @@ def case_count(row: Mapping[str, Any]) -> int | None:
     return None
 
 
+def has_id(row: Mapping[str, Any]) -> bool:
+    """Whether a field surely names a case or is its input, as a mere `name` need not be."""
+    return any(names.key(str(key)) in (*names.STRONG_IDS, *names.INPUTS) for key in row)
+
+
+def has_tally(row: Mapping[str, Any]) -> bool:
+    """Whether a field counts verdicts, as `"failed": 2` does."""
+    return any(
+        is_number(v) and v > 1 and names.key(str(k)) in cells.VERDICTS for k, v in row.items()
+    )
+
+
 def is_totals(row: Mapping[str, Any]) -> bool:
-    """Whether an object counts, averages or holds cases. One with a verdict is itself a case."""
-    if any(_HOLDS_CASES.fullmatch(names.key(str(k))) and is_objects(v) for k, v in row.items()):
-        return True
+    return holds_cases(row) or sums_up_cases(row)
+
+
+def holds_cases(row: Mapping[str, Any]) -> bool:
+    return any(_HOLDS_CASES.fullmatch(names.key(str(k))) and is_objects(v) for k, v in row.items())
+
+
+def sums_up_cases(row: Mapping[str, Any]) -> bool:
+    """Whether an object counts or averages cases. One with a verdict is itself a case."""
     if any(is_verdict(value) and is_score_name(str(name)) for name, value in row.items()):
         return False
     return (case_count(row) or 0) > 1 or any(_is_average(str(k), v) for k, v in row.items())

@@ -64,7 +64,7 @@ def _inner_places(value: dict[str, Any]) -> list[RowPlace]:
 
 def _has_places(value: Any) -> bool:
     """Whether the one item of a list wraps rows, and is not a row itself."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or all(not isinstance(v, dict | list) for v in value.values()):
         return False
     return any(place.found.form == "list" for place in _inner_places(value))
 
@@ -138,7 +138,8 @@ def _one_case(value: dict[str, Any]) -> LocatedRows:
     if not is_totals:
         return LocatedRows([value])
     other_reading = "this is one case" if as_rows(value) is None else "its keys are cases"
-    raise InvalidInput(
+    kind = InvalidInput if fields.has_score(value) else UnknownFormat
+    raise kind(
         "this is one object of totals, with no result for each case",
         hint=f"Name the file or folder that has each case's result. If {other_reading}, add "
         f"{option('Options.rows', paths.ROOT)} to say so.",
@@ -175,8 +176,13 @@ def _is_rival(place: RowPlace, best: RowPlace) -> bool:
     if place.is_sure:
         is_scored = any(map(fields.has_score, place.found.sample))
         return is_scored or place.size >= best.size or not best.names_scored_cases
-    is_around = best.steps[: len(place.steps)] == place.steps
-    return place.size >= best.size and not is_around
+    if best.steps[: len(place.steps)] != place.steps:
+        return place.size >= best.size
+    # It lies around the best place, which may then be the checks or documents of its cases.
+    rows = place.found.sample
+    return any(
+        fields.has_id(r) and fields.has_score(r) and not fields.sums_up_cases(r) for r in rows
+    )
 
 
 def _refuse_failures_apart(failures: RowPlace, place: RowPlace) -> None:

@@ -116,8 +116,11 @@ def _place(steps: tuple[str, ...], value: Any) -> RowPlace | None:
 def _is_sure(steps: tuple[str, ...], found: FormedRows, value: Any) -> bool:
     sample = found.sample
     if found.form in ("list", "split"):
-        return not any(fields.is_totals(row) and not _is_named_case(row) for row in sample)
-    if any(map(fields.is_totals, sample)) or not any(map(fields.has_score, sample)):
+        is_case = any(fields.case_key(row) or fields.has_score(row) for row in sample)
+        return is_case and not any(map(_is_group, sample))
+    if any(fields.is_totals(row) or fields.has_tally(row) for row in sample):
+        return False
+    if not any(map(fields.has_score, sample)):
         return False
     if found.form == "trials":  # A few long lists are more likely systems or splits than cases.
         return len(value) >= max(len(trials or []) for trials in value.values())
@@ -126,9 +129,9 @@ def _is_sure(steps: tuple[str, ...], found: FormedRows, value: Any) -> bool:
     return any(map(fields.case_key, sample))
 
 
-def _is_named_case(row: Mapping[str, Any]) -> bool:
-    has_id = any(names.key(str(key)) in names.STRONG_IDS for key in row)
-    return has_id and not any(map(fields.is_objects, row.values()))
+def _is_group(row: Mapping[str, Any]) -> bool:
+    """Whether an item of a list stands for several cases, such as those of a topic."""
+    return fields.holds_cases(row) or (fields.sums_up_cases(row) and not fields.has_id(row))
 
 
 def _are_lists_of_cases(lists: Mapping[str, Any]) -> bool:
