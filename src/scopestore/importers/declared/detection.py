@@ -1,5 +1,6 @@
 """Whether JSON is of a declared format, and where its rows are."""
 
+from itertools import islice
 from typing import Any
 
 from scopestore.config import FormatEntry
@@ -9,6 +10,7 @@ from scopestore.importers.shapes import paths
 from scopestore.importers.shapes.forms import as_rows
 from scopestore.records.codec import is_record
 
+_KEYS_TRIED = 1_000  # A file that is keyed by case may have millions.
 _ROWS_TRIED = 20  # The first rows may be errors, with few fields.
 
 
@@ -21,6 +23,8 @@ def detects(entry: FormatEntry, root: Any) -> bool:
     """Whether each of the entry's `detect` paths is in the file, or in one of its first rows."""
     if root is None or is_record(root):
         return False
+    if isinstance(root, dict):
+        root = dict(islice(root.items(), _KEYS_TRIED))
     try:
         wanted = [path for path in entry.detect if not _is_in(root, path)]
         if not wanted:
