@@ -189,6 +189,7 @@ _reading_options = _stacked(
     ),
     click.option("--primary", multiple=True, metavar="SCORE", help="Judge cases by this score."),
     _pairs("--tolerance", "tolerance", "SCORE=N", "Values this close are equal.", click.FLOAT),
+    _pairs("--missing", "missing", "SCORE=VALUE", "Read this value, such as -1, as unknown."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option(
         "--from",
@@ -230,6 +231,10 @@ def reading_options(command: CommandFunction) -> CommandFunction:
         given = {name: arguments.pop(name) for name in attrs.fields_dict(Options)}
         given |= {name: dict(given[name]) for name in ("columns", "better", "tolerance")}
         given["identity"] = {key: typed(text) for key, text in given["identity"]}
+        missing: dict[str, list[str]] = {}
+        for name, value in given["missing"]:
+            missing.setdefault(name, []).append(value)
+        given["missing"] = missing
         command(*store, options=Options(**given), **arguments)
 
     return _reading_options(with_options)

@@ -35,12 +35,22 @@ class Precedent:
 
     columns: Mapping[str, ColumnReading] = attrs.field(factory=dict)
     metrics: Mapping[str, Metric] = attrs.field(factory=dict)
+    numbered_rows: int | None = None  # How many cases it has, if only row numbers name them.
 
     @classmethod
     def of(cls, run: Run) -> Self:
         metrics = dict.fromkeys(run.score_names(), Metric(better="higher")) | (run.metrics or {})
         columns = run.source and run.source.columns
-        return cls(dict.fromkeys(metrics, ColumnReading(role="score")) | (columns or {}), metrics)
+        readings = dict.fromkeys(metrics, ColumnReading(role="score")) | (columns or {})
+        return cls(readings, metrics, numbered_rows(run))
+
+
+def numbered_rows(run: Run) -> int | None:
+    """Return how many rows a run's table had, if no column named its cases; otherwise None."""
+    columns = run.source and run.source.columns
+    if not columns or any(reading.role == "id" for reading in columns.values()):
+        return None
+    return len(run.cases) if run.cases.column("id")[:1] == ["row 1"] else None
 
 
 @attrs.frozen

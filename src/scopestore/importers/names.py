@@ -36,6 +36,11 @@ INPUTS = _words("question query input problem instruction userinput text prompt"
 TASK_COUNTS = _words("calls toolcalls turns steps extrareads rework retries contextfallbacks")
 SECRETS = _words("apikey secret secretkey password authorization accesstoken authtoken cookie")
 OUTCOMES = _words("outcome status state")
+# What tells apart the rows that share an id: a part of the case, or the set that it is from.
+ID_PARTS = _words("""
+    turn turnid turnindex turnidx turnnumber part subquestion subquestionid subtask subtaskid hop
+    dataset benchmark subset suite task taskname subject category language lang split""")
+_SYSTEMS = _words("method approach algorithm strategy pipeline engine experiment config arm llm")
 
 LONGEST_LABEL = 80
 
@@ -79,11 +84,22 @@ _LOWER = _words("""
     failure failures incorrect wrong toxicity toxic hallucination hallucinations hallucinated
     violations regret distance rank unsafe harmful jailbreak jailbroken timedout falsepositive
     falsenegative attacksuccess attacksuccessrate""")
+# What judges rate. These count only in a name that has no word for the other direction.
+_RATED_HIGHER = _words("""
+    hit hits grounded faithful relevant helpful coherent truthful factual completeness conciseness
+    consistency factuality truthfulness harmlessness safety adherence clarity readability
+    usefulness professionalism""")
+_RATED_LOWER = _words("""
+    bias biased harm harmfulness maliciousness violence unfairness profanity noisesensitivity""")
 _JUDGES = _words("judge llm eval grader final overall total")
 # Words that qualify a score without changing which way is better.
 _QUALIFIER = re.compile(
-    r"\d+|top\d*|at|k|l|score|rate|ratio|mean|avg|average|pct|percent|value|norm|normalized|"
+    r"v?\d+|top\d*|at\d*|k|l|score|rate|ratio|mean|avg|average|pct|percent|value|norm|normalized|"
     r"strict|flexible|macro|micro|train|val|valid|validation|test|eval"
+)
+# Between the words of `costUsd`, `latencyMS`, `f1Score` and `BLEUScore`, but not in `nDCG`.
+_CAMEL_JOINT = re.compile(
+    r"(?<=[a-z0-9])(?=[A-Z][a-z]|ID$)|(?<=[a-z]{4})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 )
 _NEGATIONS = _words("no not non neg negative anti inverse without")
 _COUNTS = _words("""
@@ -119,7 +135,8 @@ def matching(name: str, known: Collection[str]) -> str | None:
 
 
 def words(header: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID$|Id$)", " ", header)
+    """Return a name's words in lower case, split at camelCase and at any punctuation."""
+    spaced = _CAMEL_JOINT.sub(" ", header)
     return re.findall(r"[^\W_]+", spaced.casefold()) or [""]
 
 
@@ -142,7 +159,22 @@ def direction(header: str) -> Direction:
             return "lower"
         if word in _HIGHER:
             return "higher"
+    rated = {key(header), head}
+    if rated & set(_RATED_LOWER) and not set(parts) & {*_HIGHER, *_RATED_HIGHER}:
+        return "lower"
+    if rated & set(_RATED_HIGHER) and not set(parts) & {*_LOWER, *_RATED_LOWER, "cache"}:
+        return "higher"
     return "higher" if "score" in parts and head in ("", *_JUDGES) else "unknown"
+
+
+def has_judging_word(header: str) -> bool:
+    """Whether any word of a name is one for a score, as in `correct_price`."""
+    return bool(set(words(header)) & {*_HIGHER, *_LOWER, "score"})
+
+
+def is_system(header: str) -> bool:
+    """Whether a column would name a system or one of its settings."""
+    return IDENTITY.get(key(header), "").startswith(("config", "code")) or key(header) in _SYSTEMS
 
 
 def is_count(header: str) -> bool:

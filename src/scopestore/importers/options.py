@@ -40,6 +40,12 @@ def _several(names: str | Sequence[str]) -> Sequence[str]:
     return (names,) if isinstance(names, str) else names
 
 
+def _as_texts(values: float | str | Sequence[float | str]) -> list[str]:
+    if isinstance(values, str) or not isinstance(values, Collection):
+        values = [values]
+    return sorted({str(value).strip().removesuffix(".0") for value in values})
+
+
 def _check_choice(word: str, what: str, allowed: Sequence[str]) -> None:
     if word not in allowed:
         raise InvalidInput(f"{quoted(word)} is not a {what}", hint=suggestion(word, allowed))
@@ -56,6 +62,8 @@ class Options:
         better: Which way is better for each named score, such as `{"loss": "lower"}`.
         primary: The score, or scores, to mark as primary in place of any others.
         tolerance: For each named score, how close two values must be to count as equal.
+        missing: For each named score of a table, the value or values that stand for unknown, such
+            as `{"rating": -1}`.
         identity: Fields to set on the run, by path, such as `{"config.model": "small-2"}`.
         shards: Whether the files are parts of one run, and not repeats.
         split_by: The column that names the system, in a table that holds several.
@@ -76,6 +84,7 @@ class Options:
     better: Mapping[str, Direction] = attrs.field(factory=dict)
     primary: Sequence[str] = attrs.field(default=(), converter=_several)
     tolerance: Mapping[str, float] = attrs.field(factory=dict)
+    missing: Mapping[str, float | str | Sequence[float | str]] = attrs.field(factory=dict)
     identity: Mapping[str, Any] = attrs.field(factory=dict)
     shards: bool = False
     split_by: str | None = None
@@ -108,6 +117,11 @@ class Options:
     def judged(self) -> list[str]:
         """The scores that `better`, `primary` or `tolerance` name."""
         return [*self.better, *self.primary, *self.tolerance]
+
+    @property
+    def stand_ins(self) -> dict[str, list[str]]:
+        """`missing`, with each score's values as a sorted list of text."""
+        return {name: _as_texts(values) for name, values in self.missing.items()}
 
     def refuse_for_stored(self) -> None:
         """Raise if any option is set, since a stored record is not read again."""

@@ -15,6 +15,7 @@ from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.reader import Reader
 from scopestore.importers.result_file import ResultFile
+from scopestore.importers.unapplied import refuse_kept_stand_ins
 from scopestore.io import files
 from scopestore.option_names import option
 from scopestore.records.base import Sealed
@@ -92,6 +93,7 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
             repeats.refuse_doubles(parts)
         described = [attrs.evolve(p, run=with_identity(p.run, options.identity)) for p in parts]
         runs = _whole_runs(described, options, dead)
+        refuse_kept_stand_ins((part.run for part in runs), options)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
         loaded = attrs.evolve(sealed_runs(runs, options), system=label, notes=_notes(parts))
         totals = dict.fromkeys((part.file, row) for part in parts for row in part.summary_rows)

@@ -97,6 +97,7 @@ class ColumnReading(Part):
     role: str
     unit: str | None = None
     assumed: bool | None = None  # Higher is taken to be better only since this is the one score.
+    missing: list[str] | None = None  # The values that were read as unknown.
 
 
 @attrs.frozen(kw_only=True)

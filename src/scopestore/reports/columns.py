@@ -39,6 +39,8 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
         meaning = _ROLES.get(role, role.replace("_", " "))
         if reading.unit:
             meaning += f", in {reading.unit}"
+        if reading.missing:
+            meaning += f", {listed([clipped(value, 20) for value in reading.missing])} is unknown"
         rank = order.index(role) if role in order else order.index("cost") + 0.5
         groups[rank, meaning].append(clipped(name, 40))
     return "; ".join(

@@ -13,7 +13,7 @@ from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.measures.figures import counted
 from scopestore.measures.metrics.rates import RATES
-from scopestore.measures.slicing import Slice, Slicing
+from scopestore.measures.slicing import Slice, Slicing, folded
 from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, GateSection
 from scopestore.records.selections import Check, RuleResult, RuleStatus
 
@@ -183,8 +183,8 @@ def _parts(rule: GateRule, pairing: CandidatePairing) -> dict[Slice | None, bool
 
 
 def _named(word: str, slicing: Slicing) -> Slice:
-    found = [part for part in slicing.slices if part.label == word]
-    found = found or [part for part in slicing.slices if part.value == word]
+    found = [part for part in slicing.slices if part.has_label(word)]
+    found = found or [part for part in slicing.slices if folded(part.value) == folded(word)]
     if len(found) == 1:
         return found[0]
     labels = [part.label for part in found or slicing.slices]

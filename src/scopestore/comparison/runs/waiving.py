@@ -140,7 +140,7 @@ class Waiving:
         if waiver.slice is None:
             return pairing.paired
         for part in self._runs.slicing.slices:
-            if part.label == waiver.slice:
+            if part.has_label(waiver.slice):
                 rows = np.zeros(len(pairing.row_of), dtype=bool)
                 rows[part.rows] = True
                 return rows

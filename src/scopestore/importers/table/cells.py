@@ -18,6 +18,8 @@ WORDS = TRUTHS | VERDICTS
 SCORE_WORDS = WORDS | {"y": 1.0, "n": 0.0, "t": 1.0, "f": 0.0, "c": 1.0, "i": 0.0, "ok": 1.0}
 SKIPPED = frozenset({"skip", "skipped", "inconclusive"})
 ERRORED = frozenset({"error", "errored", "exception", "timeout", "timed out", "crash", "crashed"})
+NO_ERROR = UNKNOWN | {"0", "0.0", "ok", "[]", "{}", "no error"}
+NO_ERROR |= {word for word, value in TRUTHS.items() if not value}
 
 CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"}
 

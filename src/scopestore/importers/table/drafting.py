@@ -15,16 +15,16 @@ from scopestore.importers.identity import typed
 from scopestore.importers.imported import text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.samples import RepeatRows, RunDraft, SampleColumns
-from scopestore.importers.table import cells
+from scopestore.importers.table import cells, stand_ins
 from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
+from scopestore.importers.table.notes import notes_on
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
 from scopestore.records.cases import CaseOutcome
 from scopestore.records.runs import Run, Source
 
-_NO_ERROR = cells.UNKNOWN | {"false", "no", "0", "0.0", "ok", "[]", "{}", "no error"}
 _SAMPLE_ROWS = 1_000
 
 
@@ -46,7 +46,8 @@ def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> 
         RepeatRows(_repeat_label(label), rows, _identity(table, layout, rows))
         for label, rows in layout.keys.repeats.items()
     ]
-    return RunDraft(SampleColumns(fields, _texts(layout), repeats, table.summary_rows), header)
+    samples = SampleColumns(fields, _texts(layout), repeats, table.summary_rows)
+    return RunDraft(samples, header, notes=notes_on(layout, figures))
 
 
 def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Figures]:
@@ -55,10 +56,11 @@ def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Fig
     figures = {}
     for column in numeric:
         reading = layout.readings[column]
+        known = stand_ins.without(column, reading.missing) if reading.missing else column
         if reading.role == "score":
-            figures[column] = reader.score(column, percent_before=reading.unit == "%")
+            figures[column] = reader.score(known, percent_before=reading.unit == "%")
         else:
-            figures[column] = reader.amount(column, reading.unit)
+            figures[column] = reader.amount(known, reading.unit)
     return figures
 
 
@@ -156,7 +158,7 @@ def _outcomes(
     for column in layout.columns("outcome"):
         for cell in column.values:
             if cell.casefold() not in OUTCOME_WORDS:
-                as_detail = option("Options.columns", {"NAME": "detail"})
+                as_detail = option("Options.columns", {column.name: "detail"})
                 hint = f"Write answered, abstained or failed, or add {as_detail}."
                 raise table.problem(column, cell, f"{quoted(cell)} is not an outcome", hint)
         by_cell[column] = {cell: OUTCOME_WORDS[cell.casefold()] for cell in column.values}
@@ -182,7 +184,7 @@ def _errors(column: Column) -> set[str]:
 
 
 def _messages(column: Column) -> set[str]:
-    return {cell for cell in column.values if cell.casefold() not in _NO_ERROR}
+    return {cell for cell in column.values if cell.casefold() not in cells.NO_ERROR}
 
 
 def _texts(layout: Layout) -> dict[str, list[str | None]]:
@@ -203,7 +205,7 @@ def _identity(table: Table, layout: Layout, rows: Sequence[int]) -> dict[str, An
                 values[1],
                 f"{quoted(values[1])} differs from {quoted(values[0])} within one run",
                 "Give each configuration its own file, or add "
-                f"{option('Options.columns', {'NAME': 'slice'})}.",
+                f"{option('Options.columns', {column.name: 'slice'})}.",
             )
         if not values:
             continue

@@ -13,6 +13,7 @@ from scopestore.option_names import option
 
 _NOT_PLAIN = re.compile(r"[^0-9.\n]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
+_LONGEST_STAND_IN = 40
 
 
 @attrs.frozen
@@ -60,7 +61,8 @@ class FigureReader:
             values = self._scaled(column, numbers, _TO_MILLISECONDS.get(unit or "", 0))
         for cell, value in values.items():
             if value < 0:
-                hint = "Leave the cell empty if its value is unknown."
+                missing = option("Options.missing", {column.name: cell})
+                hint = f"If it stands for unknown, leave the cell empty or add {missing}."
                 raise self.table.problem(column, cell, f"{quoted(cell)} is negative", hint)
         return Figures(list(map(values.get, column.cells)), unit)
 
@@ -131,11 +133,14 @@ class FigureReader:
         if cells.number(cell, "," if decimal == "." else ".") and cells.decimal_mark(cell):
             message = f"{quoted(cell)} does not use the column's decimal mark, {quoted(decimal)}"
             return self.table.problem(column, cell, message, "Write the whole column one way.")
+        value = cell if len(cell) <= _LONGEST_STAND_IN and cell.isprintable() else "VALUE"
         return self.table.problem(
             column,
             cell,
             f"cannot read {quoted(cell)} as a number or as pass/fail",
-            "Correct it, or leave the cell empty for unknown. If the column is text, add "
+            "Correct it. If it stands for unknown, leave the cell empty or add "
+            f"{option('Options.missing', {column.name: value})}. "
+            "If the column is text, add "
             f"{option('Options.columns', {column.name: 'detail'})}.",
         )
 
@@ -155,12 +160,6 @@ def _score_words(column: Column) -> tuple[dict[str, float], dict[str, str]]:
         return scores, {}
     statuses = cells.ERRORED | cells.SKIPPED
     return scores, {value: word for value, word in words.items() if word in statuses}
-    has_statuses = scores is cells.SCORE_WORDS and not cells.TRUTHS.keys() & words.values()
-    statuses = cells.ERRORED | cells.SKIPPED if has_statuses else frozenset()
-    return (
-        {value: scores[word] for value, word in words.items() if word in scores},
-        {value: word for value, word in words.items() if word in statuses},
-    )
 
 
 def _shown_mark(column: Column) -> str | None:

@@ -3,9 +3,10 @@
 from itertools import islice
 
 from scopestore.importers import names
-from scopestore.importers.table import cells
+from scopestore.importers.table import cells, kinds
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.table import Column
+from scopestore.measures.slicing import folded
 from scopestore.records.cases import CaseOutcome
 from scopestore.records.runs import ColumnReading
 
@@ -28,21 +29,26 @@ def guess(column: Column, keys: Keys, of_tasks: bool) -> ColumnReading | None:
     """Return how to read a column; None for an empty one whose name says nothing."""
     if says_task(column) or (column.key in names.IDENTITY and _one_value_a_repeat(column, keys)):
         return ColumnReading(role="identity")
-    if names.estimated_column(column.header) and not set(column.values) - _flags(column):
+    if names.estimated_column(column.header) and kinds.is_flag(column):
         return ColumnReading(role="estimated")
     if column.key.endswith(names.SECRETS) and not _share_of_figures(column):
         return ColumnReading(role="ignore")
     if of_tasks and column.key in names.TASK_COUNTS:
         return ColumnReading(role="count")
-    return _guess_by_content(column, keys)
-
-
-def _flags(column: Column) -> set[str]:
-    return {v for v in column.values if cells.rough_value(v) in (0, 1) or cells.is_unknown(v)}
+    reading = _guess_by_content(column, keys)
+    if reading is None:
+        return None
+    is_mistaken = (
+        (reading.role == "score" and kinds.is_no_score(column))
+        or (reading.role == "latency" and kinds.holds_timestamps(column))
+        or (reading.role == "slice" and kinds.holds_error_messages(column))
+    )
+    return ColumnReading(role="detail") if is_mistaken else reading
 
 
 def _guess_by_content(column: Column, keys: Keys) -> ColumnReading | None:
-    if column.key in names.ERRORS and not _is_measured_error(column):
+    names_errors = column.key in names.ERRORS or kinds.is_failure_flag(column)
+    if names_errors and not _is_measured_error(column):
         return ColumnReading(role="error")
     if column.key in names.OUTCOMES and all(v.casefold() in OUTCOME_WORDS for v in column.values):
         return ColumnReading(role="outcome")
@@ -105,9 +111,14 @@ def _one_value_a_repeat(column: Column, keys: Keys) -> bool:
 def _is_slice(column: Column, keys: Keys) -> bool:
     cases = max(map(len, keys.repeats.values()))
     few = names.most_labels(column.header, cases)
-    if len(column.values) > few or max(map(len, column.values)) > names.LONGEST_LABEL:
+    # Several spellings may be one label, but there is no need to fold a column of prose.
+    if len(column.values) > 4 * few or max(map(len, column.values)) > names.LONGEST_LABEL:
+        return False
+    label_of = {value: folded(value) for value in column.values}
+    if len(set(label_of.values())) > few:
         return False
     if len(keys.repeats) == 1:
         return True
-    labels = {pair for pair in zip(keys.ids, column.cells, strict=True) if pair[1]}
+    pairs = zip(keys.ids, map(label_of.get, column.cells), strict=True)
+    labels = {pair for pair in pairs if pair[1]}
     return len(labels) == len({case_id for case_id, _ in labels})

@@ -7,7 +7,9 @@ import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import names
+from scopestore.importers.table import kinds
 from scopestore.importers.table.table import Column, Table
+from scopestore.measures.figures import listed
 from scopestore.option_names import option
 
 MAX_SYSTEMS = 1_000
@@ -16,7 +18,7 @@ MAX_SYSTEMS = 1_000
 def system_column(table: Table, split_by: str | None, label: str | None) -> Column | None:
     """Return the column that names the systems; None if the table is not to be split.
 
-    It is `split_by`, or else the setting, such as the model, that has `label` as a value.
+    It is `split_by`, or else the column that has `label` as a value: a setting before any other.
     """
     if split_by is not None:
         by_name = {column.name: column for column in table.columns}
@@ -28,13 +30,27 @@ def system_column(table: Table, split_by: str | None, label: str | None) -> Colu
     if label is None:
         return None
     settings = [c for c in table.columns if c.key in names.IDENTITY and len(c.values) > 1]
-    holders = [column for column in settings if label in column.values] or settings
+    systems = [c for c in table.columns if names.is_system(c.header)]
+    for candidates in (settings, systems, filter(_may_name_systems, table.columns)):
+        if holders := [column for column in candidates if label in column.cells]:
+            break
+    else:  # Splitting by the likeliest column leads to an error that lists its labels.
+        holders = settings or [column for column in systems if len(column.values) > 1]
     if len(holders) != 1:
+        example = holders[0].name if holders else "COLUMN"
+        among = f": it may be {listed([quoted(c.header) for c in holders])}" if holders else ""
         raise InvalidInput(
-            f"cannot tell which column has the system {quoted(label)}",
-            hint=f"Name it with {option('Options.split_by', 'COLUMN')}.",
+            f"cannot tell which column has the system {quoted(label)}{among}",
+            hint=f"Name it with {option('Options.split_by', example)}.",
         )
     return holders[0]
+
+
+def _may_name_systems(column: Column) -> bool:
+    is_content = kinds.is_output(column) or kinds.input_rank(column) is not None
+    is_result = column.key in names.STRONG_IDS or names.direction(column.header) != "unknown"
+    # A `prompt` with a few labels is the variant, and not the input.
+    return column.key == "prompt" or not (is_content or is_result)
 
 
 def split(table: Table, column: Column, label: str | None) -> Iterator[tuple[str, Table]]:

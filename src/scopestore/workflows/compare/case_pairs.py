@@ -10,7 +10,8 @@ import attrs
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, quoted, suggestion
-from scopestore.records.cases import Case, label_values
+from scopestore.measures.slicing import Spellings
+from scopestore.records.cases import Case
 from scopestore.records.codec import decode
 from scopestore.records.comparison import PairBy, Settings
 from scopestore.records.loaded import Loaded
@@ -94,12 +95,12 @@ class CasePairs:
     @cached_property
     def slices(self) -> dict[str, set[str]]:
         """The cases that any run puts in each slice, by `name=value`."""
-        members = defaultdict(set)
+        members, spellings = defaultdict(set), Spellings()
         for run, positions in zip(self._runs, self._positions, strict=True):
             labels = run.cases.column("slices")
             for case, position in positions.items():
                 for name, values in (labels[position] or {}).items():
-                    for value in label_values(values):
+                    for value in spellings.of(name, values):
                         members[name, value].add(case)
         return {f"{name}={value}": members[name, value] for name, value in sorted(members)}
 

@@ -19,6 +19,7 @@ from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.compare import held_out
+from scopestore.workflows.compare.sides import refuse_unpairable
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.receipts import code_beside, import_records, moves_read, receipt
 
@@ -80,6 +81,8 @@ def gate(
     loader = Loader(store, options or Options(), progress, same_cases=True)
     old = loader.load(baseline, RunSet)
     new = [found for source in candidates for found in _candidates(loader, source, old)]
+    for found in new:
+        refuse_unpairable(old.content, found.content, loader.options)
     selection = _select(
         loader, loaded_gate, old, new, Settings(deterministic=deterministic, pair_by=pair_by)
     )

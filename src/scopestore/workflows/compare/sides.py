@@ -6,9 +6,14 @@ from pathlib import Path
 import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, quoted
+from scopestore.importers.imported import numbered_rows
+from scopestore.importers.options import Options
 from scopestore.importers.samples import TABLE_FORMAT
 from scopestore.importers.systems import split_label
 from scopestore.importers.table.delimited import may_label_a_total
+from scopestore.importers.table.kinds import are_random_uuids
+from scopestore.importers.table.unnamed import refuse_unequal_lengths
+from scopestore.importers.unapplied import refuse_kept_stand_ins
 from scopestore.io import files
 from scopestore.option_names import option
 from scopestore.records.loaded import Loaded
@@ -46,7 +51,24 @@ def load_challenger(
         again = attrs.evolve(loader, hints=attrs.evolve(loader.hints, cases=ids))
         old = baseline_loader(again, baseline, challenger).load(baseline, RunSet)
     _refuse_lost_case(old, ids)
+    refuse_unpairable(old.content, new.content, loader.options)
     return old, new
+
+
+def refuse_unpairable(old: RunSet, new: RunSet, options: Options) -> None:
+    """Refuse sides whose stand-ins were not read alike, or whose ids cannot pair their cases."""
+    refuse_kept_stand_ins([*old.runs, *new.runs], options)
+    rows, other_rows = numbered_rows(old.runs[0]), numbered_rows(new.runs[0])
+    if rows and other_rows:
+        refuse_unequal_lengths(rows, other_rows)
+    id_columns = [name for name, reading in old.columns.items() if reading.role == "id"]
+    ids, others = old.runs[0].cases.column("id"), new.runs[0].cases.column("id")
+    if len(id_columns) == 1 and are_random_uuids(list(ids)) and set(ids).isdisjoint(others):
+        ignoring = option("Options.columns", {id_columns[0]: "ignore"})
+        raise NotComparable(
+            f"the runs have no case in common: {quoted(id_columns[0])} is new in each run",
+            hint=f"Read both files with {ignoring}, to pair cases by input or by row number.",
+        )
 
 
 def _refuse_lost_case(old: Loaded[RunSet], ids: Sequence[str]) -> None:

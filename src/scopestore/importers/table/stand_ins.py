@@ -1,0 +1,35 @@
+"""Values that stand in for a missing figure, such as -1 for no rating."""
+
+from collections.abc import Collection, Sequence
+
+from scopestore.importers.table import cells
+from scopestore.importers.table.table import Column
+
+_HIGH_STAND_INS = (99, 999, 9_999, 99_999)
+
+
+def without(column: Column, stand_ins: Collection[str]) -> Column:
+    """Return the column with these values left empty. `-1` matches `-1.0` too."""
+    words = {value.casefold() for value in stand_ins}
+    numbers = {cells.rough_value(value) for value in stand_ins if cells.is_number(value)}
+    found = {
+        cell
+        for cell in column.values
+        if cell.casefold() in words
+        or (cells.is_number(cell) and cells.rough_value(cell) in numbers)
+    }
+    return Column(column.header, ["" if cell in found else cell for cell in column.cells])
+
+
+def suspect(values: Sequence[float | None]) -> float | None:
+    """Return a value that looks like a stand-in: the only negative one, or a 999 far above all."""
+    distinct = set(values)
+    known = [value for value in distinct if value is not None]
+    if len(known) < 2:
+        return None
+    lowest, highest = min(known), max(known)
+    if lowest < 0 and lowest == int(lowest) and all(v >= 0 for v in known if v != lowest):
+        return lowest
+    if highest in _HIGH_STAND_INS and all(5 * v < highest for v in known if v != highest):
+        return highest
+    return None
