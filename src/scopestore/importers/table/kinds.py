@@ -135,8 +135,12 @@ def is_no_score(column: Column) -> bool:
 
 def is_flag(column: Column) -> bool:
     """Whether a column holds nothing but yes and no, in any spelling."""
-    known = (cell for cell in column.values if not cells.is_unknown(cell))
-    return all(cells.rough_value(cell) in (0, 1) for cell in known)
+    # The first cells settle most columns, without a search for the distinct values.
+    return all(map(_is_yes_or_no, column.cells[:10])) and all(map(_is_yes_or_no, column.values))
+
+
+def _is_yes_or_no(cell: str) -> bool:
+    return cells.is_unknown(cell) or cells.rough_value(cell) in (0, 1)
 
 
 def holds_timestamps(column: Column) -> bool:
@@ -183,8 +187,7 @@ def holds_error_messages(column: Column) -> bool:
     if column.key in names.SLICES:
         return False
     # An `error_type` that every row has may be a property of the case.
-    is_sparse = any(cell.casefold() in cells.NO_ERROR for cell in set(column.cells))
-    if names_a_failure(column) and is_sparse:
+    if names_a_failure(column) and cells.NO_ERROR & set(map(str.casefold, column.cells)):
         return True
     values = column.values[:_SAMPLE]
     return 2 * len(list(filter(_ERROR_MESSAGE.search, values))) >= len(values)

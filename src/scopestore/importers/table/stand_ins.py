@@ -23,11 +23,10 @@ def without(column: Column, stand_ins: Collection[str]) -> Column:
 
 def suspect(values: Sequence[float | None]) -> float | None:
     """Return a value that looks like a stand-in: the only negative one, or a 999 far above all."""
-    distinct = set(values)
-    known = [value for value in distinct if value is not None]
-    if len(known) < 2:
+    known = [value for value in values if value is not None]
+    lowest, highest = min(known, default=0), max(known, default=0)
+    if lowest == highest:
         return None
-    lowest, highest = min(known), max(known)
     if lowest < 0 and lowest == int(lowest) and all(v >= 0 for v in known if v != lowest):
         return lowest
     if highest in _HIGH_STAND_INS and all(5 * v < highest for v in known if v != highest):
