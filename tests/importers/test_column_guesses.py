@@ -8,7 +8,7 @@ import pytest
 
 from scopestore import Options, Run
 from scopestore.importers.names import direction, words
-from scopestore.measures.slicing import near_twins
+from scopestore.measures.spellings import near_twins
 from tests.builders import write
 from tests.importers.test_columns import directions, load, read, roles
 

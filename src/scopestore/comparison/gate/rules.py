@@ -13,7 +13,8 @@ from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.measures.figures import counted
 from scopestore.measures.metrics.rates import RATES
-from scopestore.measures.slicing import Slice, Slicing, folded
+from scopestore.measures.slicing import Slice, Slicing
+from scopestore.measures.spellings import folded
 from scopestore.records.gates import DEFAULT_MIN_CASES, Gate, GateRule, GateSection
 from scopestore.records.selections import Check, RuleResult, RuleStatus
 

@@ -10,7 +10,7 @@ from scopestore.importers.table.figures import Figures
 from scopestore.importers.table.layout import Layout
 from scopestore.importers.table.table import Column
 from scopestore.measures.figures import counted
-from scopestore.measures.slicing import near_twins
+from scopestore.measures.spellings import near_twins
 from scopestore.option_names import option
 
 _SAMPLE = 1_000

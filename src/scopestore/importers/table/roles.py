@@ -6,7 +6,7 @@ from scopestore.importers import names
 from scopestore.importers.table import cells, kinds
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.table import Column
-from scopestore.measures.slicing import folded
+from scopestore.measures.spellings import folded
 from scopestore.records.cases import CaseOutcome
 from scopestore.records.runs import ColumnReading
 

@@ -10,7 +10,7 @@ import attrs
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, quoted, suggestion
-from scopestore.measures.slicing import Spellings
+from scopestore.measures.spellings import Spellings
 from scopestore.records.cases import Case
 from scopestore.records.codec import decode
 from scopestore.records.comparison import PairBy, Settings
