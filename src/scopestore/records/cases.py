@@ -13,6 +13,8 @@ from scopestore.records.converter import Rows
 CaseOutcome = Literal["answered", "abstained", "failed"]
 Tokens = float | dict[str, float | None] | None
 
+CLASS_SLICE = "class"  # Groups predictions by their label, so that accuracy on it is recall.
+
 _PARTS = {
     "latency_ms": {"latency", "latency_ms"},
     "tokens": {"tokens"}
@@ -40,12 +42,19 @@ class Case(Part):
     input_digest: str | None = None
     cached: bool | None = None  # Replayed from the tool's cache, so no new evidence.
     retrieval: dict[str, Any] | None = None
+    label: str | float | None = None  # The true class or number, or a digest of the true text.
+    prediction: str | float | None = None
+    probability: float | None = None  # Of the run's positive class.
+    parts: dict[str, list[float]] | None = None  # By metric: the amounts that it sums over cases.
+    weight: float | None = None
+    cluster: str | None = None
 
     def check(self) -> None:
         if not self.id:
             raise InvalidValue("a case id cannot be empty").inside("id")
         refuse_negative("latency_ms", self.latency_ms)
         refuse_negative("cost", self.cost)
+        refuse_negative("weight", self.weight)
 
 
 class Cases(Rows[Case]):
@@ -61,7 +70,7 @@ class Cases(Rows[Case]):
         return set().union(*filter(None, self.column("scores")))
 
     def are_sound(self) -> bool:
-        amounts = chain.from_iterable(map(self.column, ("latency_ms", "cost")))
+        amounts = chain.from_iterable(map(self.column, ("latency_ms", "cost", "weight")))
         return (
             super().are_sound()
             and all(self.column("id"))

@@ -9,7 +9,14 @@ import attrs
 from scopestore.canonical import canonical_bytes
 from scopestore.errors import NotComparable, quoted
 from scopestore.records.base import set_fields
-from scopestore.records.runs import ColumnReading, Metric, Run, ScoreRule, resolve_rules
+from scopestore.records.runs import (
+    ColumnReading,
+    Metric,
+    Predictions,
+    Run,
+    ScoreRule,
+    resolve_rules,
+)
 
 
 @attrs.frozen
@@ -33,6 +40,10 @@ class RunSet:
 
     def rules(self) -> dict[str, ScoreRule]:
         return resolve_rules(self.score_names, self.metrics)
+
+    @property
+    def predictions(self) -> Predictions | None:
+        return next((run.predictions for run in self.runs if run.predictions), None)
 
     @property
     def columns(self) -> dict[str, ColumnReading]:

@@ -13,15 +13,25 @@ if TYPE_CHECKING:
     from scopestore.importers.options import Options
 
 Direction = Literal["higher", "lower", "unknown"]
+PredictionKind = Literal["classes", "numbers", "text"]
 
 
 @attrs.frozen(kw_only=True)
 class Metric(Part):
-    """How to judge one score."""
+    """How to judge one score, and how it is worked out if the cases do not list it.
+
+    Attributes:
+        formula: A name in the table of formulas, such as "macro_f1" or "ratio".
+        of: The class that the formula is about, or the two figures of a ratio.
+        signature: The settings of the program that counted the cases' `parts`.
+    """
 
     better: Direction | None = None
     primary: bool | None = None
     tolerance: float | None = None
+    formula: str | None = None
+    of: list[str] | None = None
+    signature: str | None = None
 
     def check(self) -> None:
         refuse_negative("tolerance", self.tolerance)
@@ -34,6 +44,8 @@ class ScoreRule:
     better: Direction
     primary: bool
     tolerance: float | None
+    formula: str | None = None
+    of: tuple[str, ...] = ()
 
 
 def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, ScoreRule]:
@@ -48,6 +60,8 @@ def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict
             better=metric.better or "higher",
             primary=metric.better != "unknown" and (bool(metric.primary) or not any_marked),
             tolerance=metric.tolerance,
+            formula=metric.formula,
+            of=tuple(metric.of or ()),
         )
         for name, metric in metrics.items()
     }
@@ -55,6 +69,14 @@ def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict
         rules, key=lambda name: (not rules[name].primary, rules[name].better == "unknown")
     )
     return {name: rules[name] for name in order}
+
+
+@attrs.frozen(kw_only=True)
+class Predictions(Part):
+    """What a run's cases predict. Of two classes, `positive` is the one to detect."""
+
+    kind: PredictionKind
+    positive: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -147,6 +169,7 @@ class Run(Record):
     recorded_at: str | None = None
     source: Source | None = None
     reported: dict[str, Any] | None = None
+    predictions: Predictions | None = None
 
     @staticmethod
     def from_rows(
