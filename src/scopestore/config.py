@@ -105,6 +105,15 @@ class AuditConfig(Part):
 
 
 @attrs.frozen(kw_only=True)
+class RatioEntry(Part):
+    """A metric of one's own: the sum of one figure of the cases, over the sum of another."""
+
+    numerator: str
+    denominator: str
+    better: Literal["higher", "lower"]
+
+
+@attrs.frozen(kw_only=True)
 class Policy(Part):
     """How a team compares runs: what it would otherwise repeat on every command line."""
 
@@ -126,6 +135,7 @@ class Policy(Part):
 @attrs.frozen(kw_only=True)
 class CompareConfig(Policy):
     baselines: dict[str, Policy] = attrs.field(factory=dict)
+    ratios: dict[str, RatioEntry] = attrs.field(factory=dict)
 
 
 @attrs.frozen(kw_only=True)

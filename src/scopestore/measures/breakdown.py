@@ -66,6 +66,10 @@ class Breakdown:
             return [rate.name for rate in rates]
         return []
 
+    def names_on(self, part: Slice) -> list[str]:
+        """Return the names of the figures that say something about a slice."""
+        return [name for name in self.names if self._metrics[name].applies_to(part)]
+
     def figure(self, name: str, part: Slice | None = None) -> Figure:
         metric = self._metrics[name]
         return _figure(metric.on(part.rows) if part else metric)

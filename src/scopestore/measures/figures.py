@@ -23,6 +23,11 @@ def rounded(value: float | None) -> float | None:
     return None if value is None else float(f"{value:.{_STORED_DIGITS}g}") + 0.0
 
 
+def roughly(value: float) -> float:
+    """Round to 6 significant digits, for a figure whose last bits depend on the order of sums."""
+    return float(f"{value:.6g}") + 0.0
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -55,6 +55,7 @@ class Grid:
                 hint="Check that the repeats hold the same cases, or ignore some columns.",
             )
         self._rows = list(map(row_of.rows, runs))
+        self._results: dict[str, Matrix] = {}
         self.replayed: Mask = np.zeros(self._shape, dtype=bool)
         if len(runs) > 1 and any(any(run.cases.column("cached")) for run in runs):
             self.replayed = self._replayed()
@@ -74,6 +75,12 @@ class Grid:
     def score(self, name: str) -> Matrix:
         """Return a score's values. Whatever was logged for a case that errored is left out."""
         return self._answered(self._matrix(name, lambda cases: cases.scores(name)))
+
+    def results(self, name: str, read: Callable[[Cases], Sequence[float | None]]) -> Matrix:
+        """Return what `read` gives for each case that did not error. It is kept under `name`."""
+        if name not in self._results:
+            self._results[name] = self._answered(self._matrix(name, read))
+        return self._results[name]
 
     def resource(self, name: str) -> Matrix:
         """Return a resource's values. A failed case has no latency, but what it cost counts."""

@@ -23,7 +23,7 @@ class MarginTest:
         if test.interval is None:
             return None
         low, high = test.interval
-        error = (high - low) / 2 / float(special.stdtrit(test.cases - 1, 0.975))
+        error = (high - low) / 2 / float(special.stdtrit(test.units - 1, 0.975))
         return cls(test, error**2, scale, level)
 
     @property
@@ -36,8 +36,9 @@ class MarginTest:
         room = self._allowed(margin) - self.test.run_variance
         if room <= 0:
             return None
-        per_case = self.spread * self.test.cases
-        return (per_case + math.sqrt(per_case**2 + 16 * room * self.scale**2)) / (2 * room)
+        per_unit = self.spread * self.test.units
+        units = (per_unit + math.sqrt(per_unit**2 + 16 * room * self.scale**2)) / (2 * room)
+        return units * (self.test.cases / self.test.units)
 
     def growth_of_repeats(self, margin: float) -> float | None:
         """Return how many times the repeats would clear the margin, or None if none would.
@@ -55,13 +56,13 @@ class MarginTest:
     @property
     def _variance(self) -> float:
         # A case that was not drawn could have moved by the whole range.
-        return self.spread + 4 * (self.scale / self.test.cases) ** 2 + self.test.run_variance
+        return self.spread + 4 * (self.scale / self.test.units) ** 2 + self.test.run_variance
 
     @property
     def _critical(self) -> float:
         of_runs = self.test.run_variance / self._variance
         degrees = 1 / (
-            (1 - of_runs) ** 2 / (self.test.cases - 1)
+            (1 - of_runs) ** 2 / (self.test.units - 1)
             + of_runs**2 / max(self.test.shift.degrees, 1)
         )
         return float(special.stdtrit(degrees, 1 - self.level / 2))

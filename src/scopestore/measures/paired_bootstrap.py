@@ -17,13 +17,13 @@ def resampled_test(old: MetricValues, new: MetricValues) -> ScoreTest | None:
     The noise is that of a paired bootstrap, plus what the runs' own figures vary by.
     """
     cases, runs = len(old.values), [side.run_figures() for side in (old, new)]
-    if cases < 2 or old.value is None or new.value is None:
+    if old.units < 2 or old.value is None or new.value is None:
         return None
     before, after = old.resampled(), new.resampled()
     if not np.isfinite([before, after]).all():  # So few tasks pass that a draw may have none.
         return None
     variance, difference = float((after - before).var(ddof=1)), new.value - old.value
-    half = float(special.stdtrit(cases - 1, 0.975)) * math.sqrt(variance)
+    half = float(special.stdtrit(old.units - 1, 0.975)) * math.sqrt(variance)
     repeated = [figures for figures in runs if len(figures) > 1]
     return ScoreTest(
         cases=cases,
@@ -31,9 +31,10 @@ def resampled_test(old: MetricValues, new: MetricValues) -> ScoreTest | None:
         challenger=new.value,
         effect=difference,
         interval=(difference - half, difference + half),
+        units=old.units,
         case_variance=variance,
         run_variance=sum(statistics.variance(own) / len(own) for own in repeated),
         shift=Shift(degrees=sum(len(own) - 1 for own in repeated)),
         continuity=0.0,
-        flips=None,
+        swaps=None,
     )

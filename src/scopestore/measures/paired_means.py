@@ -9,10 +9,12 @@ import attrs
 import numpy as np
 from scipy import special
 
-from scopestore.measures.binomial import mcnemar_margin, mcnemar_p
-from scopestore.measures.grid import Matrix, Vector, counts, known, means, spread
+from scopestore.measures.design import PLAIN, Design
+from scopestore.measures.grid import Matrix, counts, known, means, spread
+from scopestore.measures.intervals import Spread
 from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.run_shifts import Shift, estimate_shift, shift_weight
+from scopestore.measures.swaps import SwapTest, swap_test
 
 _POWER = 0.8
 
@@ -26,11 +28,13 @@ class ScoreTest:
     challenger: float
     effect: float  # The mean difference, with each case's taken as zero within the tolerance.
     interval: tuple[float, float] | None
+    units: float  # How many independent cases or clusters of equal weight the cases are worth.
     case_variance: float
     run_variance: float
     shift: Shift
     continuity: float
-    flips: tuple[int, int] | None  # Gained and lost, where the test is McNemar's.
+    swaps: SwapTest | None  # It takes the place of the normal approximation.
+    beyond_mean: float = 0.0  # What a formula's figure moved by, besides the `effect` on a mean.
 
     @property
     def variance(self) -> float:
@@ -45,8 +49,8 @@ class ScoreTest:
 
     @property
     def p(self) -> float:
-        if self.flips:
-            return mcnemar_p(*self.flips)
+        if self.swaps:
+            return self.swaps.p
         if not self.variance:
             return 1.0
         statistic = max(0.0, abs(self.effect) - self.continuity) / math.sqrt(self.variance)
@@ -54,8 +58,8 @@ class ScoreTest:
 
     def noise(self, level: float) -> float:
         """The smallest difference that is significant at a level."""
-        if self.flips:
-            return mcnemar_margin(sum(self.flips), level) / self.cases
+        if self.swaps:
+            return self.swaps.noise(level)
         critical = -float(special.stdtrit(self.degrees, level / 2))
         return critical * math.sqrt(self.variance) + self.continuity
 
@@ -76,18 +80,26 @@ def score_test(
     tolerance: float = 0.0,
     pass_fail: bool = False,
     least_shift: Shift | None = None,
+    design: Design = PLAIN,
+    by_swaps: bool = False,
 ) -> ScoreTest | None:
-    """Test one score, or return None if no case has it on both sides."""
-    paired = known(baseline) & known(challenger)
-    cases = int(paired.sum())
+    """Test one score, or return None if no case has it on both sides.
+
+    With clusters, each is tested as one case. One run a side is tested by swaps if it is
+    pass/fail, weighted or clustered, or `by_swaps` asks for it.
+    """
+    paired = design.counted(known(baseline) & known(challenger))
+    design = design.on(paired)
     old, new = baseline[paired], challenger[paired]
-    before, after = MEAN_OVER_CASES.figure(old), MEAN_OVER_CASES.figure(new)
+    before, after = (MEAN_OVER_CASES.figure(side, weights=design.weights) for side in (old, new))
     if before is None or after is None:
         return None
-    old_means, new_means = means(old), means(new)
+    old, new, unit_weights = design.by_unit(old), design.by_unit(new), design.unit_weights
+    units = len(old)
+    relative = 1.0 if unit_weights is None else unit_weights / unit_weights.mean()
     old_repeats, new_repeats = counts(old), counts(new)
-    differences = new_means - old_means
-    effects = np.where(np.abs(differences) > tolerance, differences, 0.0)
+    differences = means(new) - means(old)
+    effects = relative * np.where(np.abs(differences) > tolerance, differences, 0.0)
 
     pooled = np.hstack([old, new])
     ranges = spread(pooled)
@@ -102,27 +114,23 @@ def score_test(
     if shift.variance:
         run_variance = shift.variance * (shift_weight(old) + shift_weight(new))
     # Few, lumpy values are far from normal, above all when one side has more repeats.
-    step = 1.0 if pass_fail else float(ranges[old_repeats != new_repeats].max(initial=0.0))
-    single = pass_fail and bool((weights == 2).all())
+    step = float(ranges[old_repeats != new_repeats].max(initial=0.0))
+    if pass_fail and design.clusters is None:
+        step = 1.0
+    swaps = None
+    if (weights == 2).all() and (pass_fail or by_swaps or not design.is_plain):
+        swaps = swap_test(effects / units, 1 / units if pass_fail else None)
+    across = Spread.of(differences, unit_weights)
     return ScoreTest(
-        cases=cases,
+        cases=int(paired.sum()),
         baseline=before,
         challenger=after,
         effect=float(effects.mean()),
-        interval=paired_interval(differences),
-        case_variance=float((variances * weights).sum()) / cases**2,
+        interval=across.around(float((relative * differences).mean())),
+        units=across.units,
+        case_variance=float((variances * weights * relative**2).sum()) / units**2,
         run_variance=run_variance,
         shift=shift,
-        continuity=step * float(weights.mean()) / (2 * cases),
-        flips=(int((effects > 0).sum()), int((effects < 0).sum())) if single else None,
+        continuity=step * float(weights.mean()) / (2 * units),
+        swaps=swaps,
     )
-
-
-def paired_interval(differences: Vector) -> tuple[float, float] | None:
-    """The 95% t interval across cases: what to expect on new cases like these."""
-    cases = len(differences)
-    if cases < 2:
-        return None
-    mean = float(differences.mean())
-    half = float(special.stdtrit(cases - 1, 0.975) * differences.std(ddof=1)) / math.sqrt(cases)
-    return mean - half, mean + half

@@ -6,6 +6,7 @@ import numpy as np
 from scopestore.errors import IncompleteEvidence
 from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Mask, Matrix
+from scopestore.measures.metrics.scores import score_of
 from scopestore.records.run_sets import RunSet
 
 
@@ -35,7 +36,7 @@ def disagreements(run_set: RunSet) -> list[Disagreement]:
         ("outcome", words[np.nan_to_num(outcomes, nan=3).astype(int)], _differ(outcomes, 0, layout))
     ]
     for name, rule in run_set.rules().items():
-        scores = layout.score(name)
+        scores = score_of(layout, name, rule).values
         tolerance = grid.float_noise(scores) if rule.tolerance is None else rule.tolerance
         shown = np.where(np.isnan(scores), np.array(None), scores)
         columns.append((name, shown, _differ(scores, tolerance, layout)))

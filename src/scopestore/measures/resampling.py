@@ -18,6 +18,10 @@ class Draws:
     group_of: Counts
     weights: Matrix
 
+    def of_cases(self, cluster_of: Counts) -> "Draws":
+        """Return draws of clusters as draws of their cases."""
+        return Draws(self.group_of[cluster_of], self.weights)
+
     def ratios(self, above: Vector, below: Vector) -> Vector:
         """Return one sum over cases divided by another, in each draw."""
         top, bottom = (self.weights @ np.bincount(self.group_of, part) for part in (above, below))

@@ -31,7 +31,10 @@ def counted_as(metric: MetricValues, runs: Grid, results: Mask, worst: float) ->
     """Return the metric with these results set to `worst`.
 
     In a figure per correct task they become attempts that did not pass, at what they used.
+    A formula has no worst result, so its figure becomes unknown.
     """
+    if metric.formula:
+        return attrs.evolve(metric, due=metric.filled | results, is_score=False)
     if metric.beside:
         results = results & runs.listed
         used = runs.resource(METRICS[metric.name].source)

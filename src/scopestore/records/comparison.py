@@ -13,7 +13,7 @@ from scopestore.records.converter import NOT_STORED
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import ColumnReading, Direction, Metric
+from scopestore.records.runs import ColumnReading, Direction, Metric, Predictions
 from scopestore.records.waivers import Waived, Waiver
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
@@ -82,6 +82,7 @@ class CaseTest(Part):
     real: bool
     expected: float | None = None
     p: float | None = None
+    of_clusters: bool | None = None  # It counts clusters, and not their cases.
 
 
 @attrs.frozen(kw_only=True)
@@ -147,6 +148,16 @@ class RankChange(Part):
     item: str
     baseline: int | None
     challenger: int | None
+
+
+@attrs.frozen(kw_only=True)
+class Confusion(Part):
+    """How many cases of one class each side took for another, as a mean over its repeats."""
+
+    label: str
+    predicted: str
+    baseline: float
+    challenger: float
 
 
 @attrs.frozen(kw_only=True)
@@ -262,3 +273,5 @@ class RunComparison(Comparison):
     task_figures: list[TaskFigure] | None = None
     ranks: list[RankChange] | None = None
     waived: list[Waived] | None = None
+    predictions: Predictions | None = None
+    confusions: list[Confusion] | None = None

@@ -116,6 +116,11 @@ class Gate(Record):
     def ranking(self) -> list[str]:
         return [self.rank_by] if isinstance(self.rank_by, str) else self.rank_by or []
 
+    @property
+    def metric_names(self) -> set[str]:
+        """The metrics that any rule or the ranking reads."""
+        return {*self.ranking, *(rule.metric for _, _, rule in self.rules())}
+
     def rules(self) -> Iterator[tuple[GateSection, int, GateRule]]:
         sections: dict[GateSection, list[GateRule] | None] = {
             "integrity": self.integrity,

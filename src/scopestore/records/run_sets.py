@@ -21,22 +21,24 @@ from scopestore.records.runs import (
 
 @attrs.frozen
 class RunSet:
-    """One or more repeats of one configuration."""
+    """One or more repeats of one configuration. `added` are formulas that a reader asks for."""
 
     id: str
     runs: Sequence[Run]
+    added: Mapping[str, Metric] = attrs.field(factory=dict, repr=False)
 
     def __attrs_post_init__(self) -> None:
         refuse_mixed(self.runs, [f"repeat {number + 1}" for number in range(len(self.runs))])
 
-    @property
+    @cached_property
     def metrics(self) -> dict[str, Metric]:
         """What the runs declare about each score."""
-        return {name: metric for run in self.runs for name, metric in (run.metrics or {}).items()}
+        own = {name: metric for run in self.runs for name, metric in (run.metrics or {}).items()}
+        return {**self.added, **own}
 
     @cached_property
     def score_names(self) -> set[str]:
-        return {name for run in self.runs for name in run.score_names()}
+        return {name for run in self.runs for name in run.score_names()}.union(self.added)
 
     def rules(self) -> dict[str, ScoreRule]:
         return resolve_rules(self.score_names, self.metrics)
@@ -44,6 +46,11 @@ class RunSet:
     @property
     def predictions(self) -> Predictions | None:
         return next((run.predictions for run in self.runs if run.predictions), None)
+
+    @property
+    def case_fields(self) -> set[str]:
+        """The names of the fields that any case has."""
+        return {field for run in self.runs for field in run.cases.fields}
 
     @property
     def columns(self) -> dict[str, ColumnReading]:

@@ -51,14 +51,19 @@ class ScoreRule:
 def resolve_rules(scores: Iterable[str], declared: Mapping[str, Metric]) -> dict[str, ScoreRule]:
     """Return each score's rule, primary scores first.
 
-    Where none is marked as primary, all that have a direction are.
+    Where none is marked as primary, all that have a direction are; but a formula only where no
+    score that the cases list has one.
     """
     metrics = {name: declared.get(name, Metric()) for name in sorted(scores)}
-    any_marked = any(metric.primary for metric in metrics.values())
+    directed = [name for name, metric in metrics.items() if metric.better != "unknown"]
+    if any(metric.primary for metric in metrics.values()):
+        primary = {name for name in directed if metrics[name].primary}
+    else:
+        primary = {name for name in directed if not metrics[name].formula} or set(directed)
     rules = {
         name: ScoreRule(
             better=metric.better or "higher",
-            primary=metric.better != "unknown" and (bool(metric.primary) or not any_marked),
+            primary=name in primary,
             tolerance=metric.tolerance,
             formula=metric.formula,
             of=tuple(metric.of or ()),

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from scopestore.measures.formulas.inputs import class_name
 from scopestore.records.base import set_fields
 from scopestore.records.cases import is_estimate, total_of
 from scopestore.reports.markup import code, fitted
@@ -117,11 +118,21 @@ def _figures(attempt: Attempt) -> dict[str, str]:
         "latency_ms": case.latency_ms,
         "cost": case.cost,
         "tokens": total_of(case.tokens),
+        "probability": case.probability,
+        "weight": case.weight,
     }
     words = {
         "outcome": "error" if case.outcome == "failed" else case.outcome,
         "cached": "yes" if case.cached else None,
+        "cluster": case.cluster,
     }
+    if case.label is not None and not case.parts:  # With parts, it is the digest of a text.
+        words["label"] = class_name(case.label)
+    if case.prediction is not None:
+        words["prediction"] = class_name(case.prediction)
+    for name, parts in (case.parts or {}).items():
+        if len(parts) == 2:
+            words[name] = f"{parts[0]:.6g}/{parts[1]:.6g}"
     return {name: word for name, word in words.items() if word} | {
         name: f"{estimate_mark(is_estimate(name, case.estimated))}{amount:.6g}"
         for name, amount in amounts.items()

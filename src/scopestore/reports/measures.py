@@ -28,7 +28,9 @@ def measures_json(figures: Breakdown) -> dict[str, Any]:
                 "slice": part.name,
                 "value": part.value,
                 "cases": len(part.rows),
-                "measures": [attrs.asdict(figures.figure(name, part)) for name in figures.names],
+                "measures": [
+                    attrs.asdict(figures.figure(name, part)) for name in figures.names_on(part)
+                ],
             }
             for part in figures.slices
         ],
@@ -83,16 +85,18 @@ def _slices(page: Page, figures: Breakdown, repeated: bool, full: bool) -> None:
     if full:
         for part in figures.slices:
             page.gap()
-            rows = [(name, figures.figure(name, part)) for name in figures.names]
+            rows = [(name, figures.figure(name, part)) for name in figures.names_on(part)]
             _table(page, f"{part.label} ({len(part.rows):,})", rows, repeated)
     elif figures.slices and figures.names:
         page.gap()
-        name, shown = figures.names[0], figures.slices[:_MOST_SLICES]
+        name = figures.names[0]
+        parts = [part for part in figures.slices if name in figures.names_on(part)]
+        shown = parts[:_MOST_SLICES]
         rows = [
             (f"{part.label} ({len(part.rows):,})", figures.figure(name, part)) for part in shown
         ]
         _table(page, f"{name} by slice", rows, repeated)
-        hidden = len(figures.slices) - len(shown)
+        hidden = len(parts) - len(shown)
         more = f" for these and {hidden:,} more" if hidden else ""
         page.line(f"--full has every measure{more}.", "dim")
 

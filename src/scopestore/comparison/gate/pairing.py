@@ -34,8 +34,8 @@ class CandidatePairing:
         rules = judging_rules(baseline, self.candidate, settings.metrics or {})
         self.run_pairing = pair(baseline, self.candidate, rules, settings.deterministic)
         rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
-        self.old = RunMetrics(self.run_pairing.baseline, rules)
-        self.new = RunMetrics(self.run_pairing.challenger, rules)
+        self.old = RunMetrics(self.run_pairing.baseline, rules, self.run_pairing.design)
+        self.new = RunMetrics(self.run_pairing.challenger, rules, self.run_pairing.design)
         self._replaced: dict[str, tuple[MetricValues, MetricValues]] = {}
 
     def with_values(self, metric: str, old: MetricValues, new: MetricValues) -> Self:
@@ -108,7 +108,7 @@ class CandidatePairing:
     def contrasts(self, metric: str, parts: list[Slice | None]) -> Iterator[Contrast | None]:
         """Yield the test of each part, not yet corrected for the others, or None if it has none."""
         paired = self.paired_metric(metric)
-        if self.old[metric].is_mean:
+        if self.old[metric].is_mean or paired.is_pooled:
             whole = contrast_for(paired)
             for part in parts:
                 if whole and part:
@@ -131,4 +131,4 @@ class CandidatePairing:
             if known.name == old.name:
                 return known
         is_exact = self.run_pairing.deterministic and not is_built_on(metric, "latency_ms")
-        return settled(paired_metric("resource", old, new), is_exact)
+        return settled(paired_metric("score" if old.is_score else "resource", old, new), is_exact)

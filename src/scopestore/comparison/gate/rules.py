@@ -180,7 +180,8 @@ def _parts(rule: GateRule, pairing: CandidatePairing) -> dict[Slice | None, bool
             parts = dict.fromkeys(of_that_name, False) | parts
         else:
             parts[_named(word, slicing)] = True
-    return parts
+    metric = pairing.old[rule.metric]
+    return {part: named for part, named in parts.items() if named or metric.applies_to(part)}
 
 
 def _named(word: str, slicing: Slicing) -> Slice:
@@ -200,7 +201,7 @@ def _refuse_meaningless(pairing: CandidatePairing, rule: GateRule) -> None:
             f"which way {quoted(rule.metric)} is better is unknown",
             hint=f"Add {direction_option()}.",
         ).inside("metric")
-    if rule.max_regressed is not None and old.beside:
+    if rule.max_regressed is not None and (old.beside or old.formula):
         problem = f"a single case has no {rule.metric}"
         raise InvalidValue(problem, hint="Name a score.").inside("metric")
     is_rate = any(old.name == rate.name for rate in RATES)

@@ -107,7 +107,7 @@ def _is_scorer(path: tuple[str, ...]) -> bool:
 
 def _scores_beside_the_point(pairing: CandidatePairing, gate: Gate) -> set[str]:
     """Return the scores that the gate does not read, and those that only one side has."""
-    read = {*gate.ranking, *(rule.metric for _, _, rule in gate.rules())}
+    read = gate.metric_names
     reads_passes = any(name in METRICS and METRICS[name].for_tasks for name in read)
     primary = [score.name for score in pairing.run_pairing.primary]
     if reads_passes:

@@ -13,6 +13,7 @@ from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import Notation, listed, rounded
+from scopestore.measures.formulas.names import metric_if_possible
 from scopestore.measures.metrics.table import ALIASES, METRICS, is_built_on
 from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
@@ -151,7 +152,8 @@ def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) ->
     known = {name for side in sides for name in side.names}.union(METRICS)
     named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
     for name, path in [*named, *((name, ("rank_by",)) for name in gate.ranking)]:
-        if name not in known and name not in ALIASES:
+        is_possible = any(metric_if_possible(name, side.grid.run_set) for side in sides)
+        if name not in known and name not in ALIASES and not is_possible:
             hint = suggestion(name, known)
             raise InvalidValue(f"there is no metric {quoted(name)}", hint=hint).inside(*path)
     for name in gate.ranking:
@@ -163,9 +165,8 @@ def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) ->
 
 
 def _refuse_mixed_costs(gate: Gate, sides: Sequence[RunSet]) -> None:
-    used = {*gate.ranking, *(rule.metric for _, _, rule in gate.rules())}
     units = cost_units(run for side in sides for run in side.runs)
-    if len(units) > 1 and any(is_built_on(name, "cost") for name in used):
+    if len(units) > 1 and any(is_built_on(name, "cost") for name in gate.metric_names):
         raise NotComparable(
             f"the gate looks at cost, and costs are in {listed(list(map(quoted, units)))}",
             hint="Record them all in one unit.",

@@ -4,6 +4,7 @@ An id that is only a position shifts when a case is inserted, and a case may be 
 old id. The digest of its input shows both.
 """
 
+import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -73,6 +74,11 @@ def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment
     runs = [*baseline.runs, *challenger.runs]
     changes = _input_changes(runs, settings)
     renames, edited = changes.renames, changes.edited
+    relabelled = _relabelled(runs, renames)
+    if settings.pair_by:
+        changes.reworded.update(relabelled)
+    else:
+        edited.update(relabelled)
     if edited and not (_ids(baseline.runs) & _ids(challenger.runs)) - edited and not any(renames):
         raise NotComparable(
             f"the baseline is stale: every case was edited since ({listed(sorted(edited))})",
@@ -98,9 +104,9 @@ def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment
 
 def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
     """Compare each run's inputs with those of the runs before it."""
-    changes = _InputChanges()
     if not any(any(run.cases.column("input_digest")) for run in runs):
-        return changes
+        return _InputChanges(renames=[{} for _ in runs])
+    changes = _InputChanges()
     known: Inputs = {}
     invented: set[str] = set()  # Ids that `_unused` made up. They name added cases.
     for run in runs:
@@ -124,6 +130,26 @@ def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
             changes.edited.update(differing)
         known = inputs | {id: digest for id, digest in known.items() if digest or id not in inputs}
     return changes
+
+
+def _relabelled(runs: Sequence[Run], renames: Sequence[Mapping[str, str]]) -> set[str]:
+    """Return the cases whose label is not the same in all runs."""
+    first: dict[str, str | float] = {}
+    found = set()
+    for run, renamed in zip(runs, renames, strict=True):
+        if "label" not in run.cases.fields:
+            continue
+        for own_id, label in zip(run.cases.column("id"), run.cases.column("label"), strict=True):
+            id = renamed.get(own_id, own_id)
+            if label is not None and not _is_same_label(first.setdefault(id, label), label):
+                found.add(id)
+    return found
+
+
+def _is_same_label(first: str | float, second: str | float) -> bool:
+    if isinstance(first, str) or isinstance(second, str):
+        return first == second
+    return math.isclose(first, second, rel_tol=1e-6)  # One file may have them as 32-bit numbers.
 
 
 def _renames(own: Inputs, known: Inputs) -> dict[str, str]:

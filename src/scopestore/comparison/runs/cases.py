@@ -10,9 +10,9 @@ from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Con
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing
 from scopestore.measures import grid
 from scopestore.measures.figures import rounded
-from scopestore.measures.grid import Mask
+from scopestore.measures.grid import Mask, Matrix
 from scopestore.measures.holm import holm_levels
-from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
+from scopestore.measures.metrics.run_metrics import RunMetrics
 from scopestore.measures.regressed_cases import below, largest_other_split, split_test
 from scopestore.records.comparison import AddedScore, CaseDrop, CaseLists, CaseTest
 
@@ -79,11 +79,13 @@ def added_scores(pairing: Pairing) -> list[AddedScore]:
     if not added.any():
         return []
     results = []
+    metrics = RunMetrics(pairing.challenger, pairing.challenger.run_set.rules(), pairing.design)
     for name in pairing.challenger.score_names:
-        values = pairing.challenger.score(name)[added]
-        if (mean := MEAN_OVER_CASES.figure(values)) is not None:
-            cases = int(grid.known(values).sum())
-            results.append(AddedScore(name=name, cases=cases, mean=rounded(mean)))
+        own = metrics[name].on(added)
+        if own.over_known is not None:
+            results.append(
+                AddedScore(name=name, cases=own.known_cases, mean=rounded(own.over_known))
+            )
     return results
 
 
@@ -125,7 +127,8 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
     if sum(pairing.failures.repeats) < 3:
         return []
     tests = [
-        split_test(*contrast.metric.merits, contrast.metric.tolerance) for contrast in contrasts
+        split_test(*_unit_merits(contrast.metric), contrast.metric.tolerance)
+        for contrast in contrasts
     ]
     levels = holm_levels(
         [test.p if test.expected else None for test in tests], FALSE_ALARMS * CASE_SHARE
@@ -138,6 +141,7 @@ def case_tests(pairing: Pairing, suite: Sequence[Contrast]) -> list[CaseTest]:
             p=rounded(test.p),
             real=(test.p <= level and _stands_out_from_shifts(contrast, test.regressed))
             or _breaks_without_noise(contrast.metric),
+            of_clusters=_counts_clusters(contrast.metric) or None,
         )
         for contrast, test, level in zip(contrasts, tests, levels, strict=True)
     ]
@@ -155,6 +159,20 @@ def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
 def regressed_on(score: PairedMetric) -> Mask:
     old, new = score.merits
     return below(new, old, score.tolerance)
+
+
+def _counts_clusters(score: PairedMetric) -> bool:
+    """Return whether the case test counts clusters. Without noise, none moves by chance."""
+    return score.design.clusters is not None and not _breaks_without_noise(score)
+
+
+def _unit_merits(score: PairedMetric) -> tuple[Matrix, Matrix]:
+    old, new = score.merits
+    if not _counts_clusters(score):
+        return old, new
+    paired = score.design.counted(grid.known(old) & grid.known(new))
+    design = score.design.on(paired)
+    return design.by_unit(old[paired]), design.by_unit(new[paired])
 
 
 def _breaks_without_noise(score: PairedMetric) -> bool:
@@ -185,7 +203,9 @@ def _stands_out_from_shifts(contrast: Contrast, regressed: int) -> bool:
     """
     if contrast.test.run_variance <= contrast.test.case_variance:
         return True
-    return regressed > 2 * largest_other_split(*contrast.metric.merits, contrast.metric.tolerance)
+    return regressed > 2 * largest_other_split(
+        *_unit_merits(contrast.metric), contrast.metric.tolerance
+    )
 
 
 def _dead_repeat(score: PairedMetric, failures: PairedMetric) -> DeadRepeat | None:

@@ -7,6 +7,7 @@ import attrs
 from scopestore.comparison.runs.doubts import rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.ranks import unretrieved
+from scopestore.measures.design import stated
 from scopestore.measures.figures import counted, listed
 
 _NAMED = 3
@@ -39,7 +40,11 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
     if lacking := sorted(now - before):
         text = f"Queries that the challenger's file lacks score 0: {listed(lacking)}."
         yield Caveat(text, about_challenger=True)
+    yield from _other_designs(pairing)
+    yield from _other_signatures(pairing)
+    worked_out = {s.name for s in pairing.scores if s.by_swaps and all(o.known for o in s.sides)}
     one_sided = set(pairing.baseline.score_names) ^ set(pairing.challenger.score_names)
+    one_sided -= worked_out
     if one_sided:
         yield Caveat(f"Not compared, since only one side has it: {listed(sorted(one_sided))}.")
     for name, cases in list(disputed.items())[:_NAMED]:
@@ -58,6 +63,11 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
 
 def notes(pairing: Pairing) -> Iterator[str]:
     """Yield notes on the limits of what these runs can show."""
+    if pairing.design.weights is not None:
+        yield "Scores are weighted. Counts of cases are not."
+    if pairing.design.clusters is not None:
+        clusters = len(set(pairing.design.clusters[pairing.paired].tolist()))
+        yield f"Tests and intervals count {counted(clusters, 'cluster')}, and not their cases."
     if pairing.deterministic:
         yield "The runs are deterministic, so every difference is real."
     elif max(pairing.failures.repeats) == 1:
@@ -66,6 +76,30 @@ def notes(pairing: Pairing) -> Iterator[str]:
         )
     elif min(pairing.failures.repeats) < 3:
         yield "Whole-run shifts take three repeats a side to judge well."
+
+
+def _other_designs(pairing: Pairing) -> Iterator[Caveat]:
+    """Yield a warning where the sides do not agree on weights or clusters."""
+    for field in ("weight", "cluster"):
+        old, new = stated(field, pairing.baseline), stated(field, pairing.challenger)
+        if bool(old) != bool(new):
+            side = "baseline" if old else "challenger"
+            yield Caveat(f"Only the {side} has {field}s, and they are used for both sides.")
+        elif differing := sum(
+            None not in pair and pair[0] != pair[1] for pair in zip(old, new, strict=True)
+        ):
+            cases = counted(differing, "case")
+            yield Caveat(
+                f"The {field} of {cases} differs between the sides. The baseline's is used."
+            )
+
+
+def _other_signatures(pairing: Pairing) -> Iterator[Caveat]:
+    old, new = pairing.baseline.run_set.metrics, pairing.challenger.run_set.metrics
+    for name in sorted(old.keys() & new.keys()):
+        before, after = old[name].signature, new[name].signature
+        if before and after and before != after:
+            yield Caveat(f"{name} was counted with {before} before, and with {after} now.")
 
 
 def _copies(pairing: Pairing, may_suggest: bool) -> Iterator[Caveat]:

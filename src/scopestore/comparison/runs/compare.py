@@ -5,6 +5,7 @@ import attrs
 from scopestore.comparison.runs import cases, caveats, coverage, differences, doubts, identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.predictions import confusions
 from scopestore.comparison.runs.ranks import rank_changes
 from scopestore.comparison.runs.reasons import reasons, waived_reasons
 from scopestore.comparison.runs.reported import reported_figures
@@ -35,6 +36,8 @@ def compare_runs(
     baseline, challenger = alignment.baseline, alignment.challenger
     rules = judging_rules(baseline, challenger, settings.metrics or {})
     reported = [] if settings.subset else reported_figures(baseline, challenger)
+    tested = {name for name in challenger.score_names if name in rules and rules[name].formula}
+    reported = [figure for figure in reported if figure.name not in tested]
     runs = AlignedRuns(
         baseline, challenger, rules, settings, reported, alignment.edited, edited_passes
     )
@@ -87,6 +90,8 @@ def compare_runs(
         task_figures=task_figures(pairing),
         ranks=rank_changes(baseline, challenger),
         waived=waiving.waived or None,
+        predictions=baseline.predictions,
+        confusions=confusions(pairing),
     )
 
 

@@ -192,8 +192,8 @@ def thin_repeat(pairing: Pairing) -> Iterator[Gap]:
         return
     for score in pairing.essential:
         usual, fewest = (
-            int((grid.counts(side.score(score.name).T) + side.replayed.sum(axis=0)).min())
-            for side in (pairing.baseline, pairing.challenger)
+            int((own.filled | side.replayed).sum(axis=0).min())
+            for own, side in zip(score.sides, (pairing.baseline, pairing.challenger), strict=True)
         )
         lacking = usual - fewest
         is_large_share = lacking > _MOST_MISSING_IN_A_REPEAT * usual
@@ -218,5 +218,5 @@ def _has_result(pairing: Pairing, side: grid.Grid) -> grid.Mask:
     """Return where there is a score or an error, by case and repeat, before copies are merged."""
     found: grid.Mask = (side.failed == 1) | side.replayed
     for score in pairing.essential:
-        found |= ~np.isnan(side.score(score.name))
+        found |= score.sides[side is pairing.challenger].filled
     return found

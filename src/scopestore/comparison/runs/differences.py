@@ -10,9 +10,11 @@ import attrs
 
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing
 from scopestore.measures import grid
-from scopestore.measures.figures import Notation, rounded
+from scopestore.measures.figures import Notation, roughly, rounded
+from scopestore.measures.grid import Counts
 from scopestore.measures.holm import holm_levels
-from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
+from scopestore.measures.intervals import Interval, around_equal_differences
+from scopestore.measures.paired_formulas import formula_test
 from scopestore.measures.paired_means import ScoreTest, score_test
 from scopestore.measures.run_shifts import Shift
 from scopestore.measures.slicing import Slice
@@ -43,12 +45,24 @@ class Contrast:
 
     @property
     def noise(self) -> float:
-        chance = 0.0 if self.metric.exact else self.test.noise(self.level)
+        if self.metric.exact:
+            return self.metric.least_effect
+        chance = self.test.noise(self.level)
+        if self.test.beyond_mean * self.difference > 0:
+            chance += abs(self.test.beyond_mean)
         return max(chance, self.metric.least_effect)
 
     @property
+    def interval(self) -> Interval | None:
+        """The 95% interval across cases: what to expect on new cases like these."""
+        interval = self.test.interval
+        if interval and self.metric.pass_fail and interval[1] - interval[0] < 1e-12:
+            return around_equal_differences(self.difference, self.test.units)
+        return interval
+
+    @property
     def real(self) -> bool:
-        moved = abs(self.test.effect) > self.metric.least_effect + self._rounding_error
+        moved = abs(self._effect) > self.metric.least_effect + self._rounding_error
         return moved and (self.metric.exact or self.test.p <= self.level)
 
     @property
@@ -57,13 +71,17 @@ class Contrast:
             return "none"
         if self.metric.better == "unknown":
             return "unknown"
-        return "better" if (self.test.effect > 0) == (self.metric.better == "higher") else "worse"
+        return "better" if (self._effect > 0) == (self.metric.better == "higher") else "worse"
 
     @property
     def notation(self) -> Notation:
         means = (self.test.baseline, self.test.challenger)
         visible = self.difference if self.real else self.noise
         return Notation.fitting(*means, percent=self.metric.pass_fail, visible=visible)
+
+    @property
+    def _effect(self) -> float:
+        return self.test.effect + self.test.beyond_mean
 
     @property
     def _rounding_error(self) -> float:
@@ -87,6 +105,7 @@ def slice_contrasts(suite: Sequence[Contrast], slices: Sequence[Slice]) -> list[
         for whole in suite
         if whole.metric.role == "score" and whole.metric.better != "unknown"
         for part in slices
+        if whole.metric.sides[0].applies_to(part)
     ]
     return family(contrasts, FALSE_ALARMS * SLICE_SHARE)
 
@@ -128,16 +147,17 @@ _NO_FIGURES: dict[str, Any] = {
 
 
 def _figures(contrast: Contrast) -> dict[str, Any]:
-    test = contrast.test
+    test, metric, interval = contrast.test, contrast.metric, contrast.interval
+    stored = roughly if metric.by_swaps or not metric.design.is_plain else rounded
     return {
         "cases": test.cases,
         "baseline": rounded(test.baseline),
         "challenger": rounded(test.challenger),
         "difference": rounded(contrast.difference),
         "change": contrast.change,
-        "p": None if contrast.metric.exact else rounded(test.p),
-        "noise": rounded(contrast.noise),
-        "interval": test.interval and [rounded(end) for end in test.interval],
+        "p": None if metric.exact else stored(test.p),
+        "noise": stored(contrast.noise),
+        "interval": interval and [stored(end) for end in interval],
     }
 
 
@@ -146,21 +166,33 @@ def contrast_for(
 ) -> Contrast | None:
     """Test a metric on the suite or a slice. Return None if no case has it on both sides."""
     rows = part.rows if part else slice(None)
+    if metric.is_pooled:
+        old, new = (side.on(rows) for side in metric.sides)
+        test = formula_test(old, new, metric.independent, least_shift)
+    else:
+        test = _mean_test(metric, rows, least_shift)
+    return Contrast(metric, test, FALSE_ALARMS, part) if test else None
+
+
+def _mean_test(
+    metric: PairedMetric, rows: Counts | slice, least_shift: Shift | None
+) -> ScoreTest | None:
+    baseline, challenger = metric.baseline[rows], metric.challenger[rows]
     test = score_test(
-        metric.baseline[rows],
-        metric.challenger[rows],
+        baseline,
+        challenger,
         tolerance=min(metric.float_noise, metric.tolerance),
         pass_fail=metric.pass_fail,
         least_shift=least_shift,
+        design=metric.design.on(rows),
+        by_swaps=metric.by_swaps,
     )
-    if test is None:
-        return None
-    if metric.unmerged:
-        paired = grid.known(metric.baseline[rows]) & grid.known(metric.challenger[rows])
-        old, new = (MEAN_OVER_CASES.figure(side[rows][paired]) for side in metric.unmerged)
+    if test and metric.independent:
+        paired = grid.known(baseline) & grid.known(challenger)
+        old, new = (side.on(rows).on(paired).over_known for side in metric.sides)
         if old is not None and new is not None:
-            test = attrs.evolve(test, baseline=old, challenger=new)
-    return Contrast(metric, test, FALSE_ALARMS, part)
+            return attrs.evolve(test, baseline=old, challenger=new)
+    return test
 
 
 def family(tested: Sequence[Contrast | None], alpha: float) -> list[Contrast]:

@@ -28,15 +28,31 @@ class Rescaled:
 
 
 def unconfirmed_losses(suite: Sequence[Contrast]) -> list[Contrast]:
-    """Return the primary scores with a large loss that their test is too small to confirm."""
-    return [one for one in suite if one.metric.primary and not one.real and is_large_loss(one)]
+    """Return the primary scores and the formulas with a large loss that the test cannot confirm."""
+    headlines = (one for one in suite if one.metric.primary or one.metric.is_pooled)
+    return [one for one in headlines if not one.real and is_large_loss(one)]
+
+
+def undefined(pairing: Pairing, suite: Sequence[Contrast]) -> list[str]:
+    """Return the formulas that the baseline's results define, and the challenger's do not.
+
+    A cost per solved task has none when nothing is solved.
+    """
+    tested = [contrast.metric for contrast in suite]
+    return [
+        score.name
+        for score in pairing.scores
+        if score.is_pooled and score not in tested
+        if score.sides[0].over_known is not None and score.sides[1].over_known is None
+        if score.sides[1].known
+    ]
 
 
 def rescaled(pairing: Pairing) -> list[Rescaled]:
     return [
         Rescaled(score.name, *map(grid.largest_magnitude, (score.baseline, score.challenger)))
         for score in pairing.primary
-        if _has_two_scales(score)
+        if not score.sides[0].is_worked_out and _has_two_scales(score)
     ]
 
 
@@ -61,6 +77,8 @@ def is_large_loss(contrast: Contrast) -> bool:
         return False
     if loss >= _LARGE_LOSS * scale:
         return True
+    if score.is_pooled:  # With a rare class, the interval of such a figure is too narrow to go by.
+        return False
     interval = contrast.test.interval
     cases_agree = interval is not None and (interval[0] > 0 or interval[1] < 0)
     least = _CONSISTENT_LOSS_OF_PASSES if score.pass_fail else _CONSISTENT_LOSS

@@ -8,6 +8,7 @@ import numpy as np
 from scopestore.comparison.runs.reported import reported_figures
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
+from scopestore.measures.design import Design
 from scopestore.measures.grid import Grid, Mask, Matrix
 from scopestore.measures.metrics.rates import FAILURE_RATE
 from scopestore.measures.metrics.resources import PER_CASE
@@ -33,11 +34,12 @@ class PairedMetric:
     challenger: Matrix
     pass_fail: bool
     float_noise: float
+    sides: tuple[MetricValues, MetricValues]  # With their copies: the figures are those of files.
     given_tolerance: float | None = None
     primary: bool = False
     exact: bool = False  # There is no noise, so every difference is real.
-    # Both sides with their copies, if any were merged. The figures are those of the files.
-    unmerged: tuple[Matrix, Matrix] | None = None
+    independent: tuple[Independence, Independence] | None = None  # Set if copies were merged.
+    by_swaps: bool = False  # Whether one run a side is tested by swaps, whatever its values are.
 
     @property
     def tolerance(self) -> float:
@@ -58,6 +60,15 @@ class PairedMetric:
         return offset - self.baseline, offset - self.challenger
 
     @property
+    def design(self) -> Design:
+        return self.sides[0].design
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether its figure is a formula's, so that its values only stand in for single cases."""
+        return all(side.formula for side in self.sides)
+
+    @property
     def repeats(self) -> tuple[int, int]:
         return self.baseline.shape[1], self.challenger.shape[1]
 
@@ -73,6 +84,7 @@ class Pairing:
     failures: PairedMetric
     resources: list[PairedMetric]
     claimed_deterministic: bool
+    design: Design
 
     @property
     def deterministic(self) -> bool:
@@ -111,7 +123,8 @@ def pair(
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
     _refuse_without_shared_cases(old, new)
     _refuse_without_shared_scores(old, new)
-    before, after = RunMetrics(old, rules), RunMetrics(new, rules)
+    design = Design.of(old, new)
+    before, after = RunMetrics(old, rules, design), RunMetrics(new, rules, design)
     scores = [_score(rule, before[name], after[name]) for name, rule in rules.items()]
     failure_rate = METRICS[FAILURE_RATE]
     failures = paired_metric("failure", before.measure(failure_rate), after.measure(failure_rate))
@@ -131,7 +144,7 @@ def pair(
 
     resources = [settle(resource) for resource in _resources(before, after)]
     return Pairing(
-        row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed
+        row_of, old, new, list(map(settle, scores)), settle(failures), resources, claimed, design
     )
 
 
@@ -151,7 +164,7 @@ def settled(
         metric,
         baseline=before,
         challenger=after,
-        unmerged=(metric.baseline, metric.challenger) if is_merged else None,
+        independent=(old, new) if is_merged else None,
         exact=deterministic and old.all_agree and new.all_agree,
     )
 
@@ -205,7 +218,17 @@ def _resources(old: RunMetrics, new: RunMetrics) -> Iterator[PairedMetric]:
 
 def paired_metric(role: Role, old: MetricValues, new: MetricValues) -> PairedMetric:
     pass_fail, noise = old.percent and new.percent, grid.float_noise(old.values, new.values)
-    return PairedMetric(old.name, role, old.better, old.values, new.values, pass_fail, noise)
+    return PairedMetric(
+        name=old.name,
+        role=role,
+        better=old.better,
+        baseline=old.values,
+        challenger=new.values,
+        pass_fail=pass_fail,
+        float_noise=noise,
+        sides=(old, new),
+        by_swaps=old.is_worked_out,
+    )
 
 
 def _independence(

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from scopestore.comparison.runs.cases import DeadRepeat
 from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Contrast
 from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.predictions import is_recall
 from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures import grid
 from scopestore.measures.figures import about, counted, listed
+from scopestore.measures.metrics.values import MetricValues
 from scopestore.records.comparison import CaseTest, Settings
 from scopestore.records.waivers import Waived
 
@@ -60,6 +62,8 @@ def _changes(contrasts: Sequence[Contrast], word: str) -> Iterator[str]:
 def _movement(contrast: Contrast, *, with_noise: bool = True) -> str:
     notation, test = contrast.notation, contrast.test
     name = "The failure rate" if contrast.metric.role == "failure" else contrast.metric.name
+    if is_recall(contrast):
+        name = "Recall"
     place = f" on {contrast.slice.name}={contrast.slice.value}" if contrast.slice else ""
     noise = f"; noise is {notation.noise(contrast.noise)}" if contrast.noise and with_noise else ""
     return (
@@ -82,23 +86,21 @@ def _no_change(contrast: Contrast) -> str:
 
 def _shifts(contrast: Contrast) -> Iterator[str]:
     if contrast.test.run_variance > contrast.test.case_variance:
-        old, new = (
-            _run_means(contrast, side)
-            for side in (contrast.metric.baseline, contrast.metric.challenger)
-        )
+        old, new = (_run_figures(contrast, side) for side in contrast.metric.sides)
         yield f"Most of that noise is whole runs differing (old: {old}; new: {new})."
 
 
-def _run_means(contrast: Contrast, side: grid.Matrix) -> str:
-    means = grid.means(side.T[grid.known(side.T)]).tolist()
-    shown = [contrast.notation.value(mean) for mean in means[:5]]
-    if len(means) > 5:
+def _run_figures(contrast: Contrast, side: MetricValues) -> str:
+    figures = side.run_figures()
+    shown = [contrast.notation.value(figure) for figure in figures[:5]]
+    if len(figures) > 5:
         shown.append("…")
     return ", ".join(shown)
 
 
 def _case_loss(test: CaseTest) -> str:
-    regressed = f"{counted(test.regressed, 'case')} regressed on {test.name}"
+    noun = "cluster" if test.of_clusters else "case"
+    regressed = f"{counted(test.regressed, noun)} regressed on {test.name}"
     if test.expected is None:
         return f"{regressed}."
     if test.p is not None and test.p > _SURPRISING:
@@ -148,6 +150,11 @@ def _cannot_tell(grounds: RunGrounds) -> Iterator[str]:
         yield (
             f"{score.name} seems to be on another scale: it reached {score.baseline:.4g}, and now "
             f"reaches {score.challenger:.4g}. Put both sides on one scale, or replace the baseline."
+        )
+    if grounds.undefined:
+        yield (
+            f"The challenger's results leave {listed(grounds.undefined)} undefined, as when a sum "
+            "that divides is zero. Look at its cases."
         )
     for contrast in grounds.open_losses[:_NAMED]:
         movement = _movement(contrast, with_noise=False)

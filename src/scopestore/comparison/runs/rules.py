@@ -16,8 +16,10 @@ from scopestore.records.runs import Metric, ScoreRule, resolve_rules
 def judging_rules(
     baseline: RunSet, challenger: RunSet, overrides: Mapping[str, Metric]
 ) -> dict[str, ScoreRule]:
-    """Return the rule that each of the baseline's scores is judged by."""
-    own, theirs = baseline.rules(), challenger.metrics
+    """Return the rule of each of the baseline's scores, and of the formulas in `overrides`."""
+    asked = {name: metric for name, metric in overrides.items() if metric.formula}
+    own = resolve_rules(asked, asked) | baseline.rules()
+    theirs = challenger.metrics
     if unknown := overrides.keys() - own.keys():
         name = min(unknown)
         raise InvalidInput(f"the baseline has no score {quoted(name)}", hint=suggestion(name, own))
@@ -43,6 +45,8 @@ def judging_rules(
         merged[name] = attrs.evolve(
             override,
             better=better,
+            formula=rule.formula,
+            of=list(rule.of),
             primary=chooser.get(name, Metric()).primary,
             tolerance=rule.tolerance if override.tolerance is None else override.tolerance,
         )

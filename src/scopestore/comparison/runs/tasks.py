@@ -11,7 +11,9 @@ def task_figures(pairing: Pairing) -> list[TaskFigure] | None:
     if pairing.baseline.runs[0].kind != "task":
         return None
     rules = pairing.baseline.run_set.rules()
-    sides = [RunMetrics(side, rules) for side in (pairing.baseline, pairing.challenger)]
+    sides = [
+        RunMetrics(side, rules, pairing.design) for side in (pairing.baseline, pairing.challenger)
+    ]
     figures = []
     for name in (metric.name for metric in TASK_FIGURES):
         old, new = (side[name].on(pairing.paired) for side in sides)

@@ -32,6 +32,8 @@ class RunGrounds:
     untested_losses: list[ReportedFigure]
     new_faults: dict[str, list[str]]
     unconfirmed_losses: list[Contrast]
+    collapsed_classes: list[Contrast]
+    undefined: list[str]
     rescaled: list[Rescaled]
     edited_passes: list[str]
     added_misses: list[str]
@@ -104,13 +106,13 @@ class RunGrounds:
     @property
     def open_losses(self) -> list[Contrast]:
         """The unconfirmed losses. Where a comparison blocks anyway, they leave nothing open."""
-        return [] if self.blocking else self.unconfirmed_losses
+        return [] if self.blocking else [*self.unconfirmed_losses, *self.collapsed_classes]
 
     @property
     def incomplete(self) -> bool:
         """Whether the evidence cannot tell that nothing got worse."""
         doubts = (self.open_losses, self.rescaled, self.untested_losses, self.edited_passes)
-        return bool(self.gaps) or self.has_no_direction or any(doubts)
+        return bool(self.gaps or self.undefined) or self.has_no_direction or any(doubts)
 
     @property
     def verdict(self) -> Verdict:

@@ -167,7 +167,11 @@ def _matching(pattern: str, ids: Collection[str]) -> set[str]:
 
 
 def _is_in_the_way(grounds: RunGrounds, score: PairedMetric) -> bool:
-    contrasts = (*grounds.contrasts("worse"), *grounds.unconfirmed_losses)
+    contrasts = (
+        *grounds.contrasts("worse"),
+        *grounds.unconfirmed_losses,
+        *grounds.collapsed_classes,
+    )
     names = [
         *(one.metric.name for one in grounds.dead_repeats),
         *(one.metric.name for one in contrasts),
@@ -178,23 +182,33 @@ def _is_in_the_way(grounds: RunGrounds, score: PairedMetric) -> bool:
 
 
 def _loss(grounds: RunGrounds, score: PairedMetric, rows: Mask) -> float:
-    """Return the loss on some cases, as a change in their mean.
+    """Return the loss on some cases, as a change in their figure.
 
     Gains must not shrink it, or a small waiver would cover any loss that they hide. So it is at
-    least what the regressed cases, or a slice that is worse, take from that mean.
+    least what the regressed cases, or a slice that is worse, take from that figure.
     """
     old, new = map(grid.means, score.merits)
-    drops = old - new
-    rows = rows & ~np.isnan(drops)
-    if not rows.any():
+    rows = rows & ~np.isnan(new - old)
+    weights = score.design.case_weights(len(rows))
+    if not weights[rows].any():
         return 0.0
-    total = float(drops[rows].sum())
+
+    def taken_by(cases: Mask) -> float:
+        """Return how much of the loss on all of `rows` comes from these."""
+        if not score.is_pooled:
+            return float((weights * (old - new))[rows & cases].sum() / weights[rows].sum())
+        before, after = (side.on(rows & cases).over_known for side in score.sides)
+        if before is None or after is None:
+            return 0.0
+        loss = after - before if score.better == "lower" else before - after
+        return loss * float(weights[rows & cases].sum() / weights[rows].sum())
+
+    loss = taken_by(rows)
     if any(one.name == score.name for one in grounds.rescaled):
-        total = abs(total)
+        loss = abs(loss)
     if grounds.too_many_regressed or any(t.name == score.name for t in grounds.real_case_losses):
-        total = max(total, float(drops[rows & regressed_on(score)].sum()))
-    for contrast in grounds.contrasts("worse"):
+        loss = max(loss, taken_by(regressed_on(score)))
+    for contrast in (*grounds.contrasts("worse"), *grounds.collapsed_classes):
         if contrast.slice and contrast.metric.name == score.name:
-            within = contrast.slice.rows[rows[contrast.slice.rows]]
-            total = max(total, float(drops[within].sum()))
-    return total / int(rows.sum())
+            loss = max(loss, taken_by(np.isin(np.arange(len(rows)), contrast.slice.rows)))
+    return loss

@@ -7,12 +7,12 @@ from typing import Self
 import attrs
 import numpy as np
 
-from scopestore.comparison.runs import cases, coverage, differences, doubts
+from scopestore.comparison.runs import cases, coverage, differences, doubts, predictions
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing, pair
 from scopestore.comparison.runs.ranks import new_faults
 from scopestore.comparison.runs.reported import may_be_a_loss
 from scopestore.comparison.runs.verdict import RunGrounds
-from scopestore.measures import grid
+from scopestore.measures import grid, worst_case
 from scopestore.measures.grid import Mask
 from scopestore.measures.slicing import Slicing
 from scopestore.records.comparison import ReportedFigure, Settings
@@ -56,6 +56,7 @@ class AlignedRuns:
             scores = [_masked(score, untested.get(score.name)) for score in pairing.scores]
             pairing = attrs.evolve(pairing, scores=scores)
         suite = differences.suite_contrasts(pairing)
+        slices = differences.slice_contrasts(suite, self.slicing.proper)
         # A steady baseline never has a fault by chance, however much the challenger wobbles.
         is_steady = self.settings.deterministic is None and all(
             run.deterministic for run in self.baseline.runs
@@ -66,7 +67,7 @@ class AlignedRuns:
         return RunGrounds(
             pairing=pairing,
             suite=suite,
-            slices=differences.slice_contrasts(suite, self.slicing.proper),
+            slices=slices,
             case_tests=cases.case_tests(pairing, suite),
             dead_repeats=cases.dead_repeats(pairing),
             cases=cases.also_regressed(cases.case_lists(pairing, self.edited), faults.keys()),
@@ -74,6 +75,8 @@ class AlignedRuns:
             untested_losses=list(filter(may_be_a_loss, self.reported)),
             new_faults=faults,
             unconfirmed_losses=doubts.unconfirmed_losses(suite),
+            collapsed_classes=predictions.collapsed_classes(slices),
+            undefined=doubts.undefined(pairing, suite),
             rescaled=doubts.rescaled(pairing),
             edited_passes=list(self.edited_passes),
             added_misses=cases.added_misses(pairing) if pairing.deterministic else [],
@@ -93,9 +96,11 @@ def _masked(score: PairedMetric, rows: Mask | None) -> PairedMetric:
     """Leave out some cases' values where both sides have one, so that none seems to be lost."""
     if rows is None:
         return score
-    hidden = (rows & grid.known(score.baseline) & grid.known(score.challenger))[:, None]
+    hidden = rows & grid.known(score.baseline) & grid.known(score.challenger)
+    old, new = (worst_case.without(side, hidden) for side in score.sides)
     return attrs.evolve(
         score,
-        baseline=np.where(hidden, np.nan, score.baseline),
-        challenger=np.where(hidden, np.nan, score.challenger),
+        baseline=np.where(hidden[:, None], np.nan, score.baseline),
+        challenger=np.where(hidden[:, None], np.nan, score.challenger),
+        sides=(old, new),
     )

@@ -4,11 +4,13 @@ This imports no numpy, so that reading a file does not pay for it.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Literal
 
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction, Metric, Predictions
 
 Needs = Literal["classes", "probabilities", "numbers", "parts", "two figures"]
@@ -98,3 +100,16 @@ def metric_named(name: str, predictions: Predictions | None, fields: Collection[
             hint=f"Name the class, as in {formula}:CLASS.",
         )
     return Metric(formula=formula, better=entry.better, of=[of_class])
+
+
+def metric_if_possible(name: str, runs: RunSet) -> Metric | None:
+    """Return the declaration of a figure of predictions, if these runs can give it."""
+    with suppress(InvalidInput):
+        return metric_named(name, runs.predictions, runs.case_fields)
+    return None
+
+
+def spans_classes(formula: str | None) -> bool:
+    """Whether a figure takes several classes to mean anything. On one, accuracy is recall."""
+    entry = FORMULA_NAMES.get(formula or "")
+    return bool(entry and entry.needs in ("classes", "probabilities") and formula != "accuracy")

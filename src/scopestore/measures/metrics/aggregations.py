@@ -1,7 +1,7 @@
 """The named ways from values by case and repeat to one figure."""
 
 import math
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import attrs
 import numpy as np
@@ -14,27 +14,42 @@ _EDGES = 257
 
 
 class Aggregation(Protocol):
-    """`values` has a row per case and NaN for unknown. `beside` has whatever else it needs."""
+    """`values` has a row per case and NaN for unknown. `beside` has whatever else it needs.
+
+    Only scores have `weights`, which are by case.
+    """
 
     @property
     def name(self) -> str: ...
 
-    def figure(self, values: Matrix, *beside: Matrix) -> float | None:
+    def figure(
+        self, values: Matrix, *beside: Matrix, weights: Vector | None = None
+    ) -> float | None:
         """Return the figure over the known values, or None if there is none."""
+
+
+@runtime_checkable
+class Resampled(Protocol):
+    """An aggregation whose noise is found by the bootstrap."""
 
     def resampled(self, draws: Draws, values: Matrix, *beside: Matrix) -> Vector:
         """Return the figure in each draw of cases; infinity in a draw that has none."""
 
 
 class MeanOverCases:
-    """Each case is averaged over its repeats first, so that all cases weigh the same."""
+    """Each case is averaged over its repeats first, so that its repeats add no weight."""
 
     name = "mean over cases"
 
-    def figure(self, values: Matrix, *beside: Matrix) -> float | None:
+    def figure(
+        self, values: Matrix, *beside: Matrix, weights: Vector | None = None
+    ) -> float | None:
         means = grid.means(values)
-        means = means[~np.isnan(means)]
-        return float(means.mean()) if len(means) else None
+        is_known = ~np.isnan(means)
+        if weights is None:
+            return float(means[is_known].mean()) if is_known.any() else None
+        total = float(weights[is_known].sum())
+        return float((means * weights)[is_known].sum()) / total if total else None
 
     def resampled(self, draws: Draws, values: Matrix, *beside: Matrix) -> Vector:
         return draws.ratios(np.nan_to_num(grid.means(values)), grid.known(values).astype(float))
@@ -45,7 +60,9 @@ class RatioOfSums:
 
     name = "ratio of sums"
 
-    def figure(self, values: Matrix, *beside: Matrix) -> float | None:
+    def figure(
+        self, values: Matrix, *beside: Matrix, weights: Vector | None = None
+    ) -> float | None:
         filled = ~np.isnan(values)
         divisor = float(np.where(filled, beside[0], 0.0).sum())
         return float(values[filled].sum()) / divisor if divisor else None
@@ -65,7 +82,9 @@ class Percentile:
     def name(self) -> str:
         return f"percentile {self.percent} of all results"
 
-    def figure(self, values: Matrix, *beside: Matrix) -> float | None:
+    def figure(
+        self, values: Matrix, *beside: Matrix, weights: Vector | None = None
+    ) -> float | None:
         ordered = np.sort(values[~np.isnan(values)])
         if not len(ordered):
             return None

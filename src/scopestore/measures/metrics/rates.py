@@ -6,6 +6,7 @@ import numpy as np
 
 from scopestore.measures.grid import Grid
 from scopestore.measures.metrics.definition import MetricDefinition, Observations, ScoreRules
+from scopestore.measures.metrics.scores import score_of
 
 FAILURE_RATE = "failure_rate"
 
@@ -16,7 +17,8 @@ def _outcome(outcome: str, runs: Grid, _: ScoreRules) -> Observations:
 
 def _scored(runs: Grid, rules: ScoreRules) -> Observations:
     names = [name for name, rule in rules.items() if rule.primary] or rules
-    held = sum((~np.isnan(runs.score(name)) for name in names), np.zeros(runs.failed.shape))
+    scores = (score_of(runs, name, rules[name]).values for name in names)
+    held = sum((~np.isnan(values) for values in scores), np.zeros(runs.failed.shape))
     # Where tasks have different scores, no case has them all.
     is_scored = held >= max(held.max(initial=0), 1)
     return Observations(np.where(runs.listed, is_scored, np.nan))

@@ -4,18 +4,25 @@ from functools import cached_property
 from typing import Self
 
 from scopestore.measures import grid
+from scopestore.measures.design import Design
+from scopestore.measures.formulas.names import metric_if_possible, spans_classes
 from scopestore.measures.grid import Grid
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.metrics.definition import MetricDefinition, ScoreRules
+from scopestore.measures.metrics.scores import score_of
 from scopestore.measures.metrics.table import ALIASES, METRICS
 from scopestore.measures.metrics.values import MetricValues
 from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import ScoreRule, resolve_rules
 
 
 class RunMetrics:
     """Each is read on first use. A name that the runs have no data for has no figure."""
 
-    def __init__(self, runs: Grid, rules: ScoreRules) -> None:
+    def __init__(self, runs: Grid, rules: ScoreRules, design: Design | None = None) -> None:
+        """`design` is for runs that are set against others. By default it is their own."""
         self.grid = runs
+        self.design = design or Design.of(runs)
         self._rules = rules
         self._read: dict[str, MetricValues] = {}
 
@@ -35,9 +42,10 @@ class RunMetrics:
         return list(dict.fromkeys(names))
 
     def __getitem__(self, name: str) -> MetricValues:
-        """Return a score, else a metric of the table, else a count."""
+        """Return a score, else a metric of the table or of predictions, else a count."""
         if name not in self._read:
-            self._read[name] = self._score(name) if name in self._rules else self._other(name)
+            rule = self._rules.get(name)
+            self._read[name] = self._score(name, rule) if rule else self._other(name)
         return self._read[name]
 
     def measure(self, metric: MetricDefinition) -> MetricValues:
@@ -53,25 +61,35 @@ class RunMetrics:
             beside=observed.beside,
             percent=metric.percent,
             is_score=metric.is_score,
+            design=self.design if metric.is_score else self.design.unweighted(),
         )
 
-    def _score(self, name: str) -> MetricValues:
-        values = self.grid.score(name)
+    def _score(self, name: str, rule: ScoreRule) -> MetricValues:
+        score = score_of(self.grid, name, rule)
+        is_rate = rule.formula in (None, "accuracy") and grid.is_pass_fail(score.values)
         return MetricValues(
             name=name,
-            better=self._rules[name].better,
-            values=values,
+            better=rule.better,
+            values=score.values,
             due=self.grid.listed,
             estimates=self.grid.estimated(name),
-            percent=grid.is_pass_fail(values),
+            aggregation=score.pooled or MEAN_OVER_CASES,
+            beside=score.beside,
+            percent=is_rate,
             is_score=True,
+            design=self.design,
+            is_worked_out=rule.formula is not None,
+            spans_classes=spans_classes(rule.formula),
         )
 
     def _other(self, name: str) -> MetricValues:
         if metric := METRICS.get(ALIASES.get(name, name)):
             return self[metric.name] if metric.name in self._rules else self.measure(metric)
-        counts = self.grid.count(name)
-        return MetricValues(name, "lower", counts, self.grid.listed, self.grid.estimated(name))
+        if declared := metric_if_possible(name, self.grid.run_set):
+            return self._score(name, resolve_rules([name], {name: declared})[name])
+        counts, estimates = self.grid.count(name), self.grid.estimated(name)
+        design = self.design.unweighted()
+        return MetricValues(name, "lower", counts, self.grid.listed, estimates, design=design)
 
     def _count_names(self) -> list[str]:
         tallies = (own for run in self.grid.runs for own in run.cases.column("counts") if own)

@@ -6,6 +6,7 @@ from scopestore.measures import grid
 from scopestore.measures.grid import Grid, Matrix
 from scopestore.measures.metrics.aggregations import RATIO_OF_SUMS
 from scopestore.measures.metrics.definition import MetricDefinition, Observations, ScoreRules
+from scopestore.measures.metrics.scores import score_of
 
 
 def _passes(runs: Grid, rules: ScoreRules) -> Matrix:
@@ -14,7 +15,7 @@ def _passes(runs: Grid, rules: ScoreRules) -> Matrix:
         if (
             rule.primary
             and rule.better == "higher"
-            and grid.is_pass_fail(score := runs.score(name))
+            and grid.is_pass_fail(score := score_of(runs, name, rule).values)
         ):
             return np.where(runs.failed == 1, 0.0, score)
     return np.full(runs.failed.shape, np.nan)

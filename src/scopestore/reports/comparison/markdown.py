@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
+from scopestore.reports.comparison.predictions import CONFUSIONS_TITLE, ConfusionRow
 from scopestore.reports.comparison.tree_layouts import tree_markdown
 from scopestore.reports.comparison.view import CaseGroup, Line, RunView
 from scopestore.reports.comparison.view_choice import view_of
@@ -31,6 +32,8 @@ def _blocks(view: RunView, most: int) -> Iterator[str]:
         yield from folded(title, _table("Slice", quiet, most), is_open=False)
     if ranks := view.ranks():
         yield from folded(f"Ranks that moved ({len(ranks):,})", _ranks(ranks, most), is_open=True)
+    if confusions := view.confusions:
+        yield from folded(CONFUSIONS_TITLE, _confusions(confusions, most), is_open=False)
     yield f"**Cases:** {view.tally}.\n"
     for group in view.case_groups:
         title = f"{group.title.capitalize()} ({len(group.ids):,})"
@@ -56,6 +59,14 @@ def _ranks(ranks: Sequence[Sequence[str]], most: int) -> Iterator[str]:
         names = (code(name).replace("|", "\\|") for name in (case, item))
         yield f"| {' | '.join([*names, *figures])} |"
     yield more(len(ranks) - most)
+
+
+def _confusions(confusions: Sequence[ConfusionRow], most: int) -> Iterator[str]:
+    yield "| Label | Predicted | Old | New | Change |\n|:--|:--|--:|--:|--:|"
+    for label, predicted, *counts in confusions[:most]:
+        names = (code(name).replace("|", "\\|") for name in (label, predicted))
+        yield f"| {' | '.join([*names, *counts])} |"
+    yield more(len(confusions) - most)
 
 
 def _cases(group: CaseGroup, most: int) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
+from scopestore.reports.comparison.predictions import CONFUSIONS_TITLE, ConfusionRow
 from scopestore.reports.comparison.tree_layouts import tree_text
 from scopestore.reports.comparison.view import CaseGroup, Line, RunView
 from scopestore.reports.comparison.view_choice import view_of
@@ -14,6 +15,7 @@ from scopestore.reports.text import clipped
 
 _AXIS = "-   0   +"
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES, _MOST_RANKS = 10, 6, 3, 10
+_MOST_CONFUSIONS = 3
 
 
 def text_report(comparison: Comparison, settings: ReportSettings) -> str:
@@ -29,6 +31,7 @@ def _runs_text(view: RunView, page: Page, full: bool) -> str:
     _metrics(page, view.metrics, full)
     _slices(page, view.slices, full)
     _ranks(page, view.ranks(moved_only=not full), full)
+    _confusions(page, view.confusions, full)
     page.gap()
     page.paragraph(view.tally, label="Cases".ljust(frame.LABEL_WIDTH))
     for group in view.case_groups:
@@ -95,6 +98,16 @@ def _ranks(page: Page, ranks: Sequence[Sequence[str]], full: bool) -> None:
     page.table([TableRow(("rank in", "of", "old", "new", ""), "dim"), *rows], "<<>><", flexible=1)
     if len(shown) < len(ranks):
         page.line(f"and {len(ranks) - len(shown):,} more that moved (--full)", "dim")
+
+
+def _confusions(page: Page, confusions: Sequence[ConfusionRow], full: bool) -> None:
+    if not confusions:
+        return
+    shown = confusions if full else confusions[:_MOST_CONFUSIONS]
+    rows = [TableRow((f"{label} taken for {taken}", *counts)) for label, taken, *counts in shown]
+    page.gap()
+    header = (CONFUSIONS_TITLE.lower(), "old", "new", "change")
+    page.table([TableRow(header, "dim"), *rows], "<>>>")
 
 
 def _row(line: Line, interval: str) -> TableRow:

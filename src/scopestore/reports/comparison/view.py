@@ -8,16 +8,19 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
+from scopestore.records.cases import CLASS_SLICE
 from scopestore.records.comparison import (
     Difference,
     MetricResult,
     ReportedFigure,
     RunComparison,
     Side,
+    SliceResult,
     TaskFigure,
 )
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
+from scopestore.reports.comparison.predictions import ConfusionRow, confusion_rows, kind_in_words
 from scopestore.reports.text import ESTIMATE_NOTE, age, clipped, estimate_mark
 
 
@@ -73,7 +76,9 @@ class RunView:
         for part in self.comparison.slices:
             score = self._scores[part.name]
             label = f"{estimate_mark(score.estimated)}{part.slice}={part.value}"
-            if several:
+            if self._is_recall(part):
+                label += ": recall"
+            elif several:
                 label += f": {part.name}"
             line = self.line(label, part, score)
             merit = line.lean or 0
@@ -115,6 +120,10 @@ class RunView:
         return sorted(rows, key=lambda row: ["worse", "better", ""].index(row[-1]))
 
     @property
+    def confusions(self) -> list[ConfusionRow]:
+        return confusion_rows(self.comparison)
+
+    @property
     def tally(self) -> str:
         counts = [f"{len(group.ids):,} {group.title}" for group in self.case_groups]
         text = ", ".join(counts) + self._added_scores()
@@ -137,12 +146,18 @@ class RunView:
         better = {name: score.better for name, score in self._scores.items()}
         if columns := {**(result.challenger.columns or {}), **(result.baseline.columns or {})}:
             yield "Columns", describe_columns(columns, better)
+        if result.predictions:
+            yield "Predicts", kind_in_words(result.predictions)
         if any(figure.estimated for figure in (*result.metrics, *(result.task_figures or ()))):
             yield "Note", ESTIMATE_NOTE
 
     @cached_property
     def _scores(self) -> dict[str, MetricResult]:
         return {metric.name: metric for metric in self.comparison.metrics if metric.role == "score"}
+
+    def _is_recall(self, part: SliceResult) -> bool:
+        is_of_a_class = self.comparison.predictions is not None and part.slice == CLASS_SLICE
+        return is_of_a_class and part.name == "accuracy"
 
     def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
         record = short_id(self.comparison.linked(relation)[0])

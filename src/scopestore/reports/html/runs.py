@@ -109,7 +109,12 @@ class RunsPage:
             return CaseRow(case_id, groups, [], [], [], self._ranks.get(case_id, []), [])
         pair = self.pairs.pair(case_id)
         figures = list(case_report.figures(pair))
-        primary = {"outcome", *(m.name for m in self.view.comparison.metrics if m.primary)}
+        primary = {
+            "outcome",
+            "label",
+            "prediction",
+            *(m.name for m in self.view.comparison.metrics if m.primary),
+        }
         brief = sorted((row for row in figures if row[0] in primary), key=lambda r: r[1] == r[2])
         labels = {
             f"{name}={value}"

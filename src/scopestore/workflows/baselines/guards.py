@@ -3,6 +3,9 @@
 The guards that bind `Store.set_baseline` too are in `store.guards`.
 """
 
+from collections.abc import Iterator
+from typing import Any
+
 from scopestore.canonical import short_id
 from scopestore.errors import Conflict, InvalidInput, quoted
 from scopestore.measures.figures import counted
@@ -77,7 +80,7 @@ def refuse_hollow(store: Store, target: str) -> None:
             cases.add(case["id"])
             if case.get("outcome") == "failed":
                 failed.add(case["id"])
-            elif any(score is not None for score in (case.get("scores") or {}).values()):
+            elif any(result is not None for result in _results(case)):
                 scored.add(case["id"])
     if 2 * len(scored) >= len(cases) or not (failed or run_set.score_names):
         return
@@ -89,6 +92,12 @@ def refuse_hollow(store: Store, target: str) -> None:
         hint="Fix what failed, and run it again. To make it one all the same, import it with "
         f"{option('allow_incomplete', True)}.",
     )
+
+
+def _results(case: dict[str, Any]) -> Iterator[object]:
+    """Yield a case's scores, and what its formulas are worked out from."""
+    yield from (case.get("scores") or {}).values()
+    yield from map(case.get, ("prediction", "probability", "parts"))
 
 
 def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
+from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.metrics.run_metrics import RunMetrics
 from scopestore.records.run_sets import RunSet
 from scopestore.store import StoreLike, as_store
@@ -90,9 +91,10 @@ def _case_at(details: MoveDetails, run_set: RunSet | None, case: str) -> CaseAt:
         if not rule.primary:
             continue
         own = metrics[name].on(slice(row, row + 1))
-        if own.value is None:
+        # One case has no figure by a formula, but it has values that stand in for one.
+        if (mean := MEAN_OVER_CASES.figure(own.values)) is None:
             continue
-        scores[name] = rounded(own.value)
+        scores[name] = rounded(mean)
         merits[name] = float(f"{scores[name]:.6g}") * (-1 if rule.better == "lower" else 1)
         if own.percent:
             passes.append(own.values[own.filled] == (rule.better == "higher"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from scopestore.comparison.gate.selecting import select
+from scopestore.config import load_config
 from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, quoted
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
@@ -20,6 +21,7 @@ from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
 from scopestore.workflows.compare import held_out
 from scopestore.workflows.compare.sides import refuse_unpairable
+from scopestore.workflows.loading.added_metrics import added_metrics
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.receipts import code_beside, import_records, moves_read, receipt
 
@@ -113,8 +115,11 @@ def _select(
     settings: Settings,
 ) -> Selection:
     options, candidates = loader.options, [found.content for found in new]
-    metrics = options.applied_to({}, old.content.score_names) if options.judged else None
-    settings = attrs.evolve(settings, metrics=metrics)
+    ratios = load_config().compare.ratios
+    used = {name: ratios[name] for name in rules.content.metric_names & ratios.keys()}
+    added = added_metrics(old.content, used, [*options.metrics, *used])
+    metrics = options.applied_to(added, old.content.score_names.union(added))
+    settings = attrs.evolve(settings, metrics=metrics or None)
     labels = {side.id: side.label for side in reversed([old, *new]) if side.label}
     loader.progress("Judging")
     spent = None

@@ -44,14 +44,13 @@ def compare_loaded(
 ) -> RunComparison:
     """Compare two sets of runs under a policy, and store it all if there is a store."""
     store, options, progress = loader.store, loader.options, loader.progress
-    scores = old.content.score_names
-    settings = policy.applied_to(settings, options, scores)
+    settings = policy.applied_to(settings, options, old.content)
     progress("Comparing")
     comparison = judge_runs(old.content, new.content, settings)
     store = store if store is not None and store.exists else None
     code = code_beside([old, new]) if store or old.files or new.files else None
     warnings = (
-        *policy.warnings_for(scores),
+        *policy.warnings_for(old.content, settings),
         *old.notes,
         *new.notes,
         *_kept_tolerances(old, settings, comparison),

@@ -12,8 +12,9 @@ from scopestore.importers.names import matching
 from scopestore.importers.options import Options
 from scopestore.measures.figures import listed
 from scopestore.records.comparison import FailOn, Settings
-from scopestore.records.runs import Metric
+from scopestore.records.run_sets import RunSet
 from scopestore.store import Store
+from scopestore.workflows.loading.added_metrics import Ratios, added_metrics, unused_ratios
 
 T = TypeVar("T")
 
@@ -27,16 +28,18 @@ class ActivePolicy:
     fail_on: FailOn | None = None
     warnings: tuple[str, ...] = ()
     is_in_pyproject: bool = False
+    ratios: Ratios = attrs.field(factory=dict)
 
     def failing_on(self, fail_on: FailOn | None) -> Self:
         """Return the policy with the caller's choice of what fails, if there is one."""
         check_fail_on(fail_on)
         return attrs.evolve(self, fail_on=fail_on or self.fail_on)
 
-    def applied_to(self, given: Settings, options: Options, scores: Collection[str]) -> Settings:
+    def applied_to(self, given: Settings, options: Options, baseline: RunSet) -> Settings:
         """Return the settings of a comparison. What the caller gave comes before the policy."""
-        own = self._for(scores)
-        rules: dict[str, Metric] = options.applied_to(own.applied_to({}, scores), scores)
+        added = added_metrics(baseline, self.ratios, options.metrics)
+        scores = baseline.score_names.union(added)
+        rules = options.applied_to(self._for(scores).applied_to(added, scores), scores)
         return attrs.evolve(
             self.settings,
             deterministic=_first(given.deterministic, self.settings.deterministic),
@@ -45,12 +48,14 @@ class ActivePolicy:
             metrics=rules or None,
         )
 
-    def warnings_for(self, scores: Collection[str]) -> list[str]:
+    def warnings_for(self, baseline: RunSet, settings: Settings) -> list[str]:
+        warnings = [*self.warnings, *unused_ratios(baseline, self.ratios)]
+        scores = baseline.score_names.union(settings.metrics or ())
         unknown = [quoted(name) for name in self.options.judged if not matching(name, scores)]
-        if not unknown:
-            return list(self.warnings)
-        names = listed(list(dict.fromkeys(unknown)))
-        return [*self.warnings, f"The policy names {names}, and the baseline has no such score."]
+        if unknown:
+            names = listed(list(dict.fromkeys(unknown)))
+            warnings.append(f"The policy names {names}, and the baseline has no such score.")
+        return warnings
 
     def _for(self, scores: Collection[str]) -> Options:
         """Keep the rules of these scores, since one policy may serve several suites."""
@@ -97,7 +102,9 @@ def policy_for(config: Config, store: Store | None, baseline: object) -> ActiveP
             f"The policy names a baseline {quoted(name)} that is not here." for name in unknown
         )
     fail_on = own.fail_on or general.fail_on
-    return ActivePolicy(options, settings, fail_on, tuple(warnings), config.is_in_pyproject)
+    return ActivePolicy(
+        options, settings, fail_on, tuple(warnings), config.is_in_pyproject, general.ratios
+    )
 
 
 def check_fail_on(fail_on: str | None) -> None:

@@ -1,6 +1,6 @@
 """A score or a measure across the history of a baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import attrs
 
@@ -13,6 +13,7 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.workflows.assessment.judging import AssessmentJudge
+from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.stored_runs import find_run_set
 
@@ -47,7 +48,7 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
     store = as_store(store)
     known: set[str] = set()
     for move in store.baseline_history(name):
-        found = levels(store, move.target)
+        found = levels(store, move.target, also=[metric])
         known.update(found)
         level = found.get(metric, MetricLevel(None))
         yield Point(move, level.value, level.percent)
@@ -56,12 +57,17 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
         raise NotFound(problem, hint=suggestion(metric, known))
 
 
-def levels(store: Store, record_id: str) -> dict[str, MetricLevel]:
-    """Return the figures of runs; or those of an assessment, by the active profile and seeds."""
+def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
+    """Return the figures of runs; or those of an assessment, by the active profile and seeds.
+
+    `also` names figures of runs that are only worked out on request.
+    """
     if run_set := find_run_set(store, record_id):
-        metrics = RunMetrics.of(run_set)
-        known = (metrics[name] for name in metrics.names if metrics[name].known)
-        return {m.name: MetricLevel(rounded(m.value), m.percent, m.is_score) for m in known}
+        metrics = RunMetrics.of(with_added_metrics(run_set, load_config().compare.ratios))
+        known = {name: metrics[name] for name in (*metrics.names, *also) if metrics[name].known}
+        return {
+            name: MetricLevel(rounded(m.value), m.percent, m.is_score) for name, m in known.items()
+        }
     if isinstance(assessment := store.find(record_id), Assessment):
         judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
         measures = measures_alone(judge.inspect(assessment))

@@ -1,5 +1,7 @@
 """`show`: one record, or a results file, with what the store knows about it."""
 
+from scopestore.workflows.loading.added_metrics import with_added_metrics
+from scopestore.config import load_config
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -77,8 +79,11 @@ def _found(store: Store, ref: str, options: Options, progress: Progress) -> Desc
         if isinstance(found.content, RunSet):
             return _with_runs(described, found.content)
         return attrs.evolve(described, record=found.content)
-    options.refuse_for_stored()
-    return show_stored(store, ref)
+    attrs.evolve(options, metrics=()).refuse_for_stored()
+    shown = show_stored(store, ref)
+    if shown.evidence and options.metrics:
+        return _with_runs(shown, shown.evidence, options.metrics)
+    return shown
 
 
 def show_stored(store: Store, ref: str) -> Description:
@@ -106,7 +111,8 @@ def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Desc
     return attrs.evolve(shown, record=record)
 
 
-def _with_runs(description: Description, run_set: RunSet) -> Description:
+def _with_runs(description: Description, run_set: RunSet, asked: Sequence[str] = ()) -> Description:
+    run_set = with_added_metrics(run_set, load_config().compare.ratios, asked)
     return attrs.evolve(description, evidence=run_set, summary=summarise(run_set))
 
 
