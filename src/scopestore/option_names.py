@@ -15,6 +15,7 @@ _FLAGS = {
     "format": "--from",
     "from_file": "--from",
     "identity": "--set",
+    "metrics": "--metric",
     "save": "--no-store",
 }
 

@@ -176,9 +176,9 @@ _reading_options = _stacked(
         "--column",
         "columns",
         "NAME=ROLE",
-        "Read a column as id, repeat, score, slice, latency_ms, latency_s, cost, input_tokens, "
-        "output_tokens, cached_tokens, total_tokens, count, estimated, outcome, error, identity, "
-        "detail or ignore.",
+        "Read a column as id, repeat, score, label, prediction, probability, weight, cluster, "
+        "slice, latency_ms, latency_s, cost, input_tokens, output_tokens, cached_tokens, "
+        "total_tokens, count, estimated, outcome, error, identity, detail or ignore.",
     ),
     _pairs(
         "--better",
@@ -190,6 +190,19 @@ _reading_options = _stacked(
     click.option("--primary", multiple=True, metavar="SCORE", help="Judge cases by this score."),
     _pairs("--tolerance", "tolerance", "SCORE=N", "Values this close are equal.", click.FLOAT),
     _pairs("--missing", "missing", "SCORE=VALUE", "Read this value, such as -1, as unknown."),
+    click.option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        metavar="NAME",
+        help="Add a figure of predictions, such as mcc, recall:CLASS, r2 or corpus_bleu.",
+    ),
+    click.option(
+        "--task",
+        type=click.Choice(["classes", "numbers", "text"]),
+        help="What a table predicts. Default: as its cells show.",
+    ),
+    click.option("--positive", metavar="CLASS", help="The class to detect. Default: 1, true, yes."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option(
         "--from",

@@ -12,7 +12,7 @@ from scopestore.errors import InvalidInput
 from scopestore.importers.options import ColumnRole
 from scopestore.records.base import kind_of
 from scopestore.records.codec import as_record_json, validate
-from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Run
+from scopestore.records.runs import CaseDetails, ColumnReading, Metric, Predictions, Run
 
 
 @attrs.frozen
@@ -36,13 +36,21 @@ class Precedent:
     columns: Mapping[str, ColumnReading] = attrs.field(factory=dict)
     metrics: Mapping[str, Metric] = attrs.field(factory=dict)
     numbered_rows: int | None = None  # How many cases it has, if only row numbers name them.
+    predictions: Predictions | None = None
+    classes: Collection[str] = ()  # Those that its labels have.
 
     @classmethod
     def of(cls, run: Run) -> Self:
         metrics = dict.fromkeys(run.score_names(), Metric(better="higher")) | (run.metrics or {})
         columns = run.source and run.source.columns
-        readings = dict.fromkeys(metrics, ColumnReading(role="score")) | (columns or {})
-        return cls(readings, metrics, numbered_rows(run))
+        scores = [name for name, metric in metrics.items() if not metric.formula]
+        if run.predictions and columns:  # A score that is no column was worked out from the text.
+            scores = []
+        readings = dict.fromkeys(scores, ColumnReading(role="score")) | (columns or {})
+        classes: set[str] = set()
+        if run.predictions and run.predictions.kind == "classes":
+            classes = {label for label in set(run.cases.column("label")) if isinstance(label, str)}
+        return cls(readings, metrics, numbered_rows(run), run.predictions, classes)
 
 
 def numbered_rows(run: Run) -> int | None:

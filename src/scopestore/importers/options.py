@@ -11,12 +11,17 @@ from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import formats
 from scopestore.importers.names import matching
 from scopestore.option_names import option
-from scopestore.records.runs import Direction, Metric
+from scopestore.records.runs import Direction, Metric, PredictionKind
 
 ColumnRole = Literal[
     "id",
     "repeat",
     "score",
+    "label",
+    "prediction",
+    "probability",
+    "weight",
+    "cluster",
     "slice",
     "latency",
     "latency_ms",
@@ -38,6 +43,10 @@ ColumnRole = Literal[
 
 def _several(names: str | Sequence[str]) -> Sequence[str]:
     return (names,) if isinstance(names, str) else names
+
+
+def _class_name(name: str | float | None) -> str | None:
+    return None if name is None else str(name)
 
 
 def _as_texts(values: float | str | Sequence[float | str]) -> list[str]:
@@ -64,6 +73,10 @@ class Options:
         tolerance: For each named score, how close two values must be to count as equal.
         missing: For each named score of a table, the value or values that stand for unknown, such
             as `{"rating": -1}`.
+        metrics: The figure, or figures, to work out from labels and predictions beside the usual
+            ones, such as "mcc", "recall:cat" or "corpus_bleu".
+        task: What a table predicts, where its cells would mislead.
+        positive: The class to detect, which precision, recall and F1 are of.
         identity: Fields to set on the run, by path, such as `{"config.model": "small-2"}`.
         shards: Whether the files are parts of one run, and not repeats.
         split_by: The column that names the system, in a table that holds several.
@@ -74,8 +87,8 @@ class Options:
         encoding: That of text files, such as "cp1252". By default, UTF-8.
 
     Raises:
-        InvalidInput: A format, decimal mark, column role or direction is unknown, or a tolerance
-            is negative or not finite.
+        InvalidInput: A format, decimal mark, column role, task or direction is unknown, or a
+            tolerance is negative or not finite.
     """
 
     format: str | None = None
@@ -85,6 +98,9 @@ class Options:
     primary: Sequence[str] = attrs.field(default=(), converter=_several)
     tolerance: Mapping[str, float] = attrs.field(factory=dict)
     missing: Mapping[str, float | str | Sequence[float | str]] = attrs.field(factory=dict)
+    metrics: Sequence[str] = attrs.field(default=(), converter=_several)
+    task: PredictionKind | None = None
+    positive: str | None = attrs.field(default=None, converter=_class_name)
     identity: Mapping[str, Any] = attrs.field(factory=dict)
     shards: bool = False
     split_by: str | None = None
@@ -100,6 +116,8 @@ class Options:
             raise InvalidInput(f"{quoted(self.format)} is not a format", hint=hint)
         if self.decimal:
             _check_choice(self.decimal, "decimal mark", (".", ","))
+        if self.task is not None:
+            _check_choice(self.task, "task", get_args(PredictionKind))
         for role in self.columns.values():
             _check_choice(role, "column role", get_args(ColumnRole))
         for direction in self.better.values():

@@ -120,6 +120,7 @@ class ColumnReading(Part):
     unit: str | None = None
     assumed: bool | None = None  # Higher is taken to be better only since this is the one score.
     missing: list[str] | None = None  # The values that were read as unknown.
+    cluster: bool | None = None  # A column of the id that names the clusters too.
 
 
 @attrs.frozen(kw_only=True)

@@ -15,10 +15,15 @@ _NAMED = 6
 _ROLES = {
     "id": "case id",
     "repeat": "repeat",
+    "label": "label",
+    "prediction": "prediction",
+    "probability": "probability",
     "higher": "score, higher is better",
     "assumed": "score, higher assumed better; see --better",
     "lower": "score, lower is better",
     "unknown": "score, direction unknown",
+    "weight": "weight",
+    "cluster": "cluster",
     "slice": "slice",
     "latency": "latency",
     "cost": "cost",
@@ -37,6 +42,8 @@ def describe_columns(columns: Mapping[str, ColumnReading], better: Mapping[str, 
     for name, reading in sorted(columns.items()):
         role = _role(reading, better.get(name))
         meaning = _ROLES.get(role, role.replace("_", " "))
+        if reading.cluster:
+            meaning += " and cluster"
         if reading.unit:
             meaning += f", in {reading.unit}"
         if reading.missing:

@@ -15,14 +15,14 @@ from scopestore.importers.identity import typed
 from scopestore.importers.imported import text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.samples import RepeatRows, RunDraft, SampleColumns
-from scopestore.importers.table import cells, stand_ins
+from scopestore.importers.table import cells, stand_ins, weights
 from scopestore.importers.table.figures import FigureReader, Figures
 from scopestore.importers.table.layout import AMOUNTS, Layout
 from scopestore.importers.table.notes import notes_on
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
-from scopestore.records.cases import CaseOutcome
+from scopestore.records.cases import CLASS_SLICE, CaseOutcome
 from scopestore.records.runs import Run, Source
 
 _SAMPLE_ROWS = 1_000
@@ -31,6 +31,9 @@ _SAMPLE_ROWS = 1_000
 def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> RunDraft:
     figures = _figures(table, layout, options)
     fields = _case_fields(table, layout, figures)
+    fields |= _weights_and_clusters(table, layout, options)
+    if layout.predicted:
+        fields |= layout.predicted.fields
     readings = {}
     for column, reading in layout.readings.items():
         if column in figures:
@@ -39,6 +42,7 @@ def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> 
     header = Run(
         cases=[],
         metrics=layout.metrics,
+        predictions=layout.predicted.predictions if layout.predicted else None,
         cost_unit=next((figures[column].unit for column in layout.columns("cost")), None),
         source=attrs.evolve(source, columns=readings),
     )
@@ -72,6 +76,8 @@ def _case_fields(
     }
     tokens = {role.removesuffix("_tokens"): v for role, v in amounts.items() if "tokens" in role}
     scores = {layout.names[column]: figures[column].values for column in layout.columns("score")}
+    if layout.predicted:
+        scores |= {name: list(values) for name, values in layout.predicted.scores.items()}
     counts = {layout.names[column]: figures[column].values for column in layout.columns("count")}
     return {
         "id": layout.keys.ids,
@@ -86,6 +92,17 @@ def _case_fields(
         "estimated": _estimates(layout),
         "input_digest": _input_digests(layout),
     }
+
+
+def _weights_and_clusters(
+    table: Table, layout: Layout, options: Options
+) -> dict[str, Sequence[Any]]:
+    fields: dict[str, Sequence[Any]] = {}
+    for column in layout.columns("weight"):
+        fields["weight"] = weights.weights_in(table, column, layout.keys, options.decimal)
+    if cluster := weights.cluster_column(layout.readings):
+        fields["cluster"] = weights.clusters_in(table, cluster, layout.keys)
+    return fields
 
 
 def _estimates(layout: Layout) -> list[list[str] | None]:
@@ -136,7 +153,14 @@ def _by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any] | None]
 
 def _slices(layout: Layout) -> list[dict[str, Any] | None]:
     columns = layout.columns("slice")
-    found = _by_row({layout.names[c]: [cell or None for cell in c.cells] for c in columns})
+    by_name: dict[str, Sequence[str | None]] = {
+        layout.names[column]: [cell or None for cell in column.cells] for column in columns
+    }
+    if layout.predicted and layout.predicted.predictions.kind == "classes":
+        if CLASS_SLICE in by_name:
+            by_name[f"{CLASS_SLICE}_column"] = by_name[CLASS_SLICE]
+        by_name[CLASS_SLICE] = layout.predicted.fields["label"]
+    found = _by_row(by_name)
     if any(cell.startswith('["') for column in columns for cell in column.values):
         return [row and {name: _label(cell) for name, cell in row.items()} for row in found]
     return found
@@ -188,7 +212,10 @@ def _messages(column: Column) -> set[str]:
 
 
 def _texts(layout: Layout) -> dict[str, list[str | None]]:
-    texts = {layout.names[c]: [cell or None for cell in c.raw] for c in layout.columns("detail")}
+    columns = layout.columns("detail")
+    if layout.predicted and layout.predicted.predictions.kind == "text":
+        columns = layout.columns("detail", "label", "prediction")
+    texts = {layout.names[column]: [cell or None for cell in column.raw] for column in columns}
     for column in layout.columns("error"):
         errors = _messages(column)
         texts[layout.names[column]] = [cell if cell in errors else None for cell in column.cells]

@@ -133,6 +133,11 @@ def is_no_score(column: Column) -> bool:
     return not names.is_count(column.header) and (holds_timestamps(column) or _counts_rows(column))
 
 
+def is_feature(column: Column) -> bool:
+    """Whether a name is that of a measured input, such as `x1` or `height`."""
+    return _is_called(column, _FEATURE) or names.words(column.header)[0] in ("height", "bmi")
+
+
 def is_flag(column: Column) -> bool:
     """Whether a column holds nothing but yes and no, in any spelling."""
     # The first cells settle most columns, without a search for the distinct values.

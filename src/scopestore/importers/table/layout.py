@@ -1,6 +1,7 @@
 """How each column is read: as the user says, else as the baseline's was, else by a guess."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 
 import attrs
@@ -9,8 +10,12 @@ from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import cells, kinds, roles
+from scopestore.importers.table import cells, kinds, roles, weights
 from scopestore.importers.table.keys import Keys, find_keys
+from scopestore.importers.table.predicted import choosing, read_predicted
+from scopestore.importers.table.predicted.columns import ROLES, PredictedColumns
+from scopestore.importers.table.predicted.declaring import is_figure_name, with_metrics
+from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.table.table import Column, Table
 from scopestore.importers.table.unread import unread_score
 from scopestore.option_names import option
@@ -19,6 +24,7 @@ from scopestore.records.runs import ColumnReading, Direction, Metric
 AMOUNTS = ("latency", "cost", "input_tokens", "output_tokens", "cached_tokens", "total_tokens")
 
 _SCORE = ColumnReading(role="score")
+_DETAIL = ColumnReading(role="detail")
 
 
 @attrs.frozen
@@ -29,9 +35,31 @@ class Layout:
     metrics: dict[str, Metric]
     chosen: Collection[Column]  # Those whose role the user gave.
     unread_score: str | None  # Where a score was not read, beside one that the precedent guessed.
+    predicted: Predicted | None
+    notes: Sequence[str]
 
     def columns(self, *wanted: str) -> list[Column]:
         return [column for column, reading in self.readings.items() if reading.role in wanted]
+
+
+@attrs.frozen
+class _Given:
+    """A table, with the readings that the user chose and those that the baseline had."""
+
+    table: Table
+    options: Options
+    precedent: Precedent
+    chosen: dict[Column, ColumnReading]
+    inherited: dict[Column, ColumnReading]
+
+
+@attrs.frozen
+class _Found:
+    keys: Keys
+    readings: dict[Column, ColumnReading]
+    settled: Collection[Column]  # Those whose role is no guess.
+    predicted: Predicted | None = None
+    features: Collection[Column] = ()
 
 
 def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
@@ -39,26 +67,22 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     named = {column: column.name for column in table.columns}
     inherited = {}
     for name, reading in precedent.columns.items():
-        found = names.matching(name, by_name)
-        if found and (found == name or found not in precedent.columns):
-            named[by_name[found]], inherited[by_name[found]] = name, reading
+        own = names.matching(name, by_name)
+        if own and (own == name or own not in precedent.columns):
+            named[by_name[own]], inherited[by_name[own]] = name, reading
     chosen = _chosen(by_name, options, precedent)
-    keys = find_keys(table, _roles(chosen), _roles(inherited), precedent)
-
-    inherited = {
-        c: reading for c, reading in inherited.items() if reading.role not in ("id", "repeat")
-    }
-    settled = _with_stand_ins(inherited, chosen, by_name, options, precedent)
-    settled |= dict.fromkeys(keys.id_columns, ColumnReading(role="id"))
-    if keys.repeat_column:
-        settled[keys.repeat_column] = ColumnReading(role="repeat")
-    of_tasks = options.identity.get("kind") == "task" or any(map(roles.says_task, table.columns))
-    readings = _with_guesses(table, keys, settled, of_tasks)
+    given = _Given(table, options, precedent, chosen, inherited)
+    columns = choosing.candidates(table, _roles(chosen), _roles(inherited), options, precedent)
+    found = (columns and _with_predictions(given, columns)) or _with_scores(given)
+    keys, predicted = found.keys, found.predicted
+    readings = weights.with_weight_and_cluster(found.readings, found.settled, found.features)
+    guessed = [column for column in readings if column not in found.settled]
+    notes = list(weights.doubts(readings, guessed, of_predictions=bool(predicted)))
     scores = {named[column]: column for column, role in _roles(readings).items() if role == "score"}
     # A challenger whose every case errored may have no score column at all.
     has_outcomes = {"error", "outcome"} & set(_roles(readings).values())
-    if not scores and not (precedent.metrics and has_outcomes):
-        raise _no_score(readings, settled)
+    if not scores and not predicted and not (precedent.metrics and has_outcomes):
+        raise _no_score(readings, found.settled)
     rules = {
         name: precedent.metrics.get(name) or Metric(better=_direction(column))
         for name, column in scores.items()
@@ -80,8 +104,74 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
                 f"{quoted(column.header)}, add {option('Options.better', {name: 'higher'})}, or "
                 "lower.",
             )
-    metrics = options.applied_to(rules, {*scores, *precedent.metrics})
-    return Layout(keys, readings, named, {name: metrics[name] for name in scores}, chosen, unread)
+    if predicted:
+        predicted = with_metrics(predicted, scores, options, precedent)
+        rules = _as_primary(rules, precedent) | dict(predicted.metrics)
+        notes += predicted.notes
+    else:
+        notes += choosing.unjudged_predictions(table, _roles(readings), _roles(chosen))
+    metrics = options.applied_to(rules, {*rules, *precedent.metrics})
+    metrics = {name: metrics[name] for name in rules}
+    return Layout(keys, readings, named, metrics, chosen, unread, predicted, notes)
+
+
+def _as_primary(rules: dict[str, Metric], precedent: Precedent) -> dict[str, Metric]:
+    """Mark a table's own scores, so that a figure of its predictions does not become primary."""
+    if precedent.predictions or any(rule.primary for rule in rules.values()):
+        return rules
+    return {
+        name: attrs.evolve(rule, primary=rule.better != "unknown" or None)
+        for name, rule in rules.items()
+    }
+
+
+def _with_scores(
+    given: _Given, aside: Collection[Column] = (), no_ids: Collection[Column] = ()
+) -> _Found:
+    """Give a role to each column but those that are set `aside`."""
+    table, options = given.table, given.options
+    keys = _keys(given, no_ids)
+    inherited = {c: r for c, r in given.inherited.items() if r.role not in ("id", "repeat")}
+    by_name = {column.name: column for column in table.columns}
+    settled = _with_stand_ins(inherited, given.chosen, by_name, options, given.precedent)
+    cluster = weights.cluster_column(given.chosen) or weights.cluster_column(given.inherited)
+    settled |= dict.fromkeys(aside, _DETAIL)
+    for column in keys.id_columns:
+        settled[column] = ColumnReading(role="id", cluster=column is cluster or None)
+    if keys.repeat_column:
+        settled[keys.repeat_column] = ColumnReading(role="repeat")
+    of_tasks = options.identity.get("kind") == "task" or any(map(roles.says_task, table.columns))
+    return _Found(keys, _with_guesses(table, keys, settled, of_tasks), settled)
+
+
+def _keys(given: _Given, no_ids: Collection[Column]) -> Keys:
+    chosen, inherited = _roles(given.chosen), _roles(given.inherited)
+    chosen = {c: "detail" for c in no_ids if inherited.get(c) not in ("id", "repeat")} | chosen
+    if (
+        "cluster" in chosen.values()
+    ):  # It may be a part of the id, as a conversation is of a turn's.
+        others = {column: role for column, role in chosen.items() if role != "cluster"}
+        with suppress(InvalidInput):
+            return find_keys(given.table, others, inherited, given.precedent)
+    return find_keys(given.table, chosen, inherited, given.precedent)
+
+
+def _with_predictions(given: _Given, columns: PredictedColumns) -> _Found | None:
+    """Read the table as one of predictions; None if it has a score, and nothing asks for them."""
+    table, options, precedent = given.table, given.options, given.precedent
+    found = _with_scores(given, columns.all, choosing.never_ids(table, columns))
+    guessed = {c: role for c, role in _roles(found.readings).items() if c not in found.settled}
+    scores = choosing.own_scores(columns, guessed)
+    is_asked = choosing.is_asked(_roles(given.chosen), options, precedent)
+    if not is_asked and (scores or choosing.has_unread_score(columns, guessed)):
+        return None
+    cases = len(set(found.keys.ids))
+    predicted = read_predicted(table, columns, cases, given.chosen, options, precedent)
+    features = choosing.features_among(guessed, scores)
+    unused = [column for column, role in _roles(found.readings).items() if role in ROLES]
+    readings = found.readings | dict.fromkeys(features + unused, _DETAIL)
+    readings |= {column: ColumnReading(role=role) for column, role in predicted.roles.items()}
+    return _Found(found.keys, readings, found.settled, predicted, features)
 
 
 def _texts(readings: Mapping[Column, ColumnReading]) -> list[Column]:
@@ -135,9 +225,16 @@ def _chosen(
     chosen = {}
     # A column named in `better`, `primary` or `tolerance` is a score, unless it is a resource.
     judged = {name: "score" for name in options.judged if not names.resource(name)}
+    for name in list(judged):
+        is_figure = is_figure_name(name) or name in precedent.metrics
+        if is_figure and not names.matching(name, by_name):
+            del judged[name]
     for name, role in {**judged, **options.columns}.items():
         if column := _column_named(name, by_name, precedent):
             chosen[column] = _reading(column, role)
+    for role in ("label", "prediction", "weight", "cluster"):
+        if list(_roles(chosen).values()).count(role) > 1:
+            raise InvalidInput(f"two columns are read as the {role}", hint="Name only one.")
     return chosen
 
 

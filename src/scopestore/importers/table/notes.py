@@ -21,6 +21,7 @@ _SIGNED_SCORES = frozenset({"reward", "win", "preference", "sentiment", "delta",
 def notes_on(layout: Layout, figures: Mapping[Column, Figures]) -> list[str]:
     return [
         *_pairing(layout),
+        *layout.notes,
         *_guessed_score(layout),
         *_stand_ins(layout, figures),
         *_flagged_scores(layout, figures),

@@ -67,6 +67,20 @@ def _guess_by_content(column: Column, keys: Keys) -> ColumnReading | None:
     return ColumnReading(role="slice" if _is_slice(column, keys) else "detail")
 
 
+def is_named_score(column: Column) -> bool:
+    """Whether a column is a score by its name or by words such as pass, and not just by numbers."""
+    if column.key in names.ERRORS or kinds.is_failure_flag(column):
+        return _is_measured_error(column)
+    share = _share_of_figures(column)
+    if not share and column.key not in (*names.CERTAIN_SCORES, *names.LIKELY_SCORES):
+        return False
+    has_verdicts = any(cell.casefold() in cells.VERDICTS for cell in column.cells[:_SAMPLE])
+    is_score = _is_score_by_name(column, share) or (
+        has_verdicts and not names.is_text(column.header)
+    )
+    return is_score and not kinds.is_no_score(column)
+
+
 def _is_score_by_name(column: Column, share: float | None) -> bool:
     if column.key in names.CERTAIN_SCORES:
         return True
