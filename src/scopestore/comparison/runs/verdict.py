@@ -9,6 +9,7 @@ from scopestore.comparison.runs.coverage import Gap
 from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.doubts import Rescaled
 from scopestore.comparison.runs.pairing import Pairing
+from scopestore.comparison.runs.predictions import is_recall
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
 
 GainKey = tuple[str, str | None]
@@ -47,6 +48,9 @@ class RunGrounds:
     @property
     def gains(self) -> list[Contrast]:
         better = self.contrasts("better")
+        if any(contrast.change == "worse" for contrast in self.suite):
+            # A model that always says one class recalls all of it, and has gained nothing.
+            better = [contrast for contrast in better if not is_recall(contrast)]
         if self.true_gains is None:
             return better
         return [contrast for contrast in better if key_of(contrast) in self.true_gains]

@@ -19,11 +19,12 @@ def kind_in_words(predictions: Predictions) -> str:
 
 def confusion_rows(comparison: RunComparison) -> list[ConfusionRow]:
     """Return rows of label, prediction, old count, new count and change."""
-    return list(map(_row, comparison.confusions or ()))
+    confusions = comparison.confusions or []
+    are_whole = all(one.baseline % 1 == one.challenger % 1 == 0 for one in confusions)
+    return [_row(one, places=0 if are_whole else 1) for one in confusions]
 
 
-def _row(one: Confusion) -> ConfusionRow:
-    places = 0 if one.baseline % 1 == one.challenger % 1 == 0 else 1
+def _row(one: Confusion, places: int) -> ConfusionRow:
     old, new = (f"{count:,.{places}f}" for count in (one.baseline, one.challenger))
     change = f"{one.challenger - one.baseline:+,.{places}f}"
     return clipped(one.label, 40), clipped(one.predicted, 40), old, new, change

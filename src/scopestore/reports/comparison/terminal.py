@@ -78,7 +78,7 @@ def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
     shown = lines if full else lines[: min(max(real, _QUIET_SLICES), _MOST_SLICES)]
     title = counted(len(lines), "slice")
     if len(shown) < len(lines):
-        title = f"{len(shown)} of {title}, worst first"
+        title = f"worst {len(shown)} of {title}"
     page.gap()
     header = (title, "cases", "old", "new", "change", "noise", "", "", "")
     page.table([TableRow(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")

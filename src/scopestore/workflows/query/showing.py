@@ -1,13 +1,12 @@
 """`show`: one record, or a results file, with what the store knows about it."""
 
-from scopestore.workflows.loading.added_metrics import with_added_metrics
-from scopestore.config import load_config
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 
 import attrs
 
+from scopestore.config import load_config
 from scopestore.errors import NotComparable
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress
@@ -25,6 +24,7 @@ from scopestore.store.catalogue import Entry
 from scopestore.store.objects import BodyState
 from scopestore.store.redaction import redactions_of
 from scopestore.workflows.baselines.standing import Standing, standing
+from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.kinds import IMPORTABLE
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.receipts import receipts_of
