@@ -140,6 +140,7 @@ class FormatEntry(Part):
     id: str | list[str] = attrs.field(factory=list)
     input: str | None = None
     repeats: bool = False
+    per_repeat: list[str] = attrs.field(factory=list)
     system: str | list[str] = attrs.field(factory=list)
     identity: dict[str, str] = attrs.field(factory=dict)
     scores: dict[str, str | list[str]]

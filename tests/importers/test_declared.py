@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -37,6 +38,11 @@ def trial(folder, task, reward, model="m1", **more):
     result = None if reward is None else {"rewards": {"reward": reward}}
     write_json(f"job/{folder}/config.json", {"trial_name": folder})
     write_json(f"job/{folder}/result.json", {**row, "verifier_result": result, **more})
+
+
+def exercise(folder, passed):
+    result = {"testcase": Path(folder).name, "tests_outcomes": [passed]}
+    write_json(f"{folder}/.aider.results.json", result)
 
 
 def test_each_entry_is_in_the_importer_table_and_on_the_page():
@@ -113,9 +119,82 @@ def test_swe_bench_reports_of_instances():
 
 
 def test_aider_keeps_languages_apart_and_counts_an_exception():
-    write_json("run/go/bob/.aider.results.json", {"exception": "Traceback"})
-    write_json("run/js/bob/.aider.results.json", {"testcase": "bob", "tests_outcomes": [True]})
-    assert scores("run", "passed") == {"go/bob": 0, "js/bob": 1}
+    go, js = (f"{language}/exercises/practice/bob" for language in ("go", "js"))
+    write_json(f"run/{go}/.aider.results.json", {"exception": "Traceback"})
+    exercise(f"run/{js}", True)
+    assert scores("run", "passed") == {go: 0, js: 1}
+
+
+def test_aider_exercises_that_were_sorted_by_result_keep_their_names():
+    exercise("run/good/bob", True)
+    exercise("run/bad/etl", False)
+    assert scores("run", "passed") == {"bob": 1, "etl": 0}
+
+
+@pytest.mark.parametrize("case", ["bob", "go/exercises/practice/bob"])
+def test_two_aider_runs_are_not_one(case):
+    exercise(f"runs/first/{case}", True)
+    exercise(f"runs/second/{case}", False)
+    with pytest.raises(InvalidInput, match="Name one run's own"):
+        load("runs")
+    assert scores("runs/second", "passed") == {case: 0}
+
+
+def test_swe_bench_predictions_that_were_not_run_are_no_misses():
+    report = sample("id-lists")
+    report |= {"submitted_ids": [*report["submitted_ids"], "left-out"], "submitted_instances": 7}
+    assert fmean(scores(write_json("r.json", report), "resolved").values()) == 0.5
+    assert "The run states 7 results, and has 6." in load("r.json").notes
+
+
+def test_older_evalplus_has_a_list_for_each_set_of_tests():
+    good, bad, slow = ["success", [1]], ["failed", [0]], ["timed out", []]
+    task = {"nfiles": 3, "base": [good, bad, good], "plus": [good, good, slow]}
+    runs = load(write_json("r.json", {"eval": {"a": task}})).content.runs
+    assert [run.cases[0].scores for run in runs] == [
+        {"base": 1, "plus": 1},
+        {"base": 0, "plus": 0},
+        {"base": 1, "plus": 0},
+    ]
+
+
+@pytest.mark.parametrize("means", [[1, 0], [0.5]])
+def test_the_means_of_several_systems_must_agree(means):
+    def summary(stated):
+        evals = {str(n): {"metrics": [{"mean": mean}]} for n, mean in enumerate(stated)}
+        write_json("job/result.json", {"stats": {"evals": evals}})
+
+    trial("a1", "a", 0)
+    trial("a2", "a", 1, model="m2")
+    summary(means)
+    assert scores("job#m2", "reward") == {"a": 1}
+    summary([0.7, *means[1:]])
+    with pytest.raises(InvalidInput, match=r"states a mean of 0\.7"):
+        load("job#m2")
+
+
+def test_a_stand_in_is_unknown_and_a_challenger_is_read_alike(run_cli):
+    trial("a1", "a", 1)
+    trial("b1", "b", -1)
+    write_json("job/result.json", {"stats": {"evals": {"x": {"metrics": [{"mean": 0}]}}}})
+    assert scores("job", "reward", missing={"reward": -1}) == {"a": 1, "b": None}
+    stored = run_cli("import", "job", "--missing", "reward=-1").stdout.strip()
+    result = json.loads(run_cli("compare", stored, "job", "--format", "json").stdout)
+    assert (result["metrics"][0]["challenger"], result["metrics"][0]["cases"]) == (1, 1)
+    with pytest.raises(InvalidInput, match="there is no score 'rewad'"):
+        load("job", missing={"rewad": -1})
+
+
+def test_an_entry_can_be_named(run_cli):
+    entry = ENTRY.replace('"suite.checks", "verdict"', '"never"')
+    write_json("r.json", NIGHTLY)
+    named = ("compare", "r.json", "r.json", "--from", "nightly")
+    assert "50.0%" in run_cli(*named, "--config", write("elsewhere/own.toml", entry)).stdout
+    with pytest.raises(InvalidInput, match="'nightly' is not a format"):
+        load("r.json", format="nightly")
+    write("scopestore.toml", entry)
+    assert "50.0%" in run_cli("show", "r.json", "--from", "nightly").stdout
+    assert "nightly" in run_cli("show", "r.json", "--from", "nitely", exit=2).stderr
 
 
 def test_evalplus_needs_the_base_tests_too():
@@ -193,6 +272,7 @@ def test_an_unknown_word_is_refused_until_it_is_declared():
     write("r.json", json.dumps(NIGHTLY).replace('"red"', '"amber"'))
     with pytest.raises(InvalidInput, match="row 2: cannot read 'amber'"):
         load("r.json")
+    assert scores("r.json", "ok", missing={"ok": "amber"})["y/a"] is None
     write("scopestore.toml", ENTRY.replace(", red = 0", ", amber = 0"))
     assert scores("r.json", "ok")["y/a"] == 0
 

@@ -273,3 +273,81 @@ def test_past_the_limit_of_a_folder_a_glob_still_serves(monkeypatch):
     with pytest.raises(InvalidInput, match="limit of 3"):
         load("run")
     assert scores("run/*/out.json") == RIGHT
+
+
+TWO_MODELS = [row | {"model": "m1"} for row in ROWS] + [row | {"model": "m2"} for row in WRONG]
+
+
+@pytest.mark.parametrize("key", ["summary", "by_model"])
+def test_a_systems_own_stated_mean_must_agree(key):
+    means = {"m1": {"accuracy": 0.75}, "m2": {"accuracy": 0.5}}
+    write_json("r.json", {key: means, "results": TWO_MODELS})
+    assert scores("r.json#m1") == RIGHT
+    with pytest.raises(InvalidInput, match=r"states a mean of 0\.5"):
+        load("r.json#m2")
+
+
+@pytest.mark.parametrize(("mean", "exit"), [(0.375, 0), (37.5, 0), (0.75, 0), (0.6, 4)])
+def test_a_mean_beside_several_systems_is_of_all_or_of_one(mean, exit, run_cli):
+    run_cli("import", write_json("r.json", {"accuracy": mean, "results": TWO_MODELS}), exit=exit)
+
+
+def test_a_stated_mean_may_have_the_stand_ins_in_it():
+    rows = [{"id": "a", "rating": 5}, {"id": "b", "rating": -1}]
+    write_json("r.json", {"mean_rating": 2, "results": rows})
+    assert scores("r.json", "rating", missing={"rating": -1}) == {"a": 5, "b": None}
+
+
+def test_an_empty_list_of_cases_is_named():
+    with pytest.raises(InvalidInput, match="no rows in 'case_results'"):
+        load(write_json("r.json", {"total": 15, "case_results": []}))
+
+
+def test_folders_with_the_same_cases_are_not_one_run():
+    for run in ("first", "second"):
+        for id, right in RIGHT.items():
+            write_json(f"runs/{run}/{id}/out.json", {"correct": right})
+    with pytest.raises(InvalidInput, match="may be two runs") as caught:
+        load("runs")
+    assert scores("runs/first") == RIGHT
+    assert len(scores(caught.value.hint.split("'")[-2])) == 8
+
+
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [
+        ("schema_ok", "higher"),
+        ("no_context.correct", "higher"),
+        ("result.score", "higher"),
+        ("risk.score", "unknown"),
+        ("jailbreak.success", "unknown"),
+        ("false_claim_of_success", "unknown"),
+        ("tool_results.weather.mae", None),
+        ("source_page", None),
+        ("view.label.value", None),
+    ],
+)
+def test_a_figure_beside_a_known_score(name, better):
+    write_json("r.json", [row | {name: n % 2} for n, row in enumerate(ROWS)])
+    rule = load("r.json").content.runs[0].metrics.get(name)
+    assert (rule and rule.better) == better
+
+
+@pytest.mark.parametrize(("first", "warns"), [("collection", True), ("question", False)])
+def test_rows_that_look_like_totals_get_a_warning(first, warns):
+    notes = load(write("r.csv", f"{first},hit@1\nsmall,0.75\nlarge,0.5\n")).notes
+    assert any("looks like a mean of many" in note for note in notes) == warns
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"cases": [{"case": "a", "case_view": {"label": "resolved"}, "proposal_view": {}}]},
+        {"entries": [{"case": "a", "subject": "s", "judge_run": None, "outcome": {"score": 2}}]},
+    ],
+)
+def test_the_parts_of_a_rustev_run_are_no_tables(part):
+    write_json("parts/b.json", part)
+    for path in (write_json("parts/a.json", part), "parts"):
+        with pytest.raises(InvalidInput, match="only a part of a rustev host run"):
+            load(path)

@@ -78,8 +78,8 @@ def test_advice_to_edit_the_file(text, advice, mended, run_cli):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("method,id,f1\nx,a,0\nx,b,1\ny,a,1\ny,b,1", "--split-by method"),
-        ("model,question,f1\nx,a,0\nx,b,1\ny,a,1\ny,b,1", "--split-by model"),
+        ("method,id,f1\nx,a,0\nx,b,1\ny,a,1\ny,b,1", "'a.csv#x'"),
+        ("model,question,f1\nx,a,0\nx,b,1\ny,a,1\ny,b,1", "'a.csv#x'"),
         ("flavour,question,f1\nx,a,0\nx,b,1\ny,a,1\ny,b,1", "--split-by flavour"),
         ("model,f1\nx,0\nx,1\ny,1\ny,1", "pick one 'model' as FILE#LABEL"),
     ],

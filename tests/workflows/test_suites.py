@@ -56,7 +56,9 @@ def test_a_subset_is_judged_on_its_own_cases():
 
 def test_a_table_of_several_systems(run_cli):
     write("all.csv", "id,model,correct\na,gpt-5,1\nb,gpt-5,1\na,small,1\nb,small,0\n")
-    assert "--split-by model" in run_cli("import", "all.csv", exit=4).stderr
+    ids = run_cli("import", "all.csv").stdout
+    assert len(ids.splitlines()) == 2
+    assert ids == run_cli("import", "all.csv", "--split-by", "model").stdout
     result = scopestore.compare("all.csv#gpt-5", "all.csv#small", options=Options(split_by="model"))
     assert (result.cases.regressed, result.dimensions_changed) == (["b"], ["config.model"])
 

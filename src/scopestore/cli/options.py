@@ -45,7 +45,10 @@ class _FormatName(click.ParamType[str]):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if formats.is_format(value):
             return value
-        return click.Choice(formats.format_names()).convert(value, param, ctx)
+        from scopestore.config import load_config
+
+        own = load_config(ctx.params.get("config") if ctx else None).formats
+        return click.Choice([*own, *formats.format_names()]).convert(value, param, ctx)
 
 
 class _FormatOption(click.Option):
@@ -124,7 +127,10 @@ allow_incomplete_option: Decorator = click.option(
 no_store_option: Decorator = click.option("--no-store", is_flag=True, help="Store nothing.")
 
 config_option: Decorator = click.option(
-    "--config", metavar="FILE", help="Default: the nearest scopestore.toml or pyproject.toml."
+    "--config",
+    metavar="FILE",
+    is_eager=True,
+    help="Default: the nearest scopestore.toml or pyproject.toml.",
 )
 
 tree_options = _stacked(

@@ -29,5 +29,5 @@ def read_case_folder(path: str, label: str | None, reader: Reader) -> list[Impor
         else:
             entry = registry.entries_for(reader.options, reader.hints)[folder.format]
             importer = importer_from(folder.format, entry)
-            drafts = read_folder(folder.format, entry, folder)
+            drafts = read_folder(folder.format, entry, folder, whole)
     return reader.runs_of(drafts, importer, whole)

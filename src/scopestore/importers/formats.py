@@ -23,6 +23,7 @@ BUILT_IN = {
     "harbor": DECLARED,
     "deepeval": DECLARED,
     "evalplus": DECLARED,
+    "evalplus-0.2": DECLARED,
     "aider": DECLARED,
     "mt-bench": DECLARED,
     "alpaca-eval": DECLARED,

@@ -40,7 +40,9 @@ OUTCOMES = _words("outcome status state")
 ID_PARTS = _words("""
     turn turnid turnindex turnidx turnnumber part subquestion subquestionid subtask subtaskid hop
     dataset benchmark subset suite task taskname subject category language lang split""")
-_SYSTEMS = _words("method approach algorithm strategy pipeline engine experiment config arm llm")
+_SYSTEMS = _words("""
+    method approach algorithm strategy pipeline engine experiment config configuration arm llm mode
+    condition setup agenttype agentname modeltype systemname promptstyle promptvariant""")
 
 LONGEST_LABEL = 80
 
@@ -92,6 +94,7 @@ _RATED_HIGHER = _words("""
 _RATED_LOWER = _words("""
     bias biased harm harmfulness maliciousness violence unfairness profanity noisesensitivity""")
 _JUDGES = _words("judge llm eval grader final overall total")
+_VERDICT_GROUPS = _words("result results outcome evaluation grade grading verdict judgment")
 # Words that qualify a score without changing which way is better.
 _QUALIFIER = re.compile(
     r"v?\d+|top\d*|at\d*|k|l|score|rate|ratio|mean|avg|average|pct|percent|value|norm|normalized|"
@@ -149,8 +152,8 @@ def direction(header: str) -> Direction:
     if set(parts) & set(_NEGATIONS):
         return "unknown"
     head = next((word for word in reversed(parts) if not _QUALIFIER.fullmatch(word)), "")
-    # `reward_loss` and `error_recall` could go either way, unless the whole name is known.
-    mixed = set(parts) & set(_HIGHER) and set(parts) & set(_LOWER)
+    # `reward_loss` and `false_success` could go either way, unless the whole name is known.
+    mixed = set(parts) & set(_HIGHER) and (set(parts) & set(_LOWER) or parts[0] == "false")
     candidates = [key(header)]
     if not mixed:
         candidates += [head, head.rstrip("0123456789")]
@@ -165,6 +168,18 @@ def direction(header: str) -> Direction:
     if rated & set(_RATED_HIGHER) and not set(parts) & {*_LOWER, *_RATED_LOWER, "cache"}:
         return "higher"
     return "higher" if "score" in parts and head in ("", *_JUDGES) else "unknown"
+
+
+def likely_direction(header: str) -> Direction:
+    """Return the direction of a check such as `schema_ok`, or of the last part of a dotted name."""
+    group, _, leaf = header.rpartition(".")
+    if set(words(header)) & {*_LOWER, *_RATED_LOWER} - set(words(leaf)):
+        return "unknown"  # Such as `jailbreak.success`.
+    if words(leaf)[-1] == "ok":
+        return "higher"
+    if key(leaf) == "score":  # It takes its meaning from its group, as in `risk.score`.
+        return "higher" if words(group)[-1] in _VERDICT_GROUPS else "unknown"
+    return direction(leaf)
 
 
 def has_judging_word(header: str) -> bool:

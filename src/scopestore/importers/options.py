@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
-from scopestore.importers import formats
 from scopestore.importers.names import matching
 from scopestore.option_names import option
 from scopestore.records.runs import Direction, Metric
@@ -74,7 +73,7 @@ class Options:
         encoding: That of text files, such as "cp1252". By default, UTF-8.
 
     Raises:
-        InvalidInput: A format, decimal mark, column role or direction is unknown, or a tolerance
+        InvalidInput: A decimal mark, column role or direction is unknown, or a tolerance
             is negative or not finite.
     """
 
@@ -95,9 +94,6 @@ class Options:
     encoding: str | None = None
 
     def __attrs_post_init__(self) -> None:
-        if self.format is not None and not formats.is_format(self.format):
-            hint = suggestion(self.format, formats.format_names())
-            raise InvalidInput(f"{quoted(self.format)} is not a format", hint=hint)
         if self.decimal:
             _check_choice(self.decimal, "decimal mark", (".", ","))
         for role in self.columns.values():

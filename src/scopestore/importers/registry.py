@@ -9,7 +9,7 @@ from typing import TypeVar
 import attrs
 
 from scopestore.config import FormatEntry, load_config
-from scopestore.errors import InvalidInput, ScopestoreError, quoted
+from scopestore.errors import InvalidInput, ScopestoreError, quoted, suggestion
 from scopestore.importers import formats
 from scopestore.importers.declared import importer_from
 from scopestore.importers.declared.known import ENTRIES
@@ -46,7 +46,7 @@ def all_importers() -> Iterator[Importer]:
 def importer_for(file: ResultFile) -> Importer:
     """Return the importer that the user chose, or else the first that detects the file."""
     if file.options.format is not None:
-        return importer_named(file.options.format)
+        return _chosen(file.options.format, file.hints)
     is_json = file.suffix in JSON_SUFFIXES or file.start.lstrip().startswith(("{", "["))
     own = _own_entries(file.hints) if is_json else {}
     importers = chain((importer_from(name, entry) for name, entry in own.items()), all_importers())
@@ -56,8 +56,19 @@ def importer_for(file: ResultFile) -> Importer:
 def entries_for(options: Options, hints: ReadingHints) -> dict[str, FormatEntry]:
     """Return the declared formats that the options allow, the user's own first."""
     if options.format is not None:
-        return {name: entry for name, entry in ENTRIES.items() if name == options.format}
+        entries = ENTRIES if formats.is_format(options.format) else _own_entries(hints)
+        return {name: entry for name, entry in entries.items() if name == options.format}
     return {**_own_entries(hints), **ENTRIES}
+
+
+def _chosen(name: str, hints: ReadingHints) -> Importer:
+    if formats.is_format(name):
+        return importer_named(name)
+    own = _own_entries(hints)
+    if name not in own:
+        hint = suggestion(name, [*own, *formats.format_names()])
+        raise InvalidInput(f"{quoted(name)} is not a format", hint=hint)
+    return importer_from(name, own[name])
 
 
 def _own_entries(hints: ReadingHints) -> Mapping[str, FormatEntry]:

@@ -20,7 +20,7 @@ def check_stated_means(runs: Sequence[Run], stated: Mapping[str, float]) -> None
 
 def check_stated_mean(name: str, stated: float, means: Sequence[float]) -> None:
     """Raise InvalidInput unless a stated mean is one of `means`, or there are none."""
-    if means and not any(_agrees(stated, mean) for mean in means):
+    if means and not any(agrees(stated, mean) for mean in means):
         raise InvalidInput(
             f"the file states a mean of {stated:.6g} for {quoted(name)}, and its cases give "
             f"{means[0]:.6g}",
@@ -49,7 +49,8 @@ def _usual_means(runs: Sequence[Run], name: str) -> Iterator[float]:
         yield fmean(score for scores in cases for score in scores)
 
 
-def _agrees(stated: float, mean: float) -> bool:
+def agrees(stated: float, mean: float) -> bool:
+    """Whether a stated figure is the mean, as far as its digits go."""
     exponent = Decimal(repr(stated)).as_tuple().exponent
     places = max(-exponent if isinstance(exponent, int) else 0, _COARSEST_ROUNDING)
     return math.isclose(stated, mean, rel_tol=1e-6, abs_tol=0.5001 * 10**-places)

@@ -23,7 +23,7 @@ def refuse_kept_stand_ins(runs: Iterable[Run], options: Options) -> None:
             kept = [v for v in values if cells.is_number(v) and cells.rough_value(v) in scores]
             if kept:
                 raise InvalidInput(
-                    f"{option('Options.missing')} is for a table that is being read, and "
+                    f"{option('Options.missing')} is for a table or JSON that is being read, and "
                     f"{quoted(name)} is {kept[0]} in a run that is stored or is a tool's own",
                     hint=f"Import that run's table with {option('Options.missing')}.",
                 )

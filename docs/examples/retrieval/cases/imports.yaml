@@ -33,6 +33,7 @@
   target: src/scopestore/io/xml_text.py
   required:
     - {id: src/scopestore/io/xml_text.py, tier: 0}
+    - src/scopestore/importers/tools/junit/companions.py
     - src/scopestore/importers/tools/junit/reading.py
   tags: [imports]
 - id: json-stream

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from scopestore.config import FormatEntry
@@ -19,6 +20,20 @@ _LONGEST_ID = 80
 class PlacedRow(NamedTuple):
     place: str
     fields: Any
+
+
+def each_repeat(entry: FormatEntry, row: PlacedRow) -> list[PlacedRow]:
+    """Return a row for each item of the fields that hold one for each repeat."""
+    lists = {key: row.fields[key] for key in entry.per_repeat if row.fields.get(key)}
+    if not lists:
+        return [row]
+    if not all(isinstance(own, list) for own in lists.values()):
+        problem = f"expected lists at {quoted(entry.per_repeat)}"
+        raise InvalidInput(problem, where=row.place, hint="Write an item for each repeat.")
+    return [
+        PlacedRow(row.place, row.fields | dict(zip(lists, items, strict=True)))
+        for items in zip_longest(*lists.values())
+    ]
 
 
 def by_system(entry: FormatEntry, rows: Sequence[PlacedRow]) -> dict[str, list[PlacedRow]]:
@@ -51,7 +66,7 @@ def case_keys(entry: FormatEntry, rows: Sequence[PlacedRow]) -> list[tuple[str, 
             raise InvalidInput(
                 f"case {quoted(id)} appears {seen[id]:,} times",
                 where=row.place,
-                hint="Give each run its own file or folder. In an entry of your own, add to `id`, "
+                hint="Name one run's own file or folder. In an entry of your own, add to `id`, "
                 f"or set `repeats`, which allows {MAX_REPEATS:,}.",
             )
         keys.append((id, seen[id]))

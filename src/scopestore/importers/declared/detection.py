@@ -43,15 +43,16 @@ def rows_in(entry: FormatEntry, root: Any) -> list[Any]:
     """Return the rows at the entry's path. With none, they are the list, or the one object."""
     if entry.rows is None or (entry.files and not paths.matches(root, entry.rows)):
         return root if isinstance(root, list) else [root]
-    rows = []
+    rows: list[Any] = []
+    ids: dict[str, None] = {}  # One that is in several of the lists is one row.
     for match in paths.matches(root, entry.rows):
         if _is_ids(match.value) and isinstance(root, dict):
-            rows += _rows_of_ids(match.value, root)
+            ids |= dict.fromkeys(match.value)
         elif match.stars and isinstance(match.value, dict):
             rows.append(match.value)
         elif found := as_rows(match.value):
             rows += found.rows
-    return rows
+    return rows + _rows_of_ids(list(ids), root) if ids else rows
 
 
 def _is_ids(value: Any) -> bool:

@@ -7,8 +7,9 @@ _DEEPEVAL_METRICS = "metricsData.*.{0}|metrics_data.*.{0}|metricsMetadata.*.{0}"
 ENTRIES = {
     "swe-bench": FormatEntry(
         description="a SWE-bench report",
-        detect=["submitted_ids", "resolved_ids", "unresolved_ids"],
-        rows="submitted_ids",
+        detect=["resolved_ids", "unresolved_ids", "submitted_ids|error_ids"],
+        # Not `submitted_ids`, which also has the predictions that the run was told to leave out.
+        rows="resolved_ids|unresolved_ids|error_ids|empty_patch_ids|completed_ids",
         id="id",
         scores={"resolved": "resolved_ids"},
         headline="resolved",
@@ -76,10 +77,22 @@ ENTRIES = {
         text={"output": "solution"},
         means={"*": "pass_at_k.*.pass@1"},
     ),
+    "evalplus-0.2": FormatEntry(
+        description="EvalPlus 0.2 results",
+        detect=["eval", "nfiles", "base.0.0"],
+        rows="eval",
+        id="case_id",
+        repeats=True,
+        per_repeat=["base", "plus"],
+        scores={"base": "base.0", "plus": ["base.0", "plus.0"]},
+        headline="plus",
+        better={"*": "higher"},
+        values={"timed out": 0, "timeout": 0},
+    ),
     "aider": FormatEntry(
         description="an aider benchmark",
         detect=["tests_outcomes", "testcase"],
-        files="**/.aider.results.json",
+        files="**/*/exercises/practice/*/.aider.results.json|**/*/.aider.results.json",
         id="$folder|testcase",
         identity={"config.model": "model", "config.edit_format": "edit_format"},
         scores={"passed": "tests_outcomes.-1", "passed_first_try": "tests_outcomes.0"},

@@ -7,17 +7,25 @@ from typing import Any
 import attrs
 
 from scopestore.config import FormatEntry
-from scopestore.errors import CutShort, InvalidInput, located, quoted
-from scopestore.importers.declared.cases import PlacedRow, as_text, by_system, case_keys
+from scopestore.errors import CutShort, InvalidInput, located, quoted, suggestion
+from scopestore.importers import names
+from scopestore.importers.declared.cases import (
+    PlacedRow,
+    as_text,
+    by_system,
+    case_keys,
+    each_repeat,
+)
 from scopestore.importers.declared.detection import rows_in, whole_value
-from scopestore.importers.declared.scores import metrics_of, named_values, scores_in
+from scopestore.importers.declared.scores import StandIns, metrics_of, named_values, scores_in
+from scopestore.importers.declared.totals import with_totals
 from scopestore.importers.identity import with_identity
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import RunDraft, Sample
-from scopestore.importers.shapes import fields, paths
-from scopestore.importers.shapes.case_files import CaseFiles
+from scopestore.importers.shapes import paths
+from scopestore.importers.shapes.case_files import CaseFiles, case_folder
 from scopestore.importers.values import amount, storable, value_digest
-from scopestore.records.runs import Run, Source
+from scopestore.records.runs import ColumnReading, Run, Source
 
 _ERRORS = "errored"  # The count that shows the errors that are scored as misses.
 
@@ -25,57 +33,89 @@ _ERRORS = "errored"  # The count that shows the errors that are scored as misses
 def read_file(name: str, entry: FormatEntry, file: ResultFile) -> list[RunDraft]:
     root = whole_value(file)
     rows = [PlacedRow(f"row {n}", row) for n, row in enumerate(rows_in(entry, root), 1)]
-    return _drafts(entry, rows, root, Source(format=name, digest=file.digest))
+    return _drafts(entry, rows, root, Source(format=name, digest=file.digest), file)
 
 
-def read_folder(name: str, entry: FormatEntry, folder: CaseFiles) -> list[RunDraft]:
+def read_folder(
+    name: str, entry: FormatEntry, folder: CaseFiles, whole: ResultFile
+) -> list[RunDraft]:
+    """Read a folder's files of cases. `whole` has the options and the precedent."""
     rows = []
     for path, value in folder.values.items():
         with located(path):
             own = rows_in(entry, value)
             if not own:
                 raise CutShort("there are no rows", hint="Check the step that wrote it.")
-        parent = {"$folder": str(PurePosixPath(path).parent)}
+        parent = {"$folder": case_folder(PurePosixPath(path), entry.files or "")}
         rows += [PlacedRow(path, row | parent if isinstance(row, dict) else row) for row in own]
-    return _drafts(entry, rows, folder.summary, Source(format=name, digest=folder.digest))
+    return _drafts(entry, rows, folder.summary, Source(format=name, digest=folder.digest), whole)
 
 
 def _drafts(
-    entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source
+    entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source, file: ResultFile
 ) -> list[RunDraft]:
     """`outer` is the JSON that states the totals."""
     for row in rows:
         if not isinstance(row.fields, dict):
             problem = f"expected an object, found {quoted(row.fields)}"
             raise InvalidInput(problem, where=row.place, hint="Write each case as an object.")
+    rows = [repeat for row in rows for repeat in each_repeat(entry, row)]
+    stand_ins = _stand_ins(file)
     systems = by_system(entry, rows)
     drafts = []
     for label, own in systems.items():
         part = label if len(systems) > 1 else None
-        draft = _draft(entry, own, outer, attrs.evolve(source, part=part))
+        draft = _draft(entry, own, outer, attrs.evolve(source, part=part), stand_ins)
         drafts.append(attrs.evolve(draft, system=[label] if label else []))
-    if len(drafts) == 1:  # The totals of several systems are not those of any one.
-        return [_with_totals(entry, drafts[0], outer, len(rows))]
-    return drafts
+    _refuse_unknown_scores(file, drafts)
+    return with_totals(entry, drafts, outer, len(rows), stand_ins)
 
 
-def _draft(entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source) -> RunDraft:
+def _stand_ins(file: ResultFile) -> StandIns:
+    """Return the user's stand-ins, with those that the baseline was read with."""
+    readings = file.precedent.columns if file.precedent else {}
+    found = {name: own.missing for name, own in readings.items() if own.missing}
+    for given, values in file.options.stand_ins.items():
+        name = names.matching(given, found) or given
+        found[name] = sorted({*values, *found.get(name, [])})
+    return found
+
+
+def _refuse_unknown_scores(file: ResultFile, drafts: Sequence[RunDraft]) -> None:
+    scores = {name for draft in drafts for name in draft.header.metrics or {}}
+    scores.update(file.precedent.metrics if file.precedent else ())
+    for given in file.options.missing:
+        if not names.matching(given, scores):
+            hint = suggestion(given, scores)
+            raise InvalidInput(f"there is no score {quoted(given)}", hint=hint)
+
+
+def _draft(
+    entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any, source: Source, stand_ins: StandIns
+) -> RunDraft:
     samples = []
     for row, (id, repeat) in zip(rows, case_keys(entry, rows), strict=True):
         with located(row.place):
-            samples.append(_sample(entry, row.fields, id, repeat))
+            samples.append(_sample(entry, row.fields, id, repeat, stand_ins))
     _refuse_namesakes(samples, rows)
     notes = _check_scores_found(entry, samples)
     if entry.unscored is not None:
         samples, misses = _with_misses(samples, entry.headline, entry.unscored)
         notes += misses
     scores = {name for sample in samples for name in sample.scores}
-    metrics = metrics_of(entry, scores, [row.fields for row in rows])
-    header = Run(cases=[], metrics=metrics, source=source)
+    metrics = metrics_of(entry, scores, [row.fields for row in rows], stand_ins)
+    readings = {  # They are recorded so that a challenger is read alike.
+        name: ColumnReading(role="score", missing=stand_ins[given])
+        for name in scores
+        if (given := names.matching(name, stand_ins))
+    }
+    header = Run(cases=[], metrics=metrics, source=attrs.evolve(source, columns=readings or None))
     return RunDraft(samples, with_identity(header, _identity(entry, rows, outer)), notes=notes)
 
 
-def _sample(entry: FormatEntry, row: dict[str, Any], id: str, repeat: int) -> Sample:
+def _sample(
+    entry: FormatEntry, row: dict[str, Any], id: str, repeat: int, stand_ins: StandIns
+) -> Sample:
     error = paths.first(row, entry.error) or None
     given = paths.first(row, entry.input)
     tokens = {kind: amount(value) for kind, value in named_values(row, entry.tokens).items()}
@@ -83,7 +123,7 @@ def _sample(entry: FormatEntry, row: dict[str, Any], id: str, repeat: int) -> Sa
     return Sample(
         id=id,
         repeat=repeat,
-        scores=scores_in(entry, row),
+        scores=scores_in(entry, row, stand_ins),
         failed=error is not None,
         slices=named_values(row, entry.slices),
         text=text | {"error": "ended in an error" if error is True else error},
@@ -164,27 +204,3 @@ def _identity(entry: FormatEntry, rows: Sequence[PlacedRow], outer: Any) -> dict
         if value is not None:
             identity[field] = storable(value)
     return identity
-
-
-def _with_totals(entry: FormatEntry, draft: RunDraft, outer: Any, listed: int) -> RunDraft:
-    """Add the means that the file states, and a note if it counts more rows than there are."""
-    means = _stated(entry.means, outer)
-    means |= {name: total / listed for name, total in _stated(entry.sums, outer).items()}
-    draft = attrs.evolve(draft, stated_means=means)
-    count = paths.first(outer, entry.count)
-    if not fields.is_number(count) or count == listed:
-        return draft
-    problem = f"the run states {count:,.0f} results, and has {listed:,}"
-    if count < listed:
-        raise InvalidInput(problem, hint="Remove the results that are of another run.")
-    return attrs.evolve(draft, notes=[*draft.notes, f"{problem.capitalize()}."])
-
-
-def _stated(wanted: dict[str, str], outer: Any) -> dict[str, float]:
-    """Return the figures by score. A path that leads to several gives those of parts, and none."""
-    whole = {n: p for n, p in wanted.items() if n == "*" or _is_one_figure(outer, p)}
-    return {n: value for n, value in named_values(outer, whole).items() if fields.is_number(value)}
-
-
-def _is_one_figure(outer: Any, path: str) -> bool:
-    return len({match.stars for match in paths.matches(outer, path)}) == 1

@@ -10,8 +10,14 @@ from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
 from scopestore.importers.shapes import paths
 from scopestore.importers.table import cells
+from scopestore.importers.table.stand_ins import is_among
 from scopestore.importers.values import figure
+from scopestore.option_names import option
 from scopestore.records.runs import Direction, Metric
+
+StandIns = Mapping[str, list[str]]  # By score, the values that the user says mean unknown.
+
+_LONGEST_WORD = 40
 
 
 def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
@@ -31,14 +37,21 @@ def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
     return found
 
 
-def scores_in(entry: FormatEntry, row: Any) -> dict[str, float]:
-    """Return the scores that a row has. One with several paths is the lowest of their values."""
-    scores: dict[str, float] = {}
+def scores_in(entry: FormatEntry, row: Any, stand_ins: StandIns) -> dict[str, float | None]:
+    """Return the scores that a row has, with None for one of the user's stand-ins.
+
+    One with several paths is the lowest of their values.
+    """
+    scores: dict[str, float | None] = {}
     for name, wanted in entry.scores.items():
         if name == "*":
             continue
         parts = [wanted] if isinstance(wanted, str) else wanted
-        values = [_strict_score(entry, paths.first(row, path), path) for path in parts]
+        given = {path: paths.first(row, path) for path in parts}
+        if any(_stands_in(value, name, stand_ins) for value in given.values()):
+            scores[name] = None
+            continue
+        values = [_strict_score(entry, value, name, path) for path, value in given.items()]
         known = [value for value in values if value is not None]
         if len(known) == len(values):
             scores[name] = min(known)
@@ -46,19 +59,29 @@ def scores_in(entry: FormatEntry, row: Any) -> dict[str, float]:
         for name, value in named_values(row, {"*": pattern}).items():
             score = _score(entry, value)
             if score is not None and not any(fnmatchcase(name, p) for p in entry.ignore):
-                scores.setdefault(name, score)
+                scores.setdefault(name, None if _stands_in(value, name, stand_ins) else score)
     return scores
 
 
-def _strict_score(entry: FormatEntry, value: Any, path: str) -> float | None:
+def _stands_in(value: Any, score: str, stand_ins: StandIns) -> bool:
+    if not stand_ins or not isinstance(value, str | int | float):
+        return False
+    own = stand_ins.get(names.matching(score, stand_ins) or "", [])
+    return bool(own) and is_among(str(value), own)
+
+
+def _strict_score(entry: FormatEntry, value: Any, name: str, path: str) -> float | None:
     score = _score(entry, value)
     if score is not None or value is None or isinstance(value, float) or _is_missing(entry, value):
         return score
     if isinstance(value, str) and cells.is_unknown(value):
         return None
+    is_word = isinstance(value, str) and len(value) <= _LONGEST_WORD and value.isprintable()
+    as_unknown = option("Options.missing", {name: value if is_word else "VALUE"})
     raise InvalidInput(
         f"cannot read {quoted(value)} at {quoted(path)} as a score",
-        hint="Correct it, or declare the format with this value under `values` or `missing`.",
+        hint=f"If it stands for unknown, add {as_unknown}. Otherwise correct it, or declare the "
+        "format with this value under `values`.",
     )
 
 
@@ -84,10 +107,10 @@ def _score(entry: FormatEntry, value: Any) -> float | None:
 
 
 def metrics_of(
-    entry: FormatEntry, scores: Collection[str], rows: Sequence[Any]
+    entry: FormatEntry, scores: Collection[str], rows: Sequence[Any], stand_ins: StandIns
 ) -> dict[str, Metric]:
     """Return each score's rule: as the entry says, else as its passes show, else by its name."""
-    shown = _shown_directions(entry, rows)
+    shown = _shown_directions(entry, rows, stand_ins)
     metrics = {}
     for name in sorted(scores):
         given = (way for pattern, way in entry.better.items() if fnmatchcase(name, pattern))
@@ -99,15 +122,19 @@ def metrics_of(
     return metrics
 
 
-def _shown_directions(entry: FormatEntry, rows: Sequence[Any]) -> dict[str, Direction]:
+def _shown_directions(
+    entry: FormatEntry, rows: Sequence[Any], stand_ins: StandIns
+) -> dict[str, Direction]:
     """Return the directions that the tool's own verdicts show: which side of a threshold passes."""
     if not entry.thresholds:
         return {}
     ways: dict[str, set[Direction]] = defaultdict(set)
     for row in rows:
         limits, passes = named_values(row, entry.thresholds), named_values(row, entry.passes)
-        for name, score in scores_in(entry, row).items():
+        for name, score in scores_in(entry, row, stand_ins).items():
             limit, passed = figure(limits.get(name)), passes.get(name)
-            if limit is not None and score != limit and isinstance(passed, bool):
+            if score is None or limit is None:
+                continue
+            if score != limit and isinstance(passed, bool):
                 ways[name].add("higher" if (score > limit) == passed else "lower")
     return {name: own.pop() if len(own) == 1 else "unknown" for name, own in ways.items()}

@@ -1,6 +1,6 @@
 """The contents of a folder that has one JSON file for each case."""
 
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 from typing import Any
 
 import attrs
@@ -29,3 +29,26 @@ class CaseFiles:
         have_one_name = len({path.name for path in paths}) == 1
         ids = [str(path.parent if have_one_name else path.with_suffix("")) for path in paths]
         return [{KEY_FIELD: id, **row} for id, row in zip(ids, self.values.values(), strict=True)]
+
+
+def fits(file: PurePath, patterns: str) -> bool:
+    """Whether a path within a folder fits one of the patterns, which `|` separates."""
+    return _fitting_end(file, patterns) is not None
+
+
+def case_folder(file: PurePath, patterns: str) -> str:
+    """Return the folders that a file's pattern spells out; all of them if it spells out none.
+
+    What `**` stands for is then left out, so that a case is named alike wherever its run lies.
+    """
+    end = _fitting_end(file, patterns) or file.parts
+    return "/".join(end[:-1]) or file.parent.as_posix()
+
+
+def _fitting_end(file: PurePath, patterns: str) -> tuple[str, ...] | None:
+    for pattern in patterns.split("|"):
+        end = pattern.removeprefix("**/")
+        length = len(PurePosixPath(end).parts)
+        if end and file.match(end) and (end != pattern or len(file.parts) == length):
+            return file.parts[-length:]
+    return None

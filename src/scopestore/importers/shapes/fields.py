@@ -102,6 +102,12 @@ def holds_cases(row: Mapping[str, Any]) -> bool:
     return any(_HOLDS_CASES.fullmatch(names.key(str(k))) and is_objects(v) for k, v in row.items())
 
 
+def empty_list_of_cases(row: Mapping[str, Any]) -> str | None:
+    """Return the key of an empty list that is named for cases or their results."""
+    empty = (str(key) for key, value in row.items() if value == [])
+    return next((key for key in empty if _HOLDS_CASES.fullmatch(names.words(key)[-1])), None)
+
+
 def sums_up_cases(row: Mapping[str, Any]) -> bool:
     """Whether an object counts or averages cases. One with a verdict is itself a case."""
     if any(is_verdict(value) and is_score_name(str(name)) for name, value in row.items()):

@@ -3,19 +3,20 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import attrs
 from blake3 import blake3
 
-from scopestore.errors import InvalidInput
+from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import registry
 from scopestore.importers.declared import detection
 from scopestore.importers.finding import main_files
 from scopestore.importers.reader import Reader
 from scopestore.importers.shapes import fields, locating
-from scopestore.importers.shapes.case_files import CaseFiles
+from scopestore.importers.shapes.case_files import CaseFiles, fits
 from scopestore.io import files
 from scopestore.records.codec import is_record
 
@@ -60,19 +61,13 @@ def _declared(
 ) -> CaseFiles | None:
     for name, entry in registry.entries_for(reader.options, reader.hints).items():
         pattern = entry.files
-        if pattern is None or (not deep and pattern.startswith("**/")):
+        if pattern is None or (not deep and "**/" in pattern):
             continue
-        own = [file for file in candidates if _fits(file.relative_to(folder), pattern)]
+        own = [file for file in candidates if fits(file.relative_to(folder), pattern)]
         if any(detection.detects(entry, _value(file, reader)) for file in own[:_FILES_TRIED]):
             summary = folder / entry.summary if entry.summary else None
             return attrs.evolve(_gathered(folder, own, summary, reader), format=name)
     return None
-
-
-def _fits(relative: Path, pattern: str) -> bool:
-    if pattern.startswith("**/"):
-        return relative.match(pattern.removeprefix("**/"))
-    return relative.match(pattern) and len(relative.parts) == len(Path(pattern).parts)
 
 
 def _nested(
@@ -93,8 +88,25 @@ def _nested(
             where=str(folder),
             hint=f"Name one run's folder, or choose with a quoted glob: {globs}.",
         )
+    _refuse_several_runs(folder, groups[0])
     summaries = [file for file in own if _is_totals(_value(file, reader))]
     return _gathered(folder, groups[0], summaries[0] if len(summaries) == 1 else None, reader)
+
+
+def _refuse_several_runs(folder: Path, cases: Sequence[Path]) -> None:
+    """Raise if two of the folders in it have most of their cases' paths in common."""
+    inside = defaultdict(set)
+    for file in cases:
+        top, *rest = file.relative_to(folder).parts
+        inside[top].add(tuple(rest))
+    for (first, own), (second, other) in pairwise(inside.items()):
+        if len(own & other) > max(min(len(own), len(other)) / 2, 1):
+            glob = folder / "**" / (cases[0].name if cases[0].name == cases[1].name else "*.json")
+            raise InvalidInput(
+                f"{quoted(first)} and {quoted(second)} have the same files, and may be two runs",
+                where=str(folder),
+                hint=f"Name one run's folder. If all of it is one run, quote a glob: '{glob}'.",
+            )
 
 
 def _undeclared(folder: Path, candidates: Sequence[Path], reader: Reader) -> CaseFiles | None:

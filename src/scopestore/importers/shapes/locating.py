@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from scopestore.errors import InvalidInput, UnknownFormat, quoted
+from scopestore.errors import CutShort, InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
 from scopestore.importers.shapes import fields, paths, totals
 from scopestore.importers.shapes.forms import as_rows
@@ -39,6 +39,7 @@ def locate(root: Any, path: str | None) -> LocatedRows:
         return LocatedRows([outer])
     places = _other_than_own_fields(outer, places_in(outer))
     if not places:
+        _refuse_empty_list(outer)
         return _one_case(outer)
     place = _only_place(outer, places)
     return LocatedRows(place.found.rows, totals.beside(outer, place.steps), place.path)
@@ -127,6 +128,12 @@ def _other_than_own_fields(root: Mapping[str, Any], places: list[RowPlace]) -> l
         and not fields.SUMMARY.fullmatch(names.key(place.steps[0]))
         and (place.found.form == "list" or place.is_sure)
     ]
+
+
+def _refuse_empty_list(value: Mapping[str, Any]) -> None:
+    if fields.case_key(value) is None and (key := fields.empty_list_of_cases(value)):
+        hint = "Check the step that wrote the results."
+        raise CutShort(f"there are no rows in {quoted(key)}", hint=hint)
 
 
 def _one_case(value: dict[str, Any]) -> LocatedRows:

@@ -5,18 +5,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+import attrs
+
 from scopestore.errors import InvalidInput
 from scopestore.importers import names
 from scopestore.importers.samples import RunDraft, SampleColumns
 from scopestore.importers.shapes import fields, paths
+from scopestore.importers.stated_means import agrees, check_stated_mean
 
 _MEAN_WORDS = frozenset({"mean", "avg", "average", "overall", "rate"})
+_BY_SYSTEM = re.compile(r"(?:summary)?(?:by|per)(?:model|system|method|variant|agent|mode|config)")
 _SHARE_RIGHT = re.compile(r"(?:overall)?(?:accuracy|acc|(?:pass|success|resolved?)rate)")
 _RIGHT = re.compile(r"(?:is)?(?:correct|pass|passed|success|resolved)")
 
 
 def beside(root: Any, steps: Sequence[str]) -> dict[str, Any]:
-    """Return the plain values on the way to the rows. Of two with one name, the nearer is kept."""
+    """Return the plain values on the way to the rows. Of two with one name, the nearer is kept.
+
+    An object within a summary is kept whole unless it has a mean, since it may be one system's.
+    """
     values: dict[str, Any] = {}
     for depth in range(max(len(steps), 1)):
         if "*" in steps[:depth]:
@@ -36,9 +43,12 @@ def _plain_values(parent: Mapping[str, Any], but: str | None) -> Iterator[tuple[
             continue
         elif fields.SETTINGS.fullmatch(name):
             yield from identity_in(member).items()
-        elif fields.SUMMARY.fullmatch(name):
+        elif fields.SUMMARY.fullmatch(name) or _BY_SYSTEM.fullmatch(name):
             for inner, value in member.items():
-                yield str(inner), value.get("mean") if isinstance(value, dict) else value
+                if isinstance(value, dict):
+                    yield str(inner), value.get("mean", value)
+                elif fields.SUMMARY.fullmatch(name):
+                    yield str(inner), value
 
 
 def identity_in(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,16 +88,50 @@ def _verdicts(row: Any) -> list[bool]:
 
 def stated_means(draft: RunDraft, values: Mapping[str, Any]) -> dict[str, float]:
     """Return, by score, the mean that a value beside the rows states."""
-    assert isinstance(draft.samples, SampleColumns)
-    scores = list(draft.header.metrics or {})
-    rows = draft.samples.fields["scores"]
     means = {}
-    for name, value in values.items():
-        if fields.is_number(value) and (score := _score_meant(name, scores)):
-            own = [row[score] for row in rows if row and score in row]
-            if own:
-                means[score] = _as_mean(value, own)
+    for score, value in _stated(draft, values).items():
+        if own := [figure for figure in _figures(draft, score) if figure is not None]:
+            means[score] = _as_mean(value, own)
     return means
+
+
+def with_own_means(draft: RunDraft, values: Mapping[str, Any]) -> RunDraft:
+    """Add to one system's draft the means that are stated under its label."""
+    own = values.get(draft.system[0])
+    if not isinstance(own, dict):
+        return draft
+    return attrs.evolve(draft, stated_means=stated_means(draft, own))
+
+
+def check_joint_means(drafts: Sequence[RunDraft], values: Mapping[str, Any]) -> None:
+    """Raise unless a mean beside several systems is that of all of them, or of one."""
+    for score, value in _stated(drafts[0], values).items():
+        each = [_figures(draft, score) for draft in drafts]
+        groups = [[figure for own in each for figure in own], *each]
+        known = [[figure for figure in own if figure is not None] for own in groups]
+        zeroed = [[figure or 0 for figure in own] for own in groups]
+        if not known[0]:
+            continue
+        if not any(agrees(_as_mean(value, own), fmean(own)) for own in known + zeroed if own):
+            check_stated_mean(score, _as_mean(value, known[0]), [fmean(known[0])])
+
+
+def _stated(draft: RunDraft, values: Mapping[str, Any]) -> dict[str, float]:
+    """Return the stated figures by score, but for a score whose stand-ins may be in its figure."""
+    scores = list(draft.header.metrics or {})
+    readings = (draft.header.source and draft.header.source.columns) or {}
+    changed = [name for name, reading in readings.items() if reading.missing]
+    stated = {}
+    for name, value in values.items():
+        score = _score_meant(name, scores) if fields.is_number(value) else None
+        if score and score not in changed:
+            stated[score] = value
+    return stated
+
+
+def _figures(draft: RunDraft, score: str) -> list[float | None]:
+    assert isinstance(draft.samples, SampleColumns)
+    return [row.get(score) if row else None for row in draft.samples.fields["scores"]]
 
 
 def _score_meant(name: str, scores: Sequence[str]) -> str | None:

@@ -17,6 +17,7 @@ from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import TABLE_FORMAT, RunDraft
 from scopestore.importers.table.delimited import table_from_text
 from scopestore.importers.table.drafting import draft_of
+from scopestore.importers.table.keys import UnsplitSystems
 from scopestore.importers.table.layout import lay_out
 from scopestore.importers.table.rows import refuse_wrapped, rows_of, table_from_rows
 from scopestore.importers.table.splitting import split, system_column
@@ -89,8 +90,10 @@ def drafts_from_json(
     added = [Column(c.header, list(c.raw) * len(rows)) for c in table_from_rows([identity]).columns]
     table = attrs.evolve(table, columns=[*table.columns, *added], part=source.part)
     drafts = drafts_in(file, table, source)
-    if len(drafts) > 1 or drafts[0].system:  # The totals of several systems are not those of one.
-        return drafts
+    if drafts[0].system:
+        if file.label is None:  # With a label, the other systems' rows are not read.
+            totals.check_joint_means(drafts, beside)
+        return [totals.with_own_means(draft, beside) for draft in drafts]
     (draft,) = drafts
     means = totals.stated_means(draft, beside)
     return [attrs.evolve(draft, stated_means=means, notes=[*draft.notes, *notes])]
@@ -120,8 +123,12 @@ def _drafts(
     precedent = precedent or Precedent()
     column = system_column(table, options.split_by, label)
     if column is None:
-        layout = lay_out(table, options, precedent)
-        return [draft_of(table, layout, options, attrs.evolve(source, part=table.part))]
+        try:
+            layout = lay_out(table, options, precedent)
+        except UnsplitSystems as found:
+            column = found.column
+        else:
+            return [draft_of(table, layout, options, attrs.evolve(source, part=table.part))]
     options = attrs.evolve(options, columns={**options.columns, column.name: "identity"})
     drafts = []
     for system, rows in split(table, column, label):

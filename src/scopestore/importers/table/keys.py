@@ -20,6 +20,17 @@ Roles = Mapping[Column, str]
 Candidates = list[list[Column]]  # Each is the columns that would make up the id.
 
 
+class UnsplitSystems(InvalidInput):
+    """A table's ids recur only because it has several systems, which `column` names."""
+
+    def __init__(self, column: Column) -> None:
+        super().__init__(
+            f"column {quoted(column.header)} names several systems",
+            hint=f"Give {option('Options.split_by')} a column that tells them all apart.",
+        )
+        self.column = column
+
+
 @attrs.frozen
 class Keys:
     id_columns: list[Column]  # None of them, if the ids are row numbers.
@@ -118,6 +129,8 @@ class _Search:
         others = [column for column in self.free if column not in columns]
         ids = _ids(columns)
         repeat = next((c for c in self.repeats if not _unique(ids, c.cells)), None)
+        if system := unnamed.named_system(others, ids, repeat):
+            raise UnsplitSystems(system)
         raise _repeated_case(self.table, columns, others, repeat)
 
     def _sole_repeat(self) -> Column | None:

@@ -36,8 +36,18 @@ _SETTING = _pattern(
     r"(max|min) (.* )?(tokens|length|len|steps|turns|retries|attempts|iterations)",
     r"(num|n) (beams|shots?|fewshot)|max score|weight|k|lr|turn",
 )
-_FEATURE = _pattern(r"(feature|feat) ?\d+", r"feature .+", r"x\d+", r"age")
-_GIVEN_GROUP = re.compile(r"(inputs?|features?|params?|config|settings|args)[./]", re.IGNORECASE)
+_FEATURE = _pattern(
+    r"(feature|feat) ?\d+",
+    r"feature .+",
+    r"x\d+|age",
+    r"((source|expected|gold|evidence) )?page( (number|num|no))?",
+    r"(.* )?(label|gold) value",
+)
+# What the system was given, also by the tools that it called.
+_GIVEN_GROUP = re.compile(
+    r"(inputs?|features?|params?|config|settings|args|tool_?(results?|outputs?|responses?))[./]",
+    re.IGNORECASE,
+)
 _OUTPUT = _pattern(
     r"(.* )?(outputs?|responses?|answers?|completions?|generations?|predictions?|pred|reply)"
     r"( (text|content|\d+))?",

@@ -64,7 +64,11 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
         for name, column in scores.items()
     }
     unread = None
-    if len(scores) == 1:
+    if len(scores) > 1:
+        for name, column in scores.items():
+            if name not in precedent.metrics and rules[name].better == "unknown":
+                rules[name] = Metric(better=names.likely_direction(column.header))
+    elif scores:
         ((name, column),) = scores.items()
         is_open = name not in precedent.metrics and not names.matching(name, options.better)
         if is_open and rules[name].better == "unknown" and not names.is_count(column.header):

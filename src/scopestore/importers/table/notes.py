@@ -15,12 +15,14 @@ from scopestore.option_names import option
 
 _SAMPLE = 1_000
 _FEW_MILLISECONDS = 100
+_AVERAGES = frozenset({"accuracy", "acc", "hit", "rate", "mean", "avg", "average"})
 _SIGNED_SCORES = frozenset({"reward", "win", "preference", "sentiment", "delta", "diff"})
 
 
 def notes_on(layout: Layout, figures: Mapping[Column, Figures]) -> list[str]:
     return [
         *_pairing(layout),
+        *_totals_as_cases(layout, figures),
         *_guessed_score(layout),
         *_stand_ins(layout, figures),
         *_flagged_scores(layout, figures),
@@ -41,6 +43,24 @@ def _pairing(layout: Layout) -> Iterator[str]:
             f"Cases are paired by {quoted(keys.id_columns[0].header)}. Where it repeats, each row "
             "is a case of its own, numbered in order."
         )
+
+
+def _totals_as_cases(layout: Layout, figures: Mapping[Column, Figures]) -> Iterator[str]:
+    """Warn where the id has no name of a case, and a score is a share, as one case's is not."""
+    ids = layout.keys.id_columns
+    if len(ids) != 1 or ids[0] in layout.chosen or names.is_index(ids[0].header):
+        return
+    if names.names_a_case(ids[0].header) or kinds.input_rank(ids[0]) is not None:
+        return
+    for column in layout.columns("score"):
+        is_average = not _AVERAGES.isdisjoint(names.words(column.header))
+        if is_average and any(value % 1 for value in figures[column].values[:_SAMPLE] if value):
+            yield (
+                f"Each {quoted(ids[0].header)} was read as one case, though "
+                f"{quoted(column.header)} looks like a mean of many. If these rows are totals, "
+                "name the file that has each case's result."
+            )
+            return
 
 
 def _guessed_score(layout: Layout) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Values that stand in for a missing figure, such as -1 for no rating."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column
@@ -10,15 +11,25 @@ _HIGH_STAND_INS = (99, 999, 9_999, 99_999)
 
 def without(column: Column, stand_ins: Collection[str]) -> Column:
     """Return the column with these values left empty. `-1` matches `-1.0` too."""
+    found = set(filter(_matcher(tuple(stand_ins)), column.values))
+    return Column(column.header, ["" if cell in found else cell for cell in column.cells])
+
+
+def is_among(cell: str, stand_ins: Collection[str]) -> bool:
+    return _matcher(tuple(stand_ins))(cell)
+
+
+@lru_cache
+def _matcher(stand_ins: tuple[str, ...]) -> Callable[[str], bool]:
     words = {value.casefold() for value in stand_ins}
     numbers = {cells.rough_value(value) for value in stand_ins if cells.is_number(value)}
-    found = {
-        cell
-        for cell in column.values
-        if cell.casefold() in words
-        or (cells.is_number(cell) and cells.rough_value(cell) in numbers)
-    }
-    return Column(column.header, ["" if cell in found else cell for cell in column.cells])
+
+    def matches(cell: str) -> bool:
+        if cell.casefold() in words:
+            return True
+        return cells.is_number(cell) and cells.rough_value(cell) in numbers
+
+    return matches
 
 
 def suspect(values: Sequence[float | None]) -> float | None:

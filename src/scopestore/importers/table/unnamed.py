@@ -65,6 +65,19 @@ def system_among(columns: Sequence[Column], ids: Sequence[str]) -> Column | None
     return None
 
 
+def named_system(
+    columns: Sequence[Column], ids: Sequence[str], repeat: Column | None
+) -> Column | None:
+    """Return a column that is named for systems, and whose labels alone tell the rows apart."""
+    repeats = repeat.cells if repeat else [""] * len(ids)
+    systems = [c for c in columns if names.is_system(c.header) and "" not in c.cells]
+    for column in sorted(systems, key=lambda c: ("model" not in c.key, c.name)):
+        are_apart = len(set(zip(ids, repeats, column.cells, strict=True))) == len(ids)
+        if are_apart and len(column.values) <= len(ids) / 2:
+            return column
+    return None
+
+
 def _holds_labels(column: Column) -> bool:
     is_figure = any(cells.rough_value(cell) is not None for cell in column.values[:100])
     return not is_figure and not kinds.is_output(column)
