@@ -16,6 +16,7 @@ from tests.builders import table, write
 
 PAGE = (Path(__file__).parents[2] / "docs/importers.md").read_text("utf-8")
 MODULE, ENTRY_POINT = re.findall(r"```(?:python|toml)\n(.*?)```", PAGE, re.DOTALL)
+SOURCE = Path(__file__).parents[2] / "src"  # Another checkout may be the installed one.
 PROJECT = """
 [build-system]
 requires = ["hatchling"]
@@ -42,7 +43,7 @@ def install(folder, module=MODULE, entry_point=ENTRY_POINT):
     def scopestore(*arguments, exit=0):
         done = subprocess.run(
             [sys.executable, "-m", "scopestore", *arguments],
-            env=os.environ | {"PYTHONPATH": str(folder / "site")},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [folder / "site", SOURCE]))},
             capture_output=True,
             encoding="utf-8",
         )

@@ -351,3 +351,24 @@ def test_the_parts_of_a_rustev_run_are_no_tables(part):
     for path in (write_json("parts/a.json", part), "parts"):
         with pytest.raises(InvalidInput, match="only a part of a rustev host run"):
             load(path)
+
+
+@pytest.mark.parametrize("figures", [{"hit@1": 0.44}, {"mrr": 0.5, "p95_ms": 938.5}])
+def test_totals_that_are_keyed_by_system_are_no_cases(figures):
+    with pytest.raises(InvalidInput, match="seems to hold totals"):
+        load(write_json("r.json", {"dense": figures, "sparse": figures}))
+
+
+def test_one_list_beside_a_summary_is_no_list_of_trials():
+    rows = [{"q": {"id": id}, "verified": right} for id, right in RIGHT.items()]
+    assert scores(write_json("r.json", {"summary": {"n": 4}, "rows": rows}), "verified") == RIGHT
+
+
+def test_two_columns_may_make_up_a_system():
+    grid = [{"technique": name} | row for name in ("plain", "steps") for row in TWO_MODELS]
+    write_json("r.json", grid)
+    for path in ("r.json", "r.json#plain", "r.json#m1"):
+        with pytest.raises(InvalidInput, match=r"r\.json#plain/m1"):
+            load(path)
+    assert scores("r.json#plain/m1") == RIGHT
+    assert load("r.json#steps/m2").content.runs[0].config == {"model": "m2", "technique": "steps"}

@@ -42,7 +42,8 @@ ID_PARTS = _words("""
     dataset benchmark subset suite task taskname subject category language lang split""")
 _SYSTEMS = _words("""
     method approach algorithm strategy pipeline engine experiment config configuration arm llm mode
-    condition setup agenttype agentname modeltype systemname promptstyle promptvariant""")
+    condition setup technique agenttype agentname modeltype systemname promptstyle promptvariant
+    k""")
 
 LONGEST_LABEL = 80
 

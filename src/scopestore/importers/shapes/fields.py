@@ -20,6 +20,8 @@ _CASE_COUNT = re.compile(
     r"(?:case|sample|example|question|task)count|cases|questions|tasks|instances|problems"
 )
 _AVERAGE_WORDS = frozenset({"accuracy", "acc", "mean", "avg", "average", "rate", "std", "stderr"})
+# A percentile, and a share of hits, which for one case is 0 or 1.
+_OF_MANY = re.compile(r"(?:.* )?p(?:50|90|95|99)(?: .*)?|hit (?:at )?\d+")
 _HOLDS_CASES = re.compile(rf"results|rows|records|testcases|{_CASES}")
 _MOST_LEVELS = 3
 
@@ -117,7 +119,11 @@ def sums_up_cases(row: Mapping[str, Any]) -> bool:
 
 def _is_average(name: str, value: Any) -> bool:
     words = names.words(name)
-    if not is_number(value) or value in (0, 1) or _AVERAGE_WORDS.isdisjoint(words):
+    if not is_number(value) or value in (0, 1):
+        return False
+    if _OF_MANY.fullmatch(" ".join(words)):
+        return True
+    if _AVERAGE_WORDS.isdisjoint(words):
         return False
     return len(words) == 1 or is_score_name(name)
 

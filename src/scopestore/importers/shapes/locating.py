@@ -161,7 +161,9 @@ def _only_place(root: Mapping[str, Any], places: list[RowPlace]) -> RowPlace:
         total = fields.case_count(totals.beside(root, failures[0].steps))
         raise totals.only_failures(failures[0].size, total)
     if not sure:
-        raise UnknownFormat(
+        is_scored = any(fields.has_score(row) for place in whole for row in place.found.sample)
+        kind = InvalidInput if is_scored else UnknownFormat
+        raise kind(
             "this seems to hold totals, and no score for each case",
             hint=f"Name the file with each case's result. Or are these cases? {_choices(whole)}",
         )

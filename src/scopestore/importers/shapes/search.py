@@ -105,7 +105,7 @@ def _place(steps: tuple[str, ...], value: Any) -> RowPlace | None:
         return None
     if found.form == "keyed" and len(found.rows) < 2:
         return None
-    if found.form == "trials" and len(value) < 2:
+    if found.form == "trials" and sum(isinstance(member, list) for member in value.values()) < 2:
         return None
     place = RowPlace(steps, found, _is_sure(steps, found, value))
     if found.form == "trials" and _are_lists_of_cases(value):

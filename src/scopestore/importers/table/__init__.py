@@ -12,7 +12,7 @@ from scopestore.importers.building import build_runs
 from scopestore.importers.identity import with_identity
 from scopestore.importers.imported import ImportedRun, Precedent, ReadingHints, as_run
 from scopestore.importers.importer import Importer
-from scopestore.importers.options import Options
+from scopestore.importers.options import ColumnRole, Options
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import TABLE_FORMAT, RunDraft
 from scopestore.importers.table.delimited import table_from_text
@@ -20,10 +20,12 @@ from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.keys import UnsplitSystems
 from scopestore.importers.table.layout import lay_out
 from scopestore.importers.table.rows import refuse_wrapped, rows_of, table_from_rows
-from scopestore.importers.table.splitting import split, system_column
+from scopestore.importers.table.splitting import split, system_column, system_names
 from scopestore.importers.table.table import Column, Table
 from scopestore.records.codec import is_record
 from scopestore.records.runs import Frame, Run, Source
+
+_IDENTITY: ColumnRole = "identity"
 
 
 def runs_from_rows(
@@ -121,23 +123,26 @@ def _drafts(
 ) -> list[RunDraft]:
     """Return a draft for each system in the table, or for the one with this label."""
     precedent = precedent or Precedent()
-    column = system_column(table, options.split_by, label)
-    if column is None:
+
+    def drafts_of(rows: Table, column: Column | None, labels: dict[str, str]) -> list[RunDraft]:
+        """`labels` are those that all of `rows` have, by column, and `column` splits them."""
+        if column is not None:
+            drafts = []
+            for system, own in split(rows, column, label):
+                drafts += drafts_of(own, None, labels | {column.name: system})
+            return drafts
+        columns = {**options.columns, **dict.fromkeys(labels, _IDENTITY)}
+        own_options = attrs.evolve(options, columns=columns)
         try:
-            layout = lay_out(table, options, precedent)
+            layout = lay_out(rows, own_options, precedent)
         except UnsplitSystems as found:
-            column = found.column
-        else:
-            return [draft_of(table, layout, options, attrs.evolve(source, part=table.part))]
-    options = attrs.evolve(options, columns={**options.columns, column.name: "identity"})
-    drafts = []
-    for system, rows in split(table, column, label):
-        layout = lay_out(rows, options, precedent)
-        draft = draft_of(
-            rows, layout, options, attrs.evolve(source, part=f"{column.name}={system}")
-        )
-        drafts.append(attrs.evolve(draft, system=[system]))
-    return drafts
+            return drafts_of(rows, found.column, labels)
+        in_order = {c.name: labels[c.name] for c in table.columns if c.name in labels}
+        part = ", ".join(f"{name}={system}" for name, system in in_order.items()) or table.part
+        draft = draft_of(rows, layout, own_options, attrs.evolve(source, part=part))
+        return [attrs.evolve(draft, system=system_names(list(in_order.values())))]
+
+    return drafts_of(table, system_column(table, options.split_by, label), {})
 
 
 JSON = Importer(

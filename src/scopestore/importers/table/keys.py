@@ -21,13 +21,13 @@ Candidates = list[list[Column]]  # Each is the columns that would make up the id
 
 
 class UnsplitSystems(InvalidInput):
-    """A table's ids recur only because it has several systems, which `column` names."""
+    """A table's ids recur only because it has several systems, which `column` names.
+
+    The reader of tables catches it, and splits the table.
+    """
 
     def __init__(self, column: Column) -> None:
-        super().__init__(
-            f"column {quoted(column.header)} names several systems",
-            hint=f"Give {option('Options.split_by')} a column that tells them all apart.",
-        )
+        super().__init__(f"column {quoted(column.header)} names several systems")
         self.column = column
 
 

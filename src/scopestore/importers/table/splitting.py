@@ -36,6 +36,8 @@ def system_column(table: Table, split_by: str | None, label: str | None) -> Colu
             break
     else:  # Splitting by the likeliest column leads to an error that lists its labels.
         holders = settings or [column for column in systems if len(column.values) > 1]
+        if "/" in label:  # It may join the labels of several columns.
+            holders = holders[:1]
     if len(holders) != 1:
         example = holders[0].name if holders else "COLUMN"
         among = f": it may be {listed([quoted(c.header) for c in holders])}" if holders else ""
@@ -44,6 +46,11 @@ def system_column(table: Table, split_by: str | None, label: str | None) -> Colu
             hint=f"Name it with {option('Options.split_by', example)}.",
         )
     return holders[0]
+
+
+def system_names(labels: list[str]) -> list[str]:
+    """Return a system's label, which joins those of its columns, and then each of them."""
+    return ["/".join(labels), *labels] if len(labels) > 1 else labels
 
 
 def _may_name_systems(column: Column) -> bool:

@@ -68,13 +68,18 @@ def system_among(columns: Sequence[Column], ids: Sequence[str]) -> Column | None
 def named_system(
     columns: Sequence[Column], ids: Sequence[str], repeat: Column | None
 ) -> Column | None:
-    """Return a column that is named for systems, and whose labels alone tell the rows apart."""
+    """Return a column that is named for systems, if it or all such columns tell the rows apart."""
     repeats = repeat.cells if repeat else [""] * len(ids)
-    systems = [c for c in columns if names.is_system(c.header) and "" not in c.cells]
-    for column in sorted(systems, key=lambda c: ("model" not in c.key, c.name)):
-        are_apart = len(set(zip(ids, repeats, column.cells, strict=True))) == len(ids)
-        if are_apart and len(column.values) <= len(ids) / 2:
-            return column
+    systems = [
+        column
+        for column in sorted(columns, key=lambda c: ("model" not in c.key, c.name))
+        if names.is_system(column.header) and "" not in column.cells
+        if 1 < len(column.values) <= len(ids) / 2
+    ]
+    for group in [*([column] for column in systems), systems]:
+        rows = zip(ids, repeats, *(column.cells for column in group), strict=True)
+        if group and len(set(rows)) == len(ids):
+            return group[0]
     return None
 
 
