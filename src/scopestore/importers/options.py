@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
-from scopestore.importers import formats
 from scopestore.importers.names import matching
 from scopestore.option_names import option
 from scopestore.records.runs import Direction, Metric, PredictionKind
@@ -87,8 +86,8 @@ class Options:
         encoding: That of text files, such as "cp1252". By default, UTF-8.
 
     Raises:
-        InvalidInput: A format, decimal mark, column role, task or direction is unknown, or a
-            tolerance is negative or not finite.
+        InvalidInput: A decimal mark, column role, task or direction is unknown, or a tolerance
+            is negative or not finite.
     """
 
     format: str | None = None
@@ -111,9 +110,6 @@ class Options:
     encoding: str | None = None
 
     def __attrs_post_init__(self) -> None:
-        if self.format is not None and not formats.is_format(self.format):
-            hint = suggestion(self.format, formats.format_names())
-            raise InvalidInput(f"{quoted(self.format)} is not a format", hint=hint)
         if self.decimal:
             _check_choice(self.decimal, "decimal mark", (".", ","))
         if self.task is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from scopestore.errors import InvalidInput, UnknownFormat, quoted
+from scopestore.errors import CutShort, InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
 from scopestore.importers.shapes import fields, paths, totals
 from scopestore.importers.shapes.forms import as_rows
@@ -39,6 +39,7 @@ def locate(root: Any, path: str | None) -> LocatedRows:
         return LocatedRows([outer])
     places = _other_than_own_fields(outer, places_in(outer))
     if not places:
+        _refuse_empty_list(outer)
         return _one_case(outer)
     place = _only_place(outer, places)
     return LocatedRows(place.found.rows, totals.beside(outer, place.steps), place.path)
@@ -129,6 +130,12 @@ def _other_than_own_fields(root: Mapping[str, Any], places: list[RowPlace]) -> l
     ]
 
 
+def _refuse_empty_list(value: Mapping[str, Any]) -> None:
+    if fields.case_key(value) is None and (key := fields.empty_list_of_cases(value)):
+        hint = "Check the step that wrote the results."
+        raise CutShort(f"there are no rows in {quoted(key)}", hint=hint)
+
+
 def _one_case(value: dict[str, Any]) -> LocatedRows:
     """Return an object as the only row, unless it has figures and is no case."""
     if fields.case_key(value) is None:
@@ -154,7 +161,9 @@ def _only_place(root: Mapping[str, Any], places: list[RowPlace]) -> RowPlace:
         total = fields.case_count(totals.beside(root, failures[0].steps))
         raise totals.only_failures(failures[0].size, total)
     if not sure:
-        raise UnknownFormat(
+        is_scored = any(fields.has_score(row) for place in whole for row in place.found.sample)
+        kind = InvalidInput if is_scored else UnknownFormat
+        raise kind(
             "this seems to hold totals, and no score for each case",
             hint=f"Name the file with each case's result. Or are these cases? {_choices(whole)}",
         )

@@ -65,6 +65,24 @@ def system_among(columns: Sequence[Column], ids: Sequence[str]) -> Column | None
     return None
 
 
+def named_system(
+    columns: Sequence[Column], ids: Sequence[str], repeat: Column | None
+) -> Column | None:
+    """Return a column that is named for systems, if it or all such columns tell the rows apart."""
+    repeats = repeat.cells if repeat else [""] * len(ids)
+    systems = [
+        column
+        for column in sorted(columns, key=lambda c: ("model" not in c.key, c.name))
+        if names.is_system(column.header) and "" not in column.cells
+        if 1 < len(column.values) <= len(ids) / 2
+    ]
+    for group in [*([column] for column in systems), systems]:
+        rows = zip(ids, repeats, *(column.cells for column in group), strict=True)
+        if group and len(set(rows)) == len(ids):
+            return group[0]
+    return None
+
+
 def _holds_labels(column: Column) -> bool:
     is_figure = any(cells.rough_value(cell) is not None for cell in column.values[:100])
     return not is_figure and not kinds.is_output(column)
