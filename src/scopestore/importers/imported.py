@@ -53,6 +53,13 @@ class Precedent:
         return cls(readings, metrics, numbered_rows(run), run.predictions, classes)
 
 
+def judged_as(own: Metric, earlier: Metric | None) -> Metric:
+    """Return a metric with an earlier run's rule. How it is worked out stays its own."""
+    if earlier is None:
+        return own
+    return attrs.evolve(earlier, formula=own.formula, of=own.of, signature=own.signature)
+
+
 def numbered_rows(run: Run) -> int | None:
     """Return how many rows a run's table had, if no column named its cases; otherwise None."""
     columns = run.source and run.source.columns

@@ -10,7 +10,7 @@ from scopestore.errors import CutShort, InvalidInput, UnknownFormat, located, qu
 from scopestore.importers import formats, registry
 from scopestore.importers.building import build_runs
 from scopestore.importers.exports import is_export
-from scopestore.importers.imported import ImportedRun, Precedent, ReadingHints, as_run
+from scopestore.importers.imported import ImportedRun, Precedent, ReadingHints, as_run, judged_as
 from scopestore.importers.importer import Importer
 from scopestore.importers.options import Options
 from scopestore.importers.result_file import ResultFile
@@ -87,14 +87,32 @@ class Reader:
                 hint=f"Leave it out. {option('Options.better')}, {option('Options.primary')} and "
                 f"{option('Options.tolerance')} still apply.",
             )
+        self._refuse_options_of_predictions(built[0].run)
         if importer.name not in formats.BUILT_IN:  # A record that is stored must open again.
             built = [attrs.evolve(part, run=as_run(part.run.to_json())) for part in built]
         return [attrs.evolve(part, run=self._as_precedent(part.run)) for part in built]
 
+    def _refuse_options_of_predictions(self, run: Run) -> None:
+        options = self.options
+        given = [
+            option("Options.metrics", n) for n in options.metrics if n not in run.score_names()
+        ]
+        if options.task:
+            given.append(option("Options.task"))
+        if options.positive is not None:
+            given.append(option("Options.positive"))
+        if given and not self.precedent:
+            raise InvalidInput(
+                f"{given[0]} is for tables of predictions, and this is a tool's own file",
+                hint=f"Leave it out. {option('Options.primary')} picks one of the tool's scores.",
+            )
+
     def _as_precedent(self, run: Run) -> Run:
         """Judge a tool's scores as the precedent's are, unless the user says otherwise."""
         earlier = self.precedent.metrics if self.precedent else {}
-        rules = {name: earlier.get(name, own) for name, own in (run.metrics or {}).items()}
+        rules = {
+            name: judged_as(own, earlier.get(name)) for name, own in (run.metrics or {}).items()
+        }
         return self._with_rules(attrs.evolve(run, metrics=rules))
 
     def _with_rules(self, run: Run) -> Run:

@@ -24,7 +24,7 @@ def as_columns(samples: Sequence[Sample], only_repeat: int | str | None) -> Samp
         "latency_ms": [None if sample.cached else sample.latency_ms for sample in samples],
         "cached": [sample.cached or None for sample in samples],
     }
-    for name in ("input_digest", "cost", "tokens", "counts", "estimated", "retrieval"):
+    for name in ("input_digest", "cost", "tokens", "counts", "estimated", "retrieval", "parts"):
         fields[name] = [getattr(sample, name) for sample in samples]
     text_names = dict.fromkeys(name for sample in samples for name in sample.text)
     texts = {name: [sample.text.get(name) for sample in samples] for name in text_names}

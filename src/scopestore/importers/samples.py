@@ -80,6 +80,7 @@ class Sample:
     cached: bool = False
     estimated: list[str] | None = None
     retrieval: dict[str, Any] | None = None
+    parts: dict[str, list[float]] | None = None
 
 
 @attrs.frozen

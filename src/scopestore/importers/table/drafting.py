@@ -16,8 +16,9 @@ from scopestore.importers.imported import text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.samples import RepeatRows, RunDraft, SampleColumns
 from scopestore.importers.table import cells, stand_ins, weights
+from scopestore.importers.table.assigning import AMOUNTS
 from scopestore.importers.table.figures import FigureReader, Figures
-from scopestore.importers.table.layout import AMOUNTS, Layout
+from scopestore.importers.table.layout import Layout
 from scopestore.importers.table.notes import notes_on
 from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table

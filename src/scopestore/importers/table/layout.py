@@ -1,30 +1,23 @@
-"""How each column is read: as the user says, else as the baseline's was, else by a guess."""
+"""How a table is read: the role of each column, and the rule of each score."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from itertools import islice
 
 import attrs
 
-from scopestore.errors import InvalidInput, quoted, suggestion
+from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import cells, kinds, roles, weights
-from scopestore.importers.table.keys import Keys, find_keys
-from scopestore.importers.table.predicted import choosing, read_predicted
-from scopestore.importers.table.predicted.columns import ROLES, PredictedColumns
-from scopestore.importers.table.predicted.declaring import is_figure_name, with_metrics
+from scopestore.importers.table import weights
+from scopestore.importers.table.assigning import assign_roles, has_verdicts, roles_of
+from scopestore.importers.table.keys import Keys
+from scopestore.importers.table.predicted import choosing
+from scopestore.importers.table.predicted.declaring import with_metrics
 from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.table.table import Column, Table
 from scopestore.importers.table.unread import unread_score
 from scopestore.option_names import option
 from scopestore.records.runs import ColumnReading, Direction, Metric
-
-AMOUNTS = ("latency", "cost", "input_tokens", "output_tokens", "cached_tokens", "total_tokens")
-
-_SCORE = ColumnReading(role="score")
-_DETAIL = ColumnReading(role="detail")
 
 
 @attrs.frozen
@@ -42,45 +35,17 @@ class Layout:
         return [column for column, reading in self.readings.items() if reading.role in wanted]
 
 
-@attrs.frozen
-class _Given:
-    """A table, with the readings that the user chose and those that the baseline had."""
-
-    table: Table
-    options: Options
-    precedent: Precedent
-    chosen: dict[Column, ColumnReading]
-    inherited: dict[Column, ColumnReading]
-
-
-@attrs.frozen
-class _Found:
-    keys: Keys
-    readings: dict[Column, ColumnReading]
-    settled: Collection[Column]  # Those whose role is no guess.
-    predicted: Predicted | None = None
-    features: Collection[Column] = ()
-
-
 def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
-    by_name = {column.name: column for column in table.columns}
-    named = {column: column.name for column in table.columns}
-    inherited = {}
-    for name, reading in precedent.columns.items():
-        own = names.matching(name, by_name)
-        if own and (own == name or own not in precedent.columns):
-            named[by_name[own]], inherited[by_name[own]] = name, reading
-    chosen = _chosen(by_name, options, precedent)
-    given = _Given(table, options, precedent, chosen, inherited)
-    columns = choosing.candidates(table, _roles(chosen), _roles(inherited), options, precedent)
-    found = (columns and _with_predictions(given, columns)) or _with_scores(given)
-    keys, predicted = found.keys, found.predicted
+    found = assign_roles(table, options, precedent)
+    keys, named, chosen, predicted = found.keys, found.names, found.chosen, found.predicted
     readings = weights.with_weight_and_cluster(found.readings, found.settled, found.features)
     guessed = [column for column in readings if column not in found.settled]
     notes = list(weights.doubts(readings, guessed, of_predictions=bool(predicted)))
-    scores = {named[column]: column for column, role in _roles(readings).items() if role == "score"}
+    scores = {
+        named[column]: column for column, role in roles_of(readings).items() if role == "score"
+    }
     # A challenger whose every case errored may have no score column at all.
-    has_outcomes = {"error", "outcome"} & set(_roles(readings).values())
+    has_outcomes = {"error", "outcome"} & set(roles_of(readings).values())
     if not scores and not predicted and not (precedent.metrics and has_outcomes):
         raise _no_score(readings, found.settled)
     rules = {
@@ -109,7 +74,7 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
         rules = _as_primary(rules, precedent) | dict(predicted.metrics)
         notes += predicted.notes
     else:
-        notes += choosing.unjudged_predictions(table, _roles(readings), _roles(chosen))
+        notes += choosing.unjudged_predictions(table, roles_of(readings), roles_of(chosen))
     metrics = options.applied_to(rules, {*rules, *precedent.metrics})
     metrics = {name: metrics[name] for name in rules}
     return Layout(keys, readings, named, metrics, chosen, unread, predicted, notes)
@@ -125,57 +90,8 @@ def _as_primary(rules: dict[str, Metric], precedent: Precedent) -> dict[str, Met
     }
 
 
-def _with_scores(
-    given: _Given, aside: Collection[Column] = (), no_ids: Collection[Column] = ()
-) -> _Found:
-    """Give a role to each column but those that are set `aside`."""
-    table, options = given.table, given.options
-    keys = _keys(given, no_ids)
-    inherited = {c: r for c, r in given.inherited.items() if r.role not in ("id", "repeat")}
-    by_name = {column.name: column for column in table.columns}
-    settled = _with_stand_ins(inherited, given.chosen, by_name, options, given.precedent)
-    cluster = weights.cluster_column(given.chosen) or weights.cluster_column(given.inherited)
-    settled |= dict.fromkeys(aside, _DETAIL)
-    for column in keys.id_columns:
-        settled[column] = ColumnReading(role="id", cluster=column is cluster or None)
-    if keys.repeat_column:
-        settled[keys.repeat_column] = ColumnReading(role="repeat")
-    of_tasks = options.identity.get("kind") == "task" or any(map(roles.says_task, table.columns))
-    return _Found(keys, _with_guesses(table, keys, settled, of_tasks), settled)
-
-
-def _keys(given: _Given, no_ids: Collection[Column]) -> Keys:
-    chosen, inherited = _roles(given.chosen), _roles(given.inherited)
-    chosen = {c: "detail" for c in no_ids if inherited.get(c) not in ("id", "repeat")} | chosen
-    if (
-        "cluster" in chosen.values()
-    ):  # It may be a part of the id, as a conversation is of a turn's.
-        others = {column: role for column, role in chosen.items() if role != "cluster"}
-        with suppress(InvalidInput):
-            return find_keys(given.table, others, inherited, given.precedent)
-    return find_keys(given.table, chosen, inherited, given.precedent)
-
-
-def _with_predictions(given: _Given, columns: PredictedColumns) -> _Found | None:
-    """Read the table as one of predictions; None if it has a score, and nothing asks for them."""
-    table, options, precedent = given.table, given.options, given.precedent
-    found = _with_scores(given, columns.all, choosing.never_ids(table, columns))
-    guessed = {c: role for c, role in _roles(found.readings).items() if c not in found.settled}
-    scores = choosing.own_scores(columns, guessed)
-    is_asked = choosing.is_asked(_roles(given.chosen), options, precedent)
-    if not is_asked and (scores or choosing.has_unread_score(columns, guessed)):
-        return None
-    cases = len(set(found.keys.ids))
-    predicted = read_predicted(table, columns, cases, given.chosen, options, precedent)
-    features = choosing.features_among(guessed, scores)
-    unused = [column for column, role in _roles(found.readings).items() if role in ROLES]
-    readings = found.readings | dict.fromkeys(features + unused, _DETAIL)
-    readings |= {column: ColumnReading(role=role) for column, role in predicted.roles.items()}
-    return _Found(found.keys, readings, found.settled, predicted, features)
-
-
 def _texts(readings: Mapping[Column, ColumnReading]) -> list[Column]:
-    return [column for column, role in _roles(readings).items() if role in ("detail", "slice")]
+    return [column for column, role in roles_of(readings).items() if role in ("detail", "slice")]
 
 
 def _no_score(
@@ -189,105 +105,7 @@ def _no_score(
     return InvalidInput("no column holds a score", hint=hint)
 
 
-def _with_stand_ins(
-    inherited: dict[Column, ColumnReading],
-    chosen: dict[Column, ColumnReading],
-    by_name: dict[str, Column],
-    options: Options,
-    precedent: Precedent,
-) -> dict[Column, ColumnReading]:
-    """Return the inherited and chosen readings, each with the values that stand for unknown."""
-    readings = inherited | chosen
-    for column, reading in inherited.items():
-        readings[column] = attrs.evolve(readings[column], missing=reading.missing)
-    for name, values in options.stand_ins.items():
-        if found := _column_named(name, by_name, precedent):
-            role, unit = names.resource(found.header) or ("score", None)
-            reading = readings.get(found, ColumnReading(role=role, unit=unit))
-            missing = sorted({*values, *(reading.missing or ())})
-            readings[found] = attrs.evolve(reading, missing=missing or None)
-    return readings
-
-
-def _column_named(name: str, by_name: dict[str, Column], precedent: Precedent) -> Column | None:
-    """Return the column that an option names; None if only the precedent has it."""
-    if found := names.matching(name, by_name):
-        return by_name[found]
-    if not names.matching(name, precedent.columns):
-        raise InvalidInput(f"there is no column {quoted(name)}", hint=suggestion(name, by_name))
-    return None
-
-
-def _chosen(
-    by_name: dict[str, Column], options: Options, precedent: Precedent
-) -> dict[Column, ColumnReading]:
-    """Return the readings that the user's options ask for."""
-    chosen = {}
-    # A column named in `better`, `primary` or `tolerance` is a score, unless it is a resource.
-    judged = {name: "score" for name in options.judged if not names.resource(name)}
-    for name in list(judged):
-        is_figure = is_figure_name(name) or name in precedent.metrics
-        if is_figure and not names.matching(name, by_name):
-            del judged[name]
-    for name, role in {**judged, **options.columns}.items():
-        if column := _column_named(name, by_name, precedent):
-            chosen[column] = _reading(column, role)
-    for role in ("label", "prediction", "weight", "cluster"):
-        if list(_roles(chosen).values()).count(role) > 1:
-            raise InvalidInput(f"two columns are read as the {role}", hint="Name only one.")
-    return chosen
-
-
-def _reading(column: Column, role: str) -> ColumnReading:
-    if role in ("latency_ms", "latency_s"):
-        return ColumnReading(role="latency", unit=role.removeprefix("latency_"))
-    usual_role, unit = names.resource(column.header) or (None, None)
-    default_unit = "ms" if role == "latency" else None
-    return ColumnReading(role=role, unit=unit if role == usual_role else default_unit)
-
-
-def _with_guesses(
-    table: Table, keys: Keys, settled: dict[Column, ColumnReading], of_tasks: bool
-) -> dict[Column, ColumnReading]:
-    taken = [role for role in _roles(settled).values() if role in AMOUNTS]
-    for role in taken:
-        if taken.count(role) > 1:
-            ignoring = option("Options.columns", {"NAME": "ignore"})
-            hint = f"Give one of them another role, such as {ignoring}."
-            raise InvalidInput(f"two columns are read as {role}", hint=hint)
-    readings = dict(settled)
-    # By name, so that the order of the columns decides nothing.
-    for column in sorted(table.columns, key=lambda c: ("latency" not in c.key, c.name)):
-        if column not in settled and (reading := roles.guess(column, keys, of_tasks)):
-            readings[column] = ColumnReading(role="detail") if reading.role in taken else reading
-            if reading.role in AMOUNTS:
-                taken.append(reading.role)
-
-    # One of several timings is only a part of the latency.
-    timings = [column for column in readings if kinds.is_duration(column)]
-    if len(timings) == 1 and "latency" not in taken and timings[0] not in settled:
-        unit = kinds.latency_unit(timings[0])
-        if unit and all(map(cells.is_number, timings[0].values[:100])):
-            readings[timings[0]] = ColumnReading(role="latency", unit=unit)
-
-    # With nothing else to judge by, a status of success or failure is the score.
-    if all(names.is_count(c.header) for c, role in _roles(readings).items() if role == "score"):
-        for column, role in _roles(readings).items():
-            if role == "outcome" and column not in settled and _has_verdicts(column):
-                readings[column] = _SCORE
-    return {column: readings[column] for column in table.columns if column in readings}
-
-
 def _direction(column: Column) -> Direction:
     by_name = names.direction(names.judged_text(column.header) or column.header)
     # A pass is good, whatever is being checked.
-    return "higher" if _has_verdicts(column) else by_name
-
-
-def _has_verdicts(column: Column) -> bool:
-    verdicts = cells.SCORE_WORDS if column.key in names.LIKELY_SCORES else cells.VERDICTS
-    return any(cell.casefold() in verdicts for cell in islice(filter(None, column.cells), 100))
-
-
-def _roles(readings: Mapping[Column, ColumnReading]) -> dict[Column, str]:
-    return {column: reading.role for column, reading in readings.items()}
+    return "higher" if has_verdicts(column) else by_name

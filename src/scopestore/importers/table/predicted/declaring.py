@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from scopestore.errors import InvalidInput, quoted, suggestion
-from scopestore.importers.imported import Precedent, text_digest
+from scopestore.importers.imported import Precedent, judged_as, text_digest
 from scopestore.importers.options import Options
 from scopestore.importers.table.predicted.classes import ClassNames
 from scopestore.importers.table.predicted.fields import Predicted
@@ -57,9 +57,7 @@ def with_metrics(
     metrics = {}
     for name, metric in predicted.metrics.items():
         if rule := precedent.metrics.get(name):
-            metrics[name] = attrs.evolve(
-                metric, better=rule.better, primary=rule.primary, tolerance=rule.tolerance
-            )
+            metrics[name] = judged_as(metric, rule)
         else:
             metrics[name] = attrs.evolve(metric, primary=(name in primary and not scores) or None)
     return attrs.evolve(predicted, metrics=metrics)

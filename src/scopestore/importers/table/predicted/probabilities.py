@@ -57,6 +57,8 @@ class Probabilities:
             return "positive"
         if order <= 1 - _CLEAR_ORDER:
             return "negative"
+        if "conf" in self.column.key:
+            return "predicted"
         if is_chosen:
             return "positive"
         name = self.column.name

@@ -93,7 +93,7 @@ def read(file: files.TextFile, value: Any, progress: Progress, only: str | None 
         code=Code(commit=results.git_hash) if results.git_hash else None,
         recorded_at=time_text(results.date),
         partial=len(present) < len(paths) or bool(short) or None,
-        metrics=_metrics(list(tasks.values())),
+        metrics=_metrics(list(tasks.values())) | _formulas(tasks),
         reported=reported(dict(_totals(results, tasks, with_groups=only is None))),
         source=Source(format="lm-eval", digest=id_of(canonical_bytes(digests))),
     )
@@ -133,7 +133,11 @@ def _samples(results: _Results, tasks: Mapping[str, Task]) -> Iterator[Sample]:
 
 def _metrics(tasks: Sequence[Task]) -> dict[str, Metric]:
     """Return a rule for each score, which tasks pool by name. Any task's headline is primary."""
-    first = {task.scores.get(task.headline) for task in tasks if task.headline}
+    first = {
+        task.scores.get(task.headline)
+        for task in tasks
+        if task.headline and task.headline not in task.formulas
+    }
     metrics = {}
     for task in tasks:
         for figure, score in task.scores.items():
@@ -144,21 +148,31 @@ def _metrics(tasks: Sequence[Task]) -> dict[str, Metric]:
     return metrics
 
 
+def _formulas(tasks: Mapping[str, Task]) -> dict[str, Metric]:
+    """Return each task's own corpus figures, since those of two tasks do not pool into one."""
+    return {
+        f"{name}/{figure.name}": attrs.evolve(metric, primary=figure == task.headline or None)
+        for name, task in tasks.items()
+        for figure, metric in task.formulas.items()
+    }
+
+
 def _totals(
     results: _Results, tasks: Mapping[str, Task], *, with_groups: bool
 ) -> Iterator[tuple[str, Total]]:
     for name, task in tasks.items():
         for figure in task.figures:
             if math.isfinite(figure.value):
-                is_mean = task.scores.get(figure) == figure.name
+                is_tested = task.scores.get(figure) == figure.name or figure in task.formulas
+                has_no_score = not is_tested and figure not in task.scores
                 yield (
                     f"{name}/{figure.name}",
                     Total(
                         value=figure.value,
                         over=counted(len(task.samples), "document"),
-                        better=None if is_mean else figure.better,
-                        not_a_mean=not is_mean or None,
-                        primary=(figure == task.headline and figure not in task.scores) or None,
+                        better=None if is_tested else figure.better,
+                        not_a_mean=not is_tested or None,
+                        primary=(figure == task.headline and has_no_score) or None,
                     ),
                 )
     if not with_groups:

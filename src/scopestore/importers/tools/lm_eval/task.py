@@ -10,11 +10,12 @@ import attrs
 from scopestore.errors import located
 from scopestore.importers import names
 from scopestore.importers.samples import Sample
+from scopestore.importers.tools.lm_eval.corpus_figures import corpus_figure
 from scopestore.importers.values import figure, shaped, value_digest
 from scopestore.io import files
 from scopestore.io.json_text import parse_json
 from scopestore.records.base import Part
-from scopestore.records.runs import Direction
+from scopestore.records.runs import Direction, Metric
 
 # No perplexity is a mean over documents. Each is made from a figure that a document does have.
 _LIKELIHOODS = {
@@ -45,6 +46,7 @@ class Task:
     figures: list[TaskTotal]
     headline: TaskTotal | None
     scores: dict[TaskTotal, str]  # The figures that have a score in each case, with its name.
+    formulas: dict[TaskTotal, Metric]  # Those that are worked out from the parts in each case.
     samples: list[Sample]
     digest: str
 
@@ -108,6 +110,8 @@ def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[st
     aggregations = {str(entry.get("metric")): entry.get("aggregation") for entry in declared}
     scores: dict[TaskTotal, str] = {}
     by_case: dict[str, dict[str, float | None]] = defaultdict(dict)
+    formulas: dict[TaskTotal, Metric] = {}
+    parts: dict[str, dict[str, list[float]]] = defaultdict(dict)
     for found in figures:
         logged = [doc.values.get(found.filter, {}).get(found.metric) for doc in documents.values()]
         if score := _score(found, logged, aggregations.get(found.metric)):
@@ -115,10 +119,17 @@ def read_task(task: str, path: str, figures: list[TaskTotal], config: Mapping[st
             scores[found] = name
             for case, number in zip(documents, numbers, strict=True):
                 by_case[case][name] = number
+        if corpus := corpus_figure(found.metric, aggregations.get(found.metric), logged):
+            formulas[found] = corpus.metric
+            for case, amounts in zip(documents, corpus.parts, strict=True):
+                parts[case][f"{task}/{found.name}"] = amounts
     first = next(iter(aggregations), None)
     headline = next(iter([f for f in figures if f.metric == first] or figures), None)
-    samples = [attrs.evolve(doc.sample, scores=by_case[case]) for case, doc in documents.items()]
-    return Task(figures, headline, scores, samples, file.digest)
+    samples = [
+        attrs.evolve(doc.sample, scores=by_case[case], parts=parts.get(case))
+        for case, doc in documents.items()
+    ]
+    return Task(figures, headline, scores, formulas, samples, file.digest)
 
 
 def _score(
