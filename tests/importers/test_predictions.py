@@ -14,7 +14,7 @@ import sacrebleu
 
 import scopestore
 from scopestore import Options, Run
-from scopestore.errors import NotFound
+from scopestore.errors import InvalidInput, NotFound
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Predictions
 from scopestore.workflows.loading.loader import Loader
@@ -426,3 +426,40 @@ def test_the_corpus(corpus):
     assert run("qa_promptA")[0].predictions is None
     assert run("qa_promptA", columns={"correct": "ignore"})[0].predictions.kind == "text"
     assert primary(run("mt_t5", metrics="corpus_bleu")[0]) == primary(run("mt_t5")[0])
+
+
+def test_a_stand_in_is_no_class():
+    text = table("y_true,y_pred", "1,1 0,-1 -1,0 0,0")
+    old = load(text, missing={"y_true": -1, "y_pred": -1})
+    assert old.content.runs[0].cases.column("prediction") == ["1", None, None, "0"]
+    assert Loader(None).load("a.csv", RunSet, like=old.content).id == old.id
+
+
+def test_a_flag_of_wrong_predictions_is_no_failure():
+    wrong = read(table("y_true,y_pred,error", "1,1,False 0,1,True"))
+    assert wrong.cases.column("outcome") == [None, None]
+    broken = read(table("y_true,y_pred,error", "1,0,False 0,,True"))
+    assert broken.cases.column("outcome") == [None, "failed"]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (table("y_true,y_pred", "1,1.2 2,2 3,2.7 0,0.4"), 'task="numbers"'),
+        (table("y_true,zest", "1,1 2,2"), '"OTHER": "prediction"'),
+        (table("y_true,y_pred,probability", "1,1,2 0,0,-1"), "log_loss needs probabilities"),
+    ],
+)
+def test_a_challenger_that_cannot_be_read_as_its_baseline(text, advice):
+    with pytest.raises(InvalidInput, match=advice):
+        read(text, like=BINARY)
+
+
+def test_an_option_may_name_a_ratio_of_the_policy(run_cli):
+    ratio = '[compare.ratios.price]\nnumerator = "cost"\ndenominator = "solved"\nbetter = "lower"'
+    write("scopestore.toml", ratio)
+    write("a.csv", table("solved,cost", "1,2 0,4"))
+    options = Options(metrics="price", primary="price", tolerance={"price": 0.1})
+    metrics = scopestore.compare("a.csv", "a.csv", options=options).metrics
+    assert [(m.name, m.baseline) for m in metrics if m.primary] == [("price", 6)]
+    assert "no metric 'prize'" in run_cli("import", "a.csv", "--metric", "prize", exit=4).output

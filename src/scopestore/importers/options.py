@@ -141,6 +141,16 @@ class Options:
         """`missing`, with each score's values as a sorted list of text."""
         return {name: _as_texts(values) for name, values in self.missing.items()}
 
+    def without(self, metrics: Collection[str]) -> "Options":
+        """Return the options with nothing that names one of these metrics."""
+        return attrs.evolve(
+            self,
+            metrics=[name for name in self.metrics if name not in metrics] or (),
+            primary=[name for name in self.primary if name not in metrics] or (),
+            better={name: way for name, way in self.better.items() if name not in metrics},
+            tolerance={name: n for name, n in self.tolerance.items() if name not in metrics},
+        )
+
     def refuse_for_stored(self) -> None:
         """Raise if any option is set, since a stored record is not read again."""
         if self != Options():

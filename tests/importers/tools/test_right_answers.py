@@ -59,11 +59,12 @@ def test_each_denominator_is_stated(run_cli):
     assert "54 results, errors counted as fails" in promptfoo
 
 
-def test_perplexity_is_shown_as_reported_and_not_tested():
+def test_perplexity_is_tested_and_equals_the_reported_one():
     result = scopestore.compare(TOOLS / "lm-eval/baseline", TOOLS / "lm-eval/challenger")
-    figure = next(f for f in result.reported if f.name == "support_ppl/word_perplexity")
+    figure = next(f for f in result.metrics if f.name == "support_ppl/word_perplexity")
     assert (figure.baseline, figure.challenger) == pytest.approx((20.91328526, 12.78864531))
-    assert not any("perplexity" in metric.name for metric in result.metrics)
+    assert figure.primary
+    assert not result.reported
 
 
 @pytest.mark.parametrize(

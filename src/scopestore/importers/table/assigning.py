@@ -10,7 +10,7 @@ from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import cells, kinds, roles, weights
+from scopestore.importers.table import cells, kinds, roles, stand_ins, weights
 from scopestore.importers.table.keys import Keys, find_keys
 from scopestore.importers.table.predicted import choosing, read_predicted
 from scopestore.importers.table.predicted.columns import ROLES, PredictedColumns
@@ -40,13 +40,13 @@ class _Given:
 
 @attrs.frozen
 class Assignment:
-    names: dict[Column, str]
-    chosen: dict[Column, ColumnReading]
+    names: dict[Column, str]  # A column that the precedent has keeps the precedent's spelling.
+    chosen: dict[Column, ColumnReading]  # Those that the user gave.
     keys: Keys
     readings: dict[Column, ColumnReading]
     settled: Collection[Column]  # Those whose role is no guess.
     predicted: Predicted | None = None
-    features: Collection[Column] = ()
+    features: Collection[Column] = ()  # The model's inputs, in a table of predictions.
 
 
 def assign_roles(table: Table, options: Options, precedent: Precedent) -> Assignment:
@@ -66,14 +66,15 @@ def assign_roles(table: Table, options: Options, precedent: Precedent) -> Assign
 def _with_scores(
     given: _Given, aside: Collection[Column] = (), no_ids: Collection[Column] = ()
 ) -> Assignment:
-    """Give a role to each column but those that are set `aside`."""
+    """Give each column a role. Those set `aside` are kept as text, and `no_ids` name no case."""
     table, options = given.table, given.options
     keys = _keys(given, no_ids)
     inherited = {c: r for c, r in given.inherited.items() if r.role not in ("id", "repeat")}
     by_name = {column.name: column for column in table.columns}
     settled = _with_stand_ins(inherited, given.chosen, by_name, options, given.precedent)
     cluster = weights.cluster_column(given.chosen) or weights.cluster_column(given.inherited)
-    settled |= dict.fromkeys(aside, _DETAIL)
+    for column in aside:
+        settled[column] = ColumnReading(role="detail", missing=settled.get(column, _DETAIL).missing)
     for column in keys.id_columns:
         settled[column] = ColumnReading(role="id", cluster=column is cluster or None)
     if keys.repeat_column:
@@ -105,11 +106,17 @@ def _with_predictions(given: _Given, columns: PredictedColumns) -> Assignment | 
     if not is_asked and (scores or choosing.has_unread_score(columns, guessed)):
         return None
     cases = len(set(found.keys.ids))
-    predicted = read_predicted(table, columns, cases, given.chosen, options, precedent)
+    missing = {column: found.readings[column].missing for column in columns.all}
+    known = columns.replaced(lambda c: stand_ins.without(c, missing[c] or ()) if missing[c] else c)
+    original = dict(zip(known.all, columns.all, strict=True))
+    chosen = [column for column in original if original[column] in given.chosen]
+    predicted = read_predicted(table, known, cases, chosen, options, precedent)
     features = choosing.features_among(guessed, scores)
     unused = [column for column, role in roles_of(found.readings).items() if role in ROLES]
+    unused += choosing.marks_of_misses(guessed, predicted)
     readings = found.readings | dict.fromkeys(features + unused, _DETAIL)
-    readings |= {column: ColumnReading(role=role) for column, role in predicted.roles.items()}
+    for column, role in predicted.roles.items():
+        readings[original[column]] = ColumnReading(role=role, missing=missing[original[column]])
     return attrs.evolve(found, readings=readings, predicted=predicted, features=features)
 
 

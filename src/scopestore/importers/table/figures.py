@@ -12,6 +12,7 @@ from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
 
 _NOT_PLAIN = re.compile(r"[^0-9.\n]")
+_NOT_A_FLOAT = re.compile(r"[^0-9.\neE+-]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
 _LONGEST_STAND_IN = 40
 
@@ -65,6 +66,18 @@ class FigureReader:
                 hint = f"If it stands for unknown, leave the cell empty or add {missing}."
                 raise self.table.problem(column, cell, f"{quoted(cell)} is negative", hint)
         return Figures(list(map(values.get, column.cells)), unit)
+
+    def floats(self, column: Column) -> list[float | None] | None:
+        """Read a column of numbers as a program prints them quickly; return None for any other."""
+        if "%" in column.header or _NOT_A_FLOAT.search("\n".join(column.cells)):
+            return None
+        try:
+            values = [float(cell) if cell else None for cell in column.cells]
+        except ValueError:
+            return None
+        is_finite = math.inf not in values and -math.inf not in values
+        is_whole = not any("." in cell for cell in column.cells)
+        return values if is_finite and (is_whole or self._decimal_mark(column) == ".") else None
 
     def _plain(self, column: Column, power: int) -> list[float | None] | None:
         """Read a column of nothing but digits and points quickly; return None for any other."""

@@ -53,12 +53,15 @@ def _refuse_doubtful_weight(weight: Column, features: list[Column]) -> None:
 def weights_in(table: Table, column: Column, keys: Keys, decimal: str | None) -> list[float | None]:
     as_detail = option("Options.columns", {column.name: "detail"})
     hint = f"Give each row a weight from 0 up. If these are no weights, add {as_detail}."
-    for cell in dict.fromkeys(column.cells):
-        if cells.is_unknown(cell):
-            raise table.problem(column, cell, "the row has no weight", hint)
-        if not cells.is_number(cell):
-            raise table.problem(column, cell, f"{quoted(cell)} is not a weight", hint)
-    weights = FigureReader(table, [column], decimal).score(column, percent_before=False).values
+    reader = FigureReader(table, [column], decimal)
+    weights = reader.floats(column)
+    if weights is None or None in weights:
+        for cell in dict.fromkeys(column.cells):
+            if cells.is_unknown(cell):
+                raise table.problem(column, cell, "the row has no weight", hint)
+            if not cells.is_number(cell):
+                raise table.problem(column, cell, f"{quoted(cell)} is not a weight", hint)
+        weights = reader.score(column, percent_before=False).values
     for cell, weight in zip(column.cells, weights, strict=True):
         if weight and weight < 0:
             raise table.problem(column, cell, f"the weight {cell} is negative", hint)

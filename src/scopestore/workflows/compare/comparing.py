@@ -81,7 +81,9 @@ def compare(
     store = as_optional_store(store)
     configured = load_config(config)
     policy = policy_for(configured, store, baseline).failing_on(fail_on)
-    hints = ReadingHints(columns=policy.options.columns, formats=configured.formats)
+    hints = ReadingHints(
+        columns=policy.options.columns, formats=configured.formats, ratios=policy.ratios
+    )
     loader = Loader(store, options or Options(), progress, hints=hints)
     request = Promotion(allow_dirty=allow_dirty, allow_rejected=allow_rejected)
     if promote:

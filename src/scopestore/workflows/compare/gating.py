@@ -7,6 +7,7 @@ import attrs
 from scopestore.comparison.gate.selecting import select
 from scopestore.config import load_config
 from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, quoted
+from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
@@ -80,7 +81,8 @@ def gate(
         request = request.pinned(store)
     plain = Loader(store)
     loaded_gate = plain.load(plain.file_first(rules), Gate)
-    loader = Loader(store, options or Options(), progress, same_cases=True)
+    hints = ReadingHints(ratios=load_config().compare.ratios)
+    loader = Loader(store, options or Options(), progress, same_cases=True, hints=hints)
     old = loader.load(baseline, RunSet)
     new = [found for source in candidates for found in _candidates(loader, source, old)]
     for found in new:

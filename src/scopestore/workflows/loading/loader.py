@@ -80,7 +80,8 @@ class Loader:
         hints = (
             attrs.evolve(self.hints, cases=like.runs[0].cases.column("id")) if like else self.hints
         )
-        reader = Reader(self.options, precedent, self.progress, self.same_cases, hints)
+        options = self.options.without(hints.ratios)
+        reader = Reader(options, precedent, self.progress, self.same_cases, hints)
         paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
         if len(paths) == len(items):
             return self._from_files(paths, wanted, reader)

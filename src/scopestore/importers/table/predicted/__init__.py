@@ -80,6 +80,9 @@ def _numbers(table: Table, label: Column, prediction: Column, decimal: str | Non
     roles = {label: "label", prediction: "prediction"}
     fields = {}
     for column, role in roles.items():
+        if plain := reader.floats(column):
+            fields[role] = plain
+            continue
         for cell in column.values:
             if not cells.is_number(cell) and not cells.is_unknown(cell):
                 raise table.problem(

@@ -14,6 +14,7 @@ from scopestore.importers.table.predicted.columns import (
     lone_half,
 )
 from scopestore.importers.table.predicted.declaring import is_figure_name
+from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.table.table import Column, Table
 from scopestore.importers.table.unread import unread_score
 from scopestore.option_names import option
@@ -44,7 +45,10 @@ def candidates(
     free = [c for c in table.columns if c not in chosen and (is_redone or c not in aside)]
     found = find_columns(free, given)
     if asked:
-        if found is None and not precedent.predictions:
+        # A challenger may have only its own scores, or nothing but errors.
+        can_do_without = {"score", "error", "outcome"} & set(inherited.values())
+        has_errors = any(column.key in names.ERRORS for column in table.columns)
+        if found is None and not (precedent.predictions and (can_do_without or has_errors)):
             raise _no_predictions(table, options)
         return found
     others = [column for column in free if found is None or column not in found.all]
@@ -114,6 +118,18 @@ def features_among(guessed: Roles, scores: Collection[Column]) -> list[Column]:
     numbers = [c for c, role in guessed.items() if role == "score" and c not in scores]
     words = [c for c, role in guessed.items() if role == "slice" and c.key not in names.SLICES]
     return numbers + words if len(words) > _MOST_UNNAMED_SLICES else numbers
+
+
+def marks_of_misses(guessed: Roles, predicted: Predicted) -> list[Column]:
+    """Return the columns such as `error` that only mark wrong predictions, and no failed cases."""
+    flags = [
+        column for column, role in guessed.items() if role == "error" and kinds.is_flag(column)
+    ]
+    if not flags or predicted.predictions.kind != "classes":
+        return []
+    pairs = zip(predicted.fields["label"], predicted.fields["prediction"], strict=False)
+    misses = [got is not None and wanted != got for wanted, got in pairs]
+    return [c for c in flags if misses == [cells.rough_value(cell) == 1 for cell in c.cells]]
 
 
 def unjudged_predictions(table: Table, read_as: Roles, chosen: Roles) -> Iterator[str]:

@@ -122,7 +122,10 @@ def refuse_other_vocabulary(
     if not labels or not predicted or usual_pair(labels | predicted):
         return
     are_numbers = [all(map(_WHOLE.fullmatch, side)) for side in (labels, predicted)]
-    if labels.isdisjoint(predicted):
+    fractions = [name for name in predicted if cells.is_number(name) and not _WHOLE.fullmatch(name)]
+    if are_numbers[0] and 2 * len(fractions) > len(predicted):
+        way_out = f"If they are amounts, read every table with {option('Options.task', 'numbers')}."
+    elif labels.isdisjoint(predicted):
         # With one class on each side, every prediction may simply be wrong.
         if len(labels) == len(predicted) == 1 and are_numbers[0] == are_numbers[1]:
             return

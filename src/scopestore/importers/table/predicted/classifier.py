@@ -57,8 +57,9 @@ def read_classifier(
     if positive == pair[0]:
         pair = pair[1], pair[0]
     column, subject = _named_subject(columns, pair) or (column, None)
-    figures = FigureReader(table, [column], options.decimal).score(column, percent_before=False)
-    values = Probabilities(column, figures.values)
+    reader = FigureReader(table, [column], options.decimal)
+    figures = reader.floats(column) or reader.score(column, percent_before=False).values
+    values = Probabilities(column, figures)
     if subject is None and prediction:
         subject = values.subject(found.predictions, pair, is_chosen=column in chosen)
     elif subject is None:
@@ -113,8 +114,8 @@ def _without_probabilities(
     if is_needed:
         raise InvalidInput(
             f"no column holds the predicted class: {reason}",
-            hint=f"Add one called prediction, or name it with "
-            f"{option('Options.columns', {'NAME': 'prediction'})}.",
+            hint=f"Name it with {option('Options.columns', {'NAME': 'prediction'})}. To judge by "
+            f"the mean probability, add {option('Options.columns', {column.name: 'score'})}.",
         )
     note = f"{quoted(column.header)} is not used: {reason}."
     return attrs.evolve(plain, notes=[*plain.notes, note])

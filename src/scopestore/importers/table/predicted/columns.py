@@ -1,7 +1,8 @@
 """Which columns hold a table's labels, predictions and probabilities."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self
 
 import attrs
 
@@ -75,8 +76,18 @@ class PredictedColumns:
         sample = self.label.values[:_SAMPLE]
         return 2 * sum(len(cell.split()) > _MOST_WORDS_IN_A_CLASS for cell in sample) > len(sample)
 
+    def replaced(self, change: Callable[[Column], Column]) -> Self:
+        return attrs.evolve(
+            self,
+            label=change(self.label),
+            prediction=self.prediction and change(self.prediction),
+            probability=self.probability and change(self.probability),
+            of_classes={change(column): name for column, name in self.of_classes.items()},
+        )
+
     def refuse_rivals(self) -> None:
-        for role, (first, second, *_) in self.rivals.items():
+        if self.rivals:
+            role, (first, second, *_) = next(iter(self.rivals.items()))
             raise InvalidInput(
                 f"either {quoted(first.header)} or {quoted(second.header)} may be the {role}",
                 hint=f"Name it, as in {option('Options.columns', {first.name: role})}.",
@@ -84,7 +95,7 @@ class PredictedColumns:
 
 
 def find_columns(free: Sequence[Column], given: Mapping[Column, str]) -> PredictedColumns | None:
-    """Return the columns by their given roles, else by name; None without a label and a guess."""
+    """Return the columns by their given roles, else by name; None if there is no such pair."""
     found = {role: [c for c in given if given[c] == role] for role in ROLES}
     free = sorted((column for column in free if column not in given), key=lambda c: c.name)
     found["prediction"] = found["prediction"] or _best(free, _PREDICTIONS[:2])
