@@ -38,7 +38,7 @@ _CASE_FORMATS = ("text", "json", "markdown")
 
 @click.command()
 @click.argument("baseline")
-@click.argument("challenger")
+@click.argument("challenger", required=False)
 @format_option(*EXTRA_FORMATS)
 @full_option
 @fail_option
@@ -58,7 +58,7 @@ _CASE_FORMATS = ("text", "json", "markdown")
 def compare(
     store: Store,
     baseline: str,
-    challenger: str,
+    challenger: str | None,
     options: Options,
     output: Any,
     full: bool,
@@ -71,7 +71,8 @@ def compare(
 
     Each is a ref, a file, a folder or a quoted glob; several files are repeats, and FILE#LABEL
     picks one of several systems. --set describes the challenger. A profile as BASELINE checks one
-    assessment alone. Where a store exists, what was read and the comparison are stored.
+    assessment alone. A table of preferences holds both sides, and is given alone. Where a store
+    exists, what was read and the comparison are stored.
 
     Example: scopestore compare main after.csv --fail-on-regression
     """
@@ -105,7 +106,7 @@ def compare(
 
 
 def _show_case(
-    store: Store, options: Options, which: tuple[str, str, str, Any], output: str, full: bool
+    store: Store, options: Options, which: tuple[str, str | None, str, Any], output: str, full: bool
 ) -> None:
     from scopestore.reports.case import case_json, case_markdown, case_text
     from scopestore.workflows.compare.case_pairs import compare_case

@@ -67,12 +67,14 @@ class ReadingHints:
 
     `columns` are the policy's roles, for a table that has such columns. `cases` are the other
     side's ids: a last row with one of them is a case, though it looks like a total. `formats` are
-    the declared ones; None stands for those of the nearest configuration file.
+    the declared ones; None stands for those of the nearest configuration file. `preferences`
+    says that the table stands alone for both sides.
     """
 
     columns: Mapping[str, ColumnRole] = attrs.field(factory=dict)
     cases: Collection[str] = ()
     formats: Mapping[str, FormatEntry] | None = None
+    preferences: bool = False
 
 
 def as_run(value: object) -> Run:

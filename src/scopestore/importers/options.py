@@ -23,6 +23,7 @@ ColumnRole = Literal[
     "weight",
     "cluster",
     "slice",
+    "preference",
     "latency",
     "latency_ms",
     "latency_s",

@@ -22,6 +22,7 @@ _ROLES = {
     "assumed": "score, higher assumed better; see --better",
     "lower": "score, lower is better",
     "unknown": "score, direction unknown",
+    "preference": "which side won",
     "weight": "weight",
     "cluster": "cluster",
     "slice": "slice",

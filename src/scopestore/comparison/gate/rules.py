@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
-from scopestore.comparison.gate import checks, missing
+from scopestore.comparison.gate import checks, missing, reported
 from scopestore.comparison.gate.checks import Parts
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.wording import in_words
@@ -46,6 +46,8 @@ def judge(
     for part, check in zip(parts, _checks(pairing, rule, parts, tries), strict=True):
         check = _unknown_if_unscored(check, pairing, gate, rule, part)
         check = _unknown_if_relabelled(check, pairing, rule, part)
+        if rule.metric in pairing.new.reported:
+            check = reported.unknown_if_over_other_cases(check, pairing, gate)
         if "scorer" not in (gate.may_differ or ()):
             check = _unknown_if_rescaled(check, pairing, rule)
         found.append(attrs.evolve(check, slice=_label(part)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from scopestore.comparison.gate import missing, rules
+from scopestore.comparison.gate import missing, reported, rules
 from scopestore.comparison.gate.evidence import admissibility
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.warning import candidate_name, pairing_warnings
@@ -150,6 +150,9 @@ def _ranking_warnings(pairing: CandidatePairing, gate: Gate, rank_by: list[str])
 def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
     sides = [side for pairing in pairings for side in (pairing.old, pairing.new)]
     known = {name for side in sides for name in side.names}.union(METRICS)
+    totals = reported.reported_names(pairings)
+    reported.refuse_more_than_bounds(gate, totals)
+    known |= totals
     named = [(rule.metric, (section, n, "metric")) for section, n, rule in gate.rules()]
     for name, path in [*named, *((name, ("rank_by",)) for name in gate.ranking)]:
         is_possible = any(metric_if_possible(name, side.grid.run_set) for side in sides)

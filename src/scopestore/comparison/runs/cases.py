@@ -8,6 +8,7 @@ import numpy as np
 
 from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Contrast
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing
+from scopestore.comparison.runs.preferences import are_preferences
 from scopestore.measures import grid
 from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask, Matrix
@@ -152,6 +153,8 @@ def dead_repeats(pairing: Pairing) -> list[DeadRepeat]:
 
     A small suite, or one dead run among good ones, would hide such a loss from the tests.
     """
+    if are_preferences(pairing):  # Losing a few cases in a row is no sign of an outage.
+        return []
     found = (_dead_repeat(score, pairing.failures) for score in pairing.primary)
     return [dead for dead in found if dead]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from scopestore.comparison.runs import preferences
 from scopestore.comparison.runs.doubts import rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.ranks import unretrieved
@@ -70,6 +71,10 @@ def notes(pairing: Pairing) -> Iterator[str]:
         yield f"Tests and intervals count {counted(clusters, 'cluster')}, and not their cases."
     if pairing.deterministic:
         yield "The runs are deterministic, so every difference is real."
+    if preferences.are_preferences(pairing):
+        yield from preferences.notes(pairing)
+    elif pairing.deterministic:
+        return
     elif max(pairing.failures.repeats) == 1:
         yield (
             "One run a side cannot see whole-run shifts, or tell a regressed case from a flaky one."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scopestore.comparison.runs.caveats import Caveat
+from scopestore.comparison.runs.preferences import refuse_other_tables
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import CaseLists, DimensionChange
@@ -21,6 +22,7 @@ def refuse_unlike(baseline: RunSet, challenger: RunSet) -> None:
             f"the baseline's {trait} is {old[trait]}, and the challenger's is {new[trait]}",
             hint=f"Only runs of the same {trait} can be compared.",
         )
+    refuse_other_tables(baseline, challenger)
 
 
 def changed_dimensions(baseline: RunSet, challenger: RunSet) -> list[DimensionChange]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from scopestore.comparison.runs import preferences
 from scopestore.comparison.runs.cases import DeadRepeat
 from scopestore.comparison.runs.differences import CASE_SHARE, FALSE_ALARMS, Contrast
 from scopestore.comparison.runs.pairing import Pairing
@@ -34,6 +35,8 @@ def reasons(grounds: RunGrounds, settings: Settings, determinism_note: str | Non
         *_doubts(grounds),
         *_changes(grounds.gains, "better"),
     ]
+    if preferences.are_preferences(grounds.pairing):
+        said[:0] = preferences.tally(grounds.pairing, grounds.suite)
     lead = grounds.suite[0] if grounds.suite and grounds.suite[0].metric.role == "score" else None
     if lead and not lead.real and not grounds.dead_repeats and lead not in grounds.open_losses:
         said += [_no_change(lead), *_shifts(lead)]
@@ -159,7 +162,9 @@ def _cannot_tell(grounds: RunGrounds) -> Iterator[str]:
     for contrast in grounds.open_losses[:_NAMED]:
         movement = _movement(contrast, with_noise=False)
         yield f"{movement}: a large loss, on too little data to confirm."
-    if grounds.open_losses:
+    if grounds.open_losses and preferences.are_preferences(grounds.pairing):
+        yield "Judge more cases."
+    elif grounds.open_losses:
         yield "Add cases or repeats; or --deterministic, if the runs have no noise."
     for figure in grounds.untested_losses[:_NAMED]:
         yield (
@@ -209,7 +214,9 @@ def _more_data(contrast: Contrast, pairing: Pairing) -> Iterator[str]:
     if more_cases:
         ways.append(f"{about(max(more_cases * test.cases, test.cases + 1))} cases")
     runs = len(pairing.baseline.runs) + len(pairing.challenger.runs)
-    if sum(metric.repeats) == runs or not ways:  # More copies would only be merged again.
+    # More copies would only be merged again, and so would more judgements of a case.
+    repeats_help = sum(metric.repeats) == runs and not preferences.are_preferences(pairing)
+    if repeats_help or not ways:
         ways.append(f"{about(repeats)} repeats a side")
     size = notation.change(target).removeprefix("+") + notation.points
     yield f"To show a difference of {size} would take about {' or '.join(ways)}."

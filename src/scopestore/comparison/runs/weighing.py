@@ -7,7 +7,7 @@ from typing import Self
 import attrs
 import numpy as np
 
-from scopestore.comparison.runs import cases, coverage, differences, doubts, predictions
+from scopestore.comparison.runs import cases, coverage, differences, doubts, predictions, preferences
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing, pair
 from scopestore.comparison.runs.ranks import new_faults
 from scopestore.comparison.runs.reported import may_be_a_loss
@@ -57,6 +57,9 @@ class AlignedRuns:
             pairing = attrs.evolve(pairing, scores=scores)
         suite = differences.suite_contrasts(pairing)
         slices = differences.slice_contrasts(suite, self.slicing.proper)
+        unconfirmed = doubts.unconfirmed_losses(suite)
+        if preferences.are_preferences(pairing):
+            unconfirmed = preferences.doubted(unconfirmed)
         # A steady baseline never has a fault by chance, however much the challenger wobbles.
         is_steady = self.settings.deterministic is None and all(
             run.deterministic for run in self.baseline.runs
@@ -74,7 +77,7 @@ class AlignedRuns:
             gaps=coverage.gaps(self.pairing, len(self.edited), self.settings.max_missing),
             untested_losses=list(filter(may_be_a_loss, self.reported)),
             new_faults=faults,
-            unconfirmed_losses=doubts.unconfirmed_losses(suite),
+            unconfirmed_losses=unconfirmed,
             collapsed_classes=predictions.collapsed_classes(slices),
             undefined=doubts.undefined(pairing, suite),
             rescaled=doubts.rescaled(pairing),

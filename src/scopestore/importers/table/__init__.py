@@ -18,6 +18,8 @@ from scopestore.importers.samples import TABLE_FORMAT, RunDraft
 from scopestore.importers.table.delimited import table_from_text
 from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.layout import lay_out
+from scopestore.importers.table.preferences.drafts import preference_drafts
+from scopestore.importers.table.preferences.finding import preference_column
 from scopestore.importers.table.rows import refuse_wrapped, rows_of, table_from_rows
 from scopestore.importers.table.splitting import split, system_column
 from scopestore.importers.table.table import Column, Table
@@ -34,8 +36,9 @@ def runs_from_rows(
     """Return a run for each repeat of each system in rows that a program holds."""
     refuse_wrapped(rows)
     table = table_from_rows(rows)
-    options = _with_usual_columns(options, table, hints or ReadingHints())
-    drafts = _drafts(table, options, precedent, Source(format=TABLE_FORMAT))
+    drafts = _drafts(
+        table, options, precedent, hints or ReadingHints(), Source(format=TABLE_FORMAT)
+    )
     return [part for draft in drafts for part in build_runs(draft)]
 
 
@@ -98,8 +101,7 @@ def drafts_from_json(
 
 def drafts_in(file: ResultFile, table: Table, source: Source | None = None) -> list[RunDraft]:
     source = source or Source(format=TABLE_FORMAT, digest=file.digest)
-    options = _with_usual_columns(file.options, table, file.hints)
-    return _drafts(table, options, file.precedent, source, file.label)
+    return _drafts(table, file.options, file.precedent, file.hints, source, file.label)
 
 
 def _with_usual_columns(options: Options, table: Table, hints: ReadingHints) -> Options:
@@ -113,11 +115,15 @@ def _drafts(
     table: Table,
     options: Options,
     precedent: Precedent | None,
+    hints: ReadingHints,
     source: Source,
     label: str | None = None,
 ) -> list[RunDraft]:
     """Return a draft for each system in the table, or for the one with this label."""
     precedent = precedent or Precedent()
+    options = _with_usual_columns(options, table, hints)
+    if winner := preference_column(table, options, precedent, label, required=hints.preferences):
+        return preference_drafts(table, winner, options, source)
     column = system_column(table, options.split_by, label)
     if column is None:
         layout = lay_out(table, options, precedent)

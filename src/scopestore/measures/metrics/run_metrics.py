@@ -9,11 +9,14 @@ from scopestore.measures.formulas.names import metric_if_possible, spans_classes
 from scopestore.measures.grid import Grid
 from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.metrics.definition import MetricDefinition, ScoreRules
+from scopestore.measures.metrics.reported import reported_values
 from scopestore.measures.metrics.scores import score_of
 from scopestore.measures.metrics.table import ALIASES, METRICS
 from scopestore.measures.metrics.values import MetricValues
+from scopestore.records.preferences import holds_preferences
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ScoreRule, resolve_rules
+from scopestore.records.totals import Total, totals_by_file
 
 
 class RunMetrics:
@@ -41,8 +44,18 @@ class RunMetrics:
         names += [name for name, metric in METRICS.items() if not metric.for_tasks]
         return list(dict.fromkeys(names))
 
+    @cached_property
+    def reported(self) -> dict[str, list[Total]]:
+        """The totals that the runs' tool reported, but for those that another metric shadows."""
+        return {
+            name: totals
+            for name, totals in totals_by_file(self.grid.runs).items()
+            if not (name in self.names or name in METRICS or name in ALIASES)
+            and not metric_if_possible(name, self.grid.run_set)
+        }
+
     def __getitem__(self, name: str) -> MetricValues:
-        """Return a score, else a metric of the table or of predictions, else a count."""
+        """Return a score, else a metric of the table or of predictions, a total or a count."""
         if name not in self._read:
             rule = self._rules.get(name)
             self._read[name] = self._score(name, rule) if rule else self._other(name)
@@ -75,7 +88,7 @@ class RunMetrics:
             estimates=self.grid.estimated(name),
             aggregation=score.pooled or MEAN_OVER_CASES,
             beside=score.beside,
-            percent=is_rate,
+            percent=is_rate or holds_preferences(self.grid.runs[0]),
             is_score=True,
             design=self.design,
             is_worked_out=rule.formula is not None,
@@ -87,6 +100,8 @@ class RunMetrics:
             return self[metric.name] if metric.name in self._rules else self.measure(metric)
         if declared := metric_if_possible(name, self.grid.run_set):
             return self._score(name, resolve_rules([name], {name: declared})[name])
+        if name in self.reported:
+            return reported_values(name, self.reported[name], self.grid)
         counts, estimates = self.grid.count(name), self.grid.estimated(name)
         design = self.design.unweighted()
         return MetricValues(name, "lower", counts, self.grid.listed, estimates, design=design)

@@ -12,12 +12,13 @@ from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures.spellings import Spellings
 from scopestore.records.cases import Case
-from scopestore.records.codec import decode
 from scopestore.records.comparison import PairBy, Settings
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import CaseDetails, Run
+from scopestore.records.runs import Run
 from scopestore.store import Store
+from scopestore.workflows.compare.case_texts import CaseTexts
+from scopestore.workflows.compare.preferences import load_both_sides
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
 from scopestore.workflows.loading.loader import Loadable, Loader
 
@@ -44,12 +45,15 @@ class CasePair:
 def compare_case(
     loader: Loader,
     baseline: Loadable,
-    challenger: Loadable,
+    challenger: Loadable | None,
     case: str,
     pair_by: PairBy | None = None,
 ) -> CasePair:
-    old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet)
-    old, new = load_challenger(loader, old, baseline, challenger)
+    if challenger is None:
+        old, new = load_both_sides(loader, baseline)
+    else:
+        old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet)
+        old, new = load_challenger(loader, old, baseline, challenger)
     refuse_unlike(old.content, new.content)
     pairs = CasePairs(loader.store, old, new, pair_by, with_text=loader.options.details)
     if case not in pairs.ids:
@@ -71,10 +75,9 @@ class CasePairs:
         *,
         with_text: bool,
     ) -> None:
-        self._store, self._old_runs, self._with_text = store, len(old.content.runs), with_text
+        self._old_runs, self._with_text = len(old.content.runs), with_text
         self._runs = [*old.content.runs, *new.content.runs]
-        self._at_hand = {sealed.id: sealed.data for sealed in (*old.unstored, *new.unstored)}
-        self._texts: dict[str, Mapping[str, Any]] = {}
+        self._texts = CaseTexts(store, [*old.unstored, *new.unstored])
         renames = align(old.content, new.content, Settings(pair_by=pair_by)).renames
         renames = renames or [{}] * len(self._runs)
         self._positions = [
@@ -106,16 +109,6 @@ class CasePairs:
 
     def _attempt(self, run: Run, position: int) -> Attempt:
         case = run.cases[position]
-        texts = (self._text(id).get(case.id, {}) for id in run.linked("details") if self._with_text)
+        details = run.linked("details") if self._with_text else []
+        texts = (self._texts.of(id).get(case.id, {}) for id in details)
         return Attempt(run.repeat, case, dict(ChainMap(*texts)))
-
-    def _text(self, record_id: str) -> Mapping[str, Any]:
-        """Return a details record's text by case; none if it was redacted, even if read again."""
-        if record_id not in self._texts:
-            store, details = self._store, None
-            if store and record_id in store and store.entry(record_id).state != "remote":
-                details = store.find(record_id)
-            elif self._at_hand.get(record_id):
-                details = decode(self._at_hand[record_id])
-            self._texts[record_id] = details.cases if isinstance(details, CaseDetails) else {}
-        return self._texts[record_id]

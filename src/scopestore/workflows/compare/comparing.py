@@ -11,11 +11,13 @@ from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, TreeName
 from scopestore.records.comparison import FailOn, PairBy, RunComparison, Settings
+from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile
 from scopestore.records.run_sets import RunSet
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import StoreLike, as_optional_store
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
+from scopestore.workflows.compare.preferences import load_both_sides
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
 from scopestore.workflows.loading.kinds import narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader
@@ -24,7 +26,7 @@ from scopestore.workflows.loading.policy import policy_for
 
 def compare(
     baseline: Loadable,
-    challenger: Loadable,
+    challenger: Loadable | None = None,
     *,
     store: StoreLike | None = None,
     deterministic: bool | None = None,
@@ -49,7 +51,8 @@ def compare(
         baseline: A ref in `store`, a path (a file, a folder or a glob), a record or its JSON form,
             a list of paths or runs that are repeats, a list of rows, or a data frame. A profile as
             the baseline checks an assessment alone.
-        challenger: Any of the same.
+        challenger: Any of the same. Without it, `baseline` is a table of preferences, which holds
+            both sides.
         store: A store, or the path of its folder. If it exists, what was read and the comparison
             are stored.
         deterministic: Whether the runs are free of noise. By default, as they say.
@@ -97,16 +100,22 @@ def compare(
         raise WrongUsage(f"{options_given} are about a promotion", hint=hint)
     tree_settings = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
     run_settings = Settings(deterministic=deterministic, subset=subset or None, pair_by=pair_by)
-    old = baseline_loader(loader, baseline, challenger).load(baseline, RunSet, Assessment, Profile)
+    old: Loaded[RunSet | Assessment | Profile]
+    if challenger is None:
+        old, _ = sides = load_both_sides(loader, baseline)
+    else:
+        old_loader = baseline_loader(loader, baseline, challenger)
+        old = old_loader.load(baseline, RunSet, Assessment, Profile)
     result: RunComparison | AssessmentComparison
     # Each kind is imported here, so that neither pays for the other's libraries.
-    if isinstance(old.content, RunSet):
+    if challenger is None or isinstance(old.content, RunSet):
         from scopestore.workflows.compare.runs import compare_loaded
 
         if profile is not None or tree_settings != TreeSettings():
             given = f"{option('profile')}, {option('tree')} and {option('allow_unbound')}"
             raise _wrong_kind(given, "assessments")
-        sides = load_challenger(loader, narrowed(old, RunSet), baseline, challenger)
+        if challenger is not None:
+            sides = load_challenger(loader, narrowed(old, RunSet), baseline, challenger)
         result = compare_loaded(loader, *sides, run_settings, policy, save=save)
     else:
         from scopestore.workflows.assessment.judging import compare_trees

@@ -17,6 +17,7 @@ from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Code, Metric
 from scopestore.store import Store
+from scopestore.workflows.compare.cluster_warning import cluster_warnings
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.policy import ActivePolicy
 from scopestore.workflows.loading.receipts import (
@@ -54,6 +55,7 @@ def compare_loaded(
         *old.notes,
         *new.notes,
         *_kept_tolerances(old, settings, comparison),
+        *cluster_warnings(store, old, new, comparison),
         *_dirty_trees(old, new, code, store),
     )
     context = Context(

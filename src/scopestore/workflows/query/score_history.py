@@ -39,7 +39,7 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
 
     Args:
         name: The baseline.
-        metric: A score, or any other measure that `show` lists.
+        metric: A score, or any other measure or reported total that `show` lists.
         store: A store, or the path of its folder.
 
     Raises:
@@ -64,7 +64,8 @@ def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, 
     """
     if run_set := find_run_set(store, record_id):
         metrics = RunMetrics.of(with_added_metrics(run_set, load_config().compare.ratios))
-        known = {name: metrics[name] for name in (*metrics.names, *also) if metrics[name].known}
+        names = (*metrics.names, *metrics.reported, *also)
+        known = {name: metrics[name] for name in names if metrics[name].known}
         return {
             name: MetricLevel(rounded(m.value), m.percent, m.is_score) for name, m in known.items()
         }
