@@ -55,6 +55,16 @@ def test_the_advice_ends_it():
     assert not warned(scopestore.compare(*sides(20, together=True), options=options))
 
 
+def test_a_part_of_the_id():
+    old, new = (
+        [{"turn": row.pop("id")[-1], **row} for row in rows]
+        for rows in sides(20, together=True, column="conversation_id")
+    )
+    assert "the 20 groups" in warned(scopestore.compare(old, new))[0]
+    options = Options(columns={"conversation_id": "cluster"})
+    assert not warned(scopestore.compare(old, new, options=options))
+
+
 def test_a_topic_is_no_cluster():
     assert not warned(scopestore.compare(*sides(20, together=True, column="topic")))
 

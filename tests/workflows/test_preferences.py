@@ -11,6 +11,8 @@ from scipy.stats import binomtest
 import scopestore
 from scopestore import Options
 from scopestore.errors import InvalidInput, NotComparable, WrongUsage
+from scopestore.web.app import create_app
+from scopestore.web.session import ReviewSession
 
 
 def votes(a, b, ties=0, words=("A", "B", "tie")):
@@ -213,6 +215,19 @@ def test_other_columns():
     assert (result.verdict, {part.slice for part in result.slices}) == ("tie", {"topic"})
 
 
+def test_weights_and_clusters():
+    rows = [
+        row
+        | {"doc_id": f"d{n // 10}", "weight": 1 + n // 30, "reference": "r"}
+        | {"output_a": "x", "output_b": "y"}
+        for n, row in enumerate(votes(0, 30) + [{"id": "last", "winner": "A"}])
+    ]
+    (metric,) = scopestore.compare(table(rows)).metrics
+    assert (metric.challenger, metric.change) == (30 / 32, "better")
+    result = scopestore.compare(rows, options=Options(columns={"doc_id": "cluster"}))
+    assert (result.verdict, result.metrics[0].p) == ("tie", 0.25)
+
+
 def test_sides_of_two_tables_are_refused():
     one, other = table(votes(5, 5), "one.csv"), table(votes(2, 8), "other.csv")
     plain = table([{"id": f"c{n}", "win_rate": 1} for n in range(10)], "plain.csv")
@@ -230,6 +245,7 @@ def test_sides_of_two_tables_are_refused():
         {"choice": "A", "points": 3},
         {"winner": "A", "points": 3},
         {"winner": "A", "output_a": "x", "output_b": "y", "correct": 1},
+        {"label": "A", "prediction": "B", "output_a": "x", "output_b": "y"},
         {"preference": 1},
         {"preference": 2, "output_1": "x", "output_2": "y"},
     ],
@@ -266,6 +282,15 @@ def test_every_format_gives_the_win_rate(form, run_cli):
     shown = " ".join(run_cli("compare", table(rows), "--format", form).output.split())
     assert "won 3 cases, lost 20 and tied 2: a win rate of 16.0%" in shown.replace("\\", "")
     assert form in ("text", "json") or "<i>m" not in shown
+
+
+def test_the_review_page(store):
+    scopestore.import_results(f"{table(arena(False))}#large", store=store)
+    result = scopestore.compare("votes.csv", store=store)
+    sides = {"old": result.linked("baseline")[0], "new": result.linked("challenger")[0]}
+    page = create_app(ReviewSession(store)).test_client().get("/compare", query_string=sides).text
+    assert "small won 4 cases, lost 16" in page
+    assert "large says 7" in page
 
 
 def test_with_no_preference_few_are_not_a_tie():

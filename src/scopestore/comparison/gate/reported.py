@@ -14,10 +14,9 @@ _ONLY_BOUNDS = "Give it at_least or at_most on the whole suite, or name a score.
 
 
 def reported_names(pairings: Sequence[CandidatePairing]) -> set[str]:
-    """Return the metrics that some side reported, and that none has for single cases."""
+    """Return the metrics that some side has only as a tool's total."""
     sides = [side for pairing in pairings for side in (pairing.old, pairing.new)]
-    of_cases = {name for side in sides for name in side.names}
-    return {name for side in sides for name in side.reported} - of_cases
+    return {name for side in sides for name in side.reported}
 
 
 def refuse_more_than_bounds(gate: Gate, reported: Collection[str]) -> None:

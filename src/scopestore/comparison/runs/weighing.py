@@ -7,7 +7,14 @@ from typing import Self
 import attrs
 import numpy as np
 
-from scopestore.comparison.runs import cases, coverage, differences, doubts, predictions, preferences
+from scopestore.comparison.runs import (
+    cases,
+    coverage,
+    differences,
+    doubts,
+    predictions,
+    preferences,
+)
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing, pair
 from scopestore.comparison.runs.ranks import new_faults
 from scopestore.comparison.runs.reported import may_be_a_loss

@@ -15,7 +15,9 @@ class AsReported:
 
     name = "as reported"
 
-    def figure(self, values: Matrix, *beside: Matrix, weights: Vector | None = None) -> float | None:
+    def figure(
+        self, values: Matrix, *beside: Matrix, weights: Vector | None = None
+    ) -> float | None:
         known = values[~np.isnan(values)]
         return float(known[0]) if len(known) else None
 

@@ -32,15 +32,21 @@ def cluster_warnings(
     """Yield a warning if cases that share a document, a user or the like move together."""
     readings = old.content.columns
     likely = [name for name in readings if _CLUSTER_NAME.fullmatch(names.key(name.split(".")[-1]))]
-    likely = [name for name in likely if readings[name].role in ("slice", "detail")]
+    id_parts = sorted(name for name, reading in readings.items() if reading.role == "id")
+    roles = ("slice", "detail", "id") if len(id_parts) > 1 else ("slice", "detail")
+    likely = [name for name in likely if readings[name].role in roles]
     runs = [*old.content.runs, *new.content.runs]
     if not likely or result.deterministic or any("cluster" in run.cases.fields for run in runs):
         return
     texts, columns = CaseTexts(store, old.unstored), {}
     # An id is better advice than the text that it stands for.
     for name in sorted(likely, key=lambda name: (not names.key(name).endswith("id"), name)):
-        is_slice = readings[name].role == "slice"
-        labels = _from_slices(runs[0], name) if is_slice else _from_text(runs[0], name, texts)
+        if name in id_parts:
+            labels = _from_ids(runs[0], id_parts.index(name), len(id_parts))
+        elif readings[name].role == "slice":
+            labels = _from_slices(runs[0], name)
+        else:
+            labels = _from_text(runs[0], name, texts)
         if 1 < len(set(labels.values())) < len(labels):
             columns[name] = labels
     if not columns:
@@ -54,6 +60,12 @@ def cluster_warnings(
             f"by the {values.groups:,} groups, read both sides with "
             f"{option('Options.columns', {name: 'cluster'})}."
         )
+
+
+def _from_ids(run: Run, position: int, parts: int) -> dict[str, str]:
+    """Return one of the columns that were joined into the ids, as a conversation and a turn are."""
+    split = {case: case.split("/") for case in run.cases.column("id")}
+    return {case: own[position] for case, own in split.items() if len(own) == parts}
 
 
 def _from_slices(run: Run, name: str) -> dict[str, str]:

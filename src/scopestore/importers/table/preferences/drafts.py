@@ -10,6 +10,7 @@ from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.samples import RunDraft
+from scopestore.importers.table import cells
 from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.layout import Layout, lay_out
 from scopestore.importers.table.preferences import words
@@ -90,9 +91,10 @@ def _is_text(column: Column, sides: PreferenceSides, groups: Groups) -> bool:
         return True
     labels = {label for own in sides.labels for label in own}
     values = [v for v in column.values[:100] if not (words.is_blank(v) or words.is_tie(v))]
-    if column.key in names.SLICES and column.key != "label":
+    # Weights may be 1 and 2, and a category A and B.
+    if all(map(cells.is_number, values)) or (column.key in names.SLICES and column.key != "label"):
         return False
-    return bool(values) and all(value in labels or words.side_word(value) for value in values)
+    return all(value in labels or words.side_word(value) for value in values)
 
 
 def _texts(column: Column, rows: Sequence[int]) -> list[str]:

@@ -9,6 +9,7 @@ from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table import cells, kinds
+from scopestore.importers.table.predicted.columns import find_columns
 from scopestore.importers.table.preferences import words
 from scopestore.importers.table.preferences.grouping import is_rater
 from scopestore.importers.table.preferences.sides import system_columns
@@ -58,7 +59,9 @@ def preference_column(
     found = [c for c in sure or possible if _names_a_side(table, c) and not _holds_figures(c)]
     if not found or any(role in _JUDGED_ROLES for role in roles.values()):
         return None
-    if _has_a_score(table, free, options, precedent):
+    # Such a column may also be the label that a judge's prediction is scored against.
+    has_predictions = options.metrics or precedent.predictions or find_columns(free, {})
+    if has_predictions or _has_a_score(table, free, options, precedent):
         return None
     return _only(found)
 
