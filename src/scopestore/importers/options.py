@@ -22,6 +22,7 @@ ColumnRole = Literal[
     "weight",
     "cluster",
     "slice",
+    "preference",
     "latency",
     "latency_ms",
     "latency_s",
