@@ -24,7 +24,7 @@ retrieval: $(VENV)/.product
 	@sh docs/examples/retrieval/run.sh
 
 # Or some of them: make bench BENCHMARKS=peers
-BENCHMARKS ?= peers growth large_trees gates large_logs retrieval review_page crashes hierarchies verdicts
+BENCHMARKS ?= peers growth large_trees gates predictions large_logs retrieval review_page crashes hierarchies verdicts
 
 bench: $(VENV)/.peers
 	@for name in $(BENCHMARKS); do "$(BIN)/python" -m benchmarks.$$name || exit; done

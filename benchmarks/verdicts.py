@@ -1,6 +1,6 @@
 """How often verdicts are wrong, on simulated suites. Exits 1 if a target is missed.
 
-Run as: python -m benchmarks.verdicts [--trials N]
+Run as: python -m benchmarks.verdicts [--trials N] [TABLE...]
 """
 
 import argparse
@@ -12,7 +12,10 @@ from typing import get_args
 
 import numpy as np
 
+from benchmarks.bootstrap import bootstrap_p
 from benchmarks.usual_rules import USUAL_RULES
+from scopestore.measures.grid import Matrix
+from tests.support import predictions
 from tests.support.scenarios import BREAKS, SCENARIOS, is_misjudged
 from tests.support.simulation import ALLOWANCES, Scale, Suite, judge, picks_one_of_five_alike
 
@@ -22,6 +25,7 @@ SUITES = {
     "nothing changed, whole runs shift": Suite(shift=0.1),
     **BREAKS,
 }
+TESTED_METRICS = ("macro_f1", "auroc", "rmse", "corpus_wer", "correct", "correct")
 
 
 def blocks(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
@@ -32,6 +36,14 @@ def blocks(suite: Suite, repeats: int, seed: int) -> list[bool | None]:
 def is_not_a_tie(suite: Suite, repeats: int, seed: int) -> bool:
     """Whether the verdict is anything else: a gain, a loss, or that the evidence cannot tell."""
     return judge(*suite.draw(np.random.default_rng(seed), repeats, repeats)).verdict != "tie"
+
+
+def on_predictions(name: str, metric: str, loss: float, seed: int) -> list[float]:
+    """Return whether the verdict is no tie and whether it fails, then both tests' p-values."""
+    sides = predictions.draw(name, seed, loss)
+    result = predictions.judge(*sides)
+    p = next(found.p for found in result.metrics if found.name == metric)
+    return [result.verdict != "tie", not result.passed, p, bootstrap_p(metric, *sides, seed)]
 
 
 class Benchmark:
@@ -82,9 +94,37 @@ class Benchmark:
                     self.missed.append(f"a gate, {name}")
                 yield [name, str(repeats), *map(percent, shares)]
 
+    def predictions_table(self) -> Iterator[list[str]]:
+        """A test's power is taken at the p-value that gives it 5% false alarms."""
+        yield [
+            *("predictions", "no change: not a tie", "a loss: fails", "metric"),
+            *("bootstrap's false alarms at p = 0.05", "our test's power", "bootstrap's power"),
+        ]
+        for name, metric in zip(predictions.PREDICTORS, TESTED_METRICS, strict=True):
+            same, worse = (self._results(partial(on_predictions, name, metric, x)) for x in (0, 1))
+            ours, theirs = (worse[:, 2:] <= np.quantile(same[:, 2:], 0.05, axis=0)).mean(axis=0)
+            if same[:, 0].mean() > 0.05:
+                self.missed.append(name)
+            if ours < theirs:
+                self.missed.append(f"the power on {name}")
+            verdicts = map(percent, (same[:, 0].mean(), worse[:, 1].mean()))
+            tests = map(percent, ((same[:, 3] <= 0.05).mean(), ours, theirs))
+            yield [name, *verdicts, metric, *tests]
+
     def _shares(self, trial: Callable[[int], object]) -> list[float]:
-        results = np.array(list(self._pool.map(trial, self._seeds, chunksize=25)), dtype=float)
-        return np.atleast_1d(results.mean(axis=0)).tolist()
+        return np.atleast_1d(self._results(trial).mean(axis=0)).tolist()
+
+    def _results(self, trial: Callable[[int], object]) -> Matrix:
+        return np.array(list(self._pool.map(trial, self._seeds, chunksize=25)), dtype=float)
+
+
+TABLES = {
+    "blocking": Benchmark.blocking_table,
+    "false-alarms": Benchmark.false_alarm_table,
+    "scenarios": Benchmark.scenario_table,
+    "gates": Benchmark.gate_table,
+    "predictions": Benchmark.predictions_table,
+}
 
 
 def percent(share: float) -> str:
@@ -94,15 +134,12 @@ def percent(share: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("tables", nargs="*", help=f"Any of {', '.join(TABLES)}. By default, all.")
+    arguments = parser.parse_args()
     with ProcessPoolExecutor() as pool:
-        benchmark = Benchmark(pool, parser.parse_args().trials)
-        for table in (
-            benchmark.blocking_table,
-            benchmark.false_alarm_table,
-            benchmark.scenario_table,
-            benchmark.gate_table,
-        ):
-            for number, row in enumerate(table()):
+        benchmark = Benchmark(pool, arguments.trials)
+        for table in arguments.tables or TABLES:
+            for number, row in enumerate(TABLES[table](benchmark)):
                 print(f"| {' | '.join(row)} |", flush=True)
                 if number == 0:
                     print("|---" * len(row) + "|", flush=True)

@@ -220,7 +220,7 @@ def test_weights_and_clusters():
         row
         | {"doc_id": f"d{n // 10}", "weight": 1 + n // 30, "reference": "r"}
         | {"output_a": "x", "output_b": "y"}
-        for n, row in enumerate(votes(0, 30) + [{"id": "last", "winner": "A"}])
+        for n, row in enumerate([*votes(0, 30), {"id": "last", "winner": "A"}])
     ]
     (metric,) = scopestore.compare(table(rows)).metrics
     assert (metric.challenger, metric.change) == (30 / 32, "better")
