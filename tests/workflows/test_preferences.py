@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 from pathlib import Path
 
@@ -290,7 +291,7 @@ def test_the_review_page(store):
     sides = {"old": result.linked("baseline")[0], "new": result.linked("challenger")[0]}
     page = create_app(ReviewSession(store)).test_client().get("/compare", query_string=sides).text
     assert "small won 4 cases, lost 16" in page
-    assert "large says 7" in page
+    assert "large says 7" in re.sub("</?(del|ins)>", "", page)
 
 
 def test_with_no_preference_few_are_not_a_tie():

@@ -14,7 +14,7 @@
   target: src/scopestore/measures/binomial.py
   required:
     - {id: src/scopestore/measures/binomial.py, tier: 0}
-    - src/scopestore/measures/paired_means.py
+    - src/scopestore/measures/swaps.py
     - src/scopestore/measures/regressed_cases.py
   tags: [imports]
 - id: run-shifts
