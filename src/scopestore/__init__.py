@@ -52,10 +52,12 @@ if TYPE_CHECKING:
     from scopestore.workflows.audit.auditing import audit as audit
     from scopestore.workflows.baselines.deciding import decide as decide
     from scopestore.workflows.baselines.history import why as why
+    from scopestore.workflows.baselines.slides import slide as slide
     from scopestore.workflows.baselines.standing import standing as standing
     from scopestore.workflows.baselines.trends import case_history as case_history
     from scopestore.workflows.compare.comparing import compare as compare
     from scopestore.workflows.compare.gating import gate as gate
+    from scopestore.workflows.query.flaky_cases import flaky as flaky
     from scopestore.workflows.query.score_history import score_history as score_history
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.exporting import export as export
@@ -109,6 +111,7 @@ _MODULES = {
     "decide": "workflows.baselines.deciding",
     "eval_retrieval": "workflows.retrieval",
     "export": "workflows.sharing.exporting",
+    "flaky": "workflows.query.flaky_cases",
     "gate": "workflows.compare.gating",
     "heal": "workflows.sharing.pulling",
     "import_results": "workflows.storing.importing",
@@ -118,6 +121,7 @@ _MODULES = {
     "render": "reports.render",
     "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
+    "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
     "why": "workflows.baselines.history",
 }

@@ -27,6 +27,7 @@ AuditRule = Literal[
     "wrong-comparison",
     "profile",
     "held-out",
+    "slide",
 ]
 
 

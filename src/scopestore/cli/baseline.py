@@ -70,21 +70,23 @@ def list_(store: Store, output: str) -> None:
 @format_option()
 @pass_store
 def log(store: Store, name: str, metric: str | None, output: str) -> None:
-    """Show where a baseline has pointed, newest first.
+    """Show where a baseline has pointed, newest first, and any slide.
 
     Example: scopestore baseline log main --metric correct
     """
     from scopestore.reports.history import log_text, moves_json, points_json, points_text
+    from scopestore.workflows.baselines import slides
 
+    slide = slides.slide(name, store=store)
     if metric is not None:
         from scopestore.workflows.query.score_history import score_history
 
         points = list(score_history(name, metric, store=store))
         if output == "json":
-            emit_json(points_json(points))
+            emit_json(points_json(points, slide))
         else:
-            emit(points_text(points, metric, page()))
+            emit(points_text(points, metric, page(), slide))
     elif output == "json":
-        emit_json(moves_json(store.baseline_history(name)))
+        emit_json(moves_json(store.baseline_history(name), slide))
     else:
-        emit(log_text(store.baseline_history(name), page()))
+        emit(log_text(store.baseline_history(name), page(), slide))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +11,7 @@ from scopestore.cli.options import (
     fail_option,
     format_option,
     full_option,
+    history_option,
     no_store_option,
     pass_store,
     reading_options,
@@ -25,6 +27,7 @@ from scopestore.cli.output import (
     note_move,
     page,
     progress,
+    reported_anyway,
 )
 from scopestore.reports.formats import EXTRA_FORMATS
 
@@ -43,6 +46,7 @@ _CASE_FORMATS = ("text", "json", "markdown")
 @full_option
 @fail_option
 @deterministic_option
+@history_option
 @click.option("--subset", is_flag=True, help="Judge a smoke run on its own cases alone.")
 @click.option(
     "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
@@ -76,6 +80,7 @@ def compare(
 
     Example: scopestore compare main after.csv --fail-on-regression
     """
+    from scopestore.records.comparison import Comparison
     from scopestore.workflows.compare import comparing
 
     if case is not None:
@@ -86,7 +91,8 @@ def compare(
             )
         _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
         return
-    with progress() as step:
+    report = partial(emit_comparison, output=output, full=full, store=store)
+    with reported_anyway(Comparison, report), progress() as step:
         result = comparing.compare(
             baseline,
             challenger,
@@ -96,7 +102,7 @@ def compare(
             progress=step,
             **settings,
         )
-    emit_comparison(result, output, full, store)
+    report(result)
     if settings["promote"] and not result.passed:
         note(f"Baseline {baseline} stays where it is.")
     elif settings["promote"]:

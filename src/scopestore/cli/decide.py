@@ -38,6 +38,7 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
     Example: scopestore decide 4be1c07a preferred --notes "fewer refusals" --promote main
     """
     from scopestore.canonical import short_id
+    from scopestore.measures.figures import counted
     from scopestore.workflows.baselines import deciding
     from scopestore.workflows.baselines.standing import standing
 
@@ -51,5 +52,7 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
         note_move(store.baseline_move(settings["promote"]), outcome.subject)
     else:
         note(f"{short_id(outcome.subject)} now stands {now.word}.")
+    if outcome.accepts:
+        note(f"This accepts the loss of {counted(len(outcome.accepts), 'case')}.")
     if others := [short_id(id) for id in now.unsettled if id != outcome.id]:
         note(f"Still unsettled: {', '.join(others)}. --settle overrules that.")

@@ -13,6 +13,7 @@ from scopestore.cli.options import (
     fail_option,
     format_option,
     full_option,
+    history_option,
     no_store_option,
     pass_store,
     promotion_options,
@@ -58,6 +59,7 @@ def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[in
     help="Add identity, such as config.variant=bm25.",
 )
 @click.option("--against", metavar="REF", help="Compare the run with this baseline.")
+@history_option
 @config_option
 @format_option("markdown")
 @full_option

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", "path", default="-", metavar="FILE", help="Default: standard output."
 )
-@click.option("--lineage", is_flag=True, help="Add the history, for an auditor.")
+@click.option("--lineage", is_flag=True, help="Add every move and decision, for an auditor.")
+@click.option("--history", is_flag=True, help="Add a name's last runs, to judge challengers by.")
 @pass_store
 @reading_options
 def export(store: Store, ref: str, path: str, **settings: Any) -> None:

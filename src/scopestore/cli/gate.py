@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,12 +10,13 @@ from scopestore.cli.options import (
     deterministic_option,
     format_option,
     full_option,
+    history_option,
     no_store_option,
     pass_store,
     reading_options,
     reason_option,
 )
-from scopestore.cli.output import emit_report, exit_unless_ok, note_move, progress
+from scopestore.cli.output import emit_report, exit_unless_ok, note_move, progress, reported_anyway
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @reason_option
 @allow_rejected_option
 @deterministic_option
+@history_option
 @click.option(
     "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
 )
@@ -53,13 +56,15 @@ def gate(
 
     Example: scopestore gate gate.toml main small/ large/ --promote main
     """
+    from scopestore.records.selections import Selection
     from scopestore.workflows.compare import gating
 
-    with progress() as step:
+    report = partial(emit_report, output=output, full=full)
+    with reported_anyway(Selection, report), progress() as step:
         selection = gating.gate(
             rules, baseline, *candidates, store=store, save=not no_store, progress=step, **settings
         )
-    emit_report(selection, output, full)
+    report(selection)
     if settings["promote"] and selection.winner:
         note_move(store.baseline_move(settings["promote"]), selection.winner)
     exit_unless_ok(selection)

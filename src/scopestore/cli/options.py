@@ -109,6 +109,12 @@ deterministic_option: Decorator = click.option(
     help="Whether the runs are free of noise. Default: as they say.",
 )
 
+history_option: Decorator = click.option(
+    "--history/--no-history",
+    default=True,
+    help="Whether to judge with the baseline's last runs. Default: yes.",
+)
+
 fail_option = _stacked(
     click.option(
         "--fail-on-regression",

@@ -26,7 +26,7 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
 
     from scopestore.reports import why as report
     from scopestore.reports.listing import describer
-    from scopestore.workflows.baselines import history, trends
+    from scopestore.workflows.baselines import history, slides, trends
 
     if case is not None:
         found = trends.case_history(name, case, store=store)
@@ -34,9 +34,10 @@ def why(store: Store, name: str, case: str | None, output: str, full: bool) -> N
             emit_json(report.case_history_json(found))
         else:
             emit(report.case_history_text(found, describer(store), page(), full))
-    elif output == "json":
-        emit_json(list(map(report.move_details_json, history.why(name, store=store))))
+        return
+    moves, slide = history.why(name, store=store), slides.slide(name, store=store)
+    if output == "json":
+        emit_json([report.move_details_json(details, slide) for details in moves])
     else:
-        most = None if full else report.MOVES_ON_A_SCREEN + 1
-        moves = list(islice(history.why(name, store=store), most))
-        emit(report.why_text(moves, describer(store), page(), full))
+        shown = list(islice(moves, None if full else report.MOVES_ON_A_SCREEN + 1))
+        emit(report.why_text(shown, slide, describer(store), page(), full))

@@ -18,6 +18,8 @@ from scopestore.records.converter import converter
 from scopestore.records.history import Redaction
 
 FORMAT = "scopestore.export/1"
+# It has a baseline's window, without all else that those records link to.
+WINDOW_FORMAT = "scopestore.export/2"
 
 _START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"format"\s*:\s*"scopestore\.export/')
 _EDITED = "An export cannot be edited or merged. Take one version of the file, or export again."
@@ -45,20 +47,39 @@ class Export:
     records: Mapping[str, Sealed]
     move: str | None = None
     file: str = ""
+    format: str = FORMAT
 
     def get(self, record_id: str) -> Record:
+        if record_id not in self.records:
+            raise InvalidInput(f"record {short_id(record_id)} is missing", hint=_EDITED)
         if not self.records[record_id].data:
             raise InvalidInput(
                 f"record {short_id(record_id)} was redacted", hint="Use other evidence."
             )
         return decode(self.records[record_id].data)
 
-    def evidence_records(self) -> list[Sealed]:
-        """Return what the subject links to, with any redactions, and last the subject itself."""
-        found, waiting = {self.subject: None}, [self.subject]
+    def find(self, record_id: str) -> Record | None:
+        """Return a record, or None if it was redacted or left out."""
+        held = self.records.get(record_id)
+        return decode(held.data) if held and held.data else None
+
+    def backlinks(self, record_id: str, relation: str, schema: str) -> list[str]:
+        of_schema = (record for record in self.records.values() if record.schema == schema)
+        return [record.id for record in of_schema if record_id in record.links.get(relation, ())]
+
+    @property
+    def left_out(self) -> set[str]:
+        """The ids that are linked to, and not held."""
+        records = self.records.values()
+        linked = {id for record in records for ids in record.links.values() for id in ids}
+        return linked - self.records.keys()
+
+    def evidence_records(self, record_id: str) -> list[Sealed]:
+        """Return what a record links to, with any redactions, and last the record itself."""
+        found, waiting = {record_id: None}, [record_id]
         while waiting:
             linked = (id for ids in self.records[waiting.pop()].links.values() for id in ids)
-            new = [id for id in dict.fromkeys(linked) if id not in found]
+            new = [id for id in dict.fromkeys(linked) if id not in found and id in self.records]
             found |= dict.fromkeys(new)
             waiting += new
         redactions = (r for r in self.records.values() if r.schema == Redaction.SCHEMA)
@@ -75,7 +96,7 @@ def read_export(file: files.TextFile) -> Export:
     with located(file.name):
         with _as_edited():
             (_, value), *more = parse_json(file.text)
-        if value["format"] != FORMAT:
+        if value["format"] not in (FORMAT, WINDOW_FORMAT):
             problem = f"the format {quoted(value['format'])} is new"
             raise InvalidInput(problem, hint="Upgrade scopestore.")
         with _as_edited():
@@ -96,8 +117,14 @@ def _as_edited() -> Iterator[None]:
 
 
 def export_lines(export: Export, order: Sequence[str]) -> Iterator[bytes]:
-    """Yield an export's bytes, laid out so that a changed case changes one line."""
-    head = {"format": FORMAT, "subject": export.subject, "move": export.move}
+    """Yield an export's bytes, laid out so that a changed case changes one line.
+
+    A window's other records take one line each, since they come and go whole.
+    """
+    spread = set(order)
+    if export.format == WINDOW_FORMAT:
+        spread = {record.id for record in export.evidence_records(export.subject)}
+    head = {"format": export.format, "subject": export.subject, "move": export.move}
     yield b"{\n"
     yield from (b' "%s": "%s",\n' % (k.encode(), v.encode()) for k, v in head.items() if v)
     yield b' "records": ['
@@ -105,7 +132,8 @@ def export_lines(export: Export, order: Sequence[str]) -> Iterator[bytes]:
         if position:
             yield b","
         yield b'\n  {"id": "%s", "record": ' % record_id.encode()
-        yield from _laid_out(orjson.loads(export.records[record_id].data), 3)
+        data = export.records[record_id].data
+        yield from _laid_out(orjson.loads(data), 3) if record_id in spread else [data]
         yield b"}"
     yield b"\n ]\n}\n"
 
@@ -135,7 +163,13 @@ def _checked(file: _File) -> Export:
             records[item.id] = sealed = seal_received(item.record, item.id)
             if isinstance(record := validate(sealed.data, strict=False), Redaction):
                 records.setdefault(record.subject, tombstone(record))
-    linked = {id for record in records.values() for ids in record.links.values() for id in ids}
-    if missing := {file.subject, file.move or file.subject, *linked} - records.keys():
+    export = Export(file.subject, records, file.move, format=file.format)
+    missing = {file.subject, file.move or file.subject} - records.keys()
+    if file.format == FORMAT:
+        missing |= export.left_out
+    elif not missing:
+        evidence = {record.id: record for record in export.evidence_records(file.subject)}
+        missing = attrs.evolve(export, records=evidence).left_out
+    if missing:
         raise InvalidInput(f"record {quoted(short_id(min(missing)))} is missing")
-    return Export(file.subject, records, file.move)
+    return export

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scopestore.errors import InvalidInput, quoted
 from scopestore.records.cases import Cases
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import Run
+from scopestore.records.runs import Direction, Run
 
 Matrix = NDArray[np.float64]
 Vector = NDArray[np.float64]
@@ -180,3 +180,8 @@ def float_noise(*matrices: Matrix) -> float:
 
 def is_pass_fail(*matrices: Matrix) -> bool:
     return all(((m == 0) | (m == 1) | np.isnan(m)).all() for m in matrices)
+
+
+def merits(values: Matrix, better: Direction, *, pass_fail: bool) -> Matrix:
+    """Turn values so that higher is better; pass/fail stays 1 for a pass."""
+    return float(pass_fail) - values if better == "lower" else values

@@ -86,7 +86,7 @@ def score_test(
     """Test one score, or return None if no case has it on both sides.
 
     With clusters, each is tested as one case. One run a side is tested by swaps if it is
-    pass/fail, weighted or clustered, or `by_swaps` asks for it.
+    pass/fail, weighted or clustered, or `by_swaps` asks for it; unless whole runs shift.
     """
     paired = design.counted(known(baseline) & known(challenger))
     design = design.on(paired)
@@ -118,7 +118,8 @@ def score_test(
     if pass_fail and design.clusters is None:
         step = 1.0
     swaps = None
-    if (weights == 2).all() and (pass_fail or by_swaps or not design.is_plain):
+    is_one_run = (weights == 2).all() and not run_variance
+    if is_one_run and (pass_fail or by_swaps or not design.is_plain):
         swaps = swap_test(effects / units, 1 / units if pass_fail else None)
     across = Spread.of(differences, unit_weights)
     return ScoreTest(

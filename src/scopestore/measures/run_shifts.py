@@ -1,9 +1,14 @@
 """Whole-run shifts: what run means vary by, beyond what the noise of their cases explains."""
 
+from itertools import pairwise
+
 import attrs
 import numpy as np
 
+from scopestore.measures.design import Design
 from scopestore.measures.grid import Matrix, counts, means
+
+_SQUARED_PEAK = 0.75  # The mean square of the trimmed peaks, for runs with a variance of 1.
 
 
 @attrs.frozen
@@ -42,3 +47,29 @@ def shift_weight(side: Matrix) -> float:
     """How much of a shift's variance reaches the side's mean: 1/R when no value is missing."""
     share_of_mean = (~np.isnan(side) / counts(side)[:, None]).mean(axis=0)
     return float((share_of_mean**2).sum())
+
+
+def shift_over_time(runs: Matrix, design: Design) -> Shift:
+    """Estimate the variance of whole-run shifts from runs in order, which real changes may part.
+
+    Luck goes up and down, and a real change stays. So the variance of the runs' means counts only
+    up to twice what their peaks and dips show. The largest of those is trimmed, since it may be a
+    broken merge that was reverted.
+    """
+    steps, noise = [], []
+    for earlier, later in pairwise(runs[:, counts(runs.T) > 0].T):
+        paired = design.counted(~np.isnan(later - earlier))
+        if paired.any():
+            own = design.on(paired)
+            weights = own.case_weights(int(paired.sum()))
+            moves = (later - earlier)[paired] * weights / weights.sum()
+            units = moves if own.unit_of is None else np.bincount(own.unit_of, moves)
+            steps.append(float(moves.sum()))
+            noise.append(float((units**2).sum()) / 2)
+    peaks = sorted(min(abs(a), abs(b)) if a * b < 0 else 0.0 for a, b in pairwise(steps))
+    if len(peaks) < 2:
+        return Shift()
+    peaks[-1] = min(peaks[-1], 3 * peaks[-2])
+    of_peaks = float(np.square(peaks).mean()) / _SQUARED_PEAK
+    variance = min(float(np.cumsum([0.0, *steps]).var(ddof=1)), 2 * of_peaks)
+    return Shift(max(0.0, variance - float(np.median(noise))), len(peaks))

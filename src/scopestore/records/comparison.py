@@ -8,12 +8,13 @@ import attrs
 
 from scopestore.errors import BlockingRegression, IncompleteEvidence
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Part, Record
+from scopestore.records.base import Part, Record, Sealed
 from scopestore.records.converter import NOT_STORED
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Metric, Predictions
+from scopestore.records.slides import Slide
 from scopestore.records.waivers import Waived, Waiver
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
@@ -83,6 +84,8 @@ class CaseTest(Part):
     expected: float | None = None
     p: float | None = None
     of_clusters: bool | None = None  # It counts clusters, and not their cases.
+    earlier_runs: int | None = None  # It counts only the cases that were steady in so many runs.
+    slice: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -93,6 +96,17 @@ class CaseDrop(Part):
     name: str
     baseline: float
     challenger: float
+
+
+@attrs.frozen(kw_only=True)
+class TrackRecord(Part):
+    """A regressed case in the promoted runs, oldest first, and now. Null is unknown."""
+
+    id: str
+    name: str
+    earlier: list[float | None]
+    challenger: float
+    steady: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -191,6 +205,8 @@ class Context:
     profile_label: str = ""
     baseline_since: datetime | None = None
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    slide: Slide | None = None  # Of the baseline, without the cases that the challenger mends.
     stored: bool = False
     with_text: bool = True  # Whether a report may show the text of cases.
     fail_on: FailOn | None = None
@@ -202,6 +218,7 @@ class Context:
     challenger: Loaded[RunSet | Assessment] | None = attrs.field(default=None, repr=False)
     profile: Loaded[Profile] | None = attrs.field(default=None, repr=False)
     seeds: Sequence[Loaded[RegressionSeed]] = attrs.field(default=(), repr=False)
+    window_records: Sequence[Sealed] = attrs.field(default=(), repr=False)  # From an export.
 
     @property
     def loaded(self) -> list[Loaded[RunSet | Record]]:
@@ -215,7 +232,7 @@ class Comparison(Record):
     """A verdict on a challenger, and its reasons. Each kind of evidence adds its own grounds."""
 
     SCHEMA = "scopestore.comparison/1"
-    RELATIONS = ("baseline", "challenger", "profile", "seed")
+    RELATIONS = ("baseline", "challenger", "profile", "seed", "history", "blocked")
 
     method: str
     verdict: Verdict
@@ -275,3 +292,4 @@ class RunComparison(Comparison):
     waived: list[Waived] | None = None
     predictions: Predictions | None = None
     confusions: list[Confusion] | None = None
+    track_records: list[TrackRecord] | None = None

@@ -9,7 +9,7 @@ from scopestore.errors import InvalidValue, quoted
 from scopestore.records.base import Links, Record
 from scopestore.records.runs import Code
 
-Action = Literal["import", "compare", "gate"]
+Action = Literal["import", "compare", "gate", "refusal"]
 Judgement = Literal["preferred", "tied", "rejected", "superseded", "needs-human"]
 
 
@@ -37,10 +37,13 @@ class _Event(Record):
 
 @attrs.frozen(kw_only=True)
 class Receipt(_Event):
-    """An import, a comparison or a gate took place."""
+    """An import, a comparison or a gate took place.
+
+    Or a promotion was refused: the `blocked` runs failed against the move that is the subject.
+    """
 
     SCHEMA = "scopestore.receipt/1"
-    RELATIONS = ("subject", "via")
+    RELATIONS = ("subject", "via", "blocked")
     REQUIRED_RELATIONS = ("subject",)
 
     action: Action
@@ -84,6 +87,7 @@ class Outcome(_Event):
     judgement: Judgement
     decider: Literal["person", "agent"]
     notes: str | None = None
+    accepts: list[str] | None = None  # The cases whose loss up to the subject is no slide.
 
     @property
     def subject(self) -> str:

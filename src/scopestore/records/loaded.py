@@ -1,12 +1,13 @@
 """Evidence as it was loaded: what it is, and where it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 import attrs
 
 from scopestore.records.base import Sealed
 from scopestore.records.history import BaselineMove
+from scopestore.records.windows import Window
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -23,6 +24,7 @@ class Loaded(Generic[T_co]):
         system: Its label among the systems of a file that holds several.
         summary_rows: The file and the label of each last row that was left out as a total.
         notes: What a user should know of how it was read.
+        window: Reads the recent past, if it was loaded by name or from an export that has one.
     """
 
     id: str
@@ -34,6 +36,7 @@ class Loaded(Generic[T_co]):
     system: str = ""
     summary_rows: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()
+    window: Callable[[], Window] | None = attrs.field(default=None, eq=False, repr=False)
 
     @property
     def is_new(self) -> bool:

@@ -10,6 +10,7 @@ from scopestore.records.base import Part, Record
 from scopestore.records.comparison import DimensionChange, Settings
 from scopestore.records.converter import NOT_STORED
 from scopestore.records.gates import GateSection
+from scopestore.records.slides import Slide
 
 RuleStatus = Literal["holds", "fails", "unknown"]
 Qualification = Literal["qualifies", "rejected", "unknown"]
@@ -70,7 +71,8 @@ class Selection(Record):
     """Each candidate rule by rule, in the order given, and the best that qualifies."""
 
     SCHEMA = "scopestore.selection/1"
-    RELATIONS = REQUIRED_RELATIONS = ("gate", "baseline", "candidate")
+    REQUIRED_RELATIONS = ("gate", "baseline", "candidate")
+    RELATIONS = (*REQUIRED_RELATIONS, "history", "blocked")
 
     method: str
     settings: Settings
@@ -82,6 +84,8 @@ class Selection(Record):
     evaluations: int | None = None  # Configurations tried on the final-test data, these included.
     # What the caller called the baseline, and then each candidate.
     labels: Sequence[str] = attrs.field(default=(), eq=False, repr=False, metadata=NOT_STORED)
+    # Of the baseline, without the cases that the winner mends.
+    slide: Slide | None = attrs.field(default=None, eq=False, repr=False, metadata=NOT_STORED)
 
     def assert_ok(self) -> None:
         """Raise an AssertionError unless a candidate qualifies."""

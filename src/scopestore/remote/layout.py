@@ -103,6 +103,11 @@ class Remote:
         """Map each record's id to those of the outcomes and receipts that have it as a subject."""
         return self._pairs("about", f"about/{_HEX}/[a-z]+/{_HEX}")
 
+    def about(self, record_id: str) -> list[str]:
+        """Return the ids of the outcomes and receipts that have a record as a subject."""
+        pairs = self._pairs(f"about/{_hex(record_id)}", f"about/{_HEX}/[a-z]+/{_HEX}")
+        return pairs.get(record_id, [])
+
     def outcomes_about(self, record_id: str) -> list[str]:
         folder = f"about/{_hex(record_id)}/outcome"
         return self._pairs(folder, f"about/{_HEX}/outcome/{_HEX}").get(record_id, [])

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
+from scopestore.records.slides import Slide
 from scopestore.reports.page import Page, TableRow
+from scopestore.reports.slide import turn_json, write_slide
 from scopestore.reports.text import dirty_mark, local_time
 
 if TYPE_CHECKING:
@@ -15,8 +17,9 @@ if TYPE_CHECKING:
 _BAR_WIDTH = 12
 
 
-def moves_json(moves: Iterable[BaselineMove]) -> list[dict[str, Any]]:
-    return [{"id": move.id, "target": move.target, **move.to_json()} for move in moves]
+def moves_json(moves: Iterable[BaselineMove], slide: Slide | None = None) -> list[dict[str, Any]]:
+    found = [{"id": move.id, "target": move.target, **move.to_json()} for move in moves]
+    return [move | turn_json(slide, move["id"]) for move in found]
 
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
@@ -26,7 +29,8 @@ def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
     return str(page)
 
 
-def log_text(moves: Iterable[BaselineMove], page: Page) -> str:
+def log_text(moves: Iterable[BaselineMove], page: Page, slide: Slide | None) -> str:
+    write_slide(page, slide)
     for steps, move in enumerate(moves):
         ref = f"{move.name}~{steps}"
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
@@ -34,16 +38,17 @@ def log_text(moves: Iterable[BaselineMove], page: Page) -> str:
     return str(page)
 
 
-def points_json(points: Sequence["Point"]) -> list[dict[str, Any]]:
-    moves = moves_json(point.move for point in points)
+def points_json(points: Sequence["Point"], slide: Slide | None) -> list[dict[str, Any]]:
+    moves = moves_json((point.move for point in points), slide)
     return [move | {"value": point.value} for move, point in zip(moves, points, strict=True)]
 
 
-def points_text(points: Sequence["Point"], metric: str, page: Page) -> str:
+def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide | None) -> str:
     """Tabulate a metric at each move, with its change and a bar that starts at zero.
 
     A change is measured from the last earlier move that has a value.
     """
+    write_slide(page, slide)
     values = [point.value for point in points if point.value is not None]
     percent = all(point.percent for point in points if point.value is not None)
     notation = Notation.fitting(*values, percent=percent)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from scopestore.canonical import short_id
+from scopestore.comparison.history.wording import slide_warning
 from scopestore.measures.figures import Notation, counted, listed
 from scopestore.records.selections import CandidateResult, RuleResult, Selection
 from scopestore.reports import markup
@@ -122,7 +123,7 @@ def selection_text(selection: Selection, page: Page, full: bool) -> str:
             for line in details(rule, None if full else _MOST_SLICES):
                 page.paragraph(line, label=" " * 13)
     page.gap()
-    for warning in selection.warnings:
+    for warning in _warnings(selection):
         page.paragraph(warning, "yellow", label=f"{'Warning':<10}")
     for label, fact in facts(selection):
         page.paragraph(fact, "dim", label=f"{label:<10}")
@@ -144,8 +145,13 @@ def selection_markdown(selection: Selection) -> str:
                 yield f"| {rule.result} | {markup.text(title(rule))} | {lines} |"
             yield markup.more(len(candidate.rules) - most)
         yield markup.more(len(selection.candidates) - most)
-        yield from (f"- **Warning:** {markup.text(warning)}" for warning in selection.warnings)
+        yield from (f"- **Warning:** {markup.text(warning)}" for warning in _warnings(selection))
         yield from (f"- **{label}:** {markup.text(fact)}" for label, fact in facts(selection))
         yield f"\n<sub>scopestore selection {short_id(selection.id)}</sub>"
 
     return markup.fitted(blocks)
+
+
+def _warnings(selection: Selection) -> list[str]:
+    slid = [slide_warning(selection.slide)] if selection.slide else []
+    return [*selection.warnings, *slid]

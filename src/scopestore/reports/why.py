@@ -10,9 +10,11 @@ from scopestore.records.base import Document, kind_of, set_fields
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import Outcome
 from scopestore.records.selections import Selection
+from scopestore.records.slides import Slide
 from scopestore.reports.comparison.frame import headline
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
+from scopestore.reports.slide import turn_json, write_slide
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.workflows.baselines.history import MoveDetails
 from scopestore.workflows.baselines.outcomes import outcome_in_words
@@ -27,7 +29,7 @@ MOVES_ON_A_SCREEN = 4
 _MOST_CHANGES = 12
 
 
-def move_details_json(details: MoveDetails) -> dict[str, Any]:
+def move_details_json(details: MoveDetails, slide: Slide | None = None) -> dict[str, Any]:
     move, decision, grounds = details.move, details.decision, details.grounds
     decision_json = None
     if details.decision_id:
@@ -44,10 +46,14 @@ def move_details_json(details: MoveDetails) -> dict[str, Any]:
         "comparison": grounds and {"id": grounds.id, **said},
         "runs": details.runs,
         "code": set_fields(details.code) or None,
+        **turn_json(slide, move.id),
     }
 
 
-def why_text(moves: Sequence[MoveDetails], about: About, page: Page, full: bool) -> str:
+def why_text(
+    moves: Sequence[MoveDetails], slide: Slide | None, about: About, page: Page, full: bool
+) -> str:
+    write_slide(page, slide, full)
     shown = moves if full else moves[:MOVES_ON_A_SCREEN]
     for steps, details in enumerate(shown):
         _write_move(page, steps, details, about, full)
@@ -146,6 +152,8 @@ def _decision(details: MoveDetails) -> str:
         said = f"{outcome_in_words(decision)}, by {by}"
         if decision.notes and decision.notes != move.reason:
             said += f": {decision.notes}"
+        if decision.accepts:
+            said += f" (accepts the loss of {listed(decision.accepts)})"
     elif isinstance(decision, Document):
         said = brief(decision.content)
     else:

@@ -18,6 +18,7 @@ from scopestore.store.redaction import redacted
 from scopestore.workflows.compare.comparing import compare
 from scopestore.workflows.compare.reviewing import ReviewedComparison
 from scopestore.workflows.loading.loader import Loader
+from scopestore.workflows.loading.windows import recent_ref
 
 _FOR_TREES = ("profile", "tree", "allow_unbound")
 
@@ -34,6 +35,7 @@ class ReviewSession:
         self.store, self._settings = store, settings
         self.opened: tuple[str, ...] = ()
         self._files: dict[str, str] = {}  # No store holds these until they are decided on.
+        self._name = sides[0] if sides else None
         if sides:
             loader = Loader(store)
             # A name can move while the page is open, and an id cannot.
@@ -92,9 +94,15 @@ class ReviewSession:
             settings["options"] = attrs.evolve(settings["options"], identity={}, columns={})
         return settings
 
+    def _by_name(self, old: str) -> str:
+        """Return runs by a name that has lately pointed at them, to judge with its history."""
+        if old in self.store and kind_of(self.store.entry(old).schema) in ("run", "repeat-set"):
+            return recent_ref(self.store, old, self._name) or old
+        return old
+
     def _compare(self, old: str, new: str, settings: dict[str, Any]) -> ReviewedComparison:
         """Compare without storing. Unbound assessments show their differences, with no verdict."""
-        store = self.store
+        store, old = self.store, self._by_name(old)
         try:
             return ReviewedComparison(compare(old, new, store=store, save=False, **settings), store)
         except NotComparable as refusal:

@@ -114,6 +114,7 @@ def eval_retrieval(
     *,
     store: StoreLike | None = None,
     against: Loadable | None = None,
+    history: bool = True,
     identity: Mapping[str, Any] | None = None,
     budget: int | Sequence[int] | None = None,
     jobs: int | None = None,
@@ -142,6 +143,7 @@ def eval_retrieval(
         retriever: A command, `module:function`, or a function from a case to its items in order.
         store: A store, or the path of its folder, in which everything is stored.
         against: What to compare with, given as a side of `compare` is.
+        history: Judge with the last runs of that baseline, as `compare` does.
         identity: Fields of the run by path, such as `config.variant`.
         budget: A token budget, or several to run each case at.
         jobs: How many cases run at a time.
@@ -171,6 +173,7 @@ def eval_retrieval(
         InvalidInput: A case or a setting is wrong, or the run cannot be the baseline.
         Conflict: The name has moved meanwhile, or the run needs a human. An error about the move
             has the stored run as its `result`.
+        BlockingRegression: The name has a slide, and so stays.
     """
     store = as_optional_store(store)
     promotion = Promotion(
@@ -214,7 +217,9 @@ def eval_retrieval(
     if old:
         from scopestore.workflows.compare.runs import compare_loaded
 
-        comparison = compare_loaded(loader, old, new, Settings(), policy, save=save)
+        comparison = compare_loaded(
+            loader, old, new, Settings(), policy, save=save, history=history
+        )
     result = Retrieved(
         new.content,
         results,

@@ -16,6 +16,7 @@ from scopestore.comparison.runs.differences import (
     Contrast,
     family,
 )
+from scopestore.comparison.runs.track_records import SLICE_LEVEL, SUITE_LEVEL, SteadyFalls, falls_of
 from scopestore.measures import grid
 from scopestore.measures.figures import Notation, about, counted, listed, rounded
 from scopestore.measures.margins import MarginTest
@@ -113,6 +114,8 @@ def noise(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -
     is_dead = any(
         dead.metric.name == rule.metric for dead in cases.dead_repeats(pairing.run_pairing)
     )
+    metric = pairing.paired_metric(rule.metric)
+    falls = None if metric.exact else falls_of(metric)
     for part in parts:
         old, new = pairing.shared(rule.metric, part)
         if is_dead and part is None:
@@ -120,7 +123,11 @@ def noise(pairing: CandidatePairing, rule: GateRule, parts: Parts, tries: int) -
         elif problem := _untestable(old, new, corrected.get(part)):
             yield problem
         else:
-            yield _noise_check(rule, corrected[part], old, new)
+            check = _noise_check(rule, corrected[part], old, new)
+            if falls and check.result == "holds" and corrected[part].change != "better":
+                level = SLICE_LEVEL / len(parts) if part else SUITE_LEVEL
+                check = _failed_if_steady_cases_fell(check, falls, part, level / tries)
+            yield check
 
 
 def margins(
@@ -160,6 +167,16 @@ def _noise_check(rule: GateRule, contrast: Contrast, old: MetricValues, new: Met
         noise=rounded(contrast.noise),
         advice=advice,
     )
+
+
+def _failed_if_steady_cases_fell(
+    check: Check, falls: SteadyFalls, part: Slice | None, level: float
+) -> Check:
+    """Fail a figure that is within its noise, if the history shows that cases have broken."""
+    if (part and falls.of_clusters) or (test := falls.test(part)).p > level:
+        return check
+    steady = counted(int(test.fell.sum()), "steady cluster" if falls.of_clusters else "steady case")
+    return attrs.evolve(check, result="fails", detail=f"{check.detail}, but {steady} regressed")
 
 
 def _margin_check(

@@ -21,18 +21,21 @@ from scopestore.measures.paired_bootstrap import resampled_test
 from scopestore.measures.slicing import Slice, Slicing, slice_cases
 from scopestore.records.comparison import Settings
 from scopestore.records.run_sets import RunSet
+from scopestore.records.windows import History
 
 
 class CandidatePairing:
     """One candidate and the baseline, case by case. `old` and `new` hold their figures."""
 
-    def __init__(self, baseline: RunSet, candidate: RunSet, settings: Settings) -> None:
+    def __init__(
+        self, baseline: RunSet, candidate: RunSet, settings: Settings, history: History
+    ) -> None:
         identity.refuse_unlike(baseline, candidate)
         self.settings = settings
         self.alignment = align(baseline, candidate, settings)
         baseline, self.candidate = self.alignment.baseline, self.alignment.challenger
         rules = judging_rules(baseline, self.candidate, settings.metrics or {})
-        self.run_pairing = pair(baseline, self.candidate, rules, settings.deterministic)
+        self.run_pairing = pair(baseline, self.candidate, rules, settings, history)
         rules |= {name: rule for name, rule in candidate.rules().items() if name not in rules}
         self.old = RunMetrics(self.run_pairing.baseline, rules, self.run_pairing.design)
         self.new = RunMetrics(self.run_pairing.challenger, rules, self.run_pairing.design)
@@ -126,7 +129,9 @@ class CandidatePairing:
         for known in (*self.run_pairing.scores, self.run_pairing.failures):
             if known.name == old.name and metric in self._replaced:
                 other = paired_metric(known.role, old, new)
-                other = attrs.evolve(other, given_tolerance=known.given_tolerance)
+                other = attrs.evolve(
+                    other, given_tolerance=known.given_tolerance, track=known.track
+                )
                 return settled(other, known.exact)
             if known.name == old.name:
                 return known

@@ -9,6 +9,7 @@ from scopestore.comparison.gate import missing, reported, rules
 from scopestore.comparison.gate.evidence import admissibility
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.warning import candidate_name, pairing_warnings
+from scopestore.comparison.history.tracks import comparable
 from scopestore.comparison.runs import identity
 from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
@@ -19,6 +20,7 @@ from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
 from scopestore.records.run_sets import RunSet, cost_units
 from scopestore.records.selections import CandidateResult, Qualification, RuleResult, Selection
+from scopestore.records.windows import NO_HISTORY, History
 
 # Raise this whenever the same inputs and settings could give another result.
 METHOD = "gate/2"
@@ -30,12 +32,15 @@ def select(
     candidates: Sequence[RunSet],
     settings: Settings,
     evaluations: int | None = None,
+    history: History = NO_HISTORY,
 ) -> Selection:
     """Judge each candidate by the gate, and rank those that qualify.
 
     `evaluations` is how much of the data's budget is spent, if it is final-test data.
     """
-    pairings = [_pair_candidate(baseline, candidate, settings) for candidate in candidates]
+    history = comparable(history, baseline)
+    pairings = [_pair_candidate(baseline, one, settings, history) for one in candidates]
+    has_history = any(pairing.run_pairing.has_history for pairing in pairings)
     _refuse_unknown_metrics(gate, pairings)
     _refuse_mixed_costs(gate, [baseline, *candidates])
     rank_by = gate.ranking or [score.name for score in pairings[0].run_pairing.primary[:1]]
@@ -61,6 +66,7 @@ def select(
             "gate": [gate.id],
             "baseline": [baseline.id],
             "candidate": [candidate.id for candidate in candidates],
+            **(history.links if has_history else {}),
         },
         method=METHOD,
         settings=settings,
@@ -73,9 +79,11 @@ def select(
     )
 
 
-def _pair_candidate(baseline: RunSet, candidate: RunSet, settings: Settings) -> CandidatePairing:
+def _pair_candidate(
+    baseline: RunSet, candidate: RunSet, settings: Settings, history: History
+) -> CandidatePairing:
     try:
-        return CandidatePairing(baseline, candidate, settings)
+        return CandidatePairing(baseline, candidate, settings, history)
     except NotComparable as error:
         error.where = candidate.id
         raise

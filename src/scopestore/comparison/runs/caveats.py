@@ -5,13 +5,17 @@ from collections.abc import Iterator
 import attrs
 
 from scopestore.comparison.runs import preferences
+from scopestore.comparison.runs.differences import contrast_for
 from scopestore.comparison.runs.doubts import rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.ranks import unretrieved
+from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures.design import stated
 from scopestore.measures.figures import counted, listed
+from scopestore.records.windows import FEWEST_RUNS, History
 
 _NAMED = 3
+_TELLING_RUNS = 5
 
 
 @attrs.frozen
@@ -73,7 +77,7 @@ def notes(pairing: Pairing) -> Iterator[str]:
         yield "The runs are deterministic, so every difference is real."
     if preferences.are_preferences(pairing):
         yield from preferences.notes(pairing)
-    elif pairing.deterministic:
+    elif pairing.deterministic or pairing.has_history:
         return
     elif max(pairing.failures.repeats) == 1:
         yield (
@@ -81,6 +85,36 @@ def notes(pairing: Pairing) -> Iterator[str]:
         )
     elif min(pairing.failures.repeats) < 3:
         yield "Whole-run shifts take three repeats a side to judge well."
+
+
+def history_notes(pairing: Pairing, history: History) -> Iterator[str]:
+    """Yield what the earlier runs could show."""
+    tracked = [score for score in pairing.scores if score.track]
+    if not tracked or pairing.deterministic:
+        return
+    promoted = max(score.past.shape[1] for score in tracked)
+    blocked = sum(len(one.runs) for one in history.runs if one.id in history.blocked)
+    said = f"Judged with the baseline's last {counted(promoted, 'run')}"
+    said += f", and {blocked:,} that were blocked." if blocked else "."
+    if promoted < FEWEST_RUNS:
+        said += " That history is too short to tell steady cases from flaky ones."
+    elif promoted < _TELLING_RUNS:
+        said += f" So short a history helps little; it takes about {_TELLING_RUNS} runs."
+    yield said
+
+
+def excused_by_shifts(grounds: RunGrounds) -> Iterator[str]:
+    """Yield a warning for a loss that would block, if not for the shifts that the history shows."""
+    for contrast in grounds.suite:
+        score = contrast.metric
+        if grounds.blocking or not (score.track and score.track.shift.variance):
+            continue
+        alone = contrast_for(attrs.evolve(score, track=None))
+        if alone and attrs.evolve(alone, level=contrast.level).change == "worse":
+            yield (
+                f"The two sides alone would show a loss on {score.name}, but earlier runs differ "
+                "as much among themselves. If those were real changes, add --no-history."
+            )
 
 
 def _other_designs(pairing: Pairing) -> Iterator[Caveat]:

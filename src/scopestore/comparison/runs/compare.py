@@ -2,6 +2,7 @@
 
 import attrs
 
+from scopestore.comparison.history.tracks import comparable
 from scopestore.comparison.runs import cases, caveats, coverage, differences, doubts, identity
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.pairing import Pairing
@@ -11,19 +12,25 @@ from scopestore.comparison.runs.reasons import reasons, waived_reasons
 from scopestore.comparison.runs.reported import reported_figures
 from scopestore.comparison.runs.rules import judging_rules, unheeded_rules
 from scopestore.comparison.runs.tasks import task_figures
+from scopestore.comparison.runs.track_records import track_records
 from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.comparison.runs.waiving import Waiving
 from scopestore.comparison.runs.weighing import AlignedRuns
 from scopestore.measures.grid import Grid
 from scopestore.records.comparison import MetricResult, RunComparison, Settings, Side, SliceResult
 from scopestore.records.run_sets import RunSet, cost_units
+from scopestore.records.windows import NO_HISTORY, History
 
 # Raise this whenever the same inputs and settings could give another verdict.
 METHOD = "runs/2"
 
 
 def compare_runs(
-    baseline: RunSet, challenger: RunSet, settings: Settings, determinism_note: str | None = None
+    baseline: RunSet,
+    challenger: RunSet,
+    settings: Settings,
+    history: History = NO_HISTORY,
+    determinism_note: str | None = None,
 ) -> RunComparison:
     """Judge the challenger against the baseline, and return the verdict with its grounds.
 
@@ -38,8 +45,9 @@ def compare_runs(
     reported = [] if settings.subset else reported_figures(baseline, challenger)
     tested = {name for name in challenger.score_names if name in rules and rules[name].formula}
     reported = [figure for figure in reported if figure.name not in tested]
+    history = comparable(history, baseline)
     runs = AlignedRuns(
-        baseline, challenger, rules, settings, reported, alignment.edited, edited_passes
+        baseline, challenger, rules, settings, reported, alignment.edited, edited_passes, history
     )
     waiving = Waiving(runs)
     # The figures are of every case. The verdict, and the lists of cases, leave out what is waived.
@@ -49,7 +57,8 @@ def compare_runs(
     may_suggest = settings.deterministic is None and not uneven
     old_repeats, new_repeats = pairing.failures.repeats
     return RunComparison(
-        links={"baseline": [baseline.id], "challenger": [challenger.id]},
+        links={"baseline": [baseline.id], "challenger": [challenger.id]}
+        | (history.links if pairing.has_history else {}),
         method=METHOD,
         settings=settings,
         verdict=grounds.verdict,
@@ -65,13 +74,18 @@ def compare_runs(
             *waiving.warnings,
             *alignment.warnings(),
             *uneven,
+            *caveats.excused_by_shifts(grounds),
             *unheeded_rules(rules, challenger),
             *(
                 caveat.text
                 for caveat in caveats.warnings(grounds.pairing, slicing.disputed, may_suggest)
             ),
         ],
-        notes=[*alignment.notes(), *caveats.notes(grounds.pairing)],
+        notes=[
+            *alignment.notes(),
+            *caveats.history_notes(grounds.pairing, history),
+            *caveats.notes(grounds.pairing),
+        ],
         dimensions_changed=[dimension.name for dimension in changed],
         dimensions=changed,
         deterministic=grounds.pairing.deterministic,
@@ -92,6 +106,8 @@ def compare_runs(
         waived=waiving.waived or None,
         predictions=baseline.predictions,
         confusions=confusions(pairing),
+        track_records=track_records(grounds.pairing, grounds.steady_falls, grounds.cases.regressed)
+        or None,
     )
 
 

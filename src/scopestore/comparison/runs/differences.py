@@ -166,6 +166,8 @@ def contrast_for(
 ) -> Contrast | None:
     """Test a metric on the suite or a slice. Return None if no case has it on both sides."""
     rows = part.rows if part else slice(None)
+    if least_shift is None and metric.track:
+        least_shift = metric.track.shift
     if metric.is_pooled:
         old, new = (side.on(rows) for side in metric.sides)
         test = formula_test(old, new, metric.independent, least_shift)

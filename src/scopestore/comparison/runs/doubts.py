@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 
 import attrs
-import numpy as np
 
 from scopestore.comparison.runs.differences import Contrast
-from scopestore.comparison.runs.pairing import PairedMetric, Pairing
+from scopestore.comparison.runs.pairing import Pairing
 from scopestore.measures import grid
+from scopestore.measures.scales import have_two_scales
 from scopestore.records.run_sets import RunSet
 
 # As shares of a score's scale: a loss that is large whatever the cases say, and one that is large
 # where they agree on it. Pass/fail moves in larger steps than a graded score.
 _LARGE_LOSS = 0.25
 _CONSISTENT_LOSS, _CONSISTENT_LOSS_OF_PASSES = 0.05, 0.1
-_USUAL_TOPS = (1, 5, 10)  # Of the scales that a score may have left.
-_NEXT_SCALE = 1.6  # A score has left its scale only if it goes this far over the top.
+_LOSS_AMONG_SHIFTS = 0.15  # Where a long history shows that the cases of a run move together.
 
 
 @attrs.frozen
@@ -52,7 +51,8 @@ def rescaled(pairing: Pairing) -> list[Rescaled]:
     return [
         Rescaled(score.name, *map(grid.largest_magnitude, (score.baseline, score.challenger)))
         for score in pairing.primary
-        if not score.sides[0].is_worked_out and _has_two_scales(score)
+        if not score.sides[0].is_worked_out
+        if have_two_scales(score.baseline, score.challenger, score.better)
     ]
 
 
@@ -82,19 +82,6 @@ def is_large_loss(contrast: Contrast) -> bool:
     interval = contrast.test.interval
     cases_agree = interval is not None and (interval[0] > 0 or interval[1] < 0)
     least = _CONSISTENT_LOSS_OF_PASSES if score.pass_fail else _CONSISTENT_LOSS
+    if score.track and score.track.is_long and contrast.test.run_variance > 0:
+        least = _LOSS_AMONG_SHIFTS
     return cases_agree and loss >= least * scale
-
-
-def _has_two_scales(score: PairedMetric) -> bool:
-    narrow, wide = sorted((score.baseline, score.challenger), key=grid.largest_magnitude)
-    low, high = grid.largest_magnitude(narrow), grid.largest_magnitude(wide)
-    if 0 < low <= 1 < high <= 100 and high > 20 * low:  # A fraction, and a percentage.
-        return True
-    is_all_over = high > 1 and bool(np.median(wide[np.abs(wide) > 0]) > 1)
-    if 0 < low <= 1 and 10 * low < high <= 100 and is_all_over:
-        return True
-    # An error or a time has no top, and may well shrink several times over.
-    top = next((top for top in _USUAL_TOPS if top / 2 <= low <= top), None)
-    if score.better == "lower" or top is None or not _NEXT_SCALE * top <= high <= 100:
-        return False
-    return bool(np.median(wide[np.abs(wide) > 0]) > top)

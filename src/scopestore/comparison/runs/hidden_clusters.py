@@ -29,7 +29,7 @@ def hidden_cluster(
     """
     aligned = align(baseline, challenger, settings)
     rules = judging_rules(aligned.baseline, aligned.challenger, settings.metrics or {})
-    pairing = pair(aligned.baseline, aligned.challenger, rules, settings.deterministic)
+    pairing = pair(aligned.baseline, aligned.challenger, rules, settings)
     groupings: dict[bytes, tuple[str, Counts]] = {}
     for name, labels in columns.items():
         group_of = _numbered(labels, pairing.row_of)

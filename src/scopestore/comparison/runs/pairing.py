@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import attrs
 import numpy as np
 
+from scopestore.comparison.history.tracks import Track, tracks
 from scopestore.comparison.runs.reported import reported_figures
 from scopestore.errors import NotComparable, quoted
 from scopestore.measures import grid
@@ -18,9 +19,10 @@ from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.repeats import Independence, independence
 from scopestore.measures.slicing import Slicing, slice_cases
 from scopestore.option_names import option
-from scopestore.records.comparison import Role
+from scopestore.records.comparison import Role, Settings
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction, ScoreRule
+from scopestore.records.windows import NO_HISTORY, History
 
 
 @attrs.frozen(eq=False)
@@ -40,6 +42,7 @@ class PairedMetric:
     exact: bool = False  # There is no noise, so every difference is real.
     independent: tuple[Independence, Independence] | None = None  # Set if copies were merged.
     by_swaps: bool = False  # Whether one run a side is tested by swaps, whatever its values are.
+    track: Track | None = None
 
     @property
     def tolerance(self) -> float:
@@ -54,10 +57,15 @@ class PairedMetric:
     @property
     def merits(self) -> tuple[Matrix, Matrix]:
         """Both sides turned so that higher is better; pass/fail stays 1 for a pass."""
-        if self.better != "lower":
-            return self.baseline, self.challenger
-        offset = 1.0 if self.pass_fail else 0.0
-        return offset - self.baseline, offset - self.challenger
+        return self.as_merits(self.baseline), self.as_merits(self.challenger)
+
+    def as_merits(self, values: Matrix) -> Matrix:
+        return grid.merits(values, self.better, pass_fail=self.pass_fail)
+
+    @property
+    def past(self) -> Matrix:
+        """The promoted runs' values, oldest first and the baseline's last."""
+        return np.hstack([self.track.earlier, self.baseline]) if self.track else self.baseline
 
     @property
     def design(self) -> Design:
@@ -100,6 +108,10 @@ class Pairing:
         return self.primary or self.scores
 
     @property
+    def has_history(self) -> bool:
+        return any(score.track for score in self.scores)
+
+    @property
     def paired(self) -> Mask:
         return self.baseline.present & self.challenger.present
 
@@ -112,12 +124,13 @@ class Pairing:
 
 
 def pair(
-    baseline: RunSet, challenger: RunSet, rules: Mapping[str, ScoreRule], claimed: bool | None
+    baseline: RunSet,
+    challenger: RunSet,
+    rules: Mapping[str, ScoreRule],
+    settings: Settings,
+    history: History = NO_HISTORY,
 ) -> Pairing:
-    """Lay out both sides case by case, or raise NotComparable if they share no case or score.
-
-    `claimed` says whether the runs are deterministic. None leaves that to the runs.
-    """
+    """Lay out both sides case by case, or raise NotComparable if they share no case or score."""
     runs = [*baseline.runs, *challenger.runs]
     row_of = grid.CaseIndex(runs)
     old, new = Grid(baseline, row_of), Grid(challenger, row_of)
@@ -125,10 +138,13 @@ def pair(
     _refuse_without_shared_scores(old, new)
     design = Design.of(old, new)
     before, after = RunMetrics(old, rules, design), RunMetrics(new, rules, design)
-    scores = [_score(rule, before[name], after[name]) for name, rule in rules.items()]
+    by_id = settings.pair_by == "id"
+    past = tracks(history, (old, new), [before[name] for name in rules], rules, by_id=by_id)
+    scores = [_score(rules[name], before[name], after[name], past.get(name)) for name in rules]
     failure_rate = METRICS[FAILURE_RATE]
     failures = paired_metric("failure", before.measure(failure_rate), after.measure(failure_rate))
 
+    claimed = settings.deterministic
     if claimed is None:
         claimed = all(run.deterministic for run in runs)
     # A number of unknown direction may be a timing, which varies even when results are cached.
@@ -205,9 +221,11 @@ def _first_scores(side: Grid) -> str:
     return ", ".join(map(quoted, side.score_names[:5])) or "none"
 
 
-def _score(rule: ScoreRule, old: MetricValues, new: MetricValues) -> PairedMetric:
+def _score(
+    rule: ScoreRule, old: MetricValues, new: MetricValues, track: Track | None
+) -> PairedMetric:
     score = paired_metric("score", old, new)
-    return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance)
+    return attrs.evolve(score, primary=rule.primary, given_tolerance=rule.tolerance, track=track)
 
 
 def _resources(old: RunMetrics, new: RunMetrics) -> Iterator[PairedMetric]:

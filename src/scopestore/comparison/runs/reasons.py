@@ -40,7 +40,7 @@ def reasons(grounds: RunGrounds, settings: Settings, determinism_note: str | Non
     lead = grounds.suite[0] if grounds.suite and grounds.suite[0].metric.role == "score" else None
     if lead and not lead.real and not grounds.dead_repeats and lead not in grounds.open_losses:
         said += [_no_change(lead), *_shifts(lead)]
-    if lead and grounds.verdict == "tie":
+    if lead and grounds.verdict == "tie" and not lead.metric.track:
         said += _more_data(lead, grounds.pairing)
     assumed = grounds.pairing.deterministic and settings.deterministic is None
     if grounds.blocking and assumed and determinism_note:
@@ -88,7 +88,12 @@ def _no_change(contrast: Contrast) -> str:
 
 
 def _shifts(contrast: Contrast) -> Iterator[str]:
-    if contrast.test.run_variance > contrast.test.case_variance:
+    test, track = contrast.test, contrast.metric.track
+    if test.run_variance <= test.case_variance:
+        return
+    if track and test.shift == track.shift:
+        yield "Most of that noise is whole runs differing, as they have in the baseline's history."
+    else:
         old, new = (_run_figures(contrast, side) for side in contrast.metric.sides)
         yield f"Most of that noise is whole runs differing (old: {old}; new: {new})."
 
@@ -106,9 +111,13 @@ def _case_loss(test: CaseTest) -> str:
     regressed = f"{counted(test.regressed, noun)} regressed on {test.name}"
     if test.expected is None:
         return f"{regressed}."
+    chance = f"about {test.expected:,.1f}" if test.expected >= 0.1 else "under 0.1"
+    if test.earlier_runs:
+        place = f" in {test.slice}" if test.slice else ""
+        steady = counted(test.regressed, f"steady {noun}")
+        return f"{steady}{place} regressed on {test.name}, where chance explains {chance}."
     if test.p is not None and test.p > _SURPRISING:
         return f"{regressed} in every repeat, while no case varies between repeats."
-    chance = f"about {test.expected:,.1f}" if test.expected >= 0.1 else "under 0.1"
     return f"{regressed} in every repeat, where chance explains {chance}."
 
 

@@ -12,6 +12,7 @@ from scopestore.errors import NotComparable
 from scopestore.records.comparison import RunComparison
 from scopestore.records.run_sets import RunSet
 from scopestore.records.waivers import Waiver
+from scopestore.records.windows import History
 
 _REASON = "say here why this is acceptable"
 _MOST_CASES = 50  # More than this is no exception, and no one would read the list.
@@ -20,7 +21,7 @@ _TIME_TO_MERGE = timedelta(days=14)
 
 
 def suggest_waivers(
-    baseline: RunSet, challenger: RunSet, result: RunComparison, today: date
+    baseline: RunSet, challenger: RunSet, history: History, result: RunComparison, today: date
 ) -> list[Waiver]:
     """Return the narrowest waivers that are enough, or none if no waiver can help."""
     # A waiver cannot settle every need for review, and then one that lifts the rest still helps.
@@ -31,7 +32,7 @@ def suggest_waivers(
         in_force = [*(result.settings.waivers or ()), *waivers]
         with suppress(NotComparable):
             tried = compare_runs(
-                baseline, challenger, attrs.evolve(result.settings, waivers=in_force)
+                baseline, challenger, attrs.evolve(result.settings, waivers=in_force), history
             )
             if attrs.evolve(tried, context=context).passed:
                 used = (waived for waived in tried.waived or () if waived.waiver in waivers)
@@ -55,6 +56,8 @@ def _candidates(result: RunComparison) -> Iterator[list[Waiver]]:
     if worse:
         part = min(worse, key=lambda part: (part.p or 0, -abs(part.difference or 0)))
         yield [*_of_cases(lost), _of_loss(result, part.name, f"{part.slice}={part.value}")]
+    if any(test.real and test.earlier_runs for test in result.case_tests):
+        yield from _naming([*lost, *(one.id for one in result.track_records or () if one.steady)])
     if not result.deterministic:
         # Which cases regressed is partly luck, unless the case test says otherwise.
         are_known = any(test.real for test in result.case_tests)

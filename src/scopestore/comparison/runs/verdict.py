@@ -10,6 +10,7 @@ from scopestore.comparison.runs.differences import Contrast
 from scopestore.comparison.runs.doubts import Rescaled
 from scopestore.comparison.runs.pairing import Pairing
 from scopestore.comparison.runs.predictions import is_recall
+from scopestore.comparison.runs.track_records import SteadyFalls
 from scopestore.records.comparison import CaseLists, CaseTest, Change, ReportedFigure, Verdict
 
 GainKey = tuple[str, str | None]
@@ -27,6 +28,7 @@ class RunGrounds:
     suite: list[Contrast]
     slices: list[Contrast]
     case_tests: list[CaseTest]
+    steady_falls: list[SteadyFalls]
     dead_repeats: list[DeadRepeat]
     cases: CaseLists
     gaps: list[Gap]

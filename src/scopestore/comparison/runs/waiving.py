@@ -42,7 +42,7 @@ class Waiving:
         every_id = {*self.whole.pairing.row_of, *self._runs.edited}
         covered: set[str] = set()
         for waiver in waivers:
-            matches = {pattern: _matching(pattern, every_id) for pattern in waiver.patterns}
+            matches = {pattern: matching_cases(pattern, every_id) for pattern in waiver.patterns}
             unused = [quoted(pattern) for pattern, ids in matches.items() if not ids]
             if unused and not self._runs.settings.subset:
                 self.warnings.append(f"The waiver of {listed(unused)} matches no case.")
@@ -158,7 +158,7 @@ class Waiving:
                 yield figure.name, abs(figure.challenger - figure.baseline)
 
 
-def _matching(pattern: str, ids: Collection[str]) -> set[str]:
+def matching_cases(pattern: str, ids: Collection[str]) -> set[str]:
     """Return the ids that fit a pattern. Only `*` is special, since ids often have brackets."""
     if "*" not in pattern:
         return {pattern} if pattern in ids else set()

@@ -14,6 +14,7 @@ from scopestore.comparison.runs import (
     doubts,
     predictions,
     preferences,
+    track_records,
 )
 from scopestore.comparison.runs.pairing import PairedMetric, Pairing, pair
 from scopestore.comparison.runs.ranks import new_faults
@@ -25,6 +26,7 @@ from scopestore.measures.slicing import Slicing
 from scopestore.records.comparison import ReportedFigure, Settings
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ScoreRule
+from scopestore.records.windows import History
 
 
 @attrs.frozen
@@ -38,10 +40,11 @@ class AlignedRuns:
     reported: Sequence[ReportedFigure]
     edited: Sequence[str]
     edited_passes: Sequence[str]
+    history: History
 
     @cached_property
     def pairing(self) -> Pairing:
-        return pair(self.baseline, self.challenger, self.rules, self.settings.deterministic)
+        return pair(self.baseline, self.challenger, self.rules, self.settings, self.history)
 
     @cached_property
     def slicing(self) -> Slicing:
@@ -74,11 +77,16 @@ class AlignedRuns:
         faults = {}
         if pairing.deterministic or is_steady:
             faults = new_faults(self.baseline, self.challenger)
+        falls = track_records.steady_falls(pairing)
         return RunGrounds(
             pairing=pairing,
             suite=suite,
             slices=slices,
-            case_tests=cases.case_tests(pairing, suite),
+            case_tests=[
+                *cases.case_tests(pairing, suite),
+                *track_records.steady_case_tests(pairing, falls, self.slicing.proper),
+            ],
+            steady_falls=falls,
             dead_repeats=cases.dead_repeats(pairing),
             cases=cases.also_regressed(cases.case_lists(pairing, self.edited), faults.keys()),
             gaps=coverage.gaps(self.pairing, len(self.edited), self.settings.max_missing),

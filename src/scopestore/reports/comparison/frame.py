@@ -111,5 +111,9 @@ def warnings(result: Comparison) -> list[str]:
     return [*result.warnings, *result.context.warnings]
 
 
+def notes(result: Comparison) -> list[str]:
+    return [*result.notes, *result.context.notes]
+
+
 def _with_notes(result: Comparison, facts: Facts) -> Facts:
-    return [*facts, *(("Note", note) for note in result.notes)]
+    return [*facts, *(("Note", note) for note in notes(result))]

@@ -1,6 +1,6 @@
 """A comparison as Markdown for a pull-request comment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
@@ -10,6 +10,7 @@ from scopestore.reports.comparison.view import CaseGroup, Line, RunView
 from scopestore.reports.comparison.view_choice import view_of
 from scopestore.reports.formats import ReportSettings
 from scopestore.reports.markup import code, fitted, folded, more, text
+from scopestore.reports.track_records import TrackLine
 
 
 def markdown_report(comparison: Comparison, settings: ReportSettings) -> str:
@@ -37,7 +38,12 @@ def _blocks(view: RunView, most: int) -> Iterator[str]:
     yield f"**Cases:** {view.tally}.\n"
     for group in view.case_groups:
         title = f"{group.title.capitalize()} ({len(group.ids):,})"
-        yield from folded(title, _cases(group, most), group.concerning and len(group.ids) <= 10)
+        tracks = view.tracks if group.kind == "regressed" else {}
+        has_steady = any(track.steady for track in tracks.values())
+        is_open = (group.concerning and len(group.ids) <= 10) or (
+            has_steady and not view.comparison.passed
+        )
+        yield from folded(title, _cases(group, tracks, most), is_open)
     yield from frame.markdown_foot(view.comparison, view.facts())
 
 
@@ -69,7 +75,12 @@ def _confusions(confusions: Sequence[ConfusionRow], most: int) -> Iterator[str]:
     yield more(len(confusions) - most)
 
 
-def _cases(group: CaseGroup, most: int) -> Iterator[str]:
+def _cases(group: CaseGroup, tracks: Mapping[str, TrackLine], most: int) -> Iterator[str]:
     for case in group.ids[:most]:
-        yield f"- {code(case)}" + (f" ({text(group.moves[case])})" if case in group.moves else "")
+        if track := tracks.get(case):
+            yield f"- `{track.strip}` {code(case)} {text(track.words)}"
+        elif case in group.moves:
+            yield f"- {code(case)} ({text(group.moves[case])})"
+        else:
+            yield f"- {code(case)}"
     yield more(len(group.ids) - most)

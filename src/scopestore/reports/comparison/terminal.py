@@ -1,6 +1,6 @@
 """A comparison as terminal text that fits one screen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import Comparison
@@ -12,10 +12,12 @@ from scopestore.reports.comparison.view_choice import view_of
 from scopestore.reports.formats import ReportSettings
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
+from scopestore.reports.track_records import TrackLine
 
 _AXIS = "-   0   +"
 _MOST_METRICS, _MOST_SLICES, _QUIET_SLICES, _MOST_RANKS = 10, 6, 3, 10
 _MOST_CONFUSIONS = 3
+_MOST_STEADY, _MOST_FLAKY, _STRIP_WIDTH = 6, 2, 12
 
 
 def text_report(comparison: Comparison, settings: ReportSettings) -> str:
@@ -35,7 +37,9 @@ def _runs_text(view: RunView, page: Page, full: bool) -> str:
     page.gap()
     page.paragraph(view.tally, label="Cases".ljust(frame.LABEL_WIDTH))
     for group in view.case_groups:
-        if full or group.concerning:
+        if group.kind == "regressed" and view.tracks:
+            _tracked_cases(page, group, view.tracks, full)
+        elif full or group.concerning:
             _cases(page, group, full)
     return frame.text_foot(view.comparison, view.facts(), page)
 
@@ -115,6 +119,26 @@ def _row(line: Line, interval: str) -> TableRow:
     return TableRow(
         (line.label, *figures, bar(line), line.word), frame.WORD_STYLES.get(line.word, "")
     )
+
+
+def _tracked_cases(
+    page: Page, group: CaseGroup, tracks: Mapping[str, TrackLine], full: bool
+) -> None:
+    """List regressed cases with their track records: the steady ones, then a few others."""
+    steady = [track for track in tracks.values() if track.steady]
+    others = [track for track in tracks.values() if not track.steady]
+    shown = [*steady, *others] if full else [*steady[:_MOST_STEADY], *others[:_MOST_FLAKY]]
+    page.line(f"  {group.title}:")
+    for track in shown:
+        marks = track.strip if full else track.strip[-_STRIP_WIDTH:]
+        case = track.id if full else clipped(track.id, 60)
+        style = "red" if track.steady else ""
+        page.paragraph(f"{case} {track.words}", style, label=f"    {marks}  ")
+    if full:
+        for case in group.ids[len(shown) :]:
+            page.line(f"    {case}")
+    elif more := len(group.ids) - len(shown):
+        page.line(f"    and {more:,} more (--full)", "dim")
 
 
 def _cases(page: Page, group: CaseGroup, full: bool) -> None:

@@ -22,6 +22,7 @@ from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
 from scopestore.reports.comparison.predictions import ConfusionRow, confusion_rows, kind_in_words
 from scopestore.reports.text import ESTIMATE_NOTE, age, clipped, estimate_mark
+from scopestore.reports.track_records import TrackLine, track_line
 
 
 @attrs.frozen(kw_only=True)
@@ -88,11 +89,20 @@ class RunView:
             ranked.append(((["worse", "better", "none"].index(part.change), merit, size), line))
         return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
 
+    @cached_property
+    def tracks(self) -> dict[str, TrackLine]:
+        """The track records of regressed cases by id, the steady ones first."""
+        several = sum(score.primary for score in self._scores.values()) > 1
+        return {
+            record.id: track_line(record, self._scores[record.name], name_the_score=several)
+            for record in self.comparison.track_records or ()
+        }
+
     @property
     def case_groups(self) -> list[CaseGroup]:
         cases = self.comparison.cases
         worst = [drop.id for drop in self.comparison.worst_cases]
-        regressed = list(dict.fromkeys(worst + cases.regressed))
+        regressed = list(dict.fromkeys([*self.tracks, *worst, *cases.regressed]))
         new_errors = set(cases.newly_failed)
         old_errors = [case for case in cases.failed if case not in new_errors]
         groups = [
@@ -189,7 +199,7 @@ class RunView:
                 moves[drop.id] = f"{clipped(drop.name, 30)} {figures}" if several else figures
             elif several:
                 moves[drop.id] = clipped(drop.name, 30)
-        return moves
+        return moves | {case: track.words for case, track in self.tracks.items()}
 
     def line(self, label: str, result: Difference, metric: MetricResult) -> Line:
         real = result.change != "none" and result.noise is not None

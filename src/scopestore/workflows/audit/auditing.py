@@ -6,6 +6,7 @@ from typing import get_args
 import attrs
 
 from scopestore.canonical import ID_PREFIX
+from scopestore.comparison.history.wording import slide_in_words, turns_in_words, way_out
 from scopestore.config import AuditRule, load_config
 from scopestore.errors import InvalidInput, quoted
 from scopestore.io import PathLike
@@ -16,6 +17,7 @@ from scopestore.workflows.audit.budgets import budget_findings
 from scopestore.workflows.audit.findings import Finding
 from scopestore.workflows.audit.moves import move_findings, target_findings, waivers_behind
 from scopestore.workflows.baselines.history import MoveDetails
+from scopestore.workflows.baselines.slides import slide
 
 
 @attrs.define
@@ -77,6 +79,9 @@ def audit(
     found: list[Finding] = []
     for name in result.baselines:
         found += _history(store, name, result, targets, progress)
+        if "slide" in rules and (slid := slide(name, store=store, config=config)):
+            problem = f"{slide_in_words(slid)}: {turns_in_words(slid)}. {way_out(slid)}"
+            found.append(Finding("slide", slid.turns[0].move, problem, name, slide=slid))
     if "held-out" in rules:
         progress("Counting held-out evaluations")
         found += budget_findings(store, list(targets) if names else (), settings.max_evaluations)

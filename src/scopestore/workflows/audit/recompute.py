@@ -18,6 +18,7 @@ from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.records.windows import History
 from scopestore.store import Store
 from scopestore.workflows.audit.findings import Finding
 from scopestore.workflows.compare.runs import judge_runs
@@ -74,11 +75,15 @@ def _again(store: Store, stored: Record) -> Comparison | Selection:
                 raise InvalidInput(f"its {relation} is not of the type {kind_of(cls.SCHEMA)}")
         return found
 
+    history = History(evidence("history"), set(stored.linked("blocked")))
     if isinstance(stored, RunComparison):
-        return judge_runs(evidence("baseline")[0], evidence("challenger")[0], stored.settings)
+        old_runs, new_runs = evidence("baseline")[0], evidence("challenger")[0]
+        return judge_runs(old_runs, new_runs, stored.settings, history)
     if isinstance(stored, Selection) and (gates := linked("gate", Gate)):
         sides = (evidence("baseline")[0], evidence("candidate"))
-        return selecting.select(gates[0].content, *sides, stored.settings, stored.evaluations)
+        return selecting.select(
+            gates[0].content, *sides, stored.settings, stored.evaluations, history
+        )
     if isinstance(stored, AssessmentComparison) and (new := linked("challenger", Assessment)):
         profile = next(iter(linked("profile", Profile)), None)
         old = next(iter(linked("baseline", Assessment)), None)
@@ -97,7 +102,8 @@ def _difference(stored: Record, again: Comparison | Selection) -> str | None:
         alike = old.keys() == new.keys() and all(
             math.isclose(old[k], new[k], rel_tol=1e-6) for k in old
         )
-        if not alike or stored.cases.regressed != again.cases.regressed:
+        cases = [(one.cases.regressed, one.track_records) for one in (stored, again)]
+        if not alike or cases[0] != cases[1]:
             return "its verdict follows from its inputs, and its figures do not"
     return None
 

@@ -3,19 +3,24 @@
 from collections.abc import Sequence
 from typing import Literal, get_args
 
+import attrs
+
 from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
 from scopestore.git import current_user
 from scopestore.option_names import option
 from scopestore.records.base import Links, kind_of
+from scopestore.records.comparison import RunComparison
 from scopestore.records.history import BaselineMove, Judgement, Outcome, timestamp
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.names import check_name
 from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.outcomes import outcome_in_words, with_superseded
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
+from scopestore.workflows.baselines.slides import cases_of_the_slide
 from scopestore.workflows.loading.loader import Loadable
 from scopestore.workflows.loading.stored_ids import stored_id
+from scopestore.workflows.loading.windows import live_outcomes
 
 JudgedSide = Literal["old", "new"]
 
@@ -42,7 +47,8 @@ def decide(
 ) -> Outcome:
     """Record a judgement of one side of a comparison, or of a record on its own.
 
-    It supersedes the decider's own earlier word. The same decision again records nothing.
+    It supersedes the decider's own earlier word. The same decision again records nothing. A
+    person who prefers or ties a baseline, or its challenger, also accepts any slide of it.
 
     Args:
         ref: A stored comparison, run or assessment, given as a side of `compare` is.
@@ -63,6 +69,7 @@ def decide(
         NotFound: The store lacks the record, or it was not compared with the name's target.
         InvalidInput: The record cannot be judged, or cannot be promoted.
         Conflict: The name has moved since the comparison, or the record needs a human.
+        BlockingRegression: The name has a slide, and the decider is a program.
     """
     store = as_store(store)
     notes = (notes or reason or "").strip() or None
@@ -84,6 +91,8 @@ def decide(
             notes=notes,
             links=_links(store, record_id, side, head),
         )
+        if not agent and side == "new" and draft.favours(draft.subject):
+            draft = attrs.evolve(draft, accepts=sorted(_accepted_losses(store, draft)) or None)
         overrule = allow_rejected and promote is not None
         outcome = with_superseded(store, draft, named, settle=settle, overrule=overrule)
         if promote is None:
@@ -132,6 +141,21 @@ def _links(store: Store, record_id: str, side: JudgedSide, head: BaselineMove | 
         raise InvalidInput(f"this comparison has no {side} side", hint="Judge the other.")
     subjects = old + new if side == "old" else new + old
     return {"subject": list(dict.fromkeys(subjects)), "comparison": [record_id]}
+
+
+def _accepted_losses(store: Store, outcome: Outcome) -> set[str]:
+    """Return the cases whose loss a person's word accepts: a slide's, or a failed comparison's."""
+    subjects = outcome.linked("subject")
+    heads = (head for head in store.baselines().values() if head.target in subjects)
+    cases = {case for head in heads for case in cases_of_the_slide(store, head)}
+    for comparison in map(store.get, outcome.linked("comparison")):
+        if isinstance(comparison, RunComparison) and (cases or not comparison.passed):
+            cases.update(comparison.cases.regressed)
+    # It may replace the outcome that ended a slide.
+    earlier = (
+        one for one in live_outcomes(store, outcome.subject) if one.subject == outcome.subject
+    )
+    return cases.union(*(one.accepts or () for one in earlier))
 
 
 def _latest_comparison(store: Store, head: BaselineMove, challenger: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from scopestore.canonical import short_id
-from scopestore.errors import Conflict, InvalidInput, quoted
+from scopestore.comparison.history.wording import slide_in_words, way_out
+from scopestore.errors import BlockingRegression, Conflict, InvalidInput, quoted
 from scopestore.measures.figures import counted
 from scopestore.option_names import option
 from scopestore.records.base import kind_of
@@ -16,6 +17,7 @@ from scopestore.records.history import BaselineMove, Outcome
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
+from scopestore.workflows.baselines.slides import slide_at
 from scopestore.workflows.baselines.standing import standing
 from scopestore.workflows.loading.receipts import receipts_of
 from scopestore.workflows.loading.stored_runs import find_run_set
@@ -98,6 +100,21 @@ def _results(case: dict[str, Any]) -> Iterator[object]:
     """Yield a case's scores, and what its formulas are worked out from."""
     yield from (case.get("scores") or {}).values()
     yield from map(case.get, ("prediction", "probability", "parts"))
+
+
+def refuse_slide(
+    store: Store, head: BaselineMove, target: str, grounds: Comparison | Outcome | Selection
+) -> None:
+    """Refuse to build on a baseline that has slid, unless a person decides so."""
+    if isinstance(grounds, Outcome):
+        is_agents = grounds.decider == "agent"
+        slide = slide_at(store, head, find_run_set(store, target)) if is_agents else None
+    else:
+        slide = grounds.slide if isinstance(grounds, Selection) else grounds.context.slide
+    if slide:
+        raise BlockingRegression(
+            f"{slide_in_words(slide)}, so it stays where it is", hint=way_out(slide)
+        )
 
 
 def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:

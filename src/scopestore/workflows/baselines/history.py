@@ -13,7 +13,7 @@ from scopestore.records.runs import Code, RepeatSet, Run
 from scopestore.records.selections import Selection
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
-from scopestore.workflows.loading.receipts import only_imported_dirty, receipts_of
+from scopestore.workflows.loading.receipts import code_of, receipts_of
 
 
 @attrs.frozen
@@ -63,12 +63,8 @@ class MoveDetails:
         if isinstance(self.target, Assessment):
             commit = self.target.engine.commit if self.target.engine else None
             return Code(commit=commit, dirty=bool(self.target.dirty))
-        runs = map(self._store.find, self.runs)
-        if stated := [run.code for run in runs if isinstance(run, Run) and run.code]:
-            return max(stated, key=lambda code: bool(code.dirty))
-        is_dirty = only_imported_dirty(self._store, self.move.target)
-        codes = (receipt.code for receipt in receipts_of(self._store, self.move.target))
-        return next((code for code in codes if code and bool(code.dirty) == is_dirty), None)
+        runs = [run for run in map(self._store.find, self.runs) if isinstance(run, Run)]
+        return code_of(runs, list(receipts_of(self._store, self.move.target)))
 
 
 def why(name: str, *, store: StoreLike) -> Iterator[MoveDetails]:

@@ -19,7 +19,9 @@ def outcome_of_verdict(
     """Return an agent's outcome for a challenger: preferred if it is better, or tied."""
     subjects = [*comparison.linked("challenger"), *comparison.linked("baseline")]
     notes = f"The verdict is {comparison.verdict}, and nothing blocks."
+    accepts = set[str]()
     if isinstance(comparison, RunComparison) and comparison.waived:
+        accepts = {case for waived in comparison.waived for case in waived.regressed or ()}
         notes += " Waived: " + "; ".join(
             f"{waived.waiver.subject} ({waived.waiver.reason})" for waived in comparison.waived
         )
@@ -29,6 +31,7 @@ def outcome_of_verdict(
         decider="agent",
         judgement="preferred" if comparison.verdict == "new-better" else "tied",
         notes=(reason or "").strip() or notes,
+        accepts=sorted(accepts) or None,
         links={"subject": list(dict.fromkeys(subjects)), "comparison": [comparison.id]},
     )
     return with_superseded(store, draft, overrule=overrule)

@@ -6,12 +6,14 @@ from scopestore.canonical import short_id
 from scopestore.errors import StorageError
 from scopestore.git import current_user
 from scopestore.records.comparison import Comparison, RunComparison
-from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.history import BaselineMove, Outcome, Receipt
 from scopestore.records.selections import Selection
 from scopestore.store import Store, baselines, database_of
 from scopestore.workflows.baselines import guards
 from scopestore.workflows.baselines.outcomes import outcome_in_words, outcome_of_verdict
 from scopestore.workflows.baselines.request import Promotion
+from scopestore.workflows.loading.receipts import receipt
+from scopestore.workflows.loading.windows import about
 
 
 def promote(
@@ -37,6 +39,8 @@ def promote(
         is_there = head is not None and head.target == target
         if (head and promotion.if_absent) or (is_there and grounds is None):
             return baselines.move(database, name, target, terms)
+        if head and grounds and not by_hand:
+            guards.refuse_slide(store, head, target, grounds)
         if is_there and isinstance(grounds, Comparison):
             return head
         if isinstance(grounds, Outcome) and head and grounds.id in head.linked("decision"):
@@ -80,6 +84,8 @@ def promote_result(
         return promote(store, promotion, target)
     is_with_replaced = replaced is not None and comparison.linked("baseline") == [replaced.target]
     if not comparison.passed and (is_with_replaced or only_if_passed or comparison.context.fail_on):
+        if is_with_replaced:
+            note_refusal(store, comparison)
         return None
     if not is_with_replaced or comparison.linked("baseline") == [target]:
         return promote(store, promotion, target)
@@ -87,6 +93,25 @@ def promote_result(
     if unbound == ["baseline"] or (unbound and not only_if_passed):
         return promote(store, promotion, target)  # As when an unbound baseline is replaced.
     return promote(store, promotion, target, comparison)
+
+
+def note_refusal(store: Store, comparison: Comparison) -> None:
+    """Note runs that were not promoted, if bad luck alone may be why.
+
+    A history needs them to show how much whole runs vary. Another configuration shows no luck.
+    """
+    old = comparison.context.baseline
+    if not (
+        isinstance(comparison, RunComparison) and comparison.context.stored and old and old.move
+    ):
+        return
+    has_broken_cases = any(test.real for test in comparison.case_tests)
+    if comparison.deterministic or comparison.dimensions or has_broken_cases:
+        return
+    blocked = comparison.linked("challenger")
+    if not any(one.linked("blocked") == blocked for one in about(store, old.move.id, Receipt)):
+        links = {"subject": [old.move.id], "blocked": blocked}
+        store.put(attrs.evolve(receipt("refusal", old.move.id, None), links=links))
 
 
 def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:

@@ -3,7 +3,7 @@
 import attrs
 
 from scopestore.config import load_config
-from scopestore.errors import InvalidInput, WrongUsage, quoted
+from scopestore.errors import InvalidInput, WrongUsage, keeping_result, quoted
 from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io import PathLike
@@ -32,6 +32,7 @@ def compare(
     deterministic: bool | None = None,
     subset: bool = False,
     pair_by: PairBy | None = None,
+    history: bool = True,
     options: Options | None = None,
     profile: Loadable | None = None,
     tree: TreeName | None = None,
@@ -58,6 +59,8 @@ def compare(
         deterministic: Whether the runs are free of noise. By default, as they say.
         subset: Judge the challenger's cases alone, as for a smoke run.
         pair_by: "id" pairs cases by id, whatever their inputs.
+        history: Judge runs with the last runs of the baseline, if that is a name or an export with
+            its history. False compares the two sides alone, and looks for no slide.
         options: How to read results. Its `identity` describes the challenger.
         profile: What assessments are judged by. By default, the configured or stored one.
         tree: The tree of assessments to compare: "candidates" or "approved".
@@ -78,6 +81,8 @@ def compare(
         InvalidInput: A side cannot be read, the arguments do not go together, or the challenger
             cannot be a baseline.
         Conflict: The name has moved meanwhile, or the challenger needs a human.
+        BlockingRegression: The name has a slide, and so stays. An error about the move has the
+            comparison as its `result`.
     """
     if pair_by not in (None, "id"):
         raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
@@ -118,7 +123,7 @@ def compare(
             raise _wrong_kind(given, "assessments")
         if challenger is not None:
             sides = load_challenger(loader, narrowed(old, RunSet), baseline, challenger)
-        result = compare_loaded(loader, *sides, run_settings, policy, save=save)
+        result = compare_loaded(loader, *sides, run_settings, policy, save=save, history=history)
     else:
         from scopestore.workflows.assessment.judging import compare_trees
 
@@ -128,10 +133,14 @@ def compare(
         result = compare_trees(loader, old, challenger, profile, tree_settings, config, save=save)
         result = attrs.evolve(result, context=attrs.evolve(result.context, fail_on=policy.fail_on))
     (target,) = result.linked("challenger")
-    if loader.store and promote and result.passed:
+    if loader.store and promote:
         from scopestore.workflows.baselines import promotion
 
-        promotion.promote(loader.store, request, target, result)
+        if not result.passed:
+            promotion.note_refusal(loader.store, result)
+            return result
+        with keeping_result(result):
+            promotion.promote(loader.store, request, target, result)
     return result
 
 

@@ -6,7 +6,15 @@ import attrs
 
 from scopestore.comparison.gate.selecting import select
 from scopestore.config import load_config
-from scopestore.errors import InvalidInput, InvalidValue, NotComparable, WrongUsage, quoted
+from scopestore.errors import (
+    InvalidInput,
+    InvalidValue,
+    NotComparable,
+    NotFound,
+    WrongUsage,
+    keeping_result,
+    quoted,
+)
 from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
@@ -17,10 +25,13 @@ from scopestore.records.gates import Gate
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
+from scopestore.records.windows import Window
 from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
+from scopestore.workflows.baselines.slides import settings_for, slide_in
 from scopestore.workflows.compare import held_out
+from scopestore.workflows.compare.past import window_of
 from scopestore.workflows.compare.sides import refuse_unpairable
 from scopestore.workflows.loading.added_metrics import added_metrics
 from scopestore.workflows.loading.loader import Loadable, Loader
@@ -35,6 +46,7 @@ def gate(
     options: Options | None = None,
     deterministic: bool | None = None,
     pair_by: PairBy | None = None,
+    history: bool = True,
     promote: str | None = None,
     reason: str | None = None,
     allow_rejected: bool = False,
@@ -51,6 +63,7 @@ def gate(
         options: How to read results. Its `identity` describes all that are read.
         deterministic: Whether the runs are free of noise. By default, as they say.
         pair_by: "id" pairs cases by id even where their inputs differ.
+        history: Judge noise with the last runs of the baseline, as `compare` does.
         promote: A name to move to the winner, with the selection as its decision.
         reason: Why the name moves.
         allow_rejected: Promote a winner that stands rejected. It takes a `reason`.
@@ -63,6 +76,8 @@ def gate(
         InvalidInput: The rules or a side cannot be read, or the winner stands rejected.
         Conflict: The name has moved meanwhile or does not point at the baseline, or the winner
             needs a human.
+        BlockingRegression: The baseline has a slide, so nothing is promoted. An error about the
+            move has the selection as its `result`.
     """
     store = as_optional_store(store)
     if not candidates:
@@ -87,14 +102,19 @@ def gate(
     new = [found for source in candidates for found in _candidates(loader, source, old)]
     for found in new:
         refuse_unpairable(old.content, found.content, loader.options)
-    selection = _select(
-        loader, loaded_gate, old, new, Settings(deterministic=deterministic, pair_by=pair_by)
-    )
+    window = window_of(old, history=history)
+    settings = Settings(deterministic=deterministic, pair_by=pair_by)
+    selection = _select(loader, loaded_gate, old, new, settings, window)
+    if window.stops:
+        winner = next((found.content for found in new if found.id == selection.winner), None)
+        slide = slide_in(window, settings_for(store, window, None), winner)
+        selection = attrs.evolve(selection, slide=slide)
     if store and save:
         progress("Storing")
-        _save(store, loaded_gate, selection, [old, *new])
+        _save(store, loaded_gate, selection, [old, *new], window)
         if selection.winner:
-            promotion.promote(store, request, selection.winner, selection)
+            with keeping_result(selection):
+                promotion.promote(store, request, selection.winner, selection)
     return selection
 
 
@@ -115,6 +135,7 @@ def _select(
     old: Loaded[RunSet],
     new: Sequence[Loaded[RunSet]],
     settings: Settings,
+    window: Window,
 ) -> Selection:
     options, candidates = loader.options, [found.content for found in new]
     ratios = load_config().compare.ratios
@@ -127,8 +148,9 @@ def _select(
     spent = None
     if rules.content.max_evaluations is not None:
         spent = held_out.evaluations(loader.store, old.content, candidates)
+    history = window.history({candidate.id for candidate in candidates})
     try:
-        selection = select(rules.content, old.content, candidates, settings, spent)
+        selection = select(rules.content, old.content, candidates, settings, spent, history)
     except NotComparable as error:
         error.where = labels.get(error.where, error.where)  # It names a candidate by its id.
         raise
@@ -139,9 +161,22 @@ def _select(
 
 
 def _save(
-    store: Store, rules: Loaded[Gate], selection: Selection, sides: Sequence[Loaded[RunSet]]
+    store: Store,
+    rules: Loaded[Gate],
+    selection: Selection,
+    sides: Sequence[Loaded[RunSet]],
+    window: Window,
 ) -> None:
     code, sealed = code_beside(sides), seal(selection)
     read = (record for side in sides for record in import_records(side, code))
     own = receipt("gate", sealed.id, code, via=moves_read(sides))
-    store.put_many([*read, *rules.unstored, sealed, seal(own)])
+    earlier = window.unstored if selection.linked("history") else ()
+    try:
+        store.put_many([*earlier, *read, *rules.unstored, sealed, seal(own)])
+    except NotFound as error:
+        if earlier:
+            error.hint = (
+                "The export lacks the text of its earlier runs. Import it first, or add "
+                f"{option('save', False)}."
+            )
+        raise

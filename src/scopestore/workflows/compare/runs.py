@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from scopestore.comparison.history.wording import slide_warning
 from scopestore.comparison.runs import compare_runs
 from scopestore.comparison.runs.suggesting import suggest_waivers
 from scopestore.importers.registry import importer_of
@@ -16,22 +17,28 @@ from scopestore.records.comparison import Context, RunComparison, Settings
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Code, Metric
+from scopestore.records.windows import History
 from scopestore.store import Store
+from scopestore.workflows.baselines.slides import slide_in
 from scopestore.workflows.compare.cluster_warning import cluster_warnings
+from scopestore.workflows.compare.past import unused_history, window_of
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.policy import ActivePolicy
 from scopestore.workflows.loading.receipts import (
     code_beside,
     first_stored,
     only_imported_dirty,
+    receipts_of,
     save_comparison,
 )
 
 
-def judge_runs(old: RunSet, new: RunSet, settings: Settings) -> RunComparison:
+def judge_runs(old: RunSet, new: RunSet, settings: Settings, history: History) -> RunComparison:
     """Return the comparison record, with what the challenger's importer has to add."""
     importer = importer_of(new.runs[0].source)
-    return compare_runs(old, new, settings, importer.determinism_note if importer else None)
+    return compare_runs(
+        old, new, settings, history, importer.determinism_note if importer else None
+    )
 
 
 def compare_loaded(
@@ -42,15 +49,20 @@ def compare_loaded(
     policy: ActivePolicy,
     *,
     save: bool,
+    history: bool,
 ) -> RunComparison:
     """Compare two sets of runs under a policy, and store it all if there is a store."""
     store, options, progress = loader.store, loader.options, loader.progress
     settings = policy.applied_to(settings, options, old.content)
     progress("Comparing")
-    comparison = judge_runs(old.content, new.content, settings)
+    window = window_of(old, history=history)
+    past = window.history({new.id})
+    comparison = judge_runs(old.content, new.content, settings, past)
+    slide = slide_in(window, settings, new.content)
     store = store if store is not None and store.exists else None
     code = code_beside([old, new]) if store or old.files or new.files else None
     warnings = (
+        *([slide_warning(slide)] if slide else []),
         *policy.warnings_for(old.content, settings),
         *old.notes,
         *new.notes,
@@ -63,15 +75,19 @@ def compare_loaded(
         challenger_label=new.label,
         baseline_since=_recorded(old, store),
         warnings=tuple(dict.fromkeys(warnings)),
+        notes=() if comparison.deterministic else tuple(unused_history(window, comparison)),
+        slide=slide,
         with_text=options.details,
         fail_on=policy.fail_on,
         policy_in_pyproject=policy.is_in_pyproject,
         baseline=old,
         challenger=new,
+        window_records=window.unstored if comparison.linked("history") else (),
     )
     comparison = attrs.evolve(comparison, context=context)
     if not comparison.passed:
-        suggested = suggest_waivers(old.content, new.content, comparison, datetime.now(UTC).date())
+        today = datetime.now(UTC).date()
+        suggested = suggest_waivers(old.content, new.content, past, comparison, today)
         comparison = attrs.evolve(
             comparison, context=attrs.evolve(context, suggested_waivers=suggested)
         )
@@ -116,7 +132,7 @@ def _dirty_trees(
         yield "The working tree is dirty, so no commit reproduces what ran from it."
     for name, side in (("baseline", old), ("challenger", new)):
         is_silent = not (side.is_new or _says_dirty(side))
-        if store and is_silent and only_imported_dirty(store, side.id):
+        if store and is_silent and only_imported_dirty(receipts_of(store, side.id)):
             yield f"The {name} was imported from a dirty working tree."
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -28,6 +29,7 @@ from scopestore.store import Store
 from scopestore.workflows.loading.kinds import IMPORTABLE, Content, narrowed, wrong_kind
 from scopestore.workflows.loading.single_records import given_record, record_in_file
 from scopestore.workflows.loading.stored_runs import run_set_of
+from scopestore.workflows.loading.windows import exported_window, window_at
 
 T = TypeVar("T", bound=Content)
 
@@ -97,12 +99,16 @@ class Loader:
         if self.options.identity:
             problem = f"{option('identity')} cannot change an export"
             raise InvalidInput(problem, hint="Leave it out.")
+        head = export.find(export.move) if export.move else None
         subject = Loaded(
             export.subject,
             export.get(export.subject),
             label=export.file,
             files=[export.file],
-            unstored=export.evidence_records(),
+            unstored=export.evidence_records(export.subject),
+            window=partial(exported_window, export, head)
+            if isinstance(head, BaselineMove)
+            else None,
         )
         return self._with_runs(subject, export)
 
@@ -148,8 +154,13 @@ class Loader:
     def _stored(self, ref: str) -> Loaded[Content]:
         record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
-        record = self._store_for(ref).get(record_id)
-        return self._with_runs(Loaded(record_id, record, label=ref if move else "", move=move))
+        store = self._store_for(ref)
+        found = Loaded(record_id, store.get(record_id))
+        if move:
+            found = attrs.evolve(
+                found, label=ref, move=move, window=partial(window_at, store, move)
+            )
+        return self._with_runs(found)
 
     def _from_files(
         self, paths: Sequence[str], wanted: Sequence[type], reader: Reader

@@ -16,7 +16,7 @@ from scopestore.records.comparison import Comparison
 from scopestore.records.history import Action, BaselineMove, Receipt, timestamp
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import Code
+from scopestore.records.runs import Code, Run
 from scopestore.store import Store
 
 C = TypeVar("C", bound=Comparison)
@@ -63,7 +63,12 @@ def comparison_records(
     """Return all that a store needs in order to hold a comparison, with its receipt."""
     sealed = seal(comparison)
     read = (record for part in comparison.context.loaded for record in import_records(part, code))
-    return [*read, sealed, seal(receipt("compare", sealed.id, code, via=via))]
+    return [
+        *comparison.context.window_records,
+        *read,
+        sealed,
+        seal(receipt("compare", sealed.id, code, via=via)),
+    ]
 
 
 def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
@@ -75,6 +80,8 @@ def save_comparison(store: Store, comparison: C, code: Code | None) -> C:
         context = attrs.evolve(context, stored=True)
     except (ReadOnlyStore, NotFound) as error:
         warning = f"Nothing was stored: {error.message}."
+        if isinstance(error, NotFound) and context.window_records:
+            warning = "Nothing was stored, since the export lacks the text of its earlier runs."
         context = attrs.evolve(context, warnings=(*context.warnings, warning))
     return attrs.evolve(comparison, context=context)
 
@@ -93,9 +100,18 @@ def receipts_of(store: Store, record_id: str) -> Iterator[Receipt]:
     return iter(sorted(found, key=lambda receipt: receipt.time))
 
 
-def only_imported_dirty(store: Store, record_id: str) -> bool:
-    dirty = [bool(one.code and one.code.dirty) for one in receipts_of(store, record_id)]
+def only_imported_dirty(receipts: Iterable[Receipt]) -> bool:
+    dirty = [bool(one.code and one.code.dirty) for one in receipts]
     return bool(dirty) and all(dirty)
+
+
+def code_of(runs: Iterable[Run], receipts: Sequence[Receipt]) -> Code | None:
+    """Return the commit that runs name, or else the one that they were imported at."""
+    if stated := [run.code for run in runs if run.code]:
+        return max(stated, key=lambda code: bool(code.dirty))
+    is_dirty = only_imported_dirty(receipts)
+    codes = (receipt.code for receipt in receipts)
+    return next((code for code in codes if code and bool(code.dirty) == is_dirty), None)
 
 
 def _portable(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scopestore.errors import InvalidInput, StorageError
-from scopestore.importers.exports import Export, export_lines
+from scopestore.importers.exports import WINDOW_FORMAT, Export, export_lines
 from scopestore.importers.options import Options
 from scopestore.importers.systems import split_label
 from scopestore.io import PathLike
@@ -16,7 +16,7 @@ from scopestore.records.codec import as_sealed
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
-from scopestore.workflows.sharing.scope import with_lineage
+from scopestore.workflows.sharing.scope import window_ids, with_lineage
 
 
 def export(
@@ -25,6 +25,7 @@ def export(
     *,
     store: StoreLike,
     lineage: bool = False,
+    history: bool = False,
     options: Options | None = None,
 ) -> str:
     """Write a record or a results file, with all that it links to, and return its id.
@@ -34,6 +35,7 @@ def export(
         path: The file to write. It is replaced whole or not at all.
         store: A store, or the path of its folder.
         lineage: Add a name's moves, and the comparisons, outcomes and receipts behind them.
+        history: Add a name's last runs without their text, for challengers to be judged by.
         options: How to read results.
 
     Raises:
@@ -41,7 +43,9 @@ def export(
         InvalidInput: The results cannot be read, or are too large for one file.
         StorageError: The file cannot be written.
     """
-    subject, chunks = exported(ref, store=as_store(store), lineage=lineage, options=options)
+    subject, chunks = exported(
+        ref, store=as_store(store), lineage=lineage, history=history, options=options
+    )
     try:
         file = Path(path).resolve()
         _refuse_to_replace(file, ref, str(path))
@@ -63,14 +67,18 @@ def _refuse_to_replace(file: Path, ref: Loadable, given: str) -> None:
 
 
 def exported(
-    ref: Loadable, *, store: Store, lineage: bool, options: Options | None
+    ref: Loadable, *, store: Store, lineage: bool, history: bool, options: Options | None
 ) -> tuple[str, Iterator[bytes]]:
     loader = Loader(store, options or Options(), same_cases=True)
     if stored := loader.as_ref(ref):
         loader.options.refuse_for_stored()
         found = _from_store(store, stored, lineage)
+        if history and not lineage:  # A lineage has all of the history.
+            found = _with_window(store, stored, found)
     elif lineage:
         raise InvalidInput("a file has no lineage", hint="Name a baseline or a stored record.")
+    elif history:
+        raise InvalidInput("a file has no history", hint="Name a baseline.")
     else:
         found = _from_source(loader, ref)
     if sum(len(record.data) for record in found.records.values()) > MAX_FILE_BYTES // 2:
@@ -111,6 +119,13 @@ def _from_store(store: Store, ref: str, lineage: bool) -> Export:
     return Export(subject, records, move.id if move else None)
 
 
+def _with_window(store: Store, ref: str, export: Export) -> Export:
+    if (head := store.baseline_move(ref)) is None:
+        raise InvalidInput("only a name has a history", hint="Name a baseline, such as main.")
+    window = {id: as_sealed(id, store.get_raw(id)) for id in window_ids(store, head)}
+    return Export(export.subject, {**export.records, **window}, head.id, format=WINDOW_FORMAT)
+
+
 def _order(export: Export) -> list[str]:
     """Return the ids to write: the subject, its runs and their text, then the rest by type."""
     records = export.records
@@ -119,5 +134,7 @@ def _order(export: Export) -> list[str]:
         first += [
             id for one in first if one in records for id in records[one].links.get(relation, ())
         ]
-    rest = sorted(records, key=lambda id: (records[id].schema, id))
+    rest = list(records)  # A window's come oldest first, so that a merge adds to its end.
+    if export.format != WINDOW_FORMAT:
+        rest.sort(key=lambda id: (records[id].schema, id))
     return [id for id in dict.fromkeys([*first, *rest]) if id in records and records[id].data]

@@ -15,11 +15,14 @@ from scopestore.io.progress import Progress, no_progress
 from scopestore.io.spilling_set import SpillingSet
 from scopestore.option_names import option
 from scopestore.records.history import BaselineMove, timestamp
+from scopestore.records.runs import RepeatSet, Run
+from scopestore.records.windows import MOST_RUNS
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of, objects, partial
 from scopestore.store.names import check_name
 from scopestore.store.verify import Verification
+from scopestore.workflows.loading.windows import recent_moves, recent_refusals
 from scopestore.workflows.sharing.fetching import Fetcher
 from scopestore.workflows.sharing.histories import Histories
 from scopestore.workflows.sharing.scope import profile_and_seed_prefixes
@@ -29,6 +32,7 @@ ConflictSide = Literal["ours", "theirs"]
 Heads = dict[str, tuple[Slot, BaselineMove]]
 
 _EVIDENCE = ("target", "run")
+_RUNS = (Run.SCHEMA, RepeatSet.SCHEMA)
 
 
 def pull(
@@ -48,7 +52,7 @@ def pull(
         url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
         *names: The baselines to bring. An assessment brings the profiles and seeds too.
         store: A store, or the path of its folder.
-        shallow: Bring only what each name points at now, without case text.
+        shallow: Bring only the last runs of each name, without case text.
         resolve: The side to keep, `ours` or `theirs`, where a name has diverged or was rewound.
         reason: Why that side is kept.
         apply_redactions: Erase this store's copies of records that were redacted elsewhere.
@@ -87,6 +91,9 @@ def pull(
         fetcher = Fetcher(database, remote, pool, result, progress, [], apply_redactions)
         if names or shallow:
             _fetch_names(fetcher, heads, shallow)
+            for name, (_, move) in heads.items():
+                if shallow and _is_of_runs(store, move):
+                    _fetch_window(store, fetcher, name, move)
             folders = _profile_and_seed_folders(store, fetcher, heads)
             profiles_and_seeds = _heads(histories, folders, result)
             _fetch_names(fetcher, profiles_and_seeds, shallow)
@@ -183,6 +190,24 @@ def _fetch_names(fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
     for name, (_, move) in heads.items():
         fetcher.marks = [name]
         fetcher.follow([move.id], _EVIDENCE if shallow else (), lambda id: about.get(id, ()))
+
+
+def _is_of_runs(store: Store, move: BaselineMove) -> bool:
+    return move.target in store and store.entry(move.target).schema in _RUNS
+
+
+def _fetch_window(store: Store, fetcher: Fetcher, name: str, head: BaselineMove) -> None:
+    """Fetch the last moves of a name, their runs without text, and what was said about both."""
+    fetcher.marks, moves = [name], []
+    for move in recent_moves(store, head):
+        moves.append(move)
+        if move.previous and len(moves) < MOST_RUNS:
+            fetcher.fetch(filter(fetcher.lacks, [move.previous]))
+    subjects = dict.fromkeys(id for move in moves for id in (move.id, move.target))
+    events = chain.from_iterable(fetcher.pool.map(fetcher.remote.about, subjects))
+    fetcher.fetch(filter(fetcher.lacks, dict.fromkeys(events)), optional=True)
+    blocked = (id for one in recent_refusals(store, moves) for id in one.linked("blocked"))
+    fetcher.follow([*(move.target for move in moves), *blocked], _EVIDENCE)
 
 
 def _fetch_everything(fetcher: Fetcher) -> None:

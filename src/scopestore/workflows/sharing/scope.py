@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 
 from scopestore.records.assessments import Assessment
-from scopestore.records.history import Outcome, Receipt, Redaction
+from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.store import Store, database_of, lineage
+from scopestore.workflows.loading.receipts import code_of
+from scopestore.workflows.loading.windows import about, live_outcomes, recent_moves, recent_refusals
 
 _ABOUT = (Outcome.SCHEMA, Receipt.SCHEMA, Redaction.SCHEMA)
 
@@ -16,9 +18,9 @@ def with_lineage(store: Store, roots: Iterable[str]) -> list[str]:
     frontier = list(found)
     while frontier:
         earlier = lineage.walk(database, frontier, "ancestors", depth=1)
-        about = lineage.walk(database, frontier, "descendants", depth=1, relations=["subject"])
+        events = lineage.walk(database, frontier, "descendants", depth=1, relations=["subject"])
         reached = [step.id for step in earlier]
-        reached += [step.id for step in about if step.schema in _ABOUT]
+        reached += [step.id for step in events if step.schema in _ABOUT]
         frontier = [id for id in dict.fromkeys(reached) if id not in found]
         found |= dict.fromkeys(frontier)
     return list(found)[::-1]
@@ -32,3 +34,23 @@ def profile_and_seed_prefixes(store: Store, target: str) -> tuple[str, ...]:
     if store.entry(target).schema == Assessment.SCHEMA:
         return PROFILE_PREFIX, SEED_PREFIX
     return ()
+
+
+def window_ids(store: Store, head: BaselineMove) -> list[str]:
+    """Return the held records that a name's window is read from, oldest first, without text."""
+    moves = list(recent_moves(store, head))
+    refusals = recent_refusals(store, moves)
+    ids = []
+    for move in reversed(moves):
+        own = [one for one in refusals if one.linked("subject") == [move.id]]
+        evidence = [move.target, *(id for one in own for id in one.linked("blocked"))]
+        imports = about(store, move.target, Receipt)
+        commit = code_of([], imports)
+        events = [
+            *[one for one in imports if commit and one.code == commit][:1],
+            *(one for one in live_outcomes(store, move.target) if one.accepts),
+            *own,
+        ]
+        runs = (id for one in evidence for id in store.ancestors(one, relation="run"))
+        ids += [move.id, *evidence, *runs, *(one.id for one in events)]
+    return [id for id in dict.fromkeys(ids) if store.entry(id).state == "held"]

@@ -125,10 +125,14 @@ def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored
         return store_and_promote(store, records, [export.subject], promotion)
     check_name(head.name)
     with store.transaction():
-        store.put_many(records)
+        is_shallow = any(id not in store for id in export.left_out)
+        if is_shallow:
+            partial.receive(database_of(store), records, [head.name])
+        else:
+            store.put_many(records)
         if head.name not in store:
             stand_at(database_of(store), head.name, head.id)
-            partial.mark(database_of(store), [head.name], shallow=False)
+            partial.mark(database_of(store), [head.name], shallow=is_shallow)
         stored = store_and_promote(store, records, [export.subject], promotion)
         return attrs.evolve(stored, move=stored.move or store.baseline_move(head.name))
 
