@@ -72,4 +72,5 @@ def shift_over_time(runs: Matrix, design: Design) -> Shift:
     peaks[-1] = min(peaks[-1], 3 * peaks[-2])
     of_peaks = float(np.square(peaks).mean()) / _SQUARED_PEAK
     variance = min(float(np.cumsum([0.0, *steps]).var(ddof=1)), 2 * of_peaks)
-    return Shift(max(0.0, variance - float(np.median(noise))), len(peaks))
+    # Peaks use about half of what the runs could tell.
+    return Shift(max(0.0, variance - float(np.median(noise))), len(peaks) // 2)

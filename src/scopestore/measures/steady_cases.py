@@ -51,7 +51,7 @@ def steady_tests(earlier: Matrix, challenger: Matrix, tolerance: float) -> list[
     if runs > _RECENT_RUNS + 1:
         spans = {runs: 1 - _RECENT_SHARE, _RECENT_RUNS: _RECENT_SHARE}
     gaps: list[float | None] = [None]
-    if not grid.is_pass_fail(earlier, challenger):
+    if is_graded := not grid.is_pass_fail(earlier, challenger):
         gaps.append(max(far_gap(np.hstack([earlier, challenger])), tolerance))
     tests = []
     for span, share in spans.items():
@@ -60,7 +60,7 @@ def steady_tests(earlier: Matrix, challenger: Matrix, tolerance: float) -> list[
         for gap in gaps:
             fell, chances = np.zeros(len(rows), bool), np.zeros(len(rows))
             if rows.any():
-                rule = _Falls(tolerance, gap)
+                rule = _Falls(tolerance, gap, is_graded)
                 old = rule.runs_that_count(earlier[rows, -span:], challenger[rows])
                 fell[rows], chances[rows] = rule.of_challenger(old, challenger[rows])
             tests.append(SteadyTest(fell, chances, share / len(gaps)))
@@ -81,13 +81,14 @@ class _Falls:
 
     tolerance: float
     gap: float | None
+    is_graded: bool
 
     def of_challenger(self, earlier: Matrix, challenger: Matrix) -> tuple[Mask, Vector]:
         """Return the cases that fell in every repeat, and each case's chance to."""
         values, repeats = np.hstack([earlier, challenger]), grid.counts(challenger)
         could_fall = self._stand_apart(values, repeats) & grid.known(earlier)
         fell = could_fall & (grid.highest(challenger) < grid.lowest(earlier))
-        odds = np.where(np.isnan(values), 0.0, _bad_luck(values[~could_fall]))[could_fall]
+        odds = np.where(np.isnan(values), 0.0, self._luck(values[~could_fall]))[could_fall]
         own, picked = odds[:, earlier.shape[1] :], repeats[could_fall]
         by_luck = np.where(own > 0, own, 1.0).prod(axis=1) / _sum_of_products(odds, picked)
         chances = np.zeros(len(values))
@@ -114,12 +115,16 @@ class _Falls:
     def _by_run(self, values: Matrix) -> tuple[Counts, Vector]:
         """Return how many cases fell in each run but the last, and how many were due to."""
         could_fall = self._stand_apart(values, np.ones(len(values), np.intp))
-        luck, values = _bad_luck(values[~could_fall]), values[could_fall]
+        luck, values = self._luck(values[~could_fall]), values[could_fall]
         worst_run = np.where(np.isnan(values), np.inf, values).argmin(axis=1)
         is_earlier = worst_run < values.shape[1] - 1
         odds = np.where(np.isnan(values), 0.0, luck)[is_earlier, :-1]
         falls = np.bincount(worst_run[is_earlier], minlength=odds.shape[1])
         return falls, (odds / odds.sum(axis=1, keepdims=True)).sum(axis=0)
+
+    def _luck(self, values: Matrix) -> Vector:
+        # A graded fall lies far out in a tail, which luck moves about twice as much as the middle.
+        return _bad_luck(values) ** (2 if self.is_graded else 1)
 
     def _stand_apart(self, values: Matrix, lowest: Counts) -> Mask:
         """Return the cases in which so many lowest values lie clear below the rest."""
