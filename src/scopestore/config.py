@@ -154,6 +154,7 @@ class FormatEntry(Part):
     system: str | list[str] = attrs.field(factory=list)
     identity: dict[str, str] = attrs.field(factory=dict)
     scores: dict[str, str | list[str]]
+    disagreement: float | None = None
     ignore: list[str] = attrs.field(factory=list)
     headline: str | None = None
     better: dict[str, Direction] = attrs.field(factory=dict)

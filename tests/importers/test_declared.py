@@ -292,3 +292,15 @@ def test_a_slip_in_an_entry_is_named(old, new, words):
     write("scopestore.toml", ENTRY.replace(old, new))
     with pytest.raises(InvalidInput, match=words):
         load(write_json("r.json", NIGHTLY))
+
+
+def test_an_mt_bench_win_must_hold_in_both_orders(run_cli):
+    games = ["model_1 model_1"] * 2 + ["model_2 model_2", "model_1 model_2", "tie model_2"]
+    rows = [
+        {"question_id": n // 2, "turn": n % 2 + 1, "model_1": "new", "model_2": "fixed"}
+        | dict(zip(("g1_winner", "g2_winner"), game.split(), strict=True))
+        for n, game in enumerate([*games, "model_1 error"])
+    ]
+    write("pair.jsonl", lines(*rows, rows[2] | {"model_1": "old"}))
+    assert "'pair.jsonl#new/fixed'" in run_cli("show", "pair.jsonl", exit=4).output
+    assert list(scores("pair.jsonl#new/fixed", "win_rate").values()) == [1, 1, 0, 0.5, 0.5, None]

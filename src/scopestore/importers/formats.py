@@ -26,6 +26,7 @@ BUILT_IN = {
     "evalplus-0.2": DECLARED,
     "aider": DECLARED,
     "mt-bench": DECLARED,
+    "mt-bench-pairs": DECLARED,
     "alpaca-eval": DECLARED,
     "mlflow": DECLARED,
     "azure-ai": DECLARED,

@@ -117,6 +117,26 @@ ENTRIES = {
         slices={"turn": "turn"},
         text={"judgment": "judgment"},
     ),
+    "mt-bench-pairs": FormatEntry(
+        description="MT-Bench pairwise judgments",
+        detect=["question_id", "model_1", "model_2", "g1_winner", "g2_winner", "turn"],
+        id=["question_id", "turn"],
+        repeats=True,
+        system=["model_1", "model_2"],
+        identity={
+            "config.model": "model_1",
+            "config.reference_model": "model_2",
+            "config.judge_model": "judge.0",
+        },
+        # The judge sees the answers in both orders, and a win must hold in both.
+        scores={"win_rate": ["g1_winner", "g2_winner"]},
+        disagreement=0.5,
+        headline="win_rate",
+        values={"model_1": 1, "model_2": 0, "tie": 0.5},
+        missing=["error"],
+        slices={"turn": "turn"},
+        text={"judgment": "g1_judgment", "swapped_judgment": "g2_judgment"},
+    ),
     "alpaca-eval": FormatEntry(
         description="AlpacaEval annotations",
         detect=["instruction", "output_1", "output_2", "preference", "annotator"],

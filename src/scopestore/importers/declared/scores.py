@@ -40,7 +40,7 @@ def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
 def scores_in(entry: FormatEntry, row: Any, stand_ins: StandIns) -> dict[str, float | None]:
     """Return the scores that a row has, with None for one of the user's stand-ins.
 
-    One with several paths is the lowest of their values.
+    One with several paths is the lowest of their values, or else the entry's `disagreement`.
     """
     scores: dict[str, float | None] = {}
     for name, wanted in entry.scores.items():
@@ -53,7 +53,11 @@ def scores_in(entry: FormatEntry, row: Any, stand_ins: StandIns) -> dict[str, fl
             continue
         values = [_strict_score(entry, value, name, path) for path, value in given.items()]
         known = [value for value in values if value is not None]
-        if len(known) == len(values):
+        if len(known) < len(values):
+            continue
+        if entry.disagreement is not None and len(set(known)) > 1:
+            scores[name] = entry.disagreement
+        else:
             scores[name] = min(known)
     if isinstance(pattern := entry.scores.get("*"), str):
         for name, value in named_values(row, {"*": pattern}).items():
