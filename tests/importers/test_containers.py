@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, NotFound, Options
-from tests.builders import TOOLS, write
+from tests.builders import TOOLS, write, write_json
 
 FAULTS = Path(__file__).parents[1] / "data/containers"
 ROWS = [
@@ -72,6 +73,25 @@ def test_gzip_gives_the_id_of_its_content(name, store):
     write(f"packed/{Path(name).name}.gz", gzip.compress((TOOLS / name).read_bytes()))
     ids = {scopestore.import_results(source, store=store) for source in (TOOLS / name, "packed")}
     assert len(ids) == 1
+
+
+@pytest.mark.parametrize("step", [1, 2])
+@pytest.mark.parametrize("layout", ["file-per-case/run", "file-per-trial/job", "flat", "nested"])
+def test_packed_files_of_single_cases_give_the_id_of_their_content(layout, step, store):
+    if "/" in layout:
+        shutil.copytree(FAULTS.parent / "shapes" / layout, "run")
+    else:
+        write_json("run/summary.json", {"accuracy": 0.75, "total": 4})
+        for n in range(4):
+            write_json(
+                f"run/{n}.json" if layout == "flat" else f"run/{n}/r.json", {"correct": n > 0}
+            )
+    plain = scopestore.import_results("run", store=store)
+    for n, file in enumerate(sorted(Path("run").rglob("*.json"))[::step]):
+        write(f"{file}.gz", gzip.compress(file.read_bytes()))
+        if n != 1:  # `gzip --keep` leaves a copy, which is no second case.
+            file.unlink()
+    assert scopestore.import_results("run", store=store) == plain
 
 
 def test_a_folder_with_plain_results_leaves_its_other_files_alone(cases):

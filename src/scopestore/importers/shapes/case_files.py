@@ -25,10 +25,15 @@ class CaseFiles:
         """Return a row for each file. Where none names its case, the paths do."""
         if any(map(fields.case_key, self.values.values())):
             return list(self.values.values())
-        paths = list(map(PurePosixPath, self.values))
+        paths = [PurePosixPath(unpacked_name(path)) for path in self.values]
         have_one_name = len({path.name for path in paths}) == 1
         ids = [str(path.parent if have_one_name else path.with_suffix("")) for path in paths]
         return [{KEY_FIELD: id, **row} for id, row in zip(ids, self.values.values(), strict=True)]
+
+
+def unpacked_name(name: str) -> str:
+    """Return the name of what a file holds, so that packing it does not rename its case."""
+    return name.removesuffix(".gz")
 
 
 def fits(file: PurePath, patterns: str) -> bool:
@@ -46,6 +51,7 @@ def case_folder(file: PurePath, patterns: str) -> str:
 
 
 def _fitting_end(file: PurePath, patterns: str) -> tuple[str, ...] | None:
+    file = file.with_name(unpacked_name(file.name))
     for pattern in patterns.split("|"):
         end = pattern.removeprefix("**/")
         length = len(PurePosixPath(end).parts)

@@ -16,7 +16,7 @@ from scopestore.importers.declared import detection
 from scopestore.importers.finding import main_files
 from scopestore.importers.reader import Reader
 from scopestore.importers.shapes import fields, locating
-from scopestore.importers.shapes.case_files import CaseFiles, fits
+from scopestore.importers.shapes.case_files import CaseFiles, fits, unpacked_name
 from scopestore.io import files
 from scopestore.records.codec import is_record
 
@@ -36,17 +36,18 @@ def find_case_files(path: str, reader: Reader) -> CaseFiles | None:
     if len(matched) < 2 or not all(map(_is_json, matched)):
         return None
     folder = Path(os.path.commonpath([file.absolute() for file in matched]))
-    matched = [file.absolute() for file in matched]
+    matched = _in_order([file.absolute() for file in matched])
     return _declared(folder, matched, reader) or _undeclared(folder, matched, reader)
 
 
 def _in_folder(folder: Path, reader: Reader) -> CaseFiles | None:
     suffixes = registry.result_suffixes()
-    own = _in_order([f for f in folder.iterdir() if f.suffix.lower() in suffixes and f.is_file()])
-    own = [file for file in own if not file.name.startswith((".", "~"))]
+    visible = [f for f in folder.iterdir() if f.is_file() and not f.name.startswith((".", "~"))]
+    own = _in_order([f for f in visible if f.suffix.lower() in suffixes or _is_json(f)])
     if not all(map(_is_json, own)) or main_files(str(folder)):
         return None
-    if found := _declared(folder, _in_order(list(folder.glob("*/*.json"))), reader, deep=False):
+    inner = _in_order(list(filter(_is_json, folder.glob("*/*.json*"))))
+    if found := _declared(folder, inner, reader, deep=False):
         return found
     if len(own) > 1 and (found := _undeclared(folder, own, reader)):
         return found
@@ -65,7 +66,7 @@ def _declared(
             continue
         own = [file for file in candidates if fits(file.relative_to(folder), pattern)]
         if any(detection.detects(entry, _value(file, reader)) for file in own[:_FILES_TRIED]):
-            summary = folder / entry.summary if entry.summary else None
+            summary = _plain_or_packed(folder / entry.summary) if entry.summary else None
             return attrs.evolve(_gathered(folder, own, summary, reader), format=name)
     return None
 
@@ -76,7 +77,7 @@ def _nested(
     """Choose among the files of nested folders, where each case may have several."""
     by_name = defaultdict(list)
     for file in nested:
-        by_name[file.name].append(file)
+        by_name[unpacked_name(file.name)].append(file)
     recurring = [group for group in by_name.values() if len(group) > 1]
     groups = [group for group in recurring or [list(nested)] if _are_cases(group, reader)]
     if not groups:
@@ -101,7 +102,8 @@ def _refuse_several_runs(folder: Path, cases: Sequence[Path]) -> None:
         inside[top].add(tuple(rest))
     for (first, own), (second, other) in pairwise(inside.items()):
         if len(own & other) > max(min(len(own), len(other)) / 2, 1):
-            glob = folder / "**" / (cases[0].name if cases[0].name == cases[1].name else "*.json")
+            any_case = "*.json.gz" if cases[0].suffix == ".gz" else "*.json"
+            glob = folder / "**" / (cases[0].name if cases[0].name == cases[1].name else any_case)
             raise InvalidInput(
                 f"{quoted(first)} and {quoted(second)} have the same files, and may be two runs",
                 where=str(folder),
@@ -112,7 +114,7 @@ def _refuse_several_runs(folder: Path, cases: Sequence[Path]) -> None:
 def _undeclared(folder: Path, candidates: Sequence[Path], reader: Reader) -> CaseFiles | None:
     if reader.options.shards or not _are_cases(candidates, reader):
         return None
-    summaries = [file for file in candidates if fields.SUMMARY.fullmatch(file.stem.casefold())]
+    summaries = list(filter(_is_named_summary, candidates))
     cases = [file for file in candidates if file not in summaries]
     found = _gathered(folder, cases, summaries[0] if summaries else None, reader)
     ids = {str(row[key]) for row in found.values.values() if (key := fields.case_key(row))}
@@ -141,6 +143,10 @@ def _is_read_alone(file: Path, reader: Reader) -> bool:
     return locating.holds_rows(value) or (
         bool(fields.case_key(value)) and locating.is_one_case(value)
     )
+
+
+def _is_named_summary(file: Path) -> bool:
+    return bool(fields.SUMMARY.fullmatch(Path(unpacked_name(file.name)).stem.casefold()))
 
 
 def _is_totals(value: Any) -> bool:
@@ -195,8 +201,16 @@ def _walk(folder: Path) -> list[Path]:
 
 
 def _is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json" and not path.name.startswith("._")
+    return unpacked_name(path.name).lower().endswith(".json") and not path.name.startswith("._")
+
+
+def _plain_or_packed(path: Path) -> Path:
+    return path if path.exists() else path.with_name(f"{path.name}.gz")
 
 
 def _in_order(found: list[Path]) -> list[Path]:
-    return sorted(found, key=lambda file: files.natural_order(str(file)))
+    """Sort the files, and leave out a gzip copy of one of them."""
+    by_name: dict[str, Path] = {}
+    for file in sorted(found):
+        by_name.setdefault(unpacked_name(str(file)), file)
+    return [by_name[name] for name in sorted(by_name, key=files.natural_order)]
