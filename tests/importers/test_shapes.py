@@ -324,6 +324,10 @@ def test_folders_with_the_same_cases_are_not_one_run():
         ("false_claim_of_success", "unknown"),
         ("tool_results.weather.mae", None),
         ("source_page", None),
+        ("context_precision_with_reference", "higher"),
+        ("context_precision_without_reference", "higher"),
+        ("noise_sensitivity(mode=relevant)", "lower"),
+        ("answer_with_reference", None),
         ("view.label.value", None),
     ],
 )
@@ -372,3 +376,57 @@ def test_two_columns_may_make_up_a_system():
             load(path)
     assert scores("r.json#plain/m1") == RIGHT
     assert load("r.json#steps/m2").content.runs[0].config == {"model": "m2", "technique": "steps"}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"by_topic": BY_TOPIC, "judge": None},
+        {"methods": {"sparse": {"mrr": 0.5}, "dense": {"mrr": 0.7}}, "judge": None},
+        [{"strategy": "sparse", "mrr": 0.5}, {"strategy": "dense", "mrr": 0.7}],
+    ],
+)
+def test_the_totals_of_systems_are_refused(value):
+    with pytest.raises(InvalidInput, match="totals"):
+        load(write_json("r.json", value))
+
+
+def test_a_test_method_is_a_case():
+    assert scores(write("r.csv", "method,correct\nopen,1\nclose,0")) == {"open": 1, "close": 0}
+
+
+@pytest.mark.parametrize(("own", "latency"), [({}, None), ({"latency_ms": 900}, 900)])
+def test_a_steps_latency_is_not_the_cases(own, latency):
+    steps = {"rerank": {"latency_ms": 700}, "search": {"latency_ms": 200}}
+    write_json("r.json", [row | steps | own for row in ROWS])
+    assert {case.latency_ms for case in load("r.json").content.runs[0].cases} == {latency}
+
+
+def test_a_verdict_with_its_reason():
+    def results(*texts):
+        rows = [{"id": n, "result": t, "passed": t == "passed"} for n, t in enumerate(texts)]
+        return write("r.jsonl", lines(*rows))
+
+    results("passed", "passed", "passed", "failed: no such key", "timed out")
+    (run,) = load("r.jsonl").content.runs
+    assert list(run.metrics) == ["passed"]
+    assert [(case.scores["passed"], case.outcome) for case in run.cases][3:] == [(0, None)] * 2
+    write("r.csv", "id,result\na,passed\nb,failed: no such key")
+    assert scores("r.csv", "result") == {"a": 1, "b": 0}
+
+
+def test_what_was_expected_is_text_though_it_is_often_no():
+    write("r.csv", "id,expected_word,correct\na,no,1\nb,no,0\nc,ash,1")
+    assert list(load("r.csv").content.runs[0].metrics) == ["correct"]
+
+
+@pytest.mark.parametrize(
+    ("times", "ids"),
+    [
+        (("09:00:01.250", "09:00:02.731"), ["ash", "elm"]),
+        (("09:00:00", "10:00:00"), ["2030-01-01T09:00:00", "2030-01-01T10:00:00"]),
+    ],
+)
+def test_a_reading_of_the_clock_is_no_id(times, ids):
+    write("r.csv", "date,tree,correct\n2030-01-01T{},ash,1\n2030-01-01T{},elm,0".format(*times))
+    assert list(scores("r.csv")) == ids

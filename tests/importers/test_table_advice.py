@@ -27,6 +27,7 @@ COMPARE = ("compare", "a.csv", "a.csv", "--format", "json")
             "--column id=id --column leg=id",
         ),
         ("model,f1\nx,1\ny,0", "--column NAME=id", "--column model=id"),
+        ("method,f1\nx,0.25\ny,0.75", "--column method=id", None),
         ("epoch,f1\n1,1\n2,0", "--column NAME=id", "--column epoch=id"),
         ('id,f1,cost\na,1,"1,234"\nb,0,"2,345"', "--decimal ,", None),
     ],

@@ -105,6 +105,8 @@ _QUALIFIER = re.compile(
 _CAMEL_JOINT = re.compile(
     r"(?<=[a-z0-9])(?=[A-Z][a-z]|ID$)|(?<=[a-z]{4})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
 )
+# How a score was worked out: `precision_without_reference`, `noise_sensitivity(mode=relevant)`.
+_METHOD = re.compile(r"[_ ]with(?:out)?[_ ]reference$|\(\w+=[^()]*\)$", re.IGNORECASE)
 _NEGATIONS = _words("no not non neg negative anti inverse without")
 _COUNTS = _words("""
     calls count steps turns retries attempts length len size tokens chars words cost latency time
@@ -149,6 +151,7 @@ def direction(header: str) -> Direction:
 
     The last word that is more than a qualifier decides: `val_loss`, `pass@1`, `toxicity_score`.
     """
+    header = _METHOD.sub("", header)
     parts = words(header)
     if set(parts) & set(_NEGATIONS):
         return "unknown"

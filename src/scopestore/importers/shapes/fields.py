@@ -14,6 +14,10 @@ SUMMARY = re.compile(
     r"(?:aggregated?|summary|overall|average|mean)(?:metrics|scores|results|stats)?"
 )
 SETTINGS = re.compile(r"(?:run)?(?:config|configuration|settings|meta|metadata|info)|params|args")
+SYSTEMS = re.compile(
+    r"models|systems|methods|variants|arms|strategies|configs|configurations|pipelines|"
+    r"(?:summary)?(?:by|per)(?:model|system|method|variant|agent|mode|config)"
+)
 _CASES = "cases|samples|examples|questions|tasks|instances|items|problems|trials|episodes"
 _CASE_COUNT = re.compile(
     rf"n|count|support|(?:n|num)?total(?:count|{_CASES})?|(?:n|num|numberof)(?:{_CASES})|"

@@ -103,7 +103,7 @@ def _place(steps: tuple[str, ...], value: Any) -> RowPlace | None:
     found = as_rows(value)
     if found is None or found.form == "values":
         return None
-    if found.form == "keyed" and len(found.rows) < 2:
+    if found.form == "keyed" and sum(len(row) > 1 for row in found.rows) < 2:  # 1 is its key.
         return None
     if found.form == "trials" and sum(isinstance(member, list) for member in value.values()) < 2:
         return None
@@ -124,7 +124,8 @@ def _is_sure(steps: tuple[str, ...], found: FormedRows, value: Any) -> bool:
         return False
     if found.form == "trials":  # A few long lists are more likely systems or splits than cases.
         return len(value) >= max(len(trials or []) for trials in value.values())
-    if steps and fields.SUMMARY.fullmatch(names.key(steps[-1])):
+    name = names.key(steps[-1]) if steps else ""
+    if fields.SUMMARY.fullmatch(name) or fields.SYSTEMS.fullmatch(name):
         return False
     return any(map(fields.case_key, sample))
 

@@ -14,7 +14,6 @@ from scopestore.importers.shapes import fields, paths
 from scopestore.importers.stated_means import agrees, check_stated_mean
 
 _MEAN_WORDS = frozenset({"mean", "avg", "average", "overall", "rate"})
-_BY_SYSTEM = re.compile(r"(?:summary)?(?:by|per)(?:model|system|method|variant|agent|mode|config)")
 _SHARE_RIGHT = re.compile(r"(?:overall)?(?:accuracy|acc|(?:pass|success|resolved?)rate)")
 _RIGHT = re.compile(r"(?:is)?(?:correct|pass|passed|success|resolved)")
 
@@ -43,7 +42,7 @@ def _plain_values(parent: Mapping[str, Any], but: str | None) -> Iterator[tuple[
             continue
         elif fields.SETTINGS.fullmatch(name):
             yield from identity_in(member).items()
-        elif fields.SUMMARY.fullmatch(name) or _BY_SYSTEM.fullmatch(name):
+        elif fields.SUMMARY.fullmatch(name) or fields.SYSTEMS.fullmatch(name):
             for inner, value in member.items():
                 if isinstance(value, dict):
                     yield str(inner), value.get("mean", value)

@@ -187,12 +187,16 @@ def _with_guesses(
             hint = f"Give one of them another role, such as {ignoring}."
             raise InvalidInput(f"two columns are read as {role}", hint=hint)
     readings = dict(settled)
-    # By name, so that the order of the columns decides nothing.
-    for column in sorted(table.columns, key=lambda c: ("latency" not in c.key, c.name)):
+    for column in sorted(table.columns, key=_precedence):
         if column not in settled and (reading := roles.guess(column, keys, of_tasks)):
-            readings[column] = ColumnReading(role="detail") if reading.role in taken else reading
+            if reading.role in taken or (
+                reading.role == "latency" and _has_namesake(column, table)
+            ):
+                reading = _DETAIL
+            readings[column] = reading
             if reading.role in AMOUNTS:
                 taken.append(reading.role)
+    readings |= dict.fromkeys(_texts_among_scores(readings, settled), _DETAIL)
 
     # One of several timings is only a part of the latency.
     timings = [column for column in readings if kinds.is_duration(column)]
@@ -207,6 +211,28 @@ def _with_guesses(
             if role == "outcome" and column not in settled and has_verdicts(column):
                 readings[column] = _SCORE
     return {column: readings[column] for column in table.columns if column in readings}
+
+
+def _precedence(column: Column) -> tuple[bool, bool, str]:
+    """Sort the row's own fields before nested ones, and then by name and never by position."""
+    return "latency" not in column.key, "." in column.name, column.name
+
+
+def _has_namesake(column: Column, table: Table) -> bool:
+    """Whether another group has the same field, as `search.latency` and `rerank.latency` do."""
+    group, dot, leaf = column.name.rpartition(".")
+    others = (other.name for other in table.columns if other is not column)
+    return bool(group) and any(name.endswith(dot + leaf) for name in others)
+
+
+def _texts_among_scores(
+    readings: Mapping[Column, ColumnReading], settled: Collection[Column]
+) -> list[Column]:
+    """Return the guessed scores that are rather text, where a named score can do without them."""
+    scores = [column for column, role in roles_of(readings).items() if role == "score"]
+    if all(names.direction(column.header) == "unknown" for column in scores):
+        return []
+    return [c for c in scores if c not in settled and kinds.is_text_with_verdicts(c)]
 
 
 def has_verdicts(column: Column) -> bool:

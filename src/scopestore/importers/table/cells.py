@@ -77,6 +77,11 @@ def is_unknown(cell: str) -> bool:
     return cell.casefold() in UNKNOWN
 
 
+def is_explained_failure(cell: str) -> bool:
+    """Whether it is a verdict with its reason, as in `failed: index out of range`."""
+    return cell[:7].casefold().startswith(("failed:", "fail:"))
+
+
 def is_number(cell: str) -> bool:
     return bool(number(cell, ".") or number(cell, ","))
 

@@ -169,6 +169,7 @@ def _score_words(column: Column) -> tuple[dict[str, float], dict[str, str]]:
         return {}, {}
     known = cells.WORDS if numbers else cells.SCORE_WORDS
     scores = {value: known[word] for value, word in words.items() if word in known}
+    scores |= dict.fromkeys(filter(cells.is_explained_failure, words), 0.0)
     if numbers or cells.TRUTHS.keys() & words.values():
         return scores, {}
     statuses = cells.ERRORED | cells.SKIPPED

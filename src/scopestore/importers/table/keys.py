@@ -154,6 +154,8 @@ def _guessed(search: _Search) -> Keys | None:
     usable = [c for c in search.free if any(c.raw) and c.key not in names.IDENTITY]
     strong, weak, doubtful = _id_candidates(usable)
     likely = strong or weak
+    if likely:
+        unnamed.refuse_row_per_system(likely[0], search.free)
     others = [column for column in weak if column not in likely]
     if found := search.among(_each(likely), _each(others)) or search.in_two_parts(likely):
         return found
@@ -181,13 +183,23 @@ def _id_candidates(usable: list[Column]) -> tuple[list[Column], list[Column], li
     weak = [column for column in references if names.is_lasting_reference(column.header)]
     weak += _named(usable, names.WEAK_IDS)
     if not strong and not weak:
-        weak = list(filter(_could_name_cases, usable[:1]))
+        weak = _first_column_of_names(usable)
     named = [
         c for c in dict.fromkeys(strong + weak + references) if not kinds.is_new_in_each_run(c)
     ]
     doubtful = list(filter(kinds.may_be_new_in_each_run, named))
     lasting = set(named).difference(doubtful)
     return [c for c in strong if c in lasting], [c for c in weak if c in lasting], doubtful
+
+
+def _first_column_of_names(usable: list[Column]) -> list[Column]:
+    """Return the first column if it could name the cases; or the next, after a log's own stamps."""
+    first = next((c for c in usable if not kinds.is_stamp(c)), None)
+    if first is None or not _could_name_cases(first):
+        return []
+    if first is not usable[0] and len(first.values) < len(first.cells):
+        return []
+    return [first]
 
 
 def _could_name_cases(first: Column) -> bool:

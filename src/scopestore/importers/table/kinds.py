@@ -72,6 +72,8 @@ _ERROR_MESSAGE = re.compile(
 _RANDOM_UUID = re.compile(
     r"[0-9a-f]{8}-?[0-9a-f]{4}-?[1467][0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}", re.IGNORECASE
 )
+# A time with a fraction of a second is a reading of the clock, and no point of a time series.
+_CLOCK_READING = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d*[1-9]")
 _CALL_ID = _pattern(
     r"(.* )?(request|response|trace|span|run|completion|answer|output|generation) (uu)?id"
 )
@@ -101,9 +103,14 @@ def input_rank(column: Column) -> int | None:
 
 def is_new_in_each_run(column: Column) -> bool:
     """Whether a column is an output, a call's id or a timestamp, and so cannot name a case."""
+    return is_stamp(column) or (is_output(column) and not names.is_reference(column.header))
+
+
+def is_stamp(column: Column) -> bool:
+    """Whether a column is a call's id, or the time at which its row was written."""
     if names.is_reference(column.header):
         return _is_called(column, _CALL_ID)
-    return is_output(column) or _is_called(column, _TIMESTAMP)
+    return _is_called(column, _TIMESTAMP) or any(map(_CLOCK_READING.match, column.cells[:3]))
 
 
 def may_be_new_in_each_run(column: Column) -> bool:
@@ -156,6 +163,21 @@ def is_flag(column: Column) -> bool:
 
 def _is_yes_or_no(cell: str) -> bool:
     return cells.is_unknown(cell) or cells.rough_value(cell) in (0, 1)
+
+
+def is_text_with_verdicts(column: Column) -> bool:
+    """Whether a column is text of which only some cells are words such as `no` or `passed`.
+
+    It is so if it explains its failures or holds what was expected. Elsewhere a stray word may be
+    a slip in a score.
+    """
+    if names.direction(column.header) != "unknown":
+        return False
+    if any(map(cells.is_explained_failure, column.values)):
+        return True
+    if names.words(column.header)[0] not in ("expected", "gold", "reference", "target"):
+        return False
+    return any(cells.rough_value(v) is None and not cells.is_unknown(v) for v in column.values)
 
 
 def holds_timestamps(column: Column) -> bool:

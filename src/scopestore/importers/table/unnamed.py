@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scopestore.errors import NotComparable
+from scopestore.errors import InvalidInput, NotComparable, quoted
 from scopestore.importers import names
 from scopestore.importers.table import cells, kinds
 from scopestore.importers.table.table import Column, Table
@@ -47,6 +47,19 @@ def refuse_unequal_lengths(rows: int, other_rows: int) -> None:
             f"number with one of {other_rows:,}",
             hint="Give both a column called id, or name one with "
             f"{option('Options.columns', {'NAME': 'id'})}.",
+        )
+
+
+def refuse_row_per_system(id: Column, columns: Sequence[Column]) -> None:
+    """Raise if each row is one system and a score is no verdict, as in a table of their totals."""
+    if not names.is_system(id.header) or len(id.values) < len(id.cells):
+        return
+    scores = [c for c in columns if names.direction(c.header) != "unknown" and c.values]
+    if not all(map(kinds.is_flag, scores)):
+        raise InvalidInput(
+            f"each row seems to hold the totals of one {quoted(id.header)}, and no case's result",
+            hint="Name the file that has each case's result. If these rows are cases, add "
+            f"{option('Options.columns', {id.name: 'id'})}.",
         )
 
 
