@@ -430,3 +430,9 @@ def test_what_was_expected_is_text_though_it_is_often_no():
 def test_a_reading_of_the_clock_is_no_id(times, ids):
     write("r.csv", "date,tree,correct\n2030-01-01T{},ash,1\n2030-01-01T{},elm,0".format(*times))
     assert list(scores("r.csv")) == ids
+
+
+@pytest.mark.parametrize(("other", "cost"), [("judge", 2), ("rerank", None)])
+def test_a_judges_cost_is_not_the_systems(other, cost):
+    write_json("r.json", [row | {other: {"cost": 5}, "usage": {"cost": 2}} for row in ROWS])
+    assert {case.cost for case in load("r.json").content.runs[0].cases} == {cost}

@@ -189,9 +189,8 @@ def _with_guesses(
     readings = dict(settled)
     for column in sorted(table.columns, key=_precedence):
         if column not in settled and (reading := roles.guess(column, keys, of_tasks)):
-            if reading.role in taken or (
-                reading.role == "latency" and _has_namesake(column, table)
-            ):
+            is_amount = reading.role in AMOUNTS
+            if is_amount and (reading.role in taken or _is_one_part(column, table)):
                 reading = _DETAIL
             readings[column] = reading
             if reading.role in AMOUNTS:
@@ -218,11 +217,16 @@ def _precedence(column: Column) -> tuple[bool, bool, str]:
     return "latency" not in column.key, "." in column.name, column.name
 
 
-def _has_namesake(column: Column, table: Table) -> bool:
-    """Whether another group has the same field, as `search.latency` and `rerank.latency` do."""
+def _is_one_part(column: Column, table: Table) -> bool:
+    """Whether another group has its own such amount, as `search.cost` and `rerank.cost` do.
+
+    A judge's amount does not count, since it is no part of the system's.
+    """
     group, dot, leaf = column.name.rpartition(".")
-    others = (other.name for other in table.columns if other is not column)
-    return bool(group) and any(name.endswith(dot + leaf) for name in others)
+    if not group:
+        return False
+    namesakes = [other for other in table.columns if other.name.endswith(dot + leaf)]
+    return any(other.cells != column.cells and not kinds.is_graders(other) for other in namesakes)
 
 
 def _texts_among_scores(

@@ -215,6 +215,10 @@ def is_failure_flag(column: Column) -> bool:
     return _is_called(column, _FAILURE_FLAG)
 
 
+def is_graders(column: Column) -> bool:
+    return any(re.fullmatch(_GRADER, word) for word in names.words(column.header))
+
+
 def names_a_failure(column: Column) -> bool:
     return not _FAILURE_WORDS.isdisjoint(names.words(column.header))
 
