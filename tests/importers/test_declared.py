@@ -215,7 +215,7 @@ def test_deepeval_directions_follow_its_own_verdicts():
         "toxicity": "higher",
         "waffle_[geval]": "lower",
     }
-    assert list(scores("r.json")) == ["a", "a (2)", "b"]
+    assert list(scores("r.json")) == ["a", "a #2", "b"]
 
 
 def test_alpaca_eval_is_a_win_rate_with_draws_as_halves():
@@ -304,3 +304,18 @@ def test_an_mt_bench_win_must_hold_in_both_orders(run_cli):
     write("pair.jsonl", lines(*rows, rows[2] | {"model_1": "old"}))
     assert "'pair.jsonl#new/fixed'" in run_cli("show", "pair.jsonl", exit=4).output
     assert list(scores("pair.jsonl#new/fixed", "win_rate").values()) == [1, 1, 0, 0.5, 0.5, None]
+
+
+def test_a_stand_in_may_be_written_as_text():
+    write("scopestore.toml", ENTRY)
+    write("r.json", json.dumps(NIGHTLY).replace("-1", '"-1"'))
+    assert list(scores("r.json", "stars").values()) == [4, None, None, 2]
+
+
+def test_a_score_is_one_in_either_unicode_form_and_a_repeated_input_is_numbered():
+    rows = [
+        {"input": "Why?", "success": True, "metricsData": [{"name": name, "score": score}]}
+        for name, score in [("Clart\u00e9", 1), ("Clarte\u0301", 0)]
+    ]
+    write_json("r.json", {"testCases": rows})
+    assert scores("r.json", "clart\u00e9") == {"Why?": 1, "Why? #2": 0}

@@ -12,6 +12,7 @@ from scopestore.importers.imported import text_digest
 from scopestore.importers.shapes import paths
 from scopestore.importers.table.keys import MAX_REPEATS
 from scopestore.importers.table.splitting import MAX_SYSTEMS
+from scopestore.importers.table.unnamed import numbered_inputs
 from scopestore.importers.values import storable
 
 _LONGEST_ID = 80
@@ -74,7 +75,6 @@ def case_keys(entry: FormatEntry, rows: Sequence[PlacedRow]) -> list[tuple[str, 
 
 
 def _ids_from_inputs(path: str, rows: Sequence[PlacedRow]) -> list[str]:
-    seen: Counter[str] = Counter()
     ids = []
     for row in rows:
         text = " ".join(_texts(row, path)[0].split())
@@ -83,9 +83,8 @@ def _ids_from_inputs(path: str, rows: Sequence[PlacedRow]) -> list[str]:
         id = storable(text)
         if len(text) > _LONGEST_ID or id != text:
             id = f"{id[: _LONGEST_ID - 20]}… {text_digest(text)}"
-        seen[id] += 1
-        ids.append(id if seen[id] == 1 else f"{id} ({seen[id]})")
-    return ids
+        ids.append(id)
+    return numbered_inputs(ids, None)
 
 
 def _no_id(row: PlacedRow) -> InvalidInput:

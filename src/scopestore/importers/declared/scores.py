@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
+from unicodedata import normalize
 
 from scopestore.config import FormatEntry
 from scopestore.errors import InvalidInput, quoted
@@ -28,7 +29,7 @@ def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
             found[name] = paths.first(value, path)
             continue
         for match in paths.matches(value, path):
-            own = names.column_name(".".join(match.stars))
+            own = names.column_name(normalize("NFC", ".".join(match.stars)))
             label, number = own, 1
             while label in found:
                 number += 1
@@ -90,6 +91,8 @@ def _strict_score(entry: FormatEntry, value: Any, name: str, path: str) -> float
 
 
 def _is_missing(entry: FormatEntry, value: Any) -> bool:
+    if isinstance(value, str) and cells.is_number(value) and value not in entry.missing:
+        value = cells.rough_value(value)
     return not isinstance(value, bool) and value in entry.missing
 
 
