@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 from pathlib import Path
 
@@ -220,7 +221,7 @@ def test_weights_and_clusters():
         row
         | {"doc_id": f"d{n // 10}", "weight": 1 + n // 30, "reference": "r"}
         | {"output_a": "x", "output_b": "y"}
-        for n, row in enumerate(votes(0, 30) + [{"id": "last", "winner": "A"}])
+        for n, row in enumerate([*votes(0, 30), {"id": "last", "winner": "A"}])
     ]
     (metric,) = scopestore.compare(table(rows)).metrics
     assert (metric.challenger, metric.change) == (30 / 32, "better")
@@ -290,7 +291,7 @@ def test_the_review_page(store):
     sides = {"old": result.linked("baseline")[0], "new": result.linked("challenger")[0]}
     page = create_app(ReviewSession(store)).test_client().get("/compare", query_string=sides).text
     assert "small won 4 cases, lost 16" in page
-    assert "large says 7" in page
+    assert "large says 7" in re.sub("</?(del|ins)>", "", page)
 
 
 def test_with_no_preference_few_are_not_a_tie():
