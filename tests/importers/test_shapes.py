@@ -316,7 +316,7 @@ def test_folders_with_the_same_cases_are_not_one_run():
 @pytest.mark.parametrize(
     ("name", "better"),
     [
-        ("schema_ok", "higher"),
+        ("schema_ok", "unknown"),
         ("no_context.correct", "higher"),
         ("result.score", "higher"),
         ("risk.score", "unknown"),
@@ -436,3 +436,8 @@ def test_a_reading_of_the_clock_is_no_id(times, ids):
 def test_a_judges_cost_is_not_the_systems(other, cost):
     write_json("r.json", [row | {other: {"cost": 5}, "usage": {"cost": 2}} for row in ROWS])
     assert {case.cost for case in load("r.json").content.runs[0].cases} == {cost}
+
+
+def test_checks_decide_where_no_score_is_named():
+    rules = load(write("r.csv", "id,schema_ok,steps\na,1,3\nb,0,4")).content.runs[0].metrics
+    assert [rules[name].better for name in ("schema_ok", "steps")] == ["higher", "unknown"]

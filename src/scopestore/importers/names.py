@@ -179,11 +179,15 @@ def likely_direction(header: str) -> Direction:
     group, _, leaf = header.rpartition(".")
     if set(words(header)) & {*_LOWER, *_RATED_LOWER} - set(words(leaf)):
         return "unknown"  # Such as `jailbreak.success`.
-    if words(leaf)[-1] == "ok":
+    if is_check(leaf):
         return "higher"
     if key(leaf) == "score":  # It takes its meaning from its group, as in `risk.score`.
         return "higher" if words(group)[-1] in _VERDICT_GROUPS else "unknown"
     return direction(leaf)
+
+
+def is_check(header: str) -> bool:
+    return words(header)[-1] == "ok"
 
 
 def has_judging_word(header: str) -> bool:

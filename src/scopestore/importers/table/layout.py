@@ -54,7 +54,10 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     }
     unread = None
     if len(scores) > 1:
+        has_named_score = any(_direction(column) != "unknown" for column in scores.values())
         for name, column in scores.items():
+            if names.is_check(column.header) and has_named_score:
+                continue  # It would become primary too, and such a table's id would change.
             if name not in precedent.metrics and rules[name].better == "unknown":
                 rules[name] = Metric(better=names.likely_direction(column.header))
     elif scores:
