@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
+from unicodedata import normalize
 
 from scopestore.config import FormatEntry
 from scopestore.errors import InvalidInput, quoted
@@ -28,7 +29,7 @@ def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
             found[name] = paths.first(value, path)
             continue
         for match in paths.matches(value, path):
-            own = names.column_name(".".join(match.stars))
+            own = names.column_name(normalize("NFC", ".".join(match.stars)))
             label, number = own, 1
             while label in found:
                 number += 1
@@ -40,7 +41,7 @@ def named_values(value: Any, wanted: Mapping[str, str]) -> dict[str, Any]:
 def scores_in(entry: FormatEntry, row: Any, stand_ins: StandIns) -> dict[str, float | None]:
     """Return the scores that a row has, with None for one of the user's stand-ins.
 
-    One with several paths is the lowest of their values.
+    One with several paths is the lowest of their values, or else the entry's `disagreement`.
     """
     scores: dict[str, float | None] = {}
     for name, wanted in entry.scores.items():
@@ -53,7 +54,11 @@ def scores_in(entry: FormatEntry, row: Any, stand_ins: StandIns) -> dict[str, fl
             continue
         values = [_strict_score(entry, value, name, path) for path, value in given.items()]
         known = [value for value in values if value is not None]
-        if len(known) == len(values):
+        if len(known) < len(values):
+            continue
+        if entry.disagreement is not None and len(set(known)) > 1:
+            scores[name] = entry.disagreement
+        else:
             scores[name] = min(known)
     if isinstance(pattern := entry.scores.get("*"), str):
         for name, value in named_values(row, {"*": pattern}).items():
@@ -86,6 +91,8 @@ def _strict_score(entry: FormatEntry, value: Any, name: str, path: str) -> float
 
 
 def _is_missing(entry: FormatEntry, value: Any) -> bool:
+    if isinstance(value, str) and cells.is_number(value) and value not in entry.missing:
+        value = cells.rough_value(value)
     return not isinstance(value, bool) and value in entry.missing
 
 
