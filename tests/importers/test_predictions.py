@@ -136,6 +136,8 @@ def test_a_key_in_a_class_is_hidden():
         ("y_pred,p_0", "1,1,.1 0,0,.8", {}, "1", [0.9, 0.2]),
         ("y_pred,p_1", "1,1,.9 -1,-1,.2", {}, "1", [0.9, 0.2]),
         ("y_pred,P(cat)", "cat,cat,.9 dog,dog,.2", {}, "cat", [0.9, 0.2]),
+        ("y_pred,.pred_cat", "cat,cat,.9 dog,dog,.2", {}, "cat", [0.9, 0.2]),
+        ("y_pred,fraud_probability", "1,1,.9 0,0,.2", {}, "1", [0.9, 0.2]),
         ("y_pred,y_score", "1,1,2.5 0,0,-1", {}, "1", [2.5, -1]),
         ("prediction", "1,.9 0,.2", {}, "1", [0.9, 0.2]),
         ("y_prob", "1,.9 0,.2", {"positive": "0"}, "0", [0.1, 0.8]),
@@ -237,9 +239,35 @@ def test_a_table_with_a_score_is_judged_by_it(text, score):
 
 
 def test_a_score_beside_predictions_may_be_a_confidence():
-    text = table("y_true,y_pred,score", "1,1,.9 0,0,.2 1,0,.4 0,1,.7")
-    assert '"score": "probability"' in load(text).notes[0]
-    assert read(text, columns={"score": "probability"}).cases == read(BINARY).cases
+    assert read(BINARY.replace("probability", "score")).cases == read(BINARY).cases
+    graded = load(table("y_true,y_pred,score", "1,1,.9 0,0,.8 1,0,.4 0,1,.2"))
+    assert list(graded.content.metrics) == ["score"]
+    assert '"score": "probability"' in graded.notes[0]
+
+
+def test_the_advice_beside_a_score_has_the_predictions_judged():
+    text = table("y_true,y_pred,quality,probability", "1,1,5,.9 0,0,3,.2 1,0,4,.4")
+    assert "judged by 'quality'" in load(text).notes[0]
+    assert '"y_pred": "prediction"' in load(text).notes[0]
+    assert "auroc" in read(text, columns={"y_pred": "prediction"}).metrics
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (
+            "y_true,y_pred,x1,x2,loss",
+            lambda n: f"1,{n % 2},{n / 7},{n % 5},{1.5 - n % 2}",
+        ),
+        ("label,score", lambda n: f"{n % 2},{n % 7 / 10}"),
+        ("label,score", lambda n: f"{int(n > 19)},{n / 40}"),
+        ("prediction,correct", lambda n: f"{n % 2},{int(n % 2 or n == 4)}"),
+        ("prediction,zest", lambda n: f"{100 + n},{n / 40}"),
+    ],
+)
+def test_a_real_score_is_not_taken_for_a_part_of_the_predictions(header, row):
+    run = read(table(header, " ".join(map(row, range(40)))))
+    assert (run.predictions, list(run.metrics)) == (None, [header.split(",")[-1]])
 
 
 def test_a_metric_is_added_beside_a_score():
@@ -264,7 +292,7 @@ def test_a_challenger_is_read_as_its_baseline():
     assert renamed.metrics == read(PETS).metrics
     assert read(SPEECH, like=SPEECH) == read(SPEECH)
     ham = table("y_true,y_pred,proba", "ham,ham,.9 spam,spam,.2")
-    spam = read(table("y_true,y_pred,proba", "ham,ham,.1 spam,spam,.8"), like=ham)
+    spam = read(table("y_true,y_pred,prob_spam", "ham,ham,.1 spam,spam,.8"), like=ham)
     assert spam.cases.column("probability") == [0.9, 0.2]
 
 
@@ -448,11 +476,19 @@ def test_a_flag_of_wrong_predictions_is_no_failure():
         (table("y_true,y_pred", "1,1.2 2,2 3,2.7 0,0.4"), 'task="numbers"'),
         (table("y_true,zest", "1,1 2,2"), '"OTHER": "prediction"'),
         (table("y_true,y_pred,probability", "1,1,2 0,0,-1"), "log_loss needs probabilities"),
+        (table("y_true,y_pred,probability", "1,1,.1 0,0,.8"), "call the column 'prob_0'"),
     ],
 )
 def test_a_challenger_that_cannot_be_read_as_its_baseline(text, advice):
     with pytest.raises(InvalidInput, match=advice):
         read(text, like=BINARY)
+
+
+def test_a_challengers_probability_is_of_the_baselines_class():
+    of_zero = table("y_true,y_pred,proba", "1,1,.1 0,0,.8")
+    assert read(of_zero, like=of_zero).cases.column("probability") == [0.9, 0.2]
+    assert read(UNCLEAR, like=of_zero).cases.column("probability") == [0.9, 0.8, 0.1, 0.2]
+    assert read(BINARY, like=BINARY, positive="0").cases[0].probability == 0.1
 
 
 def test_an_option_may_name_a_ratio_of_the_policy(run_cli):

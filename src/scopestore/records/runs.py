@@ -126,6 +126,8 @@ class ColumnReading(Part):
     assumed: bool | None = None  # Higher is taken to be better only since this is the one score.
     missing: list[str] | None = None  # The values that were read as unknown.
     cluster: bool | None = None  # A column of the id that names the clusters too.
+    # Whose probability the column held, if not the positive class's.
+    turned_from: Literal["negative", "predicted"] | None = None
 
 
 @attrs.frozen(kw_only=True)

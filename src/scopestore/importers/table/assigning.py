@@ -116,7 +116,11 @@ def _with_predictions(given: _Given, columns: PredictedColumns) -> Assignment | 
     unused += choosing.marks_of_misses(guessed, predicted)
     readings = found.readings | dict.fromkeys(features + unused, _DETAIL)
     for column, role in predicted.roles.items():
-        readings[original[column]] = ColumnReading(role=role, missing=missing[original[column]])
+        readings[original[column]] = ColumnReading(
+            role=role,
+            missing=missing[original[column]],
+            turned_from=predicted.turned_from if role == "probability" else None,
+        )
     return attrs.evolve(found, readings=readings, predicted=predicted, features=features)
 
 

@@ -76,7 +76,7 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     if predicted:
         predicted = with_metrics(predicted, scores, options, precedent)
         rules = _as_primary(rules, precedent) | dict(predicted.metrics)
-        notes += predicted.notes
+        notes += [*predicted.notes, *choosing.doubtful_features(found.features)]
     else:
         notes += choosing.unjudged_predictions(table, roles_of(readings), roles_of(chosen))
     metrics = options.applied_to(rules, {*rules, *precedent.metrics})

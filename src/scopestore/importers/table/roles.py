@@ -75,6 +75,8 @@ def is_named_score(column: Column) -> bool:
     if not share and column.key not in (*names.CERTAIN_SCORES, *names.LIKELY_SCORES):
         return False
     has_verdicts = any(cell.casefold() in cells.VERDICTS for cell in column.cells[:_SAMPLE])
+    if (share or 0) < 0.5 and column.key not in names.LIKELY_SCORES:
+        has_verdicts = False  # They are a few of a category's words.
     is_score = _is_score_by_name(column, share) or (
         has_verdicts and not names.is_text(column.header)
     )

@@ -11,7 +11,9 @@ from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
 from scopestore.records.runs import ColumnReading
 
-_WEIGHTS = ("sampleweight", "sampleweights", "samplingweight", "caseweight", "weight")
+_OF_A_CASE = ("sample", "sampling", "case", "instance", "example", "row", "survey", "importance")
+_BARE_WEIGHTS = ("weight", "weights")  # These may be a model's input too.
+_WEIGHTS = (*(thing + word for thing in _OF_A_CASE for word in _BARE_WEIGHTS), *_BARE_WEIGHTS)
 _CLUSTERS = ("clusterid", "cluster")
 _FEW_CLUSTERS = 10
 
@@ -41,7 +43,7 @@ def cluster_column(readings: Mapping[Column, ColumnReading]) -> Column | None:
 
 
 def _refuse_doubtful_weight(weight: Column, features: list[Column]) -> None:
-    if weight.key == "weight" and features:
+    if weight.key in _BARE_WEIGHTS and features:
         raise InvalidInput(
             f"{quoted(weight.header)} may be how much each case counts, or an input like "
             f"{quoted(features[0].header)}",
@@ -95,7 +97,7 @@ def doubts(
     """Warn where a column that was taken by its name alone may mean something else."""
     for column in guessed:
         role = readings[column].role
-        if role == "weight" and column.key == "weight" and of_predictions:
+        if role == "weight" and column.key in _BARE_WEIGHTS and of_predictions:
             yield (
                 f"Each case counts by its {quoted(column.header)}. If that is an input of the "
                 f"model, add {option('Options.columns', {column.name: 'detail'})}."

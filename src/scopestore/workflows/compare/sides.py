@@ -18,6 +18,7 @@ from scopestore.io import files
 from scopestore.option_names import option
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
+from scopestore.workflows.loading.added_metrics import refuse_other_reading
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 
@@ -56,8 +57,9 @@ def load_challenger(
 
 
 def refuse_unpairable(old: RunSet, new: RunSet, options: Options) -> None:
-    """Refuse sides whose stand-ins were not read alike, or whose ids cannot pair their cases."""
+    """Refuse sides that were not read alike, or whose ids cannot pair their cases."""
     refuse_kept_stand_ins([*old.runs, *new.runs], options)
+    refuse_other_reading(old, options)
     rows, other_rows = numbered_rows(old.runs[0]), numbered_rows(new.runs[0])
     if rows and other_rows:
         refuse_unequal_lengths(rows, other_rows)

@@ -7,6 +7,7 @@ from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table import cells, kinds, roles
+from scopestore.importers.table.predicted import false_scores
 from scopestore.importers.table.predicted.columns import (
     ROLES,
     PredictedColumns,
@@ -17,6 +18,7 @@ from scopestore.importers.table.predicted.declaring import is_figure_name
 from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.table.table import Column, Table
 from scopestore.importers.table.unread import unread_score
+from scopestore.measures.figures import listed
 from scopestore.option_names import option
 
 Roles = Mapping[Column, str]
@@ -44,6 +46,8 @@ def candidates(
     is_redone = set(chosen.values()) & set(ROLES)
     free = [c for c in table.columns if c not in chosen and (is_redone or c not in aside)]
     found = find_columns(free, given)
+    if found and not precedent.metrics:
+        found = false_scores.with_score_as_probability(found, free)
     if asked:
         # A challenger may have only its own scores, or nothing but errors.
         can_do_without = {"score", "error", "outcome"} & set(inherited.values())
@@ -51,17 +55,18 @@ def candidates(
         if found is None and not (precedent.predictions and (can_do_without or has_errors)):
             raise _no_predictions(table, options)
         return found
-    others = [column for column in free if found is None or column not in found.all]
-    half = None if found else lone_half(free)
-    if not (found or half) or any(map(roles.is_named_score, others)):
-        return None
-    if half:
+    if found:
+        others = [column for column in free if column not in found.all]
+        return None if false_scores.true_scores(found, others) else found
+    false_scores.refuse_half_of_a_pair(free)
+    half = lone_half(free)
+    if half and all(map(false_scores.is_residual, filter(roles.is_named_score, free))):
         raise InvalidInput(
             f"the table has {quoted(half[0].header)}, and no column is known as the {half[1]}",
             hint=f"Name it with {option('Options.columns', {'NAME': half[1]})}, or name a score "
             f"with {option('Options.columns', {'NAME': 'score'})}.",
         )
-    return found
+    return None
 
 
 def _no_predictions(table: Table, options: Options) -> InvalidInput:
@@ -99,18 +104,14 @@ def never_ids(table: Table, columns: PredictedColumns) -> list[Column]:
 def own_scores(columns: PredictedColumns, guessed: Roles) -> list[Column]:
     """Return the guessed scores that are no inputs. Beside text, a number is never an input."""
     scores = [column for column, role in guessed.items() if role == "score"]
-    if _is_written(columns):
+    if columns.is_written:
         return [column for column in scores if not names.is_count(column.header)]
-    return list(filter(roles.is_named_score, scores))
+    return [column for column in false_scores.true_scores(columns, guessed) if column in scores]
 
 
 def has_unread_score(columns: PredictedColumns, guessed: Roles) -> bool:
     texts = [column for column, role in guessed.items() if role in ("detail", "slice")]
-    return _is_written(columns) and unread_score(texts) is not None
-
-
-def _is_written(columns: PredictedColumns) -> bool:
-    return columns.is_output or columns.has_prose
+    return columns.is_written and unread_score(texts) is not None
 
 
 def features_among(guessed: Roles, scores: Collection[Column]) -> list[Column]:
@@ -118,6 +119,17 @@ def features_among(guessed: Roles, scores: Collection[Column]) -> list[Column]:
     numbers = [c for c, role in guessed.items() if role == "score" and c not in scores]
     words = [c for c, role in guessed.items() if role == "slice" and c.key not in names.SLICES]
     return numbers + words if len(words) > _MOST_UNNAMED_SLICES else numbers
+
+
+def doubtful_features(features: Collection[Column]) -> Iterator[str]:
+    """Warn where columns that are named like scores were taken for the model's inputs."""
+    named = [c for c in features if roles.is_named_score(c) and not false_scores.is_residual(c)]
+    if named:
+        yield (
+            f"Taken for inputs of the model, and not judged: "
+            f"{listed([quoted(column.header) for column in named], 3)}. For a score, add "
+            f"{option('Options.columns', {named[0].name: 'score'})}."
+        )
 
 
 def marks_of_misses(guessed: Roles, predicted: Predicted) -> list[Column]:
@@ -138,17 +150,20 @@ def unjudged_predictions(table: Table, read_as: Roles, chosen: Roles) -> Iterato
     if not scores or any(column in chosen for column in scores):
         return
     columns = find_columns([c for c in table.columns if c not in chosen], {})
-    if columns is None or _is_written(columns) or any(map(kinds.is_flag, scores)):
+    if columns is None or columns.is_written or any(map(kinds.is_flag, scores)):
         return
     is_classes = len(columns.label.values) <= len(table.places) / 2
     if not is_classes and not all(map(cells.is_figure, columns.label.values[:20])):
         return
     if columns.prediction:
-        score = next((column for column in scores if column.key == "score"), scores[0])
-        role = "probability" if score.key == "score" else "detail"
+        named = list(filter(roles.is_named_score, scores)) or scores
+        score = next((column for column in named if column.key == "score"), named[0])
+        if score.key == "score":
+            advice, columns_to_name = "If that is a confidence", {score.name: "probability"}
+        else:
+            advice, columns_to_name = "To judge that too", {columns.prediction.name: "prediction"}
         yield (
             f"The table is judged by {quoted(score.header)}, and not by whether "
-            f"{quoted(columns.prediction.header)} matches {quoted(columns.label.header)}. If that "
-            f"is {'a confidence' if role == 'probability' else 'an input'}, add "
-            f"{option('Options.columns', {score.name: role})}."
+            f"{quoted(columns.prediction.header)} matches {quoted(columns.label.header)}. "
+            f"{advice}, add {option('Options.columns', columns_to_name)}."
         )

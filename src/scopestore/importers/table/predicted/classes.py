@@ -56,6 +56,13 @@ class ClassNames:
         raise InvalidInput(f"there is no class {quoted(given)}", hint=suggestion(given, known))
 
 
+def class_among(given: str, classes: Iterable[str]) -> str:
+    """Return the class that an option names, however it is spelt there."""
+    known = ClassNames()
+    known.add(classes)
+    return known.named(given)
+
+
 @attrs.frozen
 class ClassColumns:
     labels: list[str | None]

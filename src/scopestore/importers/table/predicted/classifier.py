@@ -5,6 +5,7 @@ from collections.abc import Collection
 import attrs
 
 from scopestore.errors import InvalidInput, quoted
+from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.table.figures import FigureReader
@@ -14,6 +15,7 @@ from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.table.predicted.probabilities import Probabilities, Subject
 from scopestore.importers.table.predicted.task import holds_probabilities
 from scopestore.importers.table.table import Column, Table
+from scopestore.measures.figures import counted
 from scopestore.option_names import option
 from scopestore.records.runs import Predictions
 
@@ -61,7 +63,11 @@ def read_classifier(
     figures = reader.floats(column) or reader.score(column, percent_before=False).values
     values = Probabilities(column, figures)
     if subject is None and prediction:
-        subject = values.subject(found.predictions, pair, is_chosen=column in chosen)
+        earlier = _earlier_subject(column, pair, precedent)
+        otherwise = earlier or ("positive" if column in chosen else None)
+        subject = values.subject(found.predictions, pair, otherwise)
+        if {subject, earlier} == {"positive", "negative"}:
+            raise _turned_around(column, pair if earlier == "positive" else (pair[1], pair[0]))
     elif subject is None:
         subject = _assumed_subject(values, label, pair, positive, is_chosen=column in chosen)
     if positive is None and subject == "negative":  # Then the column says which class to detect.
@@ -85,6 +91,25 @@ def _named_subject(columns: PredictedColumns, pair: Pair) -> tuple[Column, Subje
             if classes.is_written_as(name, written):
                 return column, subject
     return None
+
+
+def _earlier_subject(column: Column, pair: Pair, precedent: Precedent) -> Subject | None:
+    """Return whose probability a column of this name held in the baseline."""
+    name = names.matching(column.name, precedent.columns)
+    if name is None or precedent.predictions is None or precedent.predictions.positive != pair[1]:
+        return None
+    reading = precedent.columns[name]
+    return (reading.turned_from or "positive") if reading.role == "probability" else None
+
+
+def _turned_around(column: Column, pair: Pair) -> InvalidInput:
+    """Turning it back in silence would pass a model whose output is upside down."""
+    return InvalidInput(
+        f"{quoted(column.header)} was the probability of {quoted(pair[1])} in the baseline, and "
+        f"here it is high where {quoted(pair[0])} is predicted",
+        hint="Check which column of the model's output was written. If that is meant, call the "
+        f"column {quoted(f'prob_{pair[0]}')}.",
+    )
 
 
 def _assumed_subject(
@@ -132,6 +157,8 @@ def _with_probabilities(
         notes.append(
             f"{header} was taken to be of {whose}, and was turned into that of {quoted(pair[1])}."
         )
+    if unknown := len(values.values) - len(values.known):
+        notes.append(f"{header} is unknown in {counted(unknown, 'row')}, which auroc leaves out.")
     if not values.are_fractions:
         notes.append(f"{header} is not within 0 and 1, so it only ranks the cases, for auroc.")
     elif not predictions:
@@ -147,4 +174,5 @@ def _with_probabilities(
         fields={**plain.fields, "prediction": predictions, "probability": probabilities},
         usual=[*usual, "log_loss"] if values.are_fractions else usual,
         notes=notes,
+        turned_from=None if subject == "positive" else subject,
     )

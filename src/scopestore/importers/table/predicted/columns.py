@@ -16,6 +16,7 @@ ROLES = ("label", "prediction", "probability")
 
 _SAMPLE = 200
 _MOST_WORDS_IN_A_CLASS = 4
+_MOST_CLASSES = 100
 
 _THING = r"(labels?|class|category|value|y|target|answer|text|output|response|intent)"
 _TRUE = r"(true|actual|gold|golden|groundtruth|gt|expected|reference|target|observed)"
@@ -25,12 +26,12 @@ _CHANCE = r"(prob|proba|probs|probability|probabilities)"
 _LABELS = (
     rf"y(true|test|actual|obs)|groundtruths?|gold|truth|true|gt|(?!actual(output|response|answer))"
     rf"{_TRUE}{_THING}|{_THING}(true|gold)|correctanswer",
-    r"labels?|targets?|expected|references?|ref|observed",
+    r"labels?|targets?|expected|references?|ref|observed|obs",
     r"actuals?",
     r"class|y|answer",
 )
 _PREDICTIONS = (
-    rf"y(preds?|hat|predicted)|(model)?predictions?|preds?|predicted|{_PREDICTED}{_THING}"
+    rf"y(preds?|hat|predicted)|(model)?predictions?|preds?|predict(ed)?|{_PREDICTED}{_THING}"
     rf"|{_THING}{_PREDICTED}|hypothesis|hyp|forecast",
     r"(model|actual|generated)?(output|response|completion|generation)s?"
     r"|(model|actual|generated)(answer|text)",
@@ -41,7 +42,9 @@ _PROBABILITIES = (
     rf"|logits?|(pos|positive){_CHANCE}|{_CHANCE}(pos|positive)",
     rf"{_PREDICTED}?(confidence|conf)(score)?",
 )
+_OF_THE_TARGET = rf".+(?<!log){_CHANCE}"  # Such as `fraud_probability`.
 _OF_A_CLASS = (
+    re.compile(r"pred (?!prob|p\d|p )(?P<name>.+)"),  # As tidymodels writes them.
     re.compile(rf"(?:y |pred |predicted )?(?:{_CHANCE}|p) ?(?:of )?(?:class ?)?(?P<name>.+)"),
     re.compile(rf"(?:class ?)?(?P<name>.+) {_CHANCE}"),
 )
@@ -76,6 +79,10 @@ class PredictedColumns:
         sample = self.label.values[:_SAMPLE]
         return 2 * sum(len(cell.split()) > _MOST_WORDS_IN_A_CLASS for cell in sample) > len(sample)
 
+    @property
+    def is_written(self) -> bool:
+        return self.is_output or self.has_prose
+
     def replaced(self, change: Callable[[Column], Column]) -> Self:
         return attrs.evolve(
             self,
@@ -99,6 +106,8 @@ def find_columns(free: Sequence[Column], given: Mapping[Column, str]) -> Predict
     found = {role: [c for c in given if given[c] == role] for role in ROLES}
     free = sorted((column for column in free if column not in given), key=lambda c: c.name)
     found["prediction"] = found["prediction"] or _best(free, _PREDICTIONS[:2])
+    if not (found["prediction"] or _best(free, _PREDICTIONS[2:])):
+        found["prediction"] = _predicted_label(free, found["label"])
     free = [column for column in free if column not in found["prediction"]]
     found["label"] = found["label"] or _best([c for c in free if c.values], _LABELS)
     free = [column for column in free if column not in found["label"]]
@@ -111,7 +120,9 @@ def find_columns(free: Sequence[Column], given: Mapping[Column, str]) -> Predict
     label, prediction = found["label"][0], next(iter(found["prediction"]), None)
     numeric = [c for c in free if c not in (label, prediction) and _holds_numbers(c)]
     # With no prediction, there is nothing for a confidence to be in.
-    patterns = _PROBABILITIES if prediction else _PROBABILITIES[:1]
+    patterns: Sequence[str] = _PROBABILITIES if prediction else _PROBABILITIES[:1]
+    if prediction and len(label.values) == 2:
+        patterns = (*patterns, _OF_THE_TARGET)
     of_classes = _of_classes(found["probability"] or numeric, label)
     if of_classes:
         found["probability"] = []
@@ -136,6 +147,21 @@ def lone_half(columns: Sequence[Column]) -> tuple[Column, str] | None:
         if column.key in ("ypred", "yhat"):
             return column, "label"
     return None
+
+
+def named_as_predictions(columns: Sequence[Column]) -> list[Column]:
+    return _best(columns, _PREDICTIONS[:1])
+
+
+def _predicted_label(free: Sequence[Column], given_labels: Sequence[Column]) -> list[Column]:
+    """Return a column `label` that stands beside the true classes, as a pipeline's output does."""
+    own = next((column for column in free if column.key == "label"), None)
+    truths = given_labels or _best([column for column in free if column is not own], _LABELS[:2])
+    if own is None or len(truths) != 1 or len(truths[0].values) > _MOST_CLASSES:
+        return []
+    has_its_classes = 2 * len(set(own.values) & set(truths[0].values)) > len(own.values)
+    is_copy = own.cells == truths[0].cells and "label" not in truths[0].key
+    return [own] if has_its_classes and not is_copy else []
 
 
 def _best(columns: Sequence[Column], patterns: Sequence[str]) -> list[Column]:
@@ -170,8 +196,7 @@ def _of_classes(columns: Sequence[Column], label: Column) -> dict[Column, str]:
     found = {}
     for column in columns:
         words = " ".join(names.words(column.header))
-        match = _OF_A_CLASS[0].fullmatch(words) or _OF_A_CLASS[1].fullmatch(words)
-        if match:
+        if match := next(filter(None, (pattern.fullmatch(words) for pattern in _OF_A_CLASS)), None):
             found[column] = names.key(match["name"])
     if not found:
         return {}

@@ -8,7 +8,7 @@ import attrs
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.importers.imported import Precedent, judged_as, text_digest
 from scopestore.importers.options import Options
-from scopestore.importers.table.predicted.classes import ClassNames
+from scopestore.importers.table.predicted.classes import class_among
 from scopestore.importers.table.predicted.fields import Predicted
 from scopestore.importers.text_parts import TEXT_FORMULAS, text_parts
 from scopestore.measures.formulas.names import (
@@ -89,9 +89,8 @@ def _metric(predicted: Predicted, name: str) -> Metric:
         )
     if ":" not in name:
         return metric
-    known = ClassNames()
-    known.add(filter(None, {*predicted.fields["label"], *predicted.fields["prediction"]}))
-    return attrs.evolve(metric, of=[known.named(name.partition(":")[2])])
+    classes = filter(None, {*predicted.fields["label"], *predicted.fields["prediction"]})
+    return attrs.evolve(metric, of=[class_among(name.partition(":")[2], classes)])
 
 
 def _with_text_figures(predicted: Predicted, wanted: Collection[str]) -> Predicted:

@@ -1,7 +1,7 @@
 """What a table's predictions give the run and its cases."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -18,5 +18,6 @@ class Predicted:
     fields: Mapping[str, Sequence[Any]]
     usual: Sequence[str]
     notes: Sequence[str] = ()
+    turned_from: Literal["negative", "predicted"] | None = None  # As in `ColumnReading`.
     scores: Mapping[str, Sequence[float | None]] = attrs.field(factory=dict)
     metrics: Mapping[str, Metric] = attrs.field(factory=dict)

@@ -32,12 +32,12 @@ class Probabilities:
         return min(known, default=0) >= 0 and max(known, default=0) <= 1
 
     def subject(
-        self, predictions: Sequence[str | None], pair: tuple[str, str], *, is_chosen: bool
+        self, predictions: Sequence[str | None], pair: tuple[str, str], otherwise: Subject | None
     ) -> Subject:
         """Return which class the values are of, as the predictions show it.
 
-        `pair` is the negative class and the positive one. `is_chosen` says that the user gave the
-        column its role, so that it is the positive class's where the predictions show nothing.
+        `pair` is the negative class and the positive one. `otherwise` is the answer where the
+        predictions show nothing; with none, that is refused.
         """
         rows = list(zip(self.values, predictions, strict=True))
         low, high = (
@@ -48,7 +48,7 @@ class Probabilities:
         if not low or not high:
             is_opposite = (low and low[0] > middle) or (high and high[-1] < middle)
             return "negative" if is_opposite else "positive"
-        order = _share_above(high, low)
+        order = share_above(high, low)
         is_parted = order in (0, 1) and min(len(low), len(high)) >= _ENOUGH_ROWS
         is_over_half = self.are_fractions and min(low[0], high[0]) >= 0.5
         if is_over_half and ("conf" in self.column.key or not is_parted):
@@ -59,8 +59,8 @@ class Probabilities:
             return "negative"
         if "conf" in self.column.key:
             return "predicted"
-        if is_chosen:
-            return "positive"
+        if otherwise:
+            return otherwise
         name = self.column.name
         raise InvalidInput(
             f"{quoted(self.column.header)} does not follow the predictions, so it is unclear which "
@@ -85,7 +85,7 @@ class Probabilities:
         return [{pair[0]: opposite, pair[1]: own}.get(got or "") for own, opposite, got in rows]
 
 
-def _share_above(first: Sequence[float], second: Sequence[float]) -> float:
+def share_above(first: Sequence[float], second: Sequence[float]) -> float:
     """Return how often one of `first` is above one of `second`, which is sorted. Ties are half."""
     twice = sum(bisect_left(second, value) + bisect_right(second, value) for value in first)
     return twice / (2 * len(first) * len(second))
