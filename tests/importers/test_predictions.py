@@ -106,12 +106,19 @@ def test_the_usual_names(header):
         ("1, 0,NA 1,nan 0,0", "1 0 1 0", "? ? ? 0"),
         (",1 NA,0 1,1 0,0", "? ? 1 0", "? ? 1 0"),
         ("1,0 1,0", "1 1", "0 0"),
+        ("\xe9,b e\u0301,\xe9 b,b \xe9,b", "\xe9 \xe9 b \xe9", "b \xe9 b b"),
     ],
 )
 def test_spellings_of_a_class(rows, labels, predictions):
     cases = read(table("y_true,y_pred", rows)).cases
     assert [case.label or "?" for case in cases] == labels.split()
     assert [case.prediction or "?" for case in cases] == predictions.split()
+
+
+@pytest.mark.parametrize("twin", ["Positive", "positive.", "postive"])
+def test_labels_that_may_be_one_class_get_a_warning(twin):
+    rows = f"positive,positive {twin},positive other,other other,other"
+    assert "spell them alike" in load(table("y_true,y_pred", rows)).notes[0]
 
 
 def test_a_key_in_a_class_is_hidden():
@@ -402,6 +409,7 @@ KILOGRAMS = table("height,weight,y_true,y_pred", "170,70,1,1 180,82,0,1")
         (table("label,target,pred", "1,0,1 0,1,1"), "", "--column label=label", None),
         (table("y_true,a,b", "1,1,0 0,1,1"), "", "NAME=prediction", "--column a=prediction"),
         (table("y_pred,a", "1,1 0,1"), "", "--column NAME=label", "--column a=label"),
+        (table("wanted,output", "a,a b,a"), "", "--column NAME=label", "--column wanted=label"),
         (KILOGRAMS, "", "--column weight=weight", None),
         (KILOGRAMS, "", "--column weight=detail", None),
         (table("f1,weight", "1,1 0,"), "", "line 3", "--column weight=detail"),

@@ -91,6 +91,20 @@ def test_each_tasks_figure_is_the_tools_own_and_is_tested(metric):
     assert not scopestore.compare("new", "old").passed
 
 
+@pytest.mark.parametrize("metric", ["mcc", "bleu", "word_perplexity"])
+def test_a_figure_is_gated_followed_and_recomputed(metric, store):
+    good, poor, name = output("good", metric, 0.95), output("poor", metric, 0.5), f"t/{metric}"
+    scopestore.import_results("good", store=store, baseline="main")
+    result = scopestore.compare("main", "poor", store=store)
+    assert result.blocking
+    assert [m.challenger for m in result.metrics if m.name == name] == pytest.approx([poor["t"]])
+    rules = {"require": [{"metric": name, "not_worse": "noise"}]}
+    assert scopestore.gate(rules, "main", "poor", store=store).candidates[0].result == "rejected"
+    (point,) = scopestore.score_history("main", name, store=store)
+    assert point.value == pytest.approx(good["t"])
+    assert scopestore.audit(store=store, recompute=True).ok
+
+
 def test_an_aggregation_of_the_tasks_own_stays_untested():
     for folder in ("old", "new"):
         output(folder, "f1", 0.6, aggregation="def macro_f1(items): ...")

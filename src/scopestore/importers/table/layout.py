@@ -8,7 +8,7 @@ from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import weights
+from scopestore.importers.table import kinds, weights
 from scopestore.importers.table.assigning import assign_roles, has_verdicts, roles_of
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.predicted import choosing
@@ -106,6 +106,9 @@ def _no_score(
     else:
         naming = option("Options.columns", {"NAME": "score"})
         hint = f"A score is a number, true/false or pass/fail. Name it with {naming}."
+        if any(map(kinds.is_output, readings)):
+            as_label = option("Options.columns", {"NAME": "label"})
+            hint += f" Or name a column of right answers with {as_label}."
     return InvalidInput("no column holds a score", hint=hint)
 
 

@@ -1,7 +1,8 @@
 """Labels and predictions as classes: one spelling for each, and which one is positive."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import attrs
 
@@ -11,7 +12,7 @@ from scopestore.importers.secrets import hide_keys_in_column
 from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column
 from scopestore.measures.figures import listed
-from scopestore.measures.spellings import folded
+from scopestore.measures.spellings import folded, near_twins
 from scopestore.option_names import option
 
 _WHOLE = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2}|\.0+)?")
@@ -94,7 +95,7 @@ def _spelt(column: Column, known: ClassNames, blanks: Collection[str]) -> list[s
 def _plain(cell: str) -> str:
     if whole := _WHOLE.fullmatch(cell):
         return whole[1]
-    return cell.casefold() if cell.casefold() in _BITS else cell
+    return cell.casefold() if cell.casefold() in _BITS else unicodedata.normalize("NFC", cell)
 
 
 def _alike(name: str) -> str:
@@ -156,15 +157,22 @@ def _is_renumbered(labels: set[str], predicted: set[str]) -> bool:
 
 def class_notes(label: Column, found: ClassColumns) -> Iterator[str]:
     labels = set(filter(None, found.labels))
-    for spellings in found.names.spellings.values():
-        if len(twins := [name for name in spellings if name in labels]) > 1:
-            yield (
-                f"{quoted(label.header)} has both {quoted(twins[0])} and {quoted(twins[1])}, which "
-                "are two classes. If they are one, spell them alike."
-            )
-            break
+    if twins := _twins(sorted(labels)):
+        yield (
+            f"{quoted(label.header)} has both {quoted(twins[0])} and {quoted(twins[1])}, which "
+            "are two classes. If they are one, spell them alike."
+        )
     if len(labels) > 1 and (others := set(filter(None, found.predictions)) - labels):
         yield f"No case has the label {_some(others)}, so each such prediction is wrong."
+
+
+def _twins(classes: Sequence[str]) -> tuple[str, str] | None:
+    """Return two classes that may be meant as one, such as `Cat` and `cat.`."""
+    first: dict[str, str] = {}
+    for name in classes:
+        if (twin := first.setdefault(_alike(name).rstrip("."), name)) != name:
+            return twin, name
+    return near_twins(classes)
 
 
 def _some(classes: Collection[str]) -> str:

@@ -28,7 +28,7 @@ Values = Sequence[float | None]
 
 
 @attrs.frozen
-class _Row:
+class _ScoredPrediction:
     label: str
     prediction: str
     score: float
@@ -97,7 +97,7 @@ def with_score_as_probability(found: PredictedColumns, free: Sequence[Column]) -
         return found
     read = read_classes(found.label, found.prediction, ())
     rows = [
-        _Row(label, prediction, value)
+        _ScoredPrediction(label, prediction, value)
         for label, prediction, value in zip(
             _sample(read.labels), _sample(read.predictions), _values(score), strict=True
         )
@@ -110,7 +110,7 @@ def with_score_as_probability(found: PredictedColumns, free: Sequence[Column]) -
     return found
 
 
-def _parts_the_predictions(rows: Sequence[_Row]) -> bool:
+def _parts_the_predictions(rows: Sequence[_ScoredPrediction]) -> bool:
     """Whether one threshold gives the predictions, and so scores some right ones poorly."""
     by_class: dict[str, list[float]] = {}
     for row in rows:
@@ -122,7 +122,7 @@ def _parts_the_predictions(rows: Sequence[_Row]) -> bool:
     return max(low) <= min(high) and min(row.score for row in right) < 0.5
 
 
-def _may_be_confidence(rows: Sequence[_Row]) -> bool:
+def _may_be_confidence(rows: Sequence[_ScoredPrediction]) -> bool:
     """Whether a wrong prediction beats a right one, and none is under the least top probability."""
     right = [row.score for row in rows if row.label == row.prediction]
     wrong = [row.score for row in rows if row.label != row.prediction]
