@@ -8,7 +8,7 @@ from scopestore.errors import InvalidInput, quoted
 from scopestore.importers import names
 from scopestore.importers.imported import Precedent
 from scopestore.importers.options import Options
-from scopestore.importers.table import weights
+from scopestore.importers.table import kinds, weights
 from scopestore.importers.table.assigning import assign_roles, has_verdicts, roles_of
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.predicted import choosing
@@ -79,7 +79,7 @@ def lay_out(table: Table, options: Options, precedent: Precedent) -> Layout:
     if predicted:
         predicted = with_metrics(predicted, scores, options, precedent)
         rules = _as_primary(rules, precedent) | dict(predicted.metrics)
-        notes += predicted.notes
+        notes += [*predicted.notes, *choosing.doubtful_features(found.features)]
     else:
         notes += choosing.unjudged_predictions(table, roles_of(readings), roles_of(chosen))
     metrics = options.applied_to(rules, {*rules, *precedent.metrics})
@@ -109,6 +109,9 @@ def _no_score(
     else:
         naming = option("Options.columns", {"NAME": "score"})
         hint = f"A score is a number, true/false or pass/fail. Name it with {naming}."
+        if any(map(kinds.is_output, readings)):
+            as_label = option("Options.columns", {"NAME": "label"})
+            hint += f" Or name a column of right answers with {as_label}."
     return InvalidInput("no column holds a score", hint=hint)
 
 
