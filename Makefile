@@ -24,7 +24,9 @@ retrieval: $(VENV)/.product
 	@sh docs/examples/retrieval/run.sh
 
 # Or some of them: make bench BENCHMARKS=peers
-BENCHMARKS ?= peers growth large_trees gates predictions large_logs retrieval review_page crashes hierarchies verdicts
+BENCHMARKS ?= peers growth large_trees gates predictions large_logs retrieval review_page crashes hierarchies verdicts history
+
+export OTAVA_PYTHON := $(CURDIR)/$(VENV)/otava/bin/python
 
 bench: $(VENV)/.peers
 	@for name in $(BENCHMARKS); do "$(BIN)/python" -m benchmarks.$$name || exit; done
@@ -40,4 +42,6 @@ $(VENV)/.tools: $(VENV)/.product
 
 $(VENV)/.peers: $(VENV)/.tools
 	"$(BIN)/python" -m pip install --quiet --editable ".[peers]"
+	$(PYTHON) -m venv $(VENV)/otava
+	"$(OTAVA_PYTHON)" -m pip install --quiet apache-otava
 	@touch $@

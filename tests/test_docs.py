@@ -81,6 +81,9 @@ def test_the_demo_shows_a_regression_under_a_better_total(shell):
     printed = subprocess.check_output([shell, "demo.sh"], encoding="utf-8")
     assert "correct rose" in printed
     assert "regressed: vitamin-c" in printed
+    alone, with_history = printed.split("new.csv --fail-on-regression\n")[1:]
+    assert alone.startswith("Tie")
+    assert "refund-1 passed in all of the last 11 runs, and fails now" in with_history
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -109,12 +112,12 @@ def test_the_sample_files_load():
     assert len(scopestore.compare(write("p.yaml", profile), shop()).challenger.missing) == 4
 
 
-def run_job(recipe, event, version, shell, **variables):
+def run_job(recipe, event, evaluation, shell, **variables):
     """A workflow's own commands, in a fresh checkout. Gives the first failing step's exit code."""
     workflow = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
     folder, code = Path(tempfile.mkdtemp(dir=Path.cwd())), 0
     subprocess.run(["git", "clone", "--quiet", "origin.git", folder], check=True)
-    write(folder / "evaluate", f"#!/bin/sh\npython sentences.py {version}\n").chmod(0o755)
+    write(folder / "evaluate", f"#!/bin/sh\npython {evaluation}\n").chmod(0o755)
     variables = os.environ | variables | {"GITHUB_STEP_SUMMARY": "../summary.md"}
     Path("summary.md").write_text("")
     for step in yaml.safe_load(workflow[recipe])["jobs"]["evaluate"]["steps"]:
@@ -136,7 +139,7 @@ def test_a_ci_recipe_from_the_first_run_to_the_merge(recipe, shell, git, request
     remote = {"REMOTE": request.getfixturevalue("bucket")} if recipe == 0 else {}
 
     def job(event, version):
-        return run_job(recipe, event, version, shell, **remote)
+        return run_job(recipe, event, f"sentences.py {version}", shell, **remote)
 
     assert job("pull_request", 1)[0] == 3
     assert job("push", 1)[0] == 0
@@ -153,6 +156,20 @@ def test_a_ci_recipe_from_the_first_run_to_the_merge(recipe, shell, git, request
         scopestore.pull(remote["REMOTE"], store=(store := request.getfixturevalue("store")))
         assert scopestore.audit(store=store, recompute=True).ok
         assert len(list(store.baseline_history("main"))) == 2
+
+
+@pytest.mark.parametrize("recipe", [0, 1], ids=["bucket", "committed file"])
+def test_a_ci_recipe_judges_with_history(recipe, shell, git, request):
+    git("add", "support_bot.py")
+    git("commit", "-m", "the project")
+    git("clone", "--bare", ".", "origin.git")
+    remote = {"REMOTE": request.getfixturevalue("bucket")} if recipe == 0 else {}
+    for merge in range(5):
+        assert run_job(recipe, "push", f"support_bot.py {merge}", shell, **remote)[0] == 0
+    change = "support_bot.py 5 --new-prompt"
+    for event in ("pull_request", "push"):
+        code, summary = run_job(recipe, event, change, shell, **remote)
+        assert (code, "`refund-1` passed in all of the last 5 runs" in summary) == (11, True)
 
 
 def commands(group, prefix=""):

@@ -16,7 +16,7 @@ from scopestore import Options
 from scopestore.errors import NotComparable
 from scopestore.web.app import create_app
 from scopestore.web.session import ReviewSession
-from tests.builders import write
+from tests.builders import metric, write
 
 CASES = 300
 WORDS = ["the", "cat", "sat", "on", "a", "mat", "and", "slept", "all", "day"]
@@ -309,3 +309,17 @@ def test_a_ratio_of_columns_that_are_no_figures_says_how_to_read_them(run_cli):
     command = ["compare", *saved(table, table.assign(edits=3)), "--fail-on-regression"]
     assert "--column edits=count" in words_of(run_cli(*command))
     run_cli(*command, "--column=edits=count", "--column=words=count", exit=11)
+
+
+def test_pairing_by_id_does_not_excuse_another_label():
+    old = classifier(1)
+    result = scopestore.compare(old, old.assign(y_true=old.y_pred), pair_by="id")
+    assert len(result.cases.edited) == (old.y_true != old.y_pred).sum() > 0
+    assert result.verdict != "new-better"
+
+
+def test_what_an_errored_case_cost_is_in_a_ratio():
+    ratio = '[compare.ratios.price]\nnumerator = "cost"\ndenominator = "solved"\nbetter = "lower"'
+    write("scopestore.toml", ratio)
+    write("a.csv", "id,solved,cost,error\na,1,1,\nb,1,2,\nc,,9,timeout\n")
+    assert metric(scopestore.compare("a.csv", "a.csv"), "price").baseline == (1 + 2 + 9) / 2

@@ -17,6 +17,7 @@ from scopestore.records.windows import FEWEST_RUNS
 # A case that was fixed or added lately is steady only in the last few runs.
 _RECENT_RUNS, _RECENT_SHARE = 5, 0.2
 _BROKEN_RUN, _NEW_REGIME = 0.001, 0.005
+_LEAP = 2.5  # In quarters of the range.
 _EVEN_LUCK = 5  # As many good and bad results are added to a run's, so that a few say little.
 
 
@@ -51,8 +52,10 @@ def steady_tests(earlier: Matrix, challenger: Matrix, tolerance: float) -> list[
     if runs > _RECENT_RUNS + 1:
         spans = {runs: 1 - _RECENT_SHARE, _RECENT_RUNS: _RECENT_SHARE}
     gaps: list[float | None] = [None]
-    if is_graded := not grid.is_pass_fail(earlier, challenger):
-        gaps.append(max(far_gap(np.hstack([earlier, challenger])), tolerance))
+    far = 0.0
+    if not grid.is_pass_fail(earlier, challenger):
+        far = max(far_gap(np.hstack([earlier, challenger])), tolerance)
+        gaps.append(far)
     tests = []
     for span, share in spans.items():
         is_known = grid.counts(earlier[:, -span:]) >= max(FEWEST_RUNS, span / 2)
@@ -60,7 +63,7 @@ def steady_tests(earlier: Matrix, challenger: Matrix, tolerance: float) -> list[
         for gap in gaps:
             fell, chances = np.zeros(len(rows), bool), np.zeros(len(rows))
             if rows.any():
-                rule = _Falls(tolerance, gap, is_graded)
+                rule = _Falls(tolerance, gap, far)
                 old = rule.runs_that_count(earlier[rows, -span:], challenger[rows])
                 fell[rows], chances[rows] = rule.of_challenger(old, challenger[rows])
             tests.append(SteadyTest(fell, chances, share / len(gaps)))
@@ -81,14 +84,14 @@ class _Falls:
 
     tolerance: float
     gap: float | None
-    is_graded: bool
+    far: float  # Zero for pass/fail.
 
     def of_challenger(self, earlier: Matrix, challenger: Matrix) -> tuple[Mask, Vector]:
         """Return the cases that fell in every repeat, and each case's chance to."""
         values, repeats = np.hstack([earlier, challenger]), grid.counts(challenger)
         could_fall = self._stand_apart(values, repeats) & grid.known(earlier)
         fell = could_fall & (grid.highest(challenger) < grid.lowest(earlier))
-        odds = np.where(np.isnan(values), 0.0, self._luck(values[~could_fall]))[could_fall]
+        odds = np.where(np.isnan(values), 0.0, self._luck(values, could_fall))[could_fall]
         own, picked = odds[:, earlier.shape[1] :], repeats[could_fall]
         by_luck = np.where(own > 0, own, 1.0).prod(axis=1) / _sum_of_products(odds, picked)
         chances = np.zeros(len(values))
@@ -115,16 +118,29 @@ class _Falls:
     def _by_run(self, values: Matrix) -> tuple[Counts, Vector]:
         """Return how many cases fell in each run but the last, and how many were due to."""
         could_fall = self._stand_apart(values, np.ones(len(values), np.intp))
-        luck, values = self._luck(values[~could_fall]), values[could_fall]
+        luck, values = self._luck(values, could_fall), values[could_fall]
         worst_run = np.where(np.isnan(values), np.inf, values).argmin(axis=1)
         is_earlier = worst_run < values.shape[1] - 1
         odds = np.where(np.isnan(values), 0.0, luck)[is_earlier, :-1]
         falls = np.bincount(worst_run[is_earlier], minlength=odds.shape[1])
         return falls, (odds / odds.sum(axis=1, keepdims=True)).sum(axis=0)
 
-    def _luck(self, values: Matrix) -> Vector:
-        # A graded fall lies far out in a tail, which luck moves about twice as much as the middle.
-        return _bad_luck(values) ** (2 if self.is_graded else 1)
+    def _luck(self, values: Matrix, could_fall: Mask) -> Vector:
+        """Return each run's odds of a bad result, on the cases that no real change explains."""
+        is_low = np.where(np.isnan(values), np.nan, values < grid.means(values)[:, None])
+        is_noisy = self._wobble(values) if self.far else _goes_both_ways(is_low) & ~could_fall
+        bad, good = ((is_low[is_noisy] == low).sum(axis=0) + _EVEN_LUCK for low in (1, 0))
+        # A graded fall lies far out in a tail, which luck moves twice as much as the middle.
+        odds: Vector = (bad / good) ** (2 if self.far else 1)
+        return odds
+
+    def _wobble(self, values: Matrix) -> Mask:
+        """Return the graded cases that vary, but neither by a leap nor between two far levels."""
+        widest_gap = grid.highest(np.diff(np.sort(values, axis=1), axis=1))
+        has_two_levels = grid.spread(values) - widest_gap <= self.tolerance
+        most = np.where(has_two_levels, 1, _LEAP) * self.far + self.tolerance
+        result: Mask = (widest_gap > self.tolerance) & (widest_gap <= most)
+        return result
 
     def _stand_apart(self, values: Matrix, lowest: Counts) -> Mask:
         """Return the cases in which so many lowest values lie clear below the rest."""
@@ -135,14 +151,10 @@ class _Falls:
         return result
 
 
-def _bad_luck(values: Matrix) -> Vector:
-    """Return each run's odds of a bad result, on the cases that go both up and down."""
-    is_low = np.where(np.isnan(values), np.nan, values < grid.means(values)[:, None])
+def _goes_both_ways(is_low: Matrix) -> Mask:
     recovers = (is_low < np.fmax.accumulate(is_low, axis=1)).any(axis=1)
     relapses = (is_low > np.fmin.accumulate(is_low, axis=1)).any(axis=1)
-    flaky = is_low[recovers & relapses]
-    odds: Vector = ((flaky == 1).sum(axis=0) + _EVEN_LUCK) / ((flaky == 0).sum(axis=0) + _EVEN_LUCK)
-    return odds
+    return np.asarray(recovers & relapses)
 
 
 def _sum_of_products(odds: Matrix, picked: Counts) -> Vector:

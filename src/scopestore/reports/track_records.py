@@ -8,6 +8,7 @@ import attrs
 from scopestore.measures.figures import Notation, counted
 from scopestore.records.comparison import MetricResult, TrackRecord
 from scopestore.records.runs import Direction
+from scopestore.records.windows import FEWEST_RUNS
 
 PASS, FAIL, UNKNOWN = "●", "○", "·"
 LEGEND = f"{PASS} passed, {FAIL} failed, oldest first"
@@ -60,8 +61,8 @@ def _of_passes(marks: str, steady: bool) -> str:
         return f"passed in all of the last {streak} runs, and fails now"
     if streak == len(marks):
         return "passed in the one run that had it, and fails now"
-    if steady or PASS + FAIL not in marks:
-        return f"passed in the last {counted(streak, 'run').removeprefix('1 ')}, and fails now"
+    if steady or (streak >= FEWEST_RUNS and PASS + FAIL not in marks):
+        return f"passed in the last {counted(streak, 'run')}, and fails now"
     return f"flaky: {marks.count(PASS)} of {len(marks)}"
 
 

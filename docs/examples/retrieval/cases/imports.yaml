@@ -23,8 +23,10 @@
   target: src/scopestore/measures/run_shifts.py
   required:
     - {id: src/scopestore/measures/run_shifts.py, tier: 0}
+    - src/scopestore/comparison/history/tracks.py
     - src/scopestore/comparison/runs/differences.py
     - src/scopestore/measures/paired_bootstrap.py
+    - src/scopestore/measures/paired_formulas.py
     - src/scopestore/measures/paired_means.py
   tags: [imports]
 - id: xml-text

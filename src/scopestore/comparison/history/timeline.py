@@ -15,8 +15,6 @@ from scopestore.measures.scales import have_two_scales
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Metric, ScoreRule
 
-_WHAT_A_CASE_IS = ("input_digest", "label")
-
 
 @attrs.frozen(eq=False)
 class _Layer:
@@ -33,8 +31,8 @@ class _Layer:
 class Timeline:
     """Sets of runs, oldest first, on the rows of `today`, whose first side says what a case is.
 
-    A case's history goes back only as far as its input and its label are the same, unless cases
-    go `by_id` alone.
+    A case's history goes back only as far as its input and its label are the same. Cases
+    that go `by_id` may have any input.
     """
 
     def __init__(
@@ -48,7 +46,8 @@ class Timeline:
         self._rules = rules
         self._layers: list[_Layer] = []
         row_of = today[0].row_of
-        now = {} if by_id else {field: stated(field, *today) for field in _WHAT_A_CASE_IS}
+        fields = ["label"] if by_id else ["label", "input_digest"]
+        now = {field: stated(field, *today) for field in fields}
         unedited = np.ones(len(row_of), bool)
         for run_set in reversed(run_sets):
             own = Grid(run_set, CaseIndex(run_set.runs))

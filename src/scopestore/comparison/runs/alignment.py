@@ -74,11 +74,7 @@ def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment
     runs = [*baseline.runs, *challenger.runs]
     changes = _input_changes(runs, settings)
     renames, edited = changes.renames, changes.edited
-    relabelled = _relabelled(runs, renames)
-    if settings.pair_by:
-        changes.reworded.update(relabelled)
-    else:
-        edited.update(relabelled)
+    edited.update(_relabelled(runs, renames))  # Even if paired by id: it is another question.
     if edited and not (_ids(baseline.runs) & _ids(challenger.runs)) - edited and not any(renames):
         raise NotComparable(
             f"the baseline is stale: every case was edited since ({listed(sorted(edited))})",

@@ -58,9 +58,11 @@ def parts(runs: Grid, metric: str) -> list[Matrix]:
 def figure_named(runs: Grid, name: str) -> Matrix:
     """Return a score of the cases, else their cost, latency or tokens, else a count."""
     values = runs.score(name)
-    if not grid.known(values).any():
-        values = runs.resource(name) if name in _RESOURCES else runs.count(name)
-    return np.where(runs.failed == 1, np.nan, values)
+    if grid.known(values).any():
+        return values
+    if name in _RESOURCES:
+        return runs.resource(name)
+    return np.where(runs.failed == 1, np.nan, runs.count(name))
 
 
 def _part_count(runs: Grid, metric: str) -> int:

@@ -143,7 +143,11 @@ def _of_ratio(of_sums: Callable[[Sums], complex | None], above: Matrix, below: M
 def _ratio(asked: Asked) -> Worked:
     if len(asked.of) != 2:
         return Worked(asked.nothing)
-    return _of_ratio(sums.ratio, *(inputs.figure_named(asked.runs, name) for name in asked.of))
+    figures = [inputs.figure_named(asked.runs, name) for name in asked.of]
+    # What an errored case cost still counts, and it has solved nothing.
+    was_paid_for = (asked.runs.failed == 1) & ~np.isnan(figures).all(axis=0)
+    above, below = (np.where(was_paid_for & np.isnan(one), 0.0, one) for one in figures)
+    return _of_ratio(sums.ratio, above, below)
 
 
 def _of_two_parts(of_sums: Callable[[Sums], complex | None], scale: float, asked: Asked) -> Worked:
