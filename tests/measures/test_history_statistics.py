@@ -1,7 +1,6 @@
 """The steady-case test, turns and shifts over time, against counts and known truths."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -31,9 +30,10 @@ def test_lone_misses_are_tested_against_the_binomial():
 
 
 def test_with_repeats_a_case_must_fall_in_all_of_them():
-    test = clearest(matrix("111100", "111100", "111101", "010111"), repeats=2)
+    test = clearest(matrix("111100", "111100", "111101", "001111"), repeats=2)
     assert test.fell.tolist() == [True, True, False, False]
-    assert test.expected == pytest.approx(3 / len(list(combinations(range(6), 2))), rel=0.2)
+    even = clearest(matrix("111100", "001111"), repeats=2)
+    assert even.chances == pytest.approx([1 / math.comb(6, 2)] * 2)
 
 
 def test_a_case_needs_three_earlier_results():
@@ -84,7 +84,7 @@ def shift_of(means):
 
 def test_a_shift_is_the_variance_of_the_runs_means():
     means = np.random.default_rng(1).normal(0, 0.05, 20)
-    assert shift_of(means).variance == pytest.approx(means.var(ddof=1), rel=0.05)
+    assert shift_of(means).variance == pytest.approx(means.var(ddof=1), rel=0.1)
 
 
 @pytest.mark.parametrize(

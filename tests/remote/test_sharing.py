@@ -230,28 +230,31 @@ def test_the_ci_loop_takes_the_same_requests_whatever_the_history(
         return dict(requests)
 
     start(store)
-    promote(store, 1)
+    for passing in range(1, 23):  # More than a window.
+        promote(store, passing)
     push(bucket, store=store)
-    early = ci_job(2)
+    early = ci_job(23)
     pull(bucket, store=store)
     store.put_many(range(400))
-    for passing in range(3, 20):
+    for passing in range(24, 36):
         promote(store, passing)
         push(bucket, "main", store=store)
     push(bucket, store=store)
-    assert ci_job(30) == early
+    assert ci_job(36) == early
     pull(bucket, store=store)
-    assert scopestore.audit(store=store, recompute=True).recomputed == 20
+    assert scopestore.audit(store=store, recompute=True).recomputed == 36
 
 
 def test_a_shallow_store_says_what_it_cannot_answer(url, store, clone, run_cli):
     start(store)
-    promote(store, 20)
+    for passing in range(1, 21):
+        promote(store, passing)
     push(url, store=store)
     pull(url, "main", store=(job := clone("job")), shallow=True)
-    assert sorted(entry.schema[11:] for entry in job.entries()) == ["baseline-move/1", "run/1"]
+    held = Counter(entry.schema[11:] for entry in job.entries())
+    assert held == dict.fromkeys(["baseline-move/1", "run/1", "outcome/1", "receipt/1"], 20)
     assert job.verify().ok
-    for command in ("why main", "audit", "baseline log main", "get main~1", "export main"):
+    for command in ("why main", "audit", "baseline log main", "get main~20", "export main"):
         assert "pull" in run_cli("--store", "job", *command.split(), exit=3).stderr
     exam = run([1] * 20, dataset={"split": "final-test"})
     rules = {"max_evaluations": 5, "require": [{"metric": "correct", "at_least": 0}]}
@@ -276,9 +279,10 @@ def test_a_shallow_pull_of_an_assessment_brings_its_profile_and_seeds(url, store
 
 def test_ci_cannot_push_what_a_reviewer_rejected(url, store, clone):
     start(store)
-    decide(compare("main", rows(30), store=store).id, "rejected", store=store)
     push(url, store=store)
     pull(url, "main", store=(job := clone("job")), shallow=True)
+    decide(compare("main", rows(30), store=store).id, "rejected", store=store)
+    push(url, store=store)
     promote(job, 30)
     with pytest.raises(Conflict, match="rejected"):
         push(url, store=job)

@@ -54,7 +54,7 @@ def test_any_record_and_any_number_survive(store):
     [
         ('"correct":0', '"correct":1', "not the record that its id stands for"),
         (' "records"', '<<<<<<< HEAD\n "records"', "not valid JSON"),
-        ("export/1", "export/2", "Upgrade"),
+        ("export/1", "export/3", "Upgrade"),
         ('"subject": "blake3:', '"subject": "blake3:0', "is missing"),
     ],
 )

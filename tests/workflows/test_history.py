@@ -126,14 +126,17 @@ def test_a_lower_is_better_score(store):
 
 
 def test_a_slice_gains_from_history(store):
-    merges = Merges(Project("Beta", cases=2000), store, seed=0)
-    merges.grow(10)
-    sure = [row for row in range(0, 2000, 10) if merges.chances[row] > 0.99]
-    merges.chances[sure[:10]] = 0
-    run = merges.run()
-    result = scopestore.compare("main", run, store=store)
-    assert [test.slice for test in result.case_tests if test.real] == ["part=0"]
-    assert scopestore.compare("main", run, store=store, history=False).passed
+    def run(night, broken=()):
+        misses = {*range(20 * night, 20 * night + 20), *broken}
+        topics = ["other"] * 290 + ["refunds"] * 10
+        return [{"id": n, "topic": t, "correct": n not in misses} for n, t in enumerate(topics)]
+
+    for night in range(10):
+        scopestore.import_results(run(night), store=store, baseline="main")
+    new = run(10, broken=range(290, 294))
+    result = scopestore.compare("main", new, store=store)
+    assert result.reasons[0].startswith("4 steady cases in topic=refunds regressed")
+    assert scopestore.compare("main", new, store=store, history=False).passed
 
 
 @pytest.mark.parametrize("scale", ["1 to 5", "continuous"])

@@ -7,6 +7,7 @@
     - {id: src/scopestore/measures/holm.py, tier: 0}
     - src/scopestore/comparison/runs/cases.py
     - src/scopestore/comparison/runs/differences.py
+    - src/scopestore/comparison/runs/track_records.py
   tags: [imports]
 - id: binomial
   task: speed up the binomial and McNemar tests

@@ -26,7 +26,7 @@ KINDS = {
 
 
 @attrs.frozen
-class History:
+class RecentMoves:
     """Some moves of a name, newest first, and each score's level at each of them."""
 
     name: str
@@ -37,14 +37,14 @@ class History:
 
 def history(
     store: Store, name: str, levels: Callable[[str], dict[str, MetricLevel]], skip: int, most: int
-) -> History:
+) -> RecentMoves:
     moves: list[BaselineMove] = []
     with suppress(Unavailable):  # After a shallow pull, what is here is still worth seeing.
         moves.extend(islice(store.baseline_history(name), skip, skip + most + 1))
     found = [levels(move.target) for move in moves[:most]]
     names = dict.fromkeys(score for at in found for score, level in at.items() if level.is_score)
     scores = {score: [at.get(score, MetricLevel(None)) for at in found] for score in names}
-    return History(name, moves[:most], scores, len(moves) > most)
+    return RecentMoves(name, moves[:most], scores, len(moves) > most)
 
 
 def undecided(store: Store) -> Iterator[Entry]:
