@@ -14,7 +14,14 @@ from benchmarks.trials import Trials, percent, run_tables
 from benchmarks.usual_rules import USUAL_RULES
 from tests.support import predictions
 from tests.support.scenarios import BREAKS, SCENARIOS, is_misjudged
-from tests.support.simulation import ALLOWANCES, Scale, Suite, judge, picks_one_of_five_alike
+from tests.support.simulation import (
+    ALLOWANCES,
+    Scale,
+    Suite,
+    judge,
+    picks_one_of_five_alike,
+    separates_six_alike,
+)
 
 REPEATS = (1, 2, 3, 5)
 SUITES = {
@@ -89,6 +96,16 @@ def gate_table(trials: Trials) -> Iterator[list[str]]:
             yield [name, str(repeats), *map(percent, shares)]
 
 
+def ranking_table(trials: Trials) -> Iterator[list[str]]:
+    yield ["any two of six alike are separated", "1 repeat", "3 repeats"]
+    suites = {scale: Suite(scale=scale) for scale in get_args(Scale)}
+    for name, suite in (suites | {"pass/fail, whole runs shift": Suite(shift=0.1)}).items():
+        shares = [trials.shares(partial(separates_six_alike, suite, n))[0] for n in (1, 3)]
+        if max(shares) > 0.05:
+            trials.missed.append(f"a ranking, {name}")
+        yield [name, *map(percent, shares)]
+
+
 def predictions_table(trials: Trials) -> Iterator[list[str]]:
     """A test's power is taken at the p-value that gives it 5% false alarms."""
     yield [
@@ -112,6 +129,7 @@ TABLES = {
     "false-alarms": false_alarm_table,
     "scenarios": scenario_table,
     "gates": gate_table,
+    "rankings": ranking_table,
     "predictions": predictions_table,
 }
 

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from scopestore.records.history import Redaction as Redaction
     from scopestore.records.profiles import Profile as Profile
     from scopestore.records.profiles import RegressionSeed as RegressionSeed
+    from scopestore.records.rankings import Ranking as Ranking
     from scopestore.records.retrieval import CaseSet as CaseSet
     from scopestore.records.runs import CaseDetails as CaseDetails
     from scopestore.records.runs import Metric as Metric
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.baselines.trends import case_history as case_history
     from scopestore.workflows.compare.comparing import compare as compare
     from scopestore.workflows.compare.gating import gate as gate
+    from scopestore.workflows.compare.ranking import rank as rank
     from scopestore.workflows.query.flaky_cases import flaky as flaky
     from scopestore.workflows.query.score_history import score_history as score_history
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
@@ -87,6 +89,7 @@ _MODULES = {
     "Options": "importers.options",
     "Outcome": "records.history",
     "Profile": "records.profiles",
+    "Ranking": "records.rankings",
     "Receipt": "records.history",
     "Record": "records.base",
     "Redaction": "records.history",
@@ -118,6 +121,7 @@ _MODULES = {
     "init_profile": "workflows.assessment.profiles",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
+    "rank": "workflows.compare.ranking",
     "render": "reports.render",
     "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",

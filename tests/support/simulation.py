@@ -8,6 +8,7 @@ import numpy as np
 
 from scopestore import Comparison, Run
 from scopestore.comparison.gate.selecting import select
+from scopestore.comparison.ranking import rank_systems
 from scopestore.comparison.runs import compare_runs
 from scopestore.measures.grid import Matrix
 from scopestore.records.cases import Cases
@@ -97,3 +98,10 @@ def picks_one_of_five_alike(suite: Suite, repeats: int, seed: int) -> list[bool 
         None if (way, repeats) == ("sd", 1) else has_a_winner(old, np.hsplit(new, 5), better=way)
         for way in ALLOWANCES
     ]
+
+
+def separates_six_alike(suite: Suite, repeats: int, seed: int) -> bool:
+    """Whether a ranking parts any two of six systems that are drawn alike."""
+    _, runs = suite.draw(np.random.default_rng(seed), 1, 6 * repeats)
+    systems = dict(zip("abcdef", map(evidence, np.hsplit(runs, 6)), strict=True))
+    return any(system.beats for system in rank_systems(systems, None, Settings()).systems)

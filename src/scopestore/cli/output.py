@@ -21,6 +21,7 @@ from scopestore.io.progress import Progress, no_progress
 if TYPE_CHECKING:
     from scopestore.records.comparison import Comparison
     from scopestore.records.history import BaselineMove
+    from scopestore.records.rankings import Ranking
     from scopestore.records.selections import Selection
     from scopestore.reports.page import Page
     from scopestore.store import Store
@@ -55,7 +56,10 @@ def emit_json(value: Any) -> None:
 
 
 def emit_report(
-    result: "Comparison | Selection", output: Any, full: bool, store: "Store | None" = None
+    result: "Comparison | Selection | Ranking",
+    output: Any,
+    full: bool,
+    store: "Store | None" = None,
 ) -> None:
     from scopestore.records.comparison import Comparison
     from scopestore.reports.comparison.waivers import suggestion_text

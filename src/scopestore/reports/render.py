@@ -2,6 +2,7 @@
 
 from scopestore.errors import InvalidInput, quoted, suggestion
 from scopestore.records.comparison import Comparison
+from scopestore.records.rankings import Ranking
 from scopestore.records.selections import Selection
 from scopestore.reports.comparison.json_form import json_report
 from scopestore.reports.formats import WRITERS, ReportSettings, load_writer
@@ -11,7 +12,7 @@ from scopestore.store import StoreLike, as_optional_store
 
 
 def render(
-    comparison: Comparison | Selection,
+    comparison: Comparison | Selection | Ranking,
     format: str = "text",
     *,
     width: int = 80,
@@ -37,6 +38,8 @@ def render(
         hint = suggestion(format, WRITERS)
         raise InvalidInput(f"{quoted(format)} is not a report format", hint=hint)
     settings = ReportSettings(width, color, full, as_optional_store(store))
+    if isinstance(comparison, Ranking):
+        return _ranking_report(comparison, format, settings)
     if isinstance(comparison, Selection):
         return _selection_report(comparison, format, settings)
     return load_writer(format)(comparison, settings)
@@ -50,3 +53,17 @@ def _selection_report(selection: Selection, format: str, settings: ReportSetting
     if format == "json":
         return json_report(selection, settings)
     raise InvalidInput(f"a selection has no {format} form", hint="Use markdown or json.")
+
+
+def _ranking_report(ranking: Ranking, format: str, settings: ReportSettings) -> str:
+    from scopestore.reports.html.ranking import ranking_html
+    from scopestore.reports.ranking import ranking_markdown, ranking_text
+    from scopestore.reports.text import json_text
+
+    if format == "text":
+        return ranking_text(ranking, Page(settings.width, settings.color))
+    if format == "markdown":
+        return ranking_markdown(ranking)
+    if format == "html":
+        return ranking_html(ranking)
+    return json_text(ranking.to_json())

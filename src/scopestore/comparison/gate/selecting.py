@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import attrs
 
+from scopestore.canonical import short_id
 from scopestore.comparison.gate import missing, reported, rules
 from scopestore.comparison.gate.evidence import admissibility
 from scopestore.comparison.gate.pairing import CandidatePairing
 from scopestore.comparison.gate.warning import candidate_name, pairing_warnings
 from scopestore.comparison.history.tracks import comparable
 from scopestore.comparison.runs import identity
+from scopestore.comparison.runs.differences import FALSE_ALARMS, SUITE_SHARE
 from scopestore.comparison.runs.rules import direction_option
-from scopestore.errors import InvalidValue, NotComparable, quoted, suggestion
+from scopestore.errors import InvalidInput, InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import Notation, listed, rounded
 from scopestore.measures.formulas.names import metric_if_possible
 from scopestore.measures.metrics.table import ALIASES, METRICS, is_built_on
@@ -59,6 +62,8 @@ def select(
             warnings += _ranking_warnings(pairings[position], gate, rank_by)
     if len(order) > 1 and keys[order[0]] == keys[order[1]]:
         warnings.append("The best candidates rank alike, so the first given is chosen.")
+    elif len(order) > 1 and rank_by:
+        warnings += _close_call(pairings[order[0]], pairings[order[1]], rank_by[0])
     if len(order) > 1 and any(None in results[position].figures.values() for position in order):
         warnings.append("A figure to rank by is unknown, and counts as the worst.")
     return Selection(
@@ -142,6 +147,18 @@ def _rank_key(pairing: CandidatePairing, gate: Gate, rank_by: list[str]) -> list
         else:
             key.append(-value)
     return key
+
+
+def _close_call(winner: CandidatePairing, runner_up: CandidatePairing, name: str) -> Iterator[str]:
+    """Yield a warning if the winner's lead on the first figure to rank by may be noise."""
+    with suppress(InvalidInput):  # The two may share no case, or lack a score of the baseline.
+        both = CandidatePairing(winner.candidate, runner_up.candidate, winner.settings, NO_HISTORY)
+        contrast = None if name in both.new.reported else next(both.contrasts(name, [None]))
+        if contrast and not attrs.evolve(contrast, level=FALSE_ALARMS * SUITE_SHARE).real:
+            yield (
+                "The winner is not told apart from the runner-up, "
+                f"{short_id(runner_up.candidate.id)}: they differ on {name} by no more than noise."
+            )
 
 
 def _ranking_warnings(pairing: CandidatePairing, gate: Gate, rank_by: list[str]) -> Iterator[str]:

@@ -37,6 +37,20 @@ def whisker(result: Difference, extent: float) -> Whisker | None:
     return Whisker(place(result.difference), interval, noise)
 
 
+def on_one_axis(figures: Sequence[tuple[float, tuple[float, float] | None]]) -> list[Whisker]:
+    """Place figures and their intervals on an axis that just holds them all."""
+    ends = [end for value, interval in figures for end in (value, *(interval or ()))]
+    low, span = min(ends), max(ends) - min(ends)
+
+    def place(value: float) -> float:
+        return round(_MARGIN + (100 - 2 * _MARGIN) * (value - low) / span, 2) if span else 50
+
+    return [
+        Whisker(place(value), interval and (place(interval[0]), place(interval[1])), None)
+        for value, interval in figures
+    ]
+
+
 @attrs.frozen
 class Dot:
     x: float

@@ -1,12 +1,9 @@
 """A comparison as HTML: the variables of its review page, or one self-contained file."""
 
-from base64 import b64encode
 from functools import cached_property
-from hashlib import sha256
 from typing import Any
 
 import attrs
-from markupsafe import Markup
 
 from scopestore.records.comparison import Comparison
 from scopestore.reports.assessment import maker, subject
@@ -17,7 +14,7 @@ from scopestore.reports.comparison.view_choice import view_of
 from scopestore.reports.formats import ReportSettings
 from scopestore.reports.html import assessments, runs
 from scopestore.reports.html.paging import Pagination, paginate
-from scopestore.reports.html.templating import asset, environment
+from scopestore.reports.html.templating import asset, standalone
 from scopestore.workflows.compare.reviewing import ReviewedComparison
 
 CASES_ON_A_PAGE, LINES_ON_A_PAGE = 25, 150
@@ -71,19 +68,8 @@ class ComparisonPage:
         else:
             show = body.usual_filter
             found = paginate(body.lines(show, ""), 1, LINES_IN_A_FILE)
-        style, script = asset("page.css"), asset("page.js")
-        return (
-            environment()
-            .get_template("file.html")
-            .render(
-                self._variables(Filter(show=show), found, LINES_IN_A_FILE),
-                live=False,
-                style=Markup(style),
-                script=Markup(script),
-                policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)};"
-                " img-src data:; base-uri 'none'; form-action 'none'",
-            )
-        )
+        variables = self._variables(Filter(show=show), found, LINES_IN_A_FILE)
+        return standalone("comparison.html", variables, script=asset("page.js"))
 
     def _variables(
         self, wanted: Filter, found: Pagination[Any], longest_fold: int
@@ -135,7 +121,3 @@ def _cases_in_a_file(body: runs.RunsPage) -> Pagination[runs.CaseRow]:
         if room < 0:
             break
     return Pagination(cases, number=1, first=1, has_next=len(cases) < len(ids), total=len(ids))
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

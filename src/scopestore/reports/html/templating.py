@@ -1,6 +1,9 @@
 """Load the templates and assets. Whatever a template prints is escaped."""
 
+from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
@@ -36,6 +39,18 @@ def environment(*more_packages: str) -> jinja2.Environment:
     return result
 
 
+def standalone(template: str, variables: Mapping[str, Any], script: str = "") -> str:
+    """Return a page that loads nothing, and runs only its own script. It needs a `headline`."""
+    style = asset("page.css")
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)};"
+        " img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    page = environment().get_template("file.html")
+    own = {"style": Markup(style), "script": Markup(script), "policy": policy}
+    return page.render(variables, body_template=template, live=False, **own)
+
+
 @cache
 def asset(name: str) -> str:
     return (files("scopestore.reports.html") / "static" / name).read_text("utf-8")
@@ -50,3 +65,7 @@ def _visible(value: Any) -> Any:
         return value
     lines = value.replace("\r\n", "\n").split("\n")
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

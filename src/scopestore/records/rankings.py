@@ -1,0 +1,65 @@
+"""Several systems in order, with the ranks that the evidence allows. A ranking is not stored."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from scopestore.records.runs import Direction
+
+
+@attrs.frozen(kw_only=True)
+class RankedSystem:
+    """One system's figures on the shared cases. None is unknown.
+
+    Attributes:
+        id: That of its run or repeat set.
+        rank: The best and the worst place that the paired tests leave it.
+        beats: The systems that it is really better than.
+        dominated_by: Those of the really better systems that cost less too.
+        cost: The mean per case, as `latency_ms` is.
+        unscored: How many cases it lacks a score for, of those that any system has scored.
+    """
+
+    name: str
+    id: str
+    value: float
+    interval: tuple[float, float] | None
+    rank: tuple[int, int]
+    beats: Sequence[str]
+    dominated_by: Sequence[str]
+    cost: float | None
+    latency_ms: float | None
+    repeats: int
+    unscored: int
+
+
+@attrs.frozen(kw_only=True, repr=False)
+class Ranking:
+    """Systems by one `metric` on the `cases` that all have scored, the best figure first."""
+
+    metric: str
+    better: Direction
+    pass_fail: bool
+    cases: int
+    cost_unit: str | None
+    deterministic: bool
+    systems: Sequence[RankedSystem]
+    warnings: Sequence[str]
+
+    def __repr__(self) -> str:
+        names = ", ".join(system.name for system in self.systems[:3])
+        more = ", …" if len(self.systems) > 3 else ""
+        return f"<Ranking of {len(self.systems)} systems by {self.metric}: {names}{more}>"
+
+    @property
+    def leaders(self) -> list[RankedSystem]:
+        """The systems that none is really better than."""
+        return [system for system in self.systems if system.rank[0] == 1]
+
+    def to_json(self) -> dict[str, Any]:
+        return attrs.asdict(self, value_serializer=_as_json)
+
+
+def _as_json(_instance: object, _field: object, value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
