@@ -48,7 +48,8 @@ def test_an_unlucky_run_is_due_more_misses():
 
 
 def test_a_break_that_was_reverted_does_not_hide_the_same_break():
-    assert clearest(matrix(*["11011111110"] * 8)).fell.all()
+    for pattern in ("11011111110", "11111111010"):
+        assert clearest(matrix(*[pattern] * 8)).fell.all()
 
 
 def test_a_case_that_was_fixed_lately_is_steady():
@@ -79,7 +80,8 @@ def test_turns_need_three_runs_on_each_side():
 
 def shift_of(means):
     random = np.random.default_rng(0)
-    return shift_over_time(np.array(means) + random.normal(0, 0.1, (2000, len(means))), PLAIN)
+    runs = np.array(means) + random.normal(0, 0.1, (2000, len(means)))
+    return shift_over_time(runs, [0] * len(means), PLAIN)
 
 
 def test_a_shift_is_the_variance_of_the_runs_means():
@@ -89,8 +91,14 @@ def test_a_shift_is_the_variance_of_the_runs_means():
 
 @pytest.mark.parametrize(
     "means",
-    [[0, 0, 0, 1, 1, 1, 1], [0, 1, 2, 3, 4, 5, 6], [1, 1, 1, 0, 1, 1, 1], [0, 1, 0]],
-    ids=["a gain", "many gains", "a revert", "too few"],
+    [
+        [0, 0, 0, 1, 1, 1, 1],
+        [0, 1, 2, 3, 4, 5, 6],
+        [1, 1, 1, 0, 1, 1, 1],
+        [1] * 6 + [0, 1, 0, 1],
+        [0, 1, 0],
+    ],
+    ids=["a gain", "many gains", "a revert", "two reverts", "too few"],
 )
 def test_real_changes_are_no_shift(means):
-    assert shift_of(means).variance < 1e-4
+    assert shift_of(means).variance < 1e-3

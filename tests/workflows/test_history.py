@@ -173,6 +173,52 @@ def test_blocked_runs_of_other_configurations_are_no_luck(store):
         assert scopestore.compare("main", new, store=store, options=options, promote=True).blocking
 
 
+def test_a_loss_that_is_tried_again_and_again_never_passes_for_luck(store):
+    merges = Merges(Project("Beta", "continuous", cases=200), store, seed=0)
+    merges.grow(10)
+    sound = merges.chances
+    for _ in range(4):
+        merges.chances = sound - 0.1
+        assert not merges.merge().passed
+        merges.chances = sound
+        merges.merge()
+
+
+@pytest.mark.parametrize("how", ["rolled back", "another model"])
+def test_real_changes_in_the_past_are_no_noise(store, how):
+    grow(store, 4)
+    for night in range(4, 10, 2):
+        options = Options(identity={"config.model": "tiny"} if how == "another model" else {})
+        bad = results(night, [f"c{n:02}" for n in range(20)])
+        scopestore.import_results(bad, store=store, baseline="main", options=options)
+        if how == "rolled back":
+            store.set_baseline("main", "main~1")
+        else:
+            scopestore.import_results(results(night + 1), store=store, baseline="main")
+    result = scopestore.compare("main", results(11, [f"c{n:02}" for n in range(16)]), store=store)
+    assert result.verdict == "old-better"
+
+
+@pytest.mark.parametrize("has_own_move", [False, True])
+def test_an_export_brings_its_history_to_a_store_that_has_the_name(store, has_own_move):
+    grow(store, 2)
+    with Store("laptop") as laptop:
+        for night in (2, 3, 4):
+            scopestore.compare("main", results(night), store=store, promote=True)
+            scopestore.export("main", "baseline.json", store=store, history=True)
+            if night != 3:
+                scopestore.import_results("baseline.json", store=laptop, baseline="main")
+            elif has_own_move:
+                own = scopestore.import_results(results(99), store=laptop, baseline="main")
+        new = results(10)
+        assert (
+            scopestore.compare("main", new, store=laptop).id
+            == scopestore.compare("main", new, store=store).id
+        )
+        assert not has_own_move or own in laptop.ancestors(laptop.baseline_move("main").id)
+        assert laptop.verify().ok
+
+
 def test_the_suggested_waiver_names_the_steady_cases(grown, run_cli):
     pandas.DataFrame(results(10, BROKEN)).to_csv("new.csv", index=False)
     report = run_cli("compare", "main", "new.csv", "--fail-on-regression", exit=11).output

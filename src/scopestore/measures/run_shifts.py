@@ -1,5 +1,6 @@
 """Whole-run shifts: what run means vary by, beyond what the noise of their cases explains."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import attrs
@@ -8,7 +9,8 @@ import numpy as np
 from scopestore.measures.design import Design
 from scopestore.measures.grid import Matrix, counts, means
 
-_SQUARED_PEAK = 0.75  # The mean square of the trimmed peaks, for runs with a variance of 1.
+# For runs with a variance of 1: the mean square of their trimmed peaks, and their median step.
+_SQUARED_PEAK, _MEDIAN_STEP = 0.75, 0.954
 
 
 @attrs.frozen
@@ -49,28 +51,45 @@ def shift_weight(side: Matrix) -> float:
     return float((share_of_mean**2).sum())
 
 
-def shift_over_time(runs: Matrix, design: Design) -> Shift:
+def shift_over_time(runs: Matrix, configurations: Sequence[int], design: Design) -> Shift:
     """Estimate the variance of whole-run shifts from runs in order, which real changes may part.
 
-    Luck goes up and down, and a real change stays. So the variance of the runs' means counts only
-    up to twice what their peaks and dips show. The largest of those is trimmed, since it may be a
-    broken merge that was reverted.
+    Only steps within one configuration count. Luck goes up and down where a real change stays,
+    and it is in every step where broken merges are in a few. So the variance of the runs' means
+    counts only as far as their peaks, and their median step, bear it out.
     """
-    steps, noise = [], []
-    for earlier, later in pairwise(runs[:, counts(runs.T) > 0].T):
-        paired = design.counted(~np.isnan(later - earlier))
-        if paired.any():
-            own = design.on(paired)
-            weights = own.case_weights(int(paired.sum()))
-            moves = (later - earlier)[paired] * weights / weights.sum()
-            units = moves if own.unit_of is None else np.bincount(own.unit_of, moves)
-            steps.append(float(moves.sum()))
-            noise.append(float((units**2).sum()) / 2)
+    steps, case_noise = _steps(runs, configurations, design)
     peaks = sorted(min(abs(a), abs(b)) if a * b < 0 else 0.0 for a, b in pairwise(steps))
     if len(peaks) < 2:
         return Shift()
     peaks[-1] = min(peaks[-1], 3 * peaks[-2])
+    of_means = float(np.cumsum([0.0, *steps]).var(ddof=1))
     of_peaks = float(np.square(peaks).mean()) / _SQUARED_PEAK
-    variance = min(float(np.cumsum([0.0, *steps]).var(ddof=1)), 2 * of_peaks)
+    of_steps = float(np.median(np.abs(steps)) / _MEDIAN_STEP) ** 2
+    variance = min(min(of_means, 2 * of_peaks) - case_noise, 4 * (of_steps - case_noise))
     # Peaks use about half of what the runs could tell.
-    return Shift(max(0.0, variance - float(np.median(noise))), len(peaks) // 2)
+    return Shift(max(0.0, variance), len(peaks) // 2)
+
+
+def variance_over_time(runs: Matrix, configurations: Sequence[int], design: Design) -> float:
+    """Return what the means of runs vary by beyond case noise, whether by luck or by change."""
+    steps, case_noise = _steps(runs, configurations, design)
+    return max(0.0, float(np.cumsum([0.0, *steps]).var(ddof=1)) - case_noise) if steps else 0.0
+
+
+def _steps(
+    runs: Matrix, configurations: Sequence[int], design: Design
+) -> tuple[list[float], float]:
+    """Return how the mean moves from run to run, and the variance that case noise gives a mean."""
+    steps, noise = [], []
+    for earlier, later in pairwise(np.flatnonzero(counts(runs.T)).tolist()):
+        changes = runs[:, later] - runs[:, earlier]
+        paired = design.counted(~np.isnan(changes))
+        if paired.any() and configurations[earlier] == configurations[later]:
+            own = design.on(paired)
+            weights = own.case_weights(int(paired.sum()))
+            moves = changes[paired] * weights / weights.sum()
+            units = moves if own.unit_of is None else np.bincount(own.unit_of, moves)
+            steps.append(float(moves.sum()))
+            noise.append(float((units**2).sum()) / 2)
+    return steps, float(np.median(noise)) if noise else 0.0

@@ -17,8 +17,7 @@ from scopestore.records.windows import FEWEST_RUNS
 # A case that was fixed or added lately is steady only in the last few runs.
 _RECENT_RUNS, _RECENT_SHARE = 5, 0.2
 _BROKEN_RUN, _NEW_REGIME = 0.001, 0.005
-_LEAP = 2.5  # In quarters of the range.
-_EVEN_LUCK = 5  # As many good and bad results are added to a run's, so that a few say little.
+_MADE_UP_RESULTS = 5
 
 
 @attrs.frozen(eq=False)
@@ -52,7 +51,7 @@ def steady_tests(earlier: Matrix, challenger: Matrix, tolerance: float) -> list[
     if runs > _RECENT_RUNS + 1:
         spans = {runs: 1 - _RECENT_SHARE, _RECENT_RUNS: _RECENT_SHARE}
     gaps: list[float | None] = [None]
-    far = 0.0
+    far = None
     if not grid.is_pass_fail(earlier, challenger):
         far = max(far_gap(np.hstack([earlier, challenger])), tolerance)
         gaps.append(far)
@@ -80,11 +79,14 @@ def far_gap(values: Matrix) -> float:
 
 @attrs.frozen
 class _Falls:
-    """A value falls if it is over `gap` below all others; with none, over what they differ by."""
+    """A value falls if it is over `gap` below all others; with none, over what they differ by.
+
+    `far` is a quarter of a graded score's range, and None for pass/fail.
+    """
 
     tolerance: float
     gap: float | None
-    far: float  # Zero for pass/fail.
+    far: float | None
 
     def of_challenger(self, earlier: Matrix, challenger: Matrix) -> tuple[Mask, Vector]:
         """Return the cases that fell in every repeat, and each case's chance to."""
@@ -100,47 +102,40 @@ class _Falls:
 
     def runs_that_count(self, earlier: Matrix, challenger: Matrix) -> Matrix:
         """Leave out a run that was broken and reverted, and all from before cases grew flakier."""
-        best = grid.highest(challenger)[:, None]
-        falls, due = self._by_run(np.hstack([earlier, best]))
+        falls, due = self._by_run(earlier)
         is_sound = [
             _at_least(own, falls.sum(), expected) > _BROKEN_RUN
             for own, expected in zip(falls[:-1], due[:-1], strict=True)
         ]
-        if FEWEST_RUNS - 1 <= sum(is_sound) < len(is_sound):
+        if sum(is_sound) >= FEWEST_RUNS - 1:
             earlier = earlier[:, [*is_sound, True]]
-            falls, due = self._by_run(np.hstack([earlier, best]))
+        # A loss that the challenger shares with the baseline is no flakiness.
+        falls, due = self._by_run(
+            np.hstack([earlier, grid.highest(challenger)[:, None]]), but_last=True
+        )
         lately = [
             _at_least(falls[start:].sum(), falls.sum(), due[start:].sum())
             for start in range(len(falls))
         ]
         return earlier[:, np.argmin(lately) :] if min(lately) < _NEW_REGIME else earlier
 
-    def _by_run(self, values: Matrix) -> tuple[Counts, Vector]:
-        """Return how many cases fell in each run but the last, and how many were due to."""
+    def _by_run(self, values: Matrix, *, but_last: bool = False) -> tuple[Counts, Vector]:
+        """Return how many cases fell in each run, and how many were due to."""
+        runs = values.shape[1] - but_last
         could_fall = self._stand_apart(values, np.ones(len(values), np.intp))
         luck, values = self._luck(values, could_fall), values[could_fall]
         worst_run = np.where(np.isnan(values), np.inf, values).argmin(axis=1)
-        is_earlier = worst_run < values.shape[1] - 1
-        odds = np.where(np.isnan(values), 0.0, luck)[is_earlier, :-1]
-        falls = np.bincount(worst_run[is_earlier], minlength=odds.shape[1])
+        odds = np.where(np.isnan(values), 0.0, luck)[worst_run < runs, :runs]
+        falls = np.bincount(worst_run[worst_run < runs], minlength=runs)
         return falls, (odds / odds.sum(axis=1, keepdims=True)).sum(axis=0)
 
     def _luck(self, values: Matrix, could_fall: Mask) -> Vector:
         """Return each run's odds of a bad result, on the cases that no real change explains."""
         is_low = np.where(np.isnan(values), np.nan, values < grid.means(values)[:, None])
-        is_noisy = self._wobble(values) if self.far else _goes_both_ways(is_low) & ~could_fall
-        bad, good = ((is_low[is_noisy] == low).sum(axis=0) + _EVEN_LUCK for low in (1, 0))
+        if self.far is None:
+            return _odds_of_low(is_low[_goes_both_ways(is_low) & ~could_fall])
         # A graded fall lies far out in a tail, which luck moves twice as much as the middle.
-        odds: Vector = (bad / good) ** (2 if self.far else 1)
-        return odds
-
-    def _wobble(self, values: Matrix) -> Mask:
-        """Return the graded cases that vary, but neither by a leap nor between two far levels."""
-        widest_gap = grid.highest(np.diff(np.sort(values, axis=1), axis=1))
-        has_two_levels = grid.spread(values) - widest_gap <= self.tolerance
-        most = np.where(has_two_levels, 1, _LEAP) * self.far + self.tolerance
-        result: Mask = (widest_gap > self.tolerance) & (widest_gap <= most)
-        return result
+        return _odds_of_low(is_low[_vary_by_small_steps(values, self.far, self.tolerance)]) ** 2
 
     def _stand_apart(self, values: Matrix, lowest: Counts) -> Mask:
         """Return the cases in which so many lowest values lie clear below the rest."""
@@ -149,6 +144,22 @@ class _Falls:
         least = grid.highest(values) - above if self.gap is None else self.gap
         result: Mask = above - edge > least + self.tolerance
         return result
+
+
+def _odds_of_low(is_low: Matrix) -> Vector:
+    """Return each run's odds of a low result. Made-up results draw those of a few toward even."""
+    low, high = ((is_low == wanted).sum(axis=0) + _MADE_UP_RESULTS for wanted in (1, 0))
+    odds: Vector = low / high
+    return odds
+
+
+def _vary_by_small_steps(values: Matrix, far: float, tolerance: float) -> Mask:
+    """Return the cases that vary, but by no leap, and not just between two far levels."""
+    widest_gap = grid.highest(np.diff(np.sort(values, axis=1), axis=1))
+    has_two_levels = grid.spread(values) - widest_gap <= tolerance
+    most = np.where(has_two_levels, far, 2.5 * far) + tolerance
+    result: Mask = (widest_gap > tolerance) & (widest_gap <= most)
+    return result
 
 
 def _goes_both_ways(is_low: Matrix) -> Mask:

@@ -9,7 +9,8 @@ from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Code
 
-MOST_RUNS, FEWEST_RUNS = 20, 3
+# A history helps a little from the fewest, and well from enough.
+FEWEST_RUNS, ENOUGH_RUNS, MOST_RUNS = 3, 5, 20
 
 
 @attrs.frozen

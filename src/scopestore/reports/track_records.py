@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import attrs
 
-from scopestore.measures.figures import Notation, counted
+from scopestore.measures.figures import Notation
 from scopestore.records.comparison import MetricResult, TrackRecord
 from scopestore.records.runs import Direction
 from scopestore.records.windows import FEWEST_RUNS
@@ -61,8 +61,10 @@ def _of_passes(marks: str, steady: bool) -> str:
         return f"passed in all of the last {streak} runs, and fails now"
     if streak == len(marks):
         return "passed in the one run that had it, and fails now"
-    if steady or (streak >= FEWEST_RUNS and PASS + FAIL not in marks):
-        return f"passed in the last {counted(streak, 'run')}, and fails now"
+    if streak >= FEWEST_RUNS and (steady or PASS + FAIL not in marks):
+        return f"passed in the last {streak} runs, and fails now"
+    if steady:
+        return f"passed in {marks.count(PASS)} of the last {len(marks)} runs, and fails now"
     return f"flaky: {marks.count(PASS)} of {len(marks)}"
 
 

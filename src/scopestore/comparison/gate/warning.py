@@ -37,5 +37,6 @@ def _caveats(pairing: CandidatePairing, gate: Gate) -> Iterator[Caveat]:
     yield from caveats.warnings(run_pairing, {}, may_suggest=False)
     if any(rule.slices for _, _, rule in gate.rules()) and not pairing.slicing.proper:
         yield Caveat("The runs have no slices, so only the whole is judged.")
-    if not run_pairing.deterministic and max(run_pairing.failures.repeats) == 1:
+    is_one_run = max(run_pairing.failures.repeats) == 1 and not run_pairing.has_history
+    if is_one_run and not run_pairing.deterministic:
         yield Caveat("One run a side cannot see whole-run shifts.")

@@ -37,6 +37,7 @@ def way_out(slide: Slide) -> str:
 
 def slide_warning(slide: Slide) -> str:
     return (
-        f"{slide_in_words(slide)}: {turns_in_words(slide)}. This change did not cause that, but "
-        f"nothing is promoted until it ends. See `scopestore why {slide.name}`."
+        f"{slide_in_words(slide)}. This change did not cause that, but nothing is promoted until "
+        "they are mended or waived, or a person accepts the new level with decide. They are "
+        f"{turns_in_words(slide)}."
     )

@@ -12,10 +12,9 @@ from scopestore.comparison.runs.ranks import unretrieved
 from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures.design import stated
 from scopestore.measures.figures import counted, listed
-from scopestore.records.windows import FEWEST_RUNS, History
+from scopestore.records.windows import ENOUGH_RUNS, FEWEST_RUNS, History
 
 _NAMED = 3
-_TELLING_RUNS = 5
 
 
 @attrs.frozen
@@ -95,11 +94,11 @@ def history_notes(pairing: Pairing, history: History) -> Iterator[str]:
     promoted = max(score.past.shape[1] for score in tracked)
     blocked = sum(len(one.runs) for one in history.runs if one.id in history.blocked)
     said = f"Judged with the baseline's last {counted(promoted, 'run')}"
-    said += f", and {blocked:,} that were blocked." if blocked else "."
+    said += f", and {counted(blocked, 'blocked run')}." if blocked else "."
     if promoted < FEWEST_RUNS:
         said += " That history is too short to tell steady cases from flaky ones."
-    elif promoted < _TELLING_RUNS:
-        said += f" So short a history helps little; it takes about {_TELLING_RUNS} runs."
+    elif promoted < ENOUGH_RUNS:
+        said += f" So short a history helps little; it takes about {ENOUGH_RUNS} runs."
     yield said
 
 

@@ -14,7 +14,6 @@ from scopestore.records.run_sets import RunSet
 # where they agree on it. Pass/fail moves in larger steps than a graded score.
 _LARGE_LOSS = 0.25
 _CONSISTENT_LOSS, _CONSISTENT_LOSS_OF_PASSES = 0.05, 0.1
-_LOSS_AMONG_SHIFTS = 0.15  # Where a long history shows that the cases of a run move together.
 
 
 @attrs.frozen
@@ -83,5 +82,5 @@ def is_large_loss(contrast: Contrast) -> bool:
     cases_agree = interval is not None and (interval[0] > 0 or interval[1] < 0)
     least = _CONSISTENT_LOSS_OF_PASSES if score.pass_fail else _CONSISTENT_LOSS
     if score.track and score.track.is_long and contrast.test.run_variance > 0:
-        least = _LOSS_AMONG_SHIFTS
+        least = _CONSISTENT_LOSS_OF_PASSES  # The cases of a run are known to move together.
     return cases_agree and loss >= least * scale

@@ -94,7 +94,7 @@ def markdown_head(result: Comparison, most: int, *, alone: bool = False) -> Iter
     yield f"### {_VERDICTS[result.verdict][2]} {headline(result, alone=alone)}\n"
     yield from (f"- {text(reason)}" for reason in result.reasons[:sentences])
     yield ""
-    yield from (f"> ⚠️ {text(warning)}\n" for warning in warnings(result)[:sentences])
+    yield from (f"> ⚠️ {text(warning, 800)}\n" for warning in warnings(result)[:sentences])
     yield from (f"> **Waived:** {text(line)}\n" for line in waivers.waived_lines(result)[:most])
 
 

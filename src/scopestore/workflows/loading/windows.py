@@ -28,11 +28,17 @@ _MOST_REPEATS = 60  # In all, to bound the cost where each move has many.
 def window_at(holder: Holder, head: BaselineMove) -> Window:
     """Return the last moves up to this one. Runs that are gone, or are no runs, are left out."""
     moves = list(recent_moves(holder, head))
-    refused = {id: one for one in recent_refusals(holder, moves) for id in one.linked("blocked")}
+    targets = {move.id: move.target for move in moves}
+    refused = {
+        id: targets[one.linked("subject")[0]]
+        for one in recent_refusals(holder, moves)
+        for id in one.linked("blocked")
+    }
     stops: dict[str, Stop] = {}
     repeats = 0
     for back, move in enumerate(moves):
         if move.target in stops:
+            stops = _without_rolled_back(stops, move.target)
             continue
         if (runs := _runs(holder, move.target)) is None:
             if move is head:
@@ -41,7 +47,7 @@ def window_at(holder: Holder, head: BaselineMove) -> Window:
         repeats += len(runs.runs)
         if repeats > _MOST_REPEATS and len(stops) > 1:
             break
-        own = [id for id, one in refused.items() if one.linked("subject") == [move.id]]
+        own = [id for id, at in refused.items() if at == move.target]
         outcomes = live_outcomes(holder, move.target)
         stops[move.target] = Stop(
             move=move,
@@ -52,6 +58,14 @@ def window_at(holder: Holder, head: BaselineMove) -> Window:
             blocked=[found for id in own if (found := _runs(holder, id))],
         )
     return Window(list(stops.values())[::-1])
+
+
+def _without_rolled_back(newest_first: dict[str, Stop], target: str) -> dict[str, Stop]:
+    """Drop what came between two moves to one target, if the later was a rollback by hand."""
+    if newest_first[target].move.linked("decision"):  # Results may come out alike by chance.
+        return newest_first
+    kept = list(newest_first)[: list(newest_first).index(target) + 1]
+    return {id: newest_first[id] for id in kept}
 
 
 def exported_window(export: Export, head: BaselineMove) -> Window:

@@ -8,17 +8,18 @@ import attrs
 from scopestore.config import load_config
 from scopestore.errors import NotComparable, NotFound
 from scopestore.git import working_tree
-from scopestore.importers.exports import Export
+from scopestore.importers.exports import WINDOW_FORMAT, Export
 from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.codec import seal
-from scopestore.records.history import BaselineMove
+from scopestore.records.history import BaselineMove, timestamp
 from scopestore.records.run_sets import RunSet
 from scopestore.store import Store, StoreLike, as_store, database_of, partial
-from scopestore.store.baselines import stand_at
+from scopestore.store.baselines import leading_to, stand_at
 from scopestore.store.names import check_name
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
+from scopestore.workflows.baselines.promotion import promote
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.kinds import IMPORTABLE, narrowed
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
@@ -116,7 +117,10 @@ def import_evidence(
 
 
 def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored:
-    """Store an export. Its history gives its name to a store that lacks it, and moves no other."""
+    """Store an export. Its history gives its name to a store that lacks it.
+
+    A window's history also goes to its name where that is the one to be moved.
+    """
     records = list(export.records.values())
     head = export.get(export.move) if export.move else None
     if not isinstance(head, BaselineMove):
@@ -124,17 +128,39 @@ def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored
         records.append(seal(receipt("import", export.subject, code, [export.file])))
         return store_and_promote(store, records, [export.subject], promotion)
     check_name(head.name)
+    database = database_of(store)
     with store.transaction():
         is_shallow = any(id not in store for id in export.left_out)
         if is_shallow:
-            partial.receive(database_of(store), records, [head.name])
+            partial.receive(database, records, [head.name])
         else:
             store.put_many(records)
+        if export.format == WINDOW_FORMAT and promotion.name not in (None, head.name):
+            return store_and_promote(store, records, [export.subject], promotion)
+        is_replaced = export.format == WINDOW_FORMAT and promotion.name and not promotion.if_absent
         if head.name not in store:
-            stand_at(database_of(store), head.name, head.id)
-            partial.mark(database_of(store), [head.name], shallow=is_shallow)
+            stand_at(database, head.name, head.id)
+            partial.mark(database, [head.name], shallow=is_shallow)
+        elif is_replaced:
+            _take_history(store, head, promotion)
+            promotion = attrs.evolve(promotion, expect=None)
         stored = store_and_promote(store, records, [export.subject], promotion)
         return attrs.evolve(stored, move=stored.move or store.baseline_move(head.name))
+
+
+def _take_history(store: Store, theirs: BaselineMove, promotion: Promotion) -> None:
+    """Give a name the history of an export. Where its own is no part of that, both are kept."""
+    database = database_of(store)
+    ours = next(store.baseline_history(theirs.name))
+    if promotion.expect is None and ours.id in leading_to(database, theirs.id):
+        if ours != theirs:
+            stand_at(database, theirs.name, theirs.id)
+        return
+    moved = promote(store, promotion, theirs.target, by_hand=True)
+    if moved and theirs.id not in (moved.id, moved.previous):
+        links = {"target": [theirs.target], "previous": [theirs.id, moved.id]}
+        joined = attrs.evolve(moved, at=timestamp(), links=links)
+        stand_at(database, theirs.name, store.put(joined))
 
 
 def _runs_at(store: Store, name: str | None) -> RunSet | None:
