@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from scopestore.importers.result_file import ResultFile as ResultFile
     from scopestore.importers.samples import RunDraft as RunDraft
     from scopestore.importers.samples import Sample as Sample
+    from scopestore.measures.breakdown import Figure as Figure
     from scopestore.records.assessments import Assessment as Assessment
     from scopestore.records.base import Document as Document
     from scopestore.records.base import Record as Record
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.assessment.seeds import add_seed as add_seed
     from scopestore.workflows.audit.auditing import audit as audit
     from scopestore.workflows.baselines.deciding import decide as decide
+    from scopestore.workflows.baselines.description import Description as Description
     from scopestore.workflows.baselines.history import why as why
     from scopestore.workflows.baselines.slides import slide as slide
     from scopestore.workflows.baselines.standing import standing as standing
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.compare.gating import gate as gate
     from scopestore.workflows.query.flaky_cases import flaky as flaky
     from scopestore.workflows.query.score_history import score_history as score_history
+    from scopestore.workflows.query.showing import show as show
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
@@ -76,7 +79,9 @@ _MODULES = {
     "CaseSet": "records.retrieval",
     "Comparison": "records.comparison",
     "Conflict": "errors",
+    "Description": "workflows.baselines.description",
     "Document": "records.base",
+    "Figure": "measures.breakdown",
     "Gate": "records.gates",
     "Importer": "importers.importer",
     "IncompleteEvidence": "errors",
@@ -121,6 +126,7 @@ _MODULES = {
     "render": "reports.render",
     "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
+    "show": "workflows.query.showing",
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
     "why": "workflows.baselines.history",

@@ -27,13 +27,15 @@ def show(
 
     Example: scopestore show main
     """
-    from scopestore.reports.record import record_json, record_text
+    from scopestore.reports.record import record_text
     from scopestore.workflows.query import showing
 
     with progress() as step:
-        shown = showing.show(store, ref, options, step, reproducible=reproducible)
+        shown = showing.show(
+            ref, store=store, options=options, reproducible=reproducible, progress=step
+        )
     if output == "json":
-        emit_json(record_json(shown))
+        emit_json(shown.to_json())
     else:
         emit(record_text(shown, page(), full))
     if shown.disagreements:

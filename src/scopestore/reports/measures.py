@@ -2,9 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
-
-import attrs
 
 from scopestore.measures.breakdown import Breakdown, Figure
 from scopestore.measures.figures import Notation, counted
@@ -18,23 +15,6 @@ from scopestore.reports.text import ESTIMATE_NOTE, clipped, estimate_mark
 _MOST_LINES = 40
 _MOST_REPEATS = 10
 _MOST_SLICES = 12
-
-
-def measures_json(figures: Breakdown) -> dict[str, Any]:
-    return {
-        "measures": [attrs.asdict(figures.figure(name)) for name in figures.names],
-        "slices": [
-            {
-                "slice": part.name,
-                "value": part.value,
-                "cases": len(part.rows),
-                "measures": [
-                    attrs.asdict(figures.figure(name, part)) for name in figures.names_on(part)
-                ],
-            }
-            for part in figures.slices
-        ],
-    }
 
 
 def measures_text(

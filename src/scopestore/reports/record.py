@@ -9,21 +9,21 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
 from scopestore.measures.summary import MeasureSummary, Summary
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Document, Record, kind_of, set_fields
+from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
-from scopestore.records.history import Receipt, timestamp
+from scopestore.records.history import Receipt
 from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
-from scopestore.records.totals import totals_by_file, totals_of
+from scopestore.records.totals import totals_of
 from scopestore.reports.assessment import assessment_facts, outline
 from scopestore.reports.columns import describe_columns, directions, origin
-from scopestore.reports.measures import disagreements_text, measures_json, measures_text
+from scopestore.reports.measures import disagreements_text, measures_text
 from scopestore.reports.page import Page
 from scopestore.reports.render import render
 from scopestore.reports.selection import selection_text
 from scopestore.reports.text import brief, clipped, dirty_mark, json_text, local_time, who
+from scopestore.workflows.baselines.description import Description
 from scopestore.workflows.baselines.standing import Event, Standing
-from scopestore.workflows.query.showing import Description
 
 _LABEL_WIDTH = 11
 _MOST_LINES = 40
@@ -39,45 +39,8 @@ _HEADER_LABELS = {
 }
 
 
-def record_json(description: Description, *, with_record: bool = True) -> dict[str, Any]:
-    fields: dict[str, Any] = {
-        "id": description.id,
-        "schema": description.schema,
-        "stored_at": description.stored_at and timestamp(description.stored_at),
-        "baselines": list(description.baselines),
-        "receipt": description.receipt and description.receipt.to_json(),
-        "state": description.state,
-    }
-    if description.standing:
-        fields |= standing_json(description.standing)
-        fields["redaction"] = description.redaction and description.redaction.to_json()
-    if description.evidence and description.summary:
-        fields |= {
-            "dimensions": description.evidence.runs[0].dimensions(),
-            **attrs.asdict(description.summary),
-        }
-        fields["partial"] = any(run.partial for run in description.evidence.runs)
-        fields["reported"] = {
-            name: list(map(set_fields, totals))
-            for name, totals in totals_by_file(description.evidence.runs).items()
-        }
-        fields |= description.evidence.runs[0].traits()
-    if with_record and description.breakdown:
-        fields |= measures_json(description.breakdown)
-    if description.disagreements is not None:
-        fields["reproducible"] = not description.disagreements
-        fields["disagreements"] = list(map(attrs.asdict, description.disagreements))
-    if isinstance(description.record, Assessment):
-        missing = description.record.missing_identity
-        fields |= {
-            "bound": not missing,
-            "missing_identity": missing,
-            "dirty": description.record.dirty,
-        }
-        fields["known_bad"] = [seed.name for seed in description.seeds]
-    if description.record and with_record:
-        fields["record"] = description.record.to_json()
-    return fields
+def record_json(description: Description, *, with_record: bool = True) -> Any:
+    return description.to_json() if with_record else description.brief_json()
 
 
 def record_text(description: Description, page: Page, full: bool) -> str:
@@ -114,16 +77,9 @@ def mean_text(measure: MeasureSummary) -> str:
     return Notation.fitting(measure.mean, percent=measure.pass_fail).value(measure.mean)
 
 
-def standing_json(standing: Standing) -> dict[str, Any]:
-    events = [attrs.asdict(event) | {"at": timestamp(event.at)} for event in standing.events]
-    fields: dict[str, Any] = {
-        "standing": standing.word,
-        "unsettled": standing.unsettled,
-        "events": events,
-    }
-    if standing.partial:
-        fields["standing_is_partial"] = True
-    return fields
+def standing_text(standing: Standing, page: Page, full: bool) -> str:
+    _standing(page, standing, full, of_challenger=False)
+    return str(page) or "It has no standing: it is not evidence, and was never judged."
 
 
 def event_text(event: Event) -> str:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
 from scopestore.canonical import short_id
 from scopestore.records.assessments import Assessment
 from scopestore.records.comparison import Comparison
-from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.history import BaselineMove, Outcome, timestamp
+from scopestore.records.results import Result
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of, partial
 from scopestore.store.names import head_id
@@ -40,7 +41,7 @@ class Event:
 
 
 @attrs.frozen
-class Standing:
+class Standing(Result):
     """`word` is None for what is not evidence and was never judged. `events` are oldest first.
 
     `unsettled` are the outcomes that ask for a human, or disagree with another. After a shallow
@@ -51,6 +52,18 @@ class Standing:
     events: list[Event]
     unsettled: list[str]
     partial: bool
+
+    def to_json(self) -> Any:
+        """Return the members that `show --format json` has about a record's standing."""
+        events = [attrs.asdict(event) | {"at": timestamp(event.at)} for event in self.events]
+        fields: dict[str, Any] = {
+            "standing": self.word,
+            "unsettled": list(self.unsettled),
+            "events": events,
+        }
+        if self.partial:
+            fields["standing_is_partial"] = True
+        return fields
 
 
 def standing(ref: Loadable, *, store: StoreLike) -> Standing:

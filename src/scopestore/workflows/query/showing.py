@@ -1,66 +1,48 @@
-"""`show`: one record, or a results file, with what the store knows about it."""
-
-from collections.abc import Mapping, Sequence
-from datetime import datetime
-from functools import cached_property
+"""`show`: one record, or results that are not stored, with what the store knows about it."""
 
 import attrs
 
-from scopestore.config import load_config
 from scopestore.errors import NotComparable
 from scopestore.importers.options import Options
-from scopestore.io.progress import Progress
-from scopestore.measures.breakdown import Breakdown
-from scopestore.measures.reproducibility import Disagreement, disagreements
-from scopestore.measures.summary import Summary, summarise
+from scopestore.io.progress import Progress, no_progress
+from scopestore.measures.reproducibility import disagreements
 from scopestore.option_names import option
-from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record, kind_of
-from scopestore.records.history import Receipt, Redaction
-from scopestore.records.profiles import RegressionSeed
 from scopestore.records.run_sets import RunSet
-from scopestore.store import Store, database_of
-from scopestore.store.catalogue import Entry
-from scopestore.store.objects import BodyState
-from scopestore.store.redaction import redactions_of
-from scopestore.workflows.baselines.standing import Standing, standing
-from scopestore.workflows.loading.added_metrics import with_added_metrics
+from scopestore.store import StoreLike, as_optional_store
+from scopestore.workflows.baselines.description import Description as Description
+from scopestore.workflows.baselines.description import describe as describe
+from scopestore.workflows.baselines.description import names_by_target as names_by_target
+from scopestore.workflows.baselines.description import show_stored as show_stored
+from scopestore.workflows.baselines.description import with_runs
 from scopestore.workflows.loading.kinds import IMPORTABLE
-from scopestore.workflows.loading.loader import Loader
-from scopestore.workflows.loading.receipts import receipts_of
-from scopestore.workflows.loading.stored_runs import find_run_set
-
-
-@attrs.frozen
-class Description:
-    """What is known of one record. Runs have `evidence` and `summary`, and others `record`."""
-
-    id: str
-    schema: str
-    stored_at: datetime | None = None
-    baselines: Sequence[str] = ()
-    receipt: Receipt | None = None
-    state: BodyState = "held"
-    standing: Standing | None = None
-    redaction: Redaction | None = None  # Pending, while the state is still `held`.
-    record: Record | None = None
-    seeds: Sequence[RegressionSeed] = ()  # Those that mark an assessment as bad.
-    evidence: RunSet | None = None
-    summary: Summary | None = None
-    disagreements: Sequence[Disagreement] | None = None
-    notes: Sequence[str] = ()  # On how a file was read.
-
-    @cached_property
-    def breakdown(self) -> Breakdown | None:
-        """Every metric of runs, whole and by slice. A listing never asks for it."""
-        return Breakdown(self.evidence) if self.evidence else None
+from scopestore.workflows.loading.loader import Loadable, Loader
 
 
 def show(
-    store: Store, ref: str, options: Options, progress: Progress, *, reproducible: bool = False
+    ref: Loadable,
+    *,
+    store: StoreLike | None = None,
+    options: Options | None = None,
+    reproducible: bool = False,
+    progress: Progress = no_progress,
 ) -> Description:
-    """Describe a ref or a file. `reproducible` also finds the cases on which repeats disagree."""
-    shown = _found(store, ref, options, progress)
+    """Describe a record or results, with every measure of runs. Nothing is stored.
+
+    Args:
+        ref: A ref in `store`, a path, a record, rows or a frame.
+        store: A store, or the path of its folder. It adds the names, receipt and standing of what
+            it holds.
+        options: How to read results. Only its `metrics` apply to what is stored.
+        reproducible: Also find the cases on which repeats differ, as `disagreements`.
+        progress: Called with the name of each step, and the share of it that is done.
+
+    Raises:
+        NotFound: There is no such file or ref.
+        InvalidInput: The results cannot be read.
+        NotComparable: `reproducible` is asked of what is not a repeat set.
+    """
+    shown = _found(Loader(as_optional_store(store), options or Options(), progress), ref)
     if not reproducible:
         return shown
     if shown.evidence is None:
@@ -71,53 +53,19 @@ def show(
     return attrs.evolve(shown, disagreements=disagreements(shown.evidence))
 
 
-def _found(store: Store, ref: str, options: Options, progress: Progress) -> Description:
-    loader = Loader(store, options, progress)
-    if loader.is_path(ref):
-        found = loader.load(ref, *IMPORTABLE, Record)
+def _found(loader: Loader, source: Loadable) -> Description:
+    store, options = loader.store, loader.options
+    ref = loader.as_ref(source)
+    if store and isinstance(source, Record) and (record_id := source.id) in store:
+        ref = record_id
+    if store is None or ref is None:
+        found = loader.load(source, *IMPORTABLE, Record)
         described = Description(found.id, found.unstored[-1].schema, notes=found.notes)
         if isinstance(found.content, RunSet):
-            return _with_runs(described, found.content)
+            return with_runs(described, found.content)
         return attrs.evolve(described, record=found.content)
     attrs.evolve(options, metrics=()).refuse_for_stored()
     shown = show_stored(store, ref)
     if shown.evidence and options.metrics:
-        return _with_runs(shown, shown.evidence, options.metrics)
+        return with_runs(shown, shown.evidence, options.metrics)
     return shown
-
-
-def show_stored(store: Store, ref: str) -> Description:
-    entry = store.entry(ref)
-    shown = describe(store, entry, names_by_target(store))
-    redaction = next(iter(redactions_of(database_of(store), entry.id)), None)
-    return attrs.evolve(shown, standing=standing(entry.id, store=store), redaction=redaction)
-
-
-def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Description:
-    receipt = next(receipts_of(store, entry.id), None)
-    shown = Description(
-        entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt, entry.state
-    )
-    if (record := store.find(entry.id)) is None:
-        return shown
-    if isinstance(record, Assessment):
-        seeds = map(store.find, store.backlinks(entry.id, "assessment"))
-        shown = attrs.evolve(
-            shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
-        )
-    # A repeat set may lack a run or not hold together, and can still be looked at.
-    if run_set := find_run_set(store, entry.id, record):
-        return _with_runs(shown, run_set)
-    return attrs.evolve(shown, record=record)
-
-
-def _with_runs(description: Description, run_set: RunSet, asked: Sequence[str] = ()) -> Description:
-    run_set = with_added_metrics(run_set, load_config().compare.ratios, asked)
-    return attrs.evolve(description, evidence=run_set, summary=summarise(run_set))
-
-
-def names_by_target(store: Store) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for name, move in store.baselines().items():
-        names.setdefault(move.target, []).append(name)
-    return names
