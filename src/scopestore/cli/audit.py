@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import config_option, format_option, pass_store
-from scopestore.cli.output import emit, emit_json, page, progress
+from scopestore.cli.output import progress
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -23,14 +24,10 @@ def audit(store: Store, names: tuple[str, ...], output: str, **settings: Any) ->
     Example: scopestore audit main --recompute
     """
     from scopestore.errors import AUDIT_FINDING
-    from scopestore.reports.checks import audit_text, check_json
     from scopestore.workflows.audit import auditing
 
     with progress() as step:
         result = auditing.audit(*names, store=store, progress=step, **settings)
-    if output == "json":
-        emit_json(check_json(result))
-    else:
-        emit(audit_text(result, page()))
+    emit_result(result, output)
     if not result.ok:
         raise SystemExit(AUDIT_FINDING)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import config_option, format_option, full_option, pass_store
-from scopestore.cli.output import emit, emit_json, page
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -27,11 +27,6 @@ def blame(store: Store, output: str, full: bool, **settings: Any) -> None:
 
     Example: scopestore blame --capability "Take Payments"
     """
-    from scopestore.reports.blame import blame_json, blame_text
     from scopestore.workflows.assessment import blaming
 
-    found = blaming.blame(store=store, **settings)
-    if output == "json":
-        emit_json(blame_json(found))
-    else:
-        emit(blame_text(found, page(), full))
+    emit_result(blaming.blame(store=store, **settings), output, full)

@@ -19,16 +19,14 @@ from scopestore.cli.options import (
     tree_options,
 )
 from scopestore.cli.output import (
-    emit,
     emit_comparison,
-    emit_json,
     exit_unless_ok,
     note,
     note_move,
-    page,
     progress,
     reported_anyway,
 )
+from scopestore.cli.reporting import emit_result
 from scopestore.reports.formats import EXTRA_FORMATS
 
 if TYPE_CHECKING:
@@ -89,7 +87,19 @@ def compare(
             raise click.UsageError(
                 "--case gives no verdict to act on, and is text, JSON or Markdown."
             )
-        _show_case(store, options, (baseline, challenger, case, settings["pair_by"]), output, full)
+        from scopestore.workflows.compare import case_pairs
+
+        with progress() as step:
+            pair = case_pairs.compare_case(
+                baseline,
+                challenger,
+                case,
+                store=store,
+                pair_by=settings["pair_by"],
+                options=options,
+                progress=step,
+            )
+        emit_result(pair, output, full)
         return
     report = partial(emit_comparison, output=output, full=full, store=store)
     with reported_anyway(Comparison, report), progress() as step:
@@ -109,18 +119,3 @@ def compare(
         note_move(store.baseline_move(baseline), result.linked("challenger")[0])
     if fail_on_regression or settings["promote"] or result.context.fail_on:
         exit_unless_ok(result)
-
-
-def _show_case(
-    store: Store, options: Options, which: tuple[str, str | None, str, Any], output: str, full: bool
-) -> None:
-    from scopestore.reports.case import case_json, case_markdown, case_text
-    from scopestore.workflows.compare.case_pairs import compare_case
-    from scopestore.workflows.loading.loader import Loader
-
-    with progress() as step:
-        pair = compare_case(Loader(store, options, step), *which)
-    if output == "json":
-        emit_json(case_json(pair))
-    else:
-        emit(case_markdown(pair) if output == "markdown" else case_text(pair, page(), full))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import config_option, format_option, full_option, pass_store
-from scopestore.cli.output import emit, emit_json, page
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -23,11 +23,6 @@ def flaky(store: Store, name: str, output: str, full: bool, **settings: Any) -> 
 
     Example: scopestore flaky main
     """
-    from scopestore.reports.flaky import flaky_json, flaky_text
     from scopestore.workflows.query import flaky_cases
 
-    found = flaky_cases.flaky(name, store=store, **settings)
-    if output == "json":
-        emit_json(flaky_json(found))
-    else:
-        emit(flaky_text(found, page(), full))
+    emit_result(flaky_cases.flaky(name, store=store, **settings), output, full)

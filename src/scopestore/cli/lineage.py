@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import format_option, full_option, pass_store
-from scopestore.cli.output import emit, emit_json, note, page
+from scopestore.cli.output import note
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
 @click.argument("ref")
 @click.option("--down", is_flag=True, help="Walk to what links to it, not to what it links to.")
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="At most N links away.")
-@click.option("--relation", "relations", multiple=True, metavar="REL", help="Follow only these.")
-@click.option("--schema", "schemas", multiple=True, metavar="TYPE", help="Show only these.")
+@click.option("--relation", multiple=True, metavar="REL", help="Follow only these.")
+@click.option("--schema", multiple=True, metavar="TYPE", help="Show only these.")
 @format_option("mermaid")
 @full_option
 @pass_store
@@ -25,18 +26,10 @@ def lineage(store: Store, ref: str, output: str, full: bool, **filters: Any) -> 
 
     Example: scopestore lineage main --down --schema comparison
     """
-    from scopestore.reports.lineage import lineage_json, lineage_mermaid, lineage_text
-    from scopestore.workflows.query.tracing import trace
+    from scopestore.workflows.query import tracing
 
-    found = trace(store, ref, **filters)
-    if output == "json":
-        emit_json(lineage_json(found))
-    elif output == "mermaid":
-        emit(lineage_mermaid(found))
-    else:
-        from scopestore.reports.listing import describer
-
-        emit(lineage_text(found, describer(store), page(), full))
+    found = tracing.lineage(ref, store=store, **filters)
+    emit_result(found, output, full)
     if not found.steps:
         note(
             "No link matches." if found.down else "No link matches. --down shows what rests on it."

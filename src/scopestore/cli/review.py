@@ -1,11 +1,12 @@
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from scopestore.cli.options import deterministic_option, pass_store, reading_options, tree_options
-from scopestore.cli.output import emit, needs_extra, note, progress
+from scopestore.cli.output import emit, note, progress
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -21,36 +22,23 @@ if TYPE_CHECKING:
 @tree_options
 @pass_store
 @reading_options
-def review(
-    store: Store,
-    sides: tuple[str, ...],
-    port: int | None,
-    host: str,
-    read_only: bool,
-    no_browser: bool,
-    **settings: Any,
-) -> None:
+def review(store: Store, sides: tuple[str, ...], no_browser: bool, **settings: Any) -> None:
     """Serve a page to see both sides, and to decide.
 
     The two sides are as for `compare`. Nothing is stored until you decide.
 
     Example: scopestore review main after.csv
     """
-    if len(sides) not in (0, 2):
-        raise click.UsageError("Give a baseline and a challenger, or neither.")
-    with needs_extra("ui"):
-        from scopestore.web.server import serve
-    import threading
-    import webbrowser
+    from scopestore.web import reviewing
 
-    from scopestore.web.session import ReviewSession
+    with ExitStack() as bar:
 
-    def ready(address: str) -> None:
-        emit(address)
-        note("Press Ctrl-C to stop.")
-        if not no_browser:  # A browser in a terminal would not return.
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        def ready(address: str) -> None:
+            bar.close()
+            emit(address)
+            note("Press Ctrl-C to stop.")
 
-    with progress() as step:
-        session = ReviewSession(store, *sides, progress=step, **settings)
-    serve(session, host=host, port=port, read_only=read_only, ready=ready)
+        step = bar.enter_context(progress())
+        reviewing.review(
+            *sides, store=store, browser=not no_browser, ready=ready, progress=step, **settings
+        )

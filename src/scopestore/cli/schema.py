@@ -10,10 +10,9 @@ def schema(name: str | None) -> None:
 
     Example: scopestore schema run
     """
-    from scopestore.records.codec import RECORD_TYPES, record_type
-    from scopestore.records.json_schema import json_schema
+    from scopestore.records import schemas
 
     if name is None:
-        emit("\n".join(RECORD_TYPES))
+        emit("\n".join(schemas.schema()))
     else:
-        emit_json(json_schema(record_type(name)))
+        emit_json(schemas.schema(name))

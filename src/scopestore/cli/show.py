@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from scopestore.cli.options import format_option, full_option, pass_store, reading_options
-from scopestore.cli.output import emit, emit_json, page, progress
+from scopestore.cli.output import progress
+from scopestore.cli.reporting import emit_result
 from scopestore.errors import NOT_REPRODUCIBLE
 
 if TYPE_CHECKING:
@@ -27,16 +28,12 @@ def show(
 
     Example: scopestore show main
     """
-    from scopestore.reports.record import record_text
     from scopestore.workflows.query import showing
 
     with progress() as step:
         shown = showing.show(
             ref, store=store, options=options, reproducible=reproducible, progress=step
         )
-    if output == "json":
-        emit_json(shown.to_json())
-    else:
-        emit(record_text(shown, page(), full))
+    emit_result(shown, output, full)
     if shown.disagreements:
         raise SystemExit(NOT_REPRODUCIBLE)

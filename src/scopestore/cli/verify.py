@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import format_option, pass_store
-from scopestore.cli.output import emit, emit_json, page, progress
+from scopestore.cli.output import progress
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -23,7 +24,6 @@ def verify(store: Store, repair: bool, url: str | None, output: str, **settings:
     Example: scopestore verify --expect 4be1c07a
     """
     from scopestore.errors import StorageError
-    from scopestore.reports.checks import check_json, verification_text
 
     if url is not None and not repair:
         raise click.UsageError("--from goes with --repair.")
@@ -34,9 +34,6 @@ def verify(store: Store, repair: bool, url: str | None, output: str, **settings:
             from scopestore.workflows.sharing.pulling import heal
 
             result = heal(url, store=store, progress=step, **settings)
-    if output == "json":
-        emit_json(check_json(result))
-    else:
-        emit(verification_text(result, page()))
+    emit_result(result, output)
     if not result.ok:
         raise SystemExit(StorageError.exit_code)

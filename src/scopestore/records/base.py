@@ -9,6 +9,7 @@ from scopestore.canonical import ID_PATTERN, canonical_bytes, id_of
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.records.converter import NOT_STORED, converter
 from scopestore.records.documents import DOCUMENT_SCHEMA
+from scopestore.records.relations import BUILT_IN_RELATIONS, no_such_relation, resembles_a_built_in
 
 SCHEMA_PREFIX = "scopestore."
 
@@ -51,8 +52,26 @@ class Record(Part):
         return copy
 
     def linked(self, relation: str) -> list[str]:
-        """The ids under one relation."""
-        return (self.links or {}).get(relation, [])
+        """Return the ids under one relation, which are none if the record does not link under it.
+
+        Args:
+            relation: The name of the link.
+
+        Raises:
+            NotFound: No type of record has the relation. Where users may link under any, only if it
+                looks like a slip for a built-in one: other records of this type may well have it.
+        """
+        links = self.links or {}
+        if relation in links:
+            return links[relation]
+        own = (*(self.RELATIONS or ()), *self.REQUIRED_RELATIONS)
+        if relation in BUILT_IN_RELATIONS or relation in own:
+            return []
+        if self.RELATIONS is not None:
+            raise no_such_relation(relation, {*own, *links})
+        if resembles_a_built_in(relation):
+            raise no_such_relation(relation, BUILT_IN_RELATIONS)
+        return []
 
     def check(self) -> None:
         for relation in self.REQUIRED_RELATIONS:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import attrs
 
+from scopestore.records.results import Result
+
 
 @attrs.frozen
 class Turn:
@@ -16,7 +18,7 @@ class Turn:
 
 
 @attrs.frozen
-class Slide:
+class Slide(Result):
     """Cases that did well up to some move of `name`, and have done worse in every run since.
 
     `loss` is what they take from the score, and `expected` how many would turn by chance.

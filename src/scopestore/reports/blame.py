@@ -1,14 +1,10 @@
 """Which engine releases made a measure or a capability worse."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import attrs
 
 from scopestore.canonical import short_id
 from scopestore.comparison.assessments.capability_state import CapabilityState
 from scopestore.measures.figures import Notation, counted
-from scopestore.records.base import set_fields
 from scopestore.records.tree_comparison import TreeMeasure
 from scopestore.reports.assessment import maker, subject
 from scopestore.reports.page import Page, TableRow
@@ -16,32 +12,6 @@ from scopestore.reports.text import dirty_mark
 from scopestore.workflows.assessment.blaming import AssessedRelease, Blame
 
 _MOST_FALLS, _MOST_ROWS = 5, 15
-
-
-def blame_json(blame: Blame) -> dict[str, Any]:
-    return {
-        "target": blame.target,
-        "measure": blame.measure,
-        "capability": blame.capability,
-        "made_worse": [release.id for release in blame.made_worse],
-        "history": list(map(_release_json, blame.history)),
-        "unbound": list(blame.unbound),
-        "warnings": list(blame.warnings),
-    }
-
-
-def _release_json(release: AssessedRelease) -> dict[str, Any]:
-    return {
-        "assessment": release.id,
-        "engine": set_fields(release.engine),
-        "mode": release.mode,
-        "target_commit": release.target.commit,
-        "measures": {name: found.challenger for name, found in release.measures.items()},
-        "capability": release.capability and attrs.asdict(release.capability),
-        "previous": release.previous,
-        "worse": list(release.worse),
-        "target_changed": release.target_changed,
-    }
 
 
 def blame_text(blame: Blame, page: Page, full: bool) -> str:

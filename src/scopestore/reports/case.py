@@ -7,7 +7,6 @@ from typing import Any
 import attrs
 
 from scopestore.measures.formulas.inputs import class_name
-from scopestore.records.base import set_fields
 from scopestore.records.cases import is_estimate, total_of
 from scopestore.reports.markup import code, fitted
 from scopestore.reports.page import Page, TableRow, wrapped
@@ -29,14 +28,6 @@ class Field:
     name: str
     old: list[str]
     new: list[str] | None = None
-
-
-def case_json(pair: CasePair) -> dict[str, Any]:
-    def side(attempts: Sequence[Attempt]) -> list[dict[str, Any]]:
-        return [{"repeat": a.repeat, **set_fields(a.case), "details": a.text} for a in attempts]
-
-    sides = {"baseline": side(pair.baseline), "challenger": side(pair.challenger)}
-    return {"id": pair.id, "provenance": pair.provenance, **sides}
 
 
 def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:

@@ -1,9 +1,7 @@
 """What `verify`, `audit` and `redact` found."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-import attrs
+from typing import TYPE_CHECKING
 
 from scopestore.canonical import ID_PREFIX, short_id
 from scopestore.measures.figures import counted, listed
@@ -15,10 +13,6 @@ if TYPE_CHECKING:
     from scopestore.workflows.audit.auditing import Audit
     from scopestore.workflows.audit.findings import Finding
     from scopestore.workflows.upkeep.redacting import Redacted
-
-
-def check_json(result: "Verification | Audit") -> dict[str, Any]:
-    return {"ok": result.ok, **attrs.asdict(result)}
 
 
 def verification_text(result: "Verification", page: Page) -> str:

@@ -1,9 +1,7 @@
 """The cases of a baseline that come and go, and those that have never passed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-import attrs
+from typing import TYPE_CHECKING
 
 from scopestore.measures.figures import counted, listed
 from scopestore.records.windows import FEWEST_RUNS, MOST_RUNS
@@ -14,10 +12,6 @@ if TYPE_CHECKING:
     from scopestore.comparison.history.flakiness import Flakiness, FlakyCase
 
 _MOST_ROWS, _MOST_NAMES = 15, 8
-
-
-def flaky_json(found: "Flakiness") -> dict[str, Any]:
-    return attrs.asdict(found)
 
 
 def flaky_text(found: "Flakiness", page: Page, full: bool) -> str:

@@ -8,19 +8,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from scopestore.records.comparison import Comparison
     from scopestore.store import Store
 
 WRITERS = {
-    "text": "scopestore.reports.comparison.terminal:text_report",
-    "json": "scopestore.reports.comparison.json_form:json_report",
-    "markdown": "scopestore.reports.comparison.markdown:markdown_report",
-    "html": "scopestore.reports.html.comparison:html_report",
-    "junit": "scopestore.reports.comparison.junit:junit_report",
+    "text": "comparison.terminal:text_report",
+    "markdown": "comparison.markdown:markdown_report",
+    "html": "html.comparison:html_report",
+    "junit": "comparison.junit:junit_report",
 }
 
 # Every command that reports offers text and JSON. `compare` offers these as well.
-EXTRA_FORMATS = [name for name in WRITERS if name not in ("text", "json")]
+EXTRA_FORMATS = [name for name in WRITERS if name != "text"]
 
 
 class ReportSettings(NamedTuple):
@@ -32,11 +30,8 @@ class ReportSettings(NamedTuple):
     store: "Store | None"
 
 
-Writer = Callable[["Comparison", ReportSettings], str]
-
-
-def load_writer(format: str) -> Writer:
-    """Import and return the function that writes a format."""
-    module, function = WRITERS[format].split(":")
-    writer: Writer = getattr(import_module(module), function)
+def load_writer(place: str) -> Callable[..., str]:
+    """Import and return the function at `module:function` in this package."""
+    module, function = place.split(":")
+    writer: Callable[..., str] = getattr(import_module(f"scopestore.reports.{module}"), function)
     return writer

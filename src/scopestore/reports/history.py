@@ -6,20 +6,17 @@ from typing import TYPE_CHECKING, Any
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
+from scopestore.records.results import moves_json as moves_json
 from scopestore.records.slides import Slide
 from scopestore.reports.page import Page, TableRow
-from scopestore.reports.slide import turn_json, write_slide
+from scopestore.reports.slide import write_slide
 from scopestore.reports.text import dirty_mark, local_time
 
 if TYPE_CHECKING:
     from scopestore.workflows.query.score_history import Point
+    from scopestore.workflows.query.score_trend import ScoreHistory
 
 _BAR_WIDTH = 12
-
-
-def moves_json(moves: Iterable[BaselineMove], slide: Slide | None = None) -> list[dict[str, Any]]:
-    found = [{"id": move.id, "target": move.target, **move.to_json()} for move in moves]
-    return [move | turn_json(slide, move["id"]) for move in found]
 
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
@@ -41,6 +38,10 @@ def log_text(moves: Iterable[BaselineMove], page: Page, slide: Slide | None) -> 
 def points_json(points: Sequence["Point"], slide: Slide | None) -> list[dict[str, Any]]:
     moves = moves_json((point.move for point in points), slide)
     return [move | {"value": point.value} for move, point in zip(moves, points, strict=True)]
+
+
+def score_history_text(history: "ScoreHistory", page: Page) -> str:
+    return points_text(history.points, history.metric, page, history.slide)
 
 
 def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide | None) -> str:

@@ -1,50 +1,51 @@
 """A retrieval run, case by case and budget by budget."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
-
-import attrs
 
 from scopestore.canonical import short_id
-from scopestore.importers.retrieval_runs import row_id
 from scopestore.measures.budgets import BudgetStep
-from scopestore.measures.figures import Notation, counted, listed, rounded
+from scopestore.measures.figures import counted, listed
 from scopestore.measures.retrieval import CaseResult
-from scopestore.records.base import set_fields
 from scopestore.reports import markup
 from scopestore.reports.page import Page, TableRow
+from scopestore.reports.render import render
 from scopestore.reports.text import clipped
+from scopestore.workflows.compare.retrieval_summary import (
+    MEASURES,
+    SCORE,
+    is_sweep,
+    means_in_words,
+    result_id,
+    shown_means,
+    warnings_of,
+)
+from scopestore.workflows.compare.retrieval_summary import retrieval_json as retrieval_json
 from scopestore.workflows.retrieval import Retrieved
 
-_SCORE = Notation(percent=False, places=3)
-_MEASURES = {"recall": "recall", "reciprocal_rank": "RR", "ndcg": "nDCG"}
 _MOST_CASES, _MOST_TRIMS = 25, 3
 
 
-def retrieval_json(result: Retrieved) -> dict[str, Any]:
-    run, comparison = result.runs[0], result.comparison
-    passed = sum(case.passed for case in result.results)
-    return {
-        "id": result.id,
-        "case_set": run.linked("case-set")[0],
-        "code": set_fields(run.code) or None,
-        "deterministic": run.deterministic,
-        "repeats": len(result.runs),
-        "passed": passed,
-        "failed": len(result.results) - passed,
-        "means": _means(result),
-        "cases": [_case_json(case, _id(result, case)) for case in result.results],
-        "budgets": [attrs.asdict(s) | {"tested_nothing": s.tested_nothing} for s in result.budgets],
-        "warnings": list(_warnings(result)),
-        "comparison": comparison and {"id": comparison.id, **comparison.to_json()},
-    }
+def whole_text(result: Retrieved, page: Page, full: bool) -> str:
+    """Return the run's report, and then its comparison's."""
+    text = retrieval_text(result, page, full)
+    if result.comparison is None:
+        return text
+    return f"{text}\n\n{render(result.comparison, width=page.width, color=page.color, full=full)}"
+
+
+def whole_markdown(result: Retrieved, full: bool) -> str:
+    """Return the comparison's report under the run's alerts, or with none, the run's report."""
+    if result.comparison is None:
+        return retrieval_markdown(result)
+    report = render(result.comparison, "markdown", full=full)
+    return "\n".join(filter(None, [markdown_alerts(result), report]))
 
 
 def retrieval_text(result: Retrieved, page: Page, full: bool) -> str:
     page.paragraph(_headline(result), "bold")
     if result.case_failure:
         page.paragraph(result.case_failure, "red")
-    if full or not (result.comparison or _is_sweep(result)):
+    if full or not (result.comparison or is_sweep(result)):
         _case_table(result, page, full)
     _faults(result, page, full)
     for title, lines in _budgets(result, None if full else _MOST_TRIMS):
@@ -53,7 +54,7 @@ def retrieval_text(result: Retrieved, page: Page, full: bool) -> str:
         for line in lines:
             page.paragraph(line, label="  ")
     page.gap()
-    for warning in _warnings(result):
+    for warning in warnings_of(result):
         page.paragraph(warning, "yellow", label="Warning  ")
     page.line(f"Run      {short_id(result.id)}, measured", "dim")
     return str(page)
@@ -67,7 +68,7 @@ def retrieval_markdown(result: Retrieved) -> str:
         if alerts := markdown_alerts(result):
             yield alerts
         for case in failing[:most]:
-            yield f"- {markup.code(_id(result, case))}: {markup.text(_why(case))}"
+            yield f"- {markup.code(result_id(result, case))}: {markup.text(_why(case))}"
         yield markup.more(len(failing) - most)
         for title, lines in list(_budgets(result, _MOST_TRIMS))[:most]:
             yield from (f"**{title}**\n", *(f"- {markup.text(line)}" for line in lines), "")
@@ -78,46 +79,17 @@ def retrieval_markdown(result: Retrieved) -> str:
 
 def markdown_alerts(result: Retrieved) -> str:
     """Return the run's failure and warnings, which a comparison's report does not have."""
-    alerts = [f"> ⚠️ {markup.text(warning)}\n" for warning in _warnings(result)]
+    alerts = [f"> ⚠️ {markup.text(warning)}\n" for warning in warnings_of(result)]
     if result.case_failure:
         alerts.insert(0, f"> 🔴 {markup.text(result.case_failure)}\n")
     return "\n".join(alerts)
 
 
-def _is_sweep(result: Retrieved) -> bool:
-    """Whether each case was run at several budgets."""
-    return len(result.budgets) > 1
-
-
-def _id(result: Retrieved, case: CaseResult) -> str:
-    return row_id(case.case, swept=_is_sweep(result))
-
-
-def _case_json(case: CaseResult, id: str) -> dict[str, Any]:
-    own = attrs.asdict(case, filter=attrs.filters.exclude("case", "ranking"))
-    return {
-        "id": id,
-        "passed": case.passed,
-        "budget": case.case.budget,
-        "over_budget": case.over_budget,
-        **own,
-        **{name: case.scores.get(name) for name in _MEASURES},
-    }
-
-
-def _means(result: Retrieved) -> dict[str, float]:
-    return {name: result.means[name] for name in _MEASURES if name in result.means}
-
-
-def _in_words(means: Mapping[str, float]) -> str:
-    return ", ".join(f"{_MEASURES[name]} {_SCORE.value(mean)}" for name, mean in means.items())
-
-
 def _headline(result: Retrieved) -> str:
     cases = result.results
     errors = sum(case.error is not None for case in cases)
-    noun = "result" if _is_sweep(result) else "case"
-    means = _in_words(_means(result))
+    noun = "result" if is_sweep(result) else "case"
+    means = means_in_words(shown_means(result))
     text = f"{sum(case.passed for case in cases):,} of {counted(len(cases), noun)} pass"
     if errors:
         text += f", {errors:,} errored"
@@ -135,15 +107,15 @@ def _result_word(case: CaseResult) -> str:
 def _case_table(result: Retrieved, page: Page, full: bool) -> None:
     cases = sorted(result.results, key=lambda case: case.passed)
     shown = cases if full else cases[:_MOST_CASES]
-    rows = [TableRow(("", "", *_MEASURES.values(), "required at"), "dim")]
+    rows = [TableRow(("", "", *MEASURES.values(), "required at"), "dim")]
     for case in shown:
         scores = (
-            _SCORE.value(case.scores[name]) if name in case.scores else "" for name in _MEASURES
+            SCORE.value(case.scores[name]) if name in case.scores else "" for name in MEASURES
         )
         required = () if case.error else dict.fromkeys(case.case.required or ())
         ranks = " ".join(str(case.positions.get(item, "-")) for item in required)
         cells = (
-            _id(result, case),
+            result_id(result, case),
             _result_word(case),
             *scores,
             ranks if full else clipped(ranks, 24),
@@ -170,7 +142,7 @@ def _faults(result: Retrieved, page: Page, full: bool) -> None:
         if not full:
             why = clipped(why, 300)
             stderr = [clipped(line, 200) for line in stderr[-2:]]
-        page.paragraph(f"{_id(result, case)}: {why}")
+        page.paragraph(f"{result_id(result, case)}: {why}")
         for line in stderr:
             page.paragraph(line, "dim", label="  | ")
     if len(shown) < len(failing):
@@ -189,7 +161,7 @@ def _budgets(result: Retrieved, most: int | None) -> Iterator[tuple[str, list[st
             title += f", {step.over_budget:,} over it"
         if step.errors:
             title += f", {step.errors:,} errored"
-        yield f"{title}.", list(_trims(step, most, alone=not _is_sweep(result)))
+        yield f"{title}.", list(_trims(step, most, alone=not is_sweep(result)))
 
 
 def _trims(step: BudgetStep, most: int | None, *, alone: bool) -> Iterator[str]:
@@ -215,37 +187,3 @@ def _by_case(
     yield from (f"{case}, {what}: {listed(ids, most_items or len(ids))}" for case, ids in shown)
     if len(shown) < len(items):
         yield f"and {counted(len(items) - len(shown), 'more case')} (--full)"
-
-
-def _warnings(result: Retrieved) -> Iterator[str]:
-    run = result.runs[0]
-    if any(other.cases != run.cases for other in result.runs):
-        yield "The repeats disagree, so the run is not deterministic."
-    if run.code and run.code.dirty and not result.comparison:
-        yield "The working tree is dirty, so no commit reproduces this run."
-    budgeted = [case for case in result.results if case.case.budget is not None and case.ranking]
-    if budgeted and all(case.tokens is None for case in budgeted):
-        yield "No item carries tokens, so no budget was checked."
-    yield from map(_inversion_warning, (step for step in result.budgets if step.inversions))
-    with_errors = result.means_with_errors
-    lifted = {
-        name: with_errors[name]
-        for name, mean in _means(result).items()
-        if rounded(with_errors.get(name, mean)) < rounded(mean)
-    }
-    if lifted:
-        yield (
-            "Errors lift the means, which leave them out. "
-            f"With each counted as 0: {_in_words(lifted)}."
-        )
-
-
-def _inversion_warning(step: BudgetStep) -> str:
-    case, first = next(iter(step.inversions.items()))
-    dropped, kept = (
-        f"{clipped(item.id, 80)} (tier {item.tier})" for item in (first.dropped, first.kept)
-    )
-    return (
-        f"Budget {step.budget:,} keeps a lower tier and drops a higher one in "
-        f"{counted(len(step.inversions), 'case')}: {case} drops {dropped} and keeps {kept}."
-    )

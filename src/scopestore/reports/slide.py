@@ -1,7 +1,5 @@
 """A slide, above a baseline's history."""
 
-from typing import Any
-
 from scopestore.comparison.history.wording import slide_in_words, way_out, where
 from scopestore.measures.figures import listed
 from scopestore.records.slides import Slide
@@ -9,6 +7,11 @@ from scopestore.reports.page import Page
 from scopestore.reports.text import printable
 
 _MOST_TURNS, _MOST_CASES = 8, 4
+
+
+def slide_text(slide: Slide, page: Page, full: bool) -> str:
+    write_slide(page, slide, full)
+    return str(page)
 
 
 def write_slide(page: Page, slide: Slide | None, full: bool = False) -> None:
@@ -24,13 +27,3 @@ def write_slide(page: Page, slide: Slide | None, full: bool = False) -> None:
         page.line(f"  and earlier moves (scopestore why {slide.name} --full)", "dim")
     page.paragraph(way_out(slide))
     page.gap()
-
-
-def turn_json(slide: Slide | None, move_id: str) -> dict[str, Any]:
-    """Return the member `slide` for a move at which cases of the slide turned, or else nothing."""
-    if slide is None:
-        return {}
-    for turn in slide.turns:
-        if turn.move == move_id:
-            return {"slide": {"score": slide.score, "commit": turn.commit, "cases": turn.cases}}
-    return {}

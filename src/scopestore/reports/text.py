@@ -8,6 +8,8 @@ from typing import Any
 
 import orjson
 
+from scopestore.measures.clipping import clipped as clipped
+
 ESTIMATE = "~"
 ESTIMATE_NOTE = f"{ESTIMATE} marks a figure that is built on estimated values."
 
@@ -31,14 +33,6 @@ def _printable_character(character: str) -> str:
     if is_control and character not in _JOINERS:
         return ascii(character)[1:-1]
     return character
-
-
-def clipped(text: str, length: int) -> str:
-    """Shorten a text by cutting out its middle, since long ids tend to differ at their ends."""
-    if len(text) <= length:
-        return text
-    tail = length // 2
-    return f"{text[: length - tail - 1]}…{text[len(text) - tail :]}"
 
 
 def brief(value: Any) -> str:

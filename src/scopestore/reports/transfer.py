@@ -1,12 +1,7 @@
 """What a push or a pull did."""
 
-from typing import Any
-
-import attrs
-
 from scopestore.canonical import short_id
 from scopestore.measures.figures import counted, listed
-from scopestore.reports.history import moves_json
 from scopestore.reports.page import Page
 from scopestore.reports.text import clipped, local_time, who
 from scopestore.workflows.sharing.transfer import Transfer
@@ -24,13 +19,7 @@ _STATES = {
 }
 
 
-def transfer_json(result: Transfer) -> dict[str, Any]:
-    names = [
-        attrs.asdict(one, recurse=False)
-        | {"ours": moves_json(one.ours), "theirs": moves_json(one.theirs)}
-        for one in result.baselines
-    ]
-    return attrs.asdict(result, recurse=False) | {"baselines": names}
+transfer_json = Transfer.to_json
 
 
 def transfer_text(result: Transfer, page: Page) -> str:

@@ -1,26 +1,26 @@
 """Why a baseline is what it is, and when a case began to fail."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import listed
-from scopestore.records.base import Document, kind_of, set_fields
+from scopestore.records.base import Document, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import Outcome
 from scopestore.records.selections import Selection
-from scopestore.records.slides import Slide
 from scopestore.reports.comparison.frame import headline
+from scopestore.reports.listing import describer
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
-from scopestore.reports.slide import turn_json, write_slide
+from scopestore.reports.slide import write_slide
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
-from scopestore.workflows.baselines.history import MoveDetails
+from scopestore.workflows.baselines.history import MoveDetails, MoveHistory
 from scopestore.workflows.baselines.outcomes import outcome_in_words
 
 if TYPE_CHECKING:
-    from scopestore.workflows.baselines.trends import CaseAt, CaseHistory
+    from scopestore.workflows.baselines.trends import CaseHistory
 
 About = Callable[[str], str]  # A record's id -> what to recognise it by.
 
@@ -29,31 +29,10 @@ MOVES_ON_A_SCREEN = 4
 _MOST_CHANGES = 12
 
 
-def move_details_json(details: MoveDetails, slide: Slide | None = None) -> dict[str, Any]:
-    move, decision, grounds = details.move, details.decision, details.grounds
-    decision_json = None
-    if details.decision_id:
-        decision_json = {"id": details.decision_id}
-        if decision and decision is not grounds:  # The grounds are large, and summed up below.
-            decision_json |= decision.to_json()
-    results = ("method", "verdict", "blocking", "incomplete", "reasons", "winner", "links")
-    said = {key: getattr(grounds, key) for key in results if hasattr(grounds, key)}
-    return {
-        "move": {"id": move.id, **move.to_json()},
-        "target": move.target,
-        "replaced": details.replaced,
-        "decision": decision_json,
-        "comparison": grounds and {"id": grounds.id, **said},
-        "runs": details.runs,
-        "code": set_fields(details.code) or None,
-        **turn_json(slide, move.id),
-    }
-
-
-def why_text(
-    moves: Sequence[MoveDetails], slide: Slide | None, about: About, page: Page, full: bool
-) -> str:
-    write_slide(page, slide, full)
+def why_text(history: MoveHistory, page: Page, full: bool) -> str:
+    about = describer(history.store)
+    write_slide(page, history.slide, full)
+    moves = list(islice(history.from_the_start(), None if full else MOVES_ON_A_SCREEN + 1))
     shown = moves if full else moves[:MOVES_ON_A_SCREEN]
     for steps, details in enumerate(shown):
         _write_move(page, steps, details, about, full)
@@ -62,24 +41,7 @@ def why_text(
     return str(page)
 
 
-def case_history_json(history: "CaseHistory") -> dict[str, Any]:
-    def at(found: "CaseAt") -> dict[str, Any]:
-        move = found.chapter.move
-        return {
-            "move": move.id,
-            "target": move.target,
-            "result": found.result,
-            "scores": found.scores,
-        }
-
-    return {
-        "case": history.case,
-        "began_to_fail": history.turn and move_details_json(history.turn.chapter),
-        "history": list(map(at, history.history)),
-    }
-
-
-def case_history_text(history: "CaseHistory", about: About, page: Page, full: bool) -> str:
+def case_history_text(history: "CaseHistory", page: Page, full: bool) -> str:
     name = history.history[0].chapter.move.name
     steps = {id(found): number for number, found in enumerate(history.history)}
     now, turn = history.history[0].result, history.turn
@@ -94,7 +56,7 @@ def case_history_text(history: "CaseHistory", about: About, page: Page, full: bo
     page.paragraph(f"{history.case} {said}.{since}", "bold")
     page.gap()
     if turn:
-        _write_move(page, steps[id(turn)], turn.chapter, about, full)
+        _write_move(page, steps[id(turn)], turn.chapter, describer(history.store), full)
     spans = [list(span) for _, span in groupby(history.history, lambda at: (at.result, at.scores))]
     rows = []
     shown = spans if full else spans[:_MOST_CHANGES]

@@ -8,6 +8,7 @@ from scopestore.canonical import ID_PATTERN
 from scopestore.errors import NotFound
 from scopestore.store import objects, refs
 from scopestore.store.database import Database, default_folder
+from scopestore.store.refs import Ref, ref_text
 
 
 class RawStore:
@@ -48,11 +49,11 @@ class RawStore:
         """Whether a write through this object created the store."""
         return self._database.created
 
-    def get_raw(self, ref: str) -> bytes:
+    def get_raw(self, ref: Ref) -> bytes:
         """Return a record's canonical bytes, which its id is the hash of.
 
         Args:
-            ref: A name, `name~2`, an id, or a unique prefix of an id.
+            ref: A name, `name~2`, an id, a unique prefix of an id, or the record itself.
 
         Raises:
             NotFound: The ref stands for nothing.
@@ -60,22 +61,23 @@ class RawStore:
             InvalidInput: The prefix starts more than one id.
             StorageError: The stored bytes do not match the id.
         """
+        ref = ref_text(ref)
         data = objects.find(self._database, ref) if ID_PATTERN.fullmatch(ref) else None
         return data or objects.read(self._database, self.resolve(ref))
 
-    def resolve(self, ref: str) -> str:
+    def resolve(self, ref: Ref) -> str:
         """Return the id that a ref stands for.
 
         Args:
-            ref: A name, `name~2`, an id, or a unique prefix of an id.
+            ref: A name, `name~2`, an id, a unique prefix of an id, or the record itself.
 
         Raises:
             NotFound: The ref stands for nothing.
             InvalidInput: The prefix starts more than one id.
         """
-        return refs.resolve(self._database, ref)
+        return refs.resolve(self._database, ref_text(ref))
 
-    def __contains__(self, ref: str) -> bool:
+    def __contains__(self, ref: Ref) -> bool:
         try:
             self.resolve(ref)
         except NotFound:

@@ -1,10 +1,11 @@
 """What a ref stands for: a name, `name~2`, an id, or a unique prefix of one."""
 
 import re
+from typing import Protocol
 
 import orjson
 
-from scopestore.canonical import ID_PREFIX, short_id
+from scopestore.canonical import ID_PATTERN, ID_PREFIX, short_id
 from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
 from scopestore.store import objects, partial
 from scopestore.store.database import Database
@@ -12,6 +13,27 @@ from scopestore.store.names import head_id, is_name, listed_names
 
 _PREFIX = re.compile(rf"(?:{ID_PREFIX})?([0-9a-f]{{6,64}})", re.IGNORECASE)
 _STEPS_BACK = re.compile(r"(.+)~([0-9]{0,9})")
+
+
+class Identified(Protocol):
+    """A record, or a result about one, such as an entry or a description."""
+
+    @property
+    def id(self) -> str: ...
+
+
+Ref = str | Identified
+
+
+def ref_text(ref: Ref) -> str:
+    """Return a ref as it is, and a record's id."""
+    if isinstance(ref, str):
+        return ref
+    record_id = getattr(ref, "id", None)
+    if isinstance(record_id, str) and ID_PATTERN.fullmatch(record_id):
+        return record_id
+    hint = "Give a name, an id, or a record that is stored."
+    raise InvalidInput(f"{quoted(ref)} is neither a ref nor a record", hint=hint)
 
 
 def resolve(database: Database, ref: str) -> str:

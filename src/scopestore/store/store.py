@@ -1,8 +1,10 @@
 """The store, as a program sees it."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
 
 from scopestore.errors import InvalidInput, Unavailable, WrongUsage, quoted
 from scopestore.git import current_user
@@ -26,6 +28,8 @@ from scopestore.store.database import Database
 from scopestore.store.lineage import Step
 from scopestore.store.names import check_name, listed_names
 from scopestore.store.raw import RawStore
+from scopestore.store.refs import Ref, ref_text
+from scopestore.store.relations import KnownRelations
 from scopestore.store.verify import Verification
 
 Names = str | Collection[str]
@@ -36,7 +40,8 @@ class Store(RawStore):
 
     With no path it is the folder that SCOPESTORE names, or else the nearest `.scopestore` at or
     above the working directory. The first write creates it; a read never does. Threads and
-    processes may share it. A `ref` is a name, `name~2`, an id, or a unique prefix of an id.
+    processes may share it. A `ref` is a name, `name~2`, an id, a unique prefix of an id, or the
+    record itself. A `relation` is built in, or one that some stored record links under.
 
     Any method raises StorageError if the file is damaged, or cannot be read or written. One that
     takes a ref raises InvalidInput for a prefix that starts more than one id.
@@ -117,7 +122,7 @@ class Store(RawStore):
         with self._database.transaction():
             yield
 
-    def get(self, ref: str) -> Record:
+    def get(self, ref: Ref) -> Record:
         """Return the typed record, checked against its hash.
 
         Args:
@@ -130,7 +135,7 @@ class Store(RawStore):
         """
         return decode(self.get_raw(ref))
 
-    def find(self, ref: str) -> Record | None:
+    def find(self, ref: Ref) -> Record | None:
         """Return the typed record, or None if it was redacted or left on a remote.
 
         Args:
@@ -145,7 +150,7 @@ class Store(RawStore):
         except Unavailable:
             return None
 
-    def entry(self, ref: str) -> Entry:
+    def entry(self, ref: Ref) -> Entry:
         """Return a record's id, schema and state, and when this store first held it.
 
         Args:
@@ -168,7 +173,7 @@ class Store(RawStore):
         return catalogue.entries(self._database, _schemas(schemas))
 
     def ancestors(
-        self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
+        self, ref: Ref, *, depth: int | None = None, relation: Names = (), schema: Names = ()
     ) -> Iterator[str]:
         """Yield the ids that a record links to, directly or not, nearest first.
 
@@ -179,12 +184,12 @@ class Store(RawStore):
             schema: Yield only records of this schema, or of these. The walk still passes others.
 
         Raises:
-            NotFound: The ref stands for nothing, or a schema is unknown.
+            NotFound: The ref stands for nothing, or a relation or a schema is unknown.
         """
         return _reached(self.links(ref, depth=depth, relation=relation), schema)
 
     def descendants(
-        self, ref: str, *, depth: int | None = None, relation: Names = (), schema: Names = ()
+        self, ref: Ref, *, depth: int | None = None, relation: Names = (), schema: Names = ()
     ) -> Iterator[str]:
         """Yield the ids that link to a record, directly or not, nearest first.
 
@@ -195,12 +200,12 @@ class Store(RawStore):
             schema: Yield only records of this schema, or of these. The walk still passes others.
 
         Raises:
-            NotFound: The ref stands for nothing, or a schema is unknown.
+            NotFound: The ref stands for nothing, or a relation or a schema is unknown.
         """
         return _reached(self.links(ref, down=True, depth=depth, relation=relation), schema)
 
     def links(
-        self, ref: str, *, down: bool = False, depth: int | None = None, relation: Names = ()
+        self, ref: Ref, *, down: bool = False, depth: int | None = None, relation: Names = ()
     ) -> Iterator[Step]:
         """Yield each link on the way to a record's ancestors, nearest first.
 
@@ -211,13 +216,14 @@ class Store(RawStore):
             relation: Follow only links of this relation, or of these.
 
         Raises:
-            NotFound: The ref stands for nothing.
+            NotFound: The ref stands for nothing, or a relation is unknown.
         """
         way: lineage.Way = "descendants" if down else "ancestors"
-        start, relations = [self.resolve(ref)], _listed(relation)
+        start, relations = [self.resolve(ref)], each_once(relation)
+        self._relations.check(relations)
         return lineage.walk(self._database, start, way, depth=depth, relations=relations)
 
-    def backlinks(self, ref: str, relation: str, schema: str | None = None) -> list[str]:
+    def backlinks(self, ref: Ref, relation: str, schema: str | None = None) -> list[str]:
         """Return the ids that link straight to a record under one relation, oldest first.
 
         Args:
@@ -226,23 +232,28 @@ class Store(RawStore):
             schema: Keep only records of this schema.
 
         Raises:
-            NotFound: The ref stands for nothing, or the schema is unknown.
+            NotFound: The ref stands for nothing, or the relation or the schema is unknown.
         """
         schema = schema and record_type(schema).SCHEMA
         start = self.resolve(ref)
+        self._relations.check([relation])
         return lineage.neighbours(self._database, start, "descendants", relation, schema)
+
+    @cached_property
+    def _relations(self) -> KnownRelations:
+        return KnownRelations(self._database)
 
     def set_baseline(
         self,
         name: str,
-        ref: str,
+        ref: Ref,
         *,
         reason: str | None = None,
-        expect: str | None = None,
+        expect: Ref | None = None,
         if_absent: bool = False,
         allow_dirty: bool = False,
         allow_rejected: bool = False,
-        decision: str | None = None,
+        decision: Ref | None = None,
         by: str | None = None,
     ) -> BaselineMove:
         """Point a name at a record, and return the move that the name then stands at.
@@ -283,7 +294,7 @@ class Store(RawStore):
         """Return each name with its latest move."""
         return {name: self._move_at(name) for name in listed_names(self._database)}
 
-    def baseline_move(self, ref: str) -> BaselineMove | None:
+    def baseline_move(self, ref: Ref) -> BaselineMove | None:
         """Return the move that a ref by name stands for, or None for an id or a prefix.
 
         Args:
@@ -292,6 +303,7 @@ class Store(RawStore):
         Raises:
             NotFound: There is no such name, or its history does not reach that far back.
         """
+        ref = ref_text(ref)
         return self._move_at(ref) if refs.is_named(ref) else None
 
     def _move_at(self, ref: str) -> BaselineMove:
@@ -311,7 +323,7 @@ class Store(RawStore):
             raise refs.no_such_baseline(self._database, name)
         return baselines.history(self._database, name)
 
-    def redact(self, ref: str, *, reason: str) -> Redaction:
+    def redact(self, ref: Ref, *, reason: str) -> Redaction:
         """Remove a record's content for good. Its id and links stay, and no put brings it back.
 
         Args:
@@ -331,7 +343,11 @@ class Store(RawStore):
         return redaction.redact(self._database, self.resolve(ref), by=current_user(), reason=reason)
 
     def verify(
-        self, *, repair: bool = False, expect: Names = (), progress: Progress = no_progress
+        self,
+        *,
+        repair: bool = False,
+        expect: Ref | Collection[Ref] = (),
+        progress: Progress = no_progress,
     ) -> Verification:
         """Hash every record again, and check links, indexes and baseline histories.
 
@@ -349,11 +365,12 @@ class Store(RawStore):
             InvalidInput: `expect` holds a name and not an id.
         """
         self._database.require()
-        found = verify.verify(self._database, _listed(expect), progress)
+        expected = each_once(expect, ref_text)
+        found = verify.verify(self._database, expected, progress)
         if found.ok or not repair:
             return found
         repairing.repair(self._database, progress)
-        left = verify.verify(self._database, _listed(expect), progress)
+        left = verify.verify(self._database, expected, progress)
         remaining = {(damage.subject, damage.problem) for damage in left.damage}
         left.repaired = [
             damage for damage in found.damage if (damage.subject, damage.problem) not in remaining
@@ -384,12 +401,16 @@ def database_of(store: Store) -> Database:
     return store._database
 
 
-def _listed(names: Names) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+def each_once(given: object, as_text: Callable[[Any], str] = str) -> list[str]:
+    """Return one name or ref, or several, as a list of strings with none repeated."""
+    # An entry and a step are tuples, and each stands for one record.
+    if isinstance(given, str) or hasattr(given, "id") or not isinstance(given, Iterable):
+        return [as_text(given)]
+    return list(dict.fromkeys(map(as_text, given)))
 
 
 def _schemas(names: Names) -> Sequence[str]:
-    return _listed([record_type(name).SCHEMA for name in _listed(names)])
+    return each_once([record_type(name).SCHEMA for name in each_once(names)])
 
 
 def _reached(steps: Iterable[Step], schema: Names) -> Iterator[str]:

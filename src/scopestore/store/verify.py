@@ -1,6 +1,7 @@
 """Checks that a store still holds what was put in it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import attrs
 import orjson
@@ -12,6 +13,7 @@ from scopestore.option_names import option
 from scopestore.records.base import Links
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
+from scopestore.records.results import Result, plain
 from scopestore.store import baselines, catalogue, lineage, objects, refs
 from scopestore.store.database import Database
 from scopestore.store.names import heads, logged_names
@@ -35,7 +37,7 @@ class Damage:
 
 
 @attrs.define
-class Verification:
+class Verification(Result):
     """How much was checked, all the damage found, and all that rests on a damaged record."""
 
     records: int = 0
@@ -53,6 +55,9 @@ class Verification:
     @property
     def ok(self) -> bool:
         return not self.damage
+
+    def to_json(self) -> Any:
+        return {"ok": self.ok, **plain(self)}
 
 
 def verify(database: Database, expect: Sequence[str], progress: Progress) -> Verification:

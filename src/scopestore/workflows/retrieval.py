@@ -36,19 +36,21 @@ from scopestore.records.codec import seal
 from scopestore.records.comparison import FailOn, RunComparison, Settings
 from scopestore.records.history import BaselineMove
 from scopestore.records.loaded import Loaded
+from scopestore.records.results import Result
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.baselines.promotion import promote_result
 from scopestore.workflows.baselines.request import Promotion
+from scopestore.workflows.compare.retrieval_summary import retrieval_json
 from scopestore.workflows.loading.loader import Loadable, Loader
 from scopestore.workflows.loading.policy import policy_for
 from scopestore.workflows.loading.receipts import import_records
 
 
 @attrs.frozen
-class Retrieved:
+class Retrieved(Result):
     """A run or repeat set, each case's result, and the comparison if one was asked for.
 
     Where repeats differ, `results` has a case's first one that does not pass. `move` is where
@@ -63,6 +65,8 @@ class Retrieved:
     move: BaselineMove | None = None
     fail_on_case: bool = False
     means_with_errors: Mapping[str, float] = attrs.field(factory=dict, repr=False)
+
+    to_json = retrieval_json
 
     @property
     def id(self) -> str:

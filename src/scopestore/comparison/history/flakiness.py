@@ -10,6 +10,7 @@ from scopestore.measures import grid
 from scopestore.measures.figures import roughly
 from scopestore.measures.metrics.values import MetricValues
 from scopestore.measures.steady_cases import far_gap
+from scopestore.records.results import Result
 from scopestore.records.runs import Direction
 
 
@@ -28,7 +29,7 @@ class FlakyCase:
 
 
 @attrs.frozen
-class Flakiness:
+class Flakiness(Result):
     """One score over a baseline's last `runs`. `flaky` has the cases that flip most first.
 
     Those flipped both ways. The cases that `changed` flipped once, as a fix or a break does.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -22,8 +22,9 @@ from scopestore.records.comparison import FailOn
 from scopestore.records.history import BaselineMove
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import Profile
+from scopestore.records.results import Result, identified_json
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
-from scopestore.store import StoreLike, as_store
+from scopestore.store import Store, StoreLike, as_store
 from scopestore.workflows.assessment.judging import AssessmentJudge
 from scopestore.workflows.assessment.profiles import configured_profile
 from scopestore.workflows.baselines.promotion import promote_result
@@ -33,9 +34,12 @@ from scopestore.workflows.loading.policy import check_fail_on
 from scopestore.workflows.loading.receipts import import_records
 from scopestore.workflows.loading.single_records import loaded_record
 
+if TYPE_CHECKING:
+    from scopestore.workflows.baselines.description import Description
+
 
 @attrs.frozen
-class Assessed:
+class Assessed(Result):
     """A stored assessment, with its comparison or else why there is none.
 
     `move` is where the baseline now stands, or None if it was not to move.
@@ -46,6 +50,18 @@ class Assessed:
     comparison: AssessmentComparison | None = None
     not_compared: NotComparable | None = None
     move: BaselineMove | None = None
+    _store: Store = attrs.field(kw_only=True, repr=False, eq=False)
+
+    @property
+    def description(self) -> "Description":
+        """The stored assessment, as `show` gives it."""
+        from scopestore.workflows.baselines.description import show_stored  # It loads numpy.
+
+        return show_stored(self._store, self.id)
+
+    def to_json(self) -> Any:
+        """Return the comparison, or with none, the description."""
+        return identified_json(self.comparison) if self.comparison else self.description.to_json()
 
     def assert_ok(self) -> None:
         """Raise if the comparison is blocking, or if there is a baseline and none could be made."""
@@ -146,7 +162,7 @@ def assess(
     store.put_many(import_records(new, working_tree(ignoring=[store.path])))
     judge = AssessmentJudge.of(loader, settings, assessment.slug, profile)
     choices = TreeSettings(tree=tree, allow_unbound=allow_unbound or None)
-    result = _judged(judge, old, attrs.evolve(new, unstored=()), choices)
+    result = _judged(store, judge, old, attrs.evolve(new, unstored=()), choices)
     if comparison := result.comparison:
         context = attrs.evolve(comparison.context, fail_on=fail_on)
         result = attrs.evolve(result, comparison=attrs.evolve(comparison, context=context))
@@ -205,6 +221,7 @@ def _exported(path: str, identity: Mapping[str, Any]) -> Assessment:
 
 
 def _judged(
+    store: Store,
     judge: AssessmentJudge,
     old: Loaded[Assessment] | None,
     new: Loaded[Assessment],
@@ -216,10 +233,12 @@ def _judged(
             f"{option('profile')}."
         )
         refusal = NotComparable(f"the configured profile is not for {new.content.slug}", hint=hint)
-        return Assessed(new.id, new.content, not_compared=refusal)
+        return Assessed(new.id, new.content, not_compared=refusal, store=store)
     if not (old or judge.profile or judge.seeds):
-        return Assessed(new.id, new.content)
+        return Assessed(new.id, new.content, store=store)
     try:
-        return Assessed(new.id, new.content, judge.compare(old, new, choices, save=True))
+        return Assessed(
+            new.id, new.content, judge.compare(old, new, choices, save=True), store=store
+        )
     except NotComparable as refusal:
-        return Assessed(new.id, new.content, not_compared=refusal)
+        return Assessed(new.id, new.content, not_compared=refusal, store=store)

@@ -1,6 +1,7 @@
 """`blame`: which release of an engine made a measure or a capability worse."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import attrs
 
@@ -17,6 +18,8 @@ from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
 from scopestore.io import PathLike
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment, Engine, Mode, Target
+from scopestore.records.base import set_fields
+from scopestore.records.results import Result, plain
 from scopestore.records.tree_comparison import TreeMeasure
 from scopestore.store import StoreLike, as_store
 from scopestore.workflows.assessment.judging import AssessmentJudge
@@ -47,7 +50,7 @@ class AssessedRelease:
 
 
 @attrs.frozen
-class Blame:
+class Blame(Result):
     """A target's bound assessments, oldest release first. `unbound` has the ids of the others."""
 
     target: str | None
@@ -60,6 +63,33 @@ class Blame:
     @property
     def made_worse(self) -> list[AssessedRelease]:
         return [release for release in self.history if release.worse]
+
+    def to_json(self) -> Any:
+        return plain(
+            {
+                "target": self.target,
+                "measure": self.measure,
+                "capability": self.capability,
+                "made_worse": [release.id for release in self.made_worse],
+                "history": list(map(_release_json, self.history)),
+                "unbound": self.unbound,
+                "warnings": self.warnings,
+            }
+        )
+
+
+def _release_json(release: AssessedRelease) -> dict[str, Any]:
+    return {
+        "assessment": release.id,
+        "engine": set_fields(release.engine),
+        "mode": release.mode,
+        "target_commit": release.target.commit,
+        "measures": {name: found.challenger for name, found in release.measures.items()},
+        "capability": release.capability and attrs.asdict(release.capability),
+        "previous": release.previous,
+        "worse": list(release.worse),
+        "target_changed": release.target_changed,
+    }
 
 
 def blame(

@@ -13,6 +13,7 @@ from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import PROFILE_PREFIX, Profile
 from scopestore.store import Store, StoreLike, as_optional_store, as_store
 from scopestore.store.names import check_name
+from scopestore.store.refs import Ref
 from scopestore.workflows.baselines.promotion import promote
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.loading.loader import Loadable, Loader
@@ -35,7 +36,7 @@ def init_profile(assessment: Loadable, *, store: StoreLike | None = None) -> Pro
 
 
 def set_profile(
-    profile: Loadable, *, store: StoreLike, reason: str | None = None, decision: str | None = None
+    profile: Loadable, *, store: StoreLike, reason: str | None = None, decision: Ref | None = None
 ) -> str:
     """Store a profile as `profile/TARGET`, and return its id.
 
@@ -45,7 +46,7 @@ def set_profile(
         profile: Given as a side of `compare` is.
         store: A store, or the path of its folder.
         reason: Why the stored profile changes. Replacing one takes this or a `decision`.
-        decision: The ref of a record that says why.
+        decision: A stored record that says why, or its ref.
 
     Raises:
         NotFound: There is no such file or ref.

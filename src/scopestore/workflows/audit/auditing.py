@@ -1,27 +1,34 @@
 """Running the chosen rules over the chosen baselines."""
 
-from collections.abc import Iterator, Sequence
-from typing import get_args
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, get_args
 
 import attrs
 
 from scopestore.canonical import ID_PREFIX
 from scopestore.comparison.history.wording import slide_in_words, turns_in_words, way_out
-from scopestore.config import AuditRule, load_config
-from scopestore.errors import InvalidInput, quoted
+from scopestore.config import AuditRule
+from scopestore.errors import BlockingRegression, InvalidInput, quoted
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
+from scopestore.measures.figures import counted
+from scopestore.records.results import Result, plain
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of
 from scopestore.store.partial import require_history
+from scopestore.store.refs import Ref
+from scopestore.store.store import Names
 from scopestore.workflows.audit.budgets import budget_findings
 from scopestore.workflows.audit.findings import Finding
 from scopestore.workflows.audit.moves import move_findings, target_findings, waivers_behind
+from scopestore.workflows.audit.rules import audit_settings
 from scopestore.workflows.baselines.history import MoveDetails
 from scopestore.workflows.baselines.slides import slide
 
+_MOST_LISTED = 10
+
 
 @attrs.define
-class Audit:
+class Audit(Result):
     """What an audit checked and found.
 
     `unchecked` could not be judged, and `accepted` are findings that the configuration allows.
@@ -41,19 +48,48 @@ class Audit:
     def ok(self) -> bool:
         return not self.findings
 
+    def assert_ok(self) -> None:
+        """Raise if there is a finding.
+
+        Raises:
+            BlockingRegression: A rule is broken. The message lists the first findings.
+        """
+        __tracebackhide__ = True
+        if self.ok:
+            return
+        lines = [f"the audit has {counted(len(self.findings), 'finding')}:"]
+        for finding in self.findings[:_MOST_LISTED]:
+            place = " ".join(filter(None, [finding.name, finding.subject]))
+            lines.append(f"  {finding.rule}: {place}: {finding.problem}")
+        hint = "Mend them, or accept one by naming its subject in `accept`."
+        raise BlockingRegression("\n".join(lines), hint=hint)
+
+    def to_json(self) -> Any:
+        return {"ok": self.ok, **plain(self)}
+
 
 def audit(
     *names: str,
     store: StoreLike,
+    rules: Names | None = None,
+    skip: Names | None = None,
+    accept: Ref | Collection[Ref] | None = None,
+    max_evaluations: int | None = None,
     recompute: bool = False,
     config: PathLike | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
-    """Check the histories of some baselines, or of all, against the configured rules.
+    """Check the histories of some baselines, or of all, against rules.
+
+    Each of `rules`, `skip`, `accept` and `max_evaluations` replaces the setting of that name.
 
     Args:
         *names: The baselines to check. By default, all of them.
         store: A store, or the path of its folder.
+        rules: The rules to check, even those that the settings skip. By default, all of them.
+        skip: The rules to leave out.
+        accept: The subjects whose findings are allowed: records, ids, or prefixes of ids.
+        max_evaluations: How often a held-out split may be evaluated.
         recompute: Also work out each stored comparison and selection again. With names, only
             those that have anything in those histories as a side.
         config: The file of settings. By default, the nearest at or above the working directory.
@@ -65,24 +101,24 @@ def audit(
     Raises:
         NotFound: There is no such store, baseline or file of settings.
         Unavailable: A shallow pull left the history of a name on the remote.
-        InvalidInput: The settings are not valid.
+        InvalidInput: There is no such rule, or the settings are not valid.
         StorageError: The store is damaged, or cannot be read.
     """
     store = as_store(store)
     database_of(store).require()
-    settings = load_config(config).audit
+    settings = audit_settings(config, rules, skip, accept, max_evaluations)
     accepted = tuple(map(_prefix, settings.accept))
     chosen = settings.rules or get_args(AuditRule)
-    rules = [str(rule) for rule in chosen if rule not in settings.skip]
-    result = Audit(rules, list(dict.fromkeys(names)) or list(store.baselines()))
+    checked = [str(rule) for rule in chosen if rule not in settings.skip]
+    result = Audit(checked, list(dict.fromkeys(names)) or list(store.baselines()))
     targets: dict[str, None] = {}
     found: list[Finding] = []
     for name in result.baselines:
         found += _history(store, name, result, targets, progress)
-        if "slide" in rules and (slid := slide(name, store=store, config=config)):
+        if "slide" in checked and (slid := slide(name, store=store, config=config)):
             problem = f"{slide_in_words(slid)}: {turns_in_words(slid)}. {way_out(slid)}"
             found.append(Finding("slide", slid.turns[0].move, problem, name, slide=slid))
-    if "held-out" in rules:
+    if "held-out" in checked:
         progress("Counting held-out evaluations")
         found += budget_findings(store, list(targets) if names else (), settings.max_evaluations)
     if recompute:

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import attrs
 
 from scopestore.records.assessments import Assessment
-from scopestore.records.base import Record
+from scopestore.records.base import Record, set_fields
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.results import Result, identified_json, plain, turn_json
 from scopestore.records.runs import Code, RepeatSet, Run
 from scopestore.records.selections import Selection
+from scopestore.records.slides import Slide
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
+from scopestore.workflows.baselines.slides import slide
 from scopestore.workflows.loading.receipts import code_of, receipts_of
 
 
@@ -67,7 +71,53 @@ class MoveDetails:
         return code_of(runs, list(receipts_of(self._store, self.move.target)))
 
 
-def why(name: str, *, store: StoreLike) -> Iterator[MoveDetails]:
+def move_details_json(details: MoveDetails, slide: Slide | None = None) -> dict[str, Any]:
+    move, decision, grounds = details.move, details.decision, details.grounds
+    decision_json = None
+    if details.decision_id:
+        decision_json = {"id": details.decision_id}
+        if decision and decision is not grounds:  # The grounds are large, and summed up below.
+            decision_json |= decision.to_json()
+    results = ("method", "verdict", "blocking", "incomplete", "reasons", "winner", "links")
+    said = {key: getattr(grounds, key) for key in results if hasattr(grounds, key)}
+    return {
+        "move": identified_json(move),
+        "target": move.target,
+        "replaced": details.replaced,
+        "decision": decision_json,
+        "comparison": grounds and {"id": grounds.id, **said},
+        "runs": details.runs,
+        "code": set_fields(details.code) or None,
+        **turn_json(slide, move.id),
+    }
+
+
+class MoveHistory(Result, Iterator[MoveDetails]):
+    """An iterator of a baseline's moves, newest first. Each is read as it is reached."""
+
+    def __init__(self, name: str, store: Store) -> None:
+        self.name, self.store = name, store
+        self._rest = self.from_the_start()
+
+    def __repr__(self) -> str:
+        return f"MoveHistory({self.name!r})"
+
+    def __next__(self) -> MoveDetails:
+        return next(self._rest)
+
+    def from_the_start(self) -> Iterator[MoveDetails]:
+        """Return every move, however far the iteration has come."""
+        return (MoveDetails(move, self.store) for move in self.store.baseline_history(self.name))
+
+    @cached_property
+    def slide(self) -> Slide | None:
+        return slide(self.name, store=self.store)
+
+    def to_json(self) -> Any:
+        return [plain(move_details_json(details, self.slide)) for details in self.from_the_start()]
+
+
+def why(name: str, *, store: StoreLike) -> MoveHistory:
     """Return a baseline's moves, newest first, each with `decision`, `grounds`, `runs` and `code`.
 
     Args:
@@ -78,6 +128,6 @@ def why(name: str, *, store: StoreLike) -> Iterator[MoveDetails]:
         NotFound: There is no such baseline, or a shallow pull left its history on the remote.
     """
     store = as_store(store)
-    moves = store.baseline_history(name)
+    moves = MoveHistory(name, store)
     require_history(database_of(store), "why", name)
-    return (MoveDetails(move, store) for move in moves)
+    return moves

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -12,9 +12,10 @@ from scopestore.measures.figures import rounded
 from scopestore.measures.grid import Mask
 from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.metrics.run_metrics import RunMetrics
+from scopestore.records.results import Result, plain
 from scopestore.records.run_sets import RunSet
-from scopestore.store import StoreLike, as_store
-from scopestore.workflows.baselines.history import MoveDetails, why
+from scopestore.store import Store, StoreLike, as_store
+from scopestore.workflows.baselines.history import MoveDetails, move_details_json, why
 from scopestore.workflows.loading.stored_runs import find_run_set
 
 CaseStatus = Literal["passes", "flaky", "fails", "error", "scored", "unknown"]
@@ -33,7 +34,7 @@ class CaseAt:
 
 
 @attrs.frozen
-class CaseHistory:
+class CaseHistory(Result):
     """`history` is newest first. `turn` is the move at which it last began to fail, and `before`
     the one before that at which it was known. With only graded scores, it is where it last fell.
     """
@@ -42,6 +43,20 @@ class CaseHistory:
     history: list[CaseAt]
     turn: CaseAt | None
     before: CaseAt | None
+    store: Store = attrs.field(repr=False, eq=False)
+
+    def to_json(self) -> Any:
+        history = [
+            {
+                "move": at.chapter.move.id,
+                "target": at.chapter.move.target,
+                "result": at.result,
+                "scores": at.scores,
+            }
+            for at in self.history
+        ]
+        turn = self.turn and move_details_json(self.turn.chapter)
+        return plain({"case": self.case, "began_to_fail": turn, "history": history})
 
 
 def case_history(name: str, case: str, *, store: StoreLike) -> CaseHistory:
@@ -68,8 +83,8 @@ def case_history(name: str, case: str, *, store: StoreLike) -> CaseHistory:
         raise NotFound(problem, hint=suggestion(case, some_ids))
     for later, earlier in pairwise(known):
         if _fell(earlier, later):
-            return CaseHistory(case, history, later, earlier)
-    return CaseHistory(case, history, None, None)
+            return CaseHistory(case, history, later, earlier, store)
+    return CaseHistory(case, history, None, None, store)
 
 
 def _fell(earlier: CaseAt, later: CaseAt) -> bool:

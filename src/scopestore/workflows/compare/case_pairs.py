@@ -9,14 +9,18 @@ import attrs
 
 from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.identity import refuse_unlike
-from scopestore.errors import NotFound, quoted, suggestion
+from scopestore.errors import NotFound, WrongUsage, quoted, suggestion
+from scopestore.importers.options import Options
+from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.spellings import Spellings
+from scopestore.records.base import set_fields
 from scopestore.records.cases import Case
 from scopestore.records.comparison import PairBy, Settings
 from scopestore.records.loaded import Loaded
+from scopestore.records.results import Result, plain
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
-from scopestore.store import Store
+from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.compare.case_texts import CaseTexts
 from scopestore.workflows.compare.preferences import load_both_sides
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
@@ -35,20 +39,50 @@ class Attempt:
 
 
 @attrs.frozen
-class CasePair:
+class CasePair(Result):
+    """One case on both sides, each with an `Attempt` for every repeat that has it."""
+
     id: str
     baseline: list[Attempt]
     challenger: list[Attempt]
     provenance: str
 
+    def to_json(self) -> Any:
+        def side(attempts: list[Attempt]) -> list[dict[str, Any]]:
+            return [{"repeat": a.repeat, **set_fields(a.case), "details": a.text} for a in attempts]
+
+        sides = {"baseline": side(self.baseline), "challenger": side(self.challenger)}
+        return plain({"id": self.id, "provenance": self.provenance, **sides})
+
 
 def compare_case(
-    loader: Loader,
     baseline: Loadable,
     challenger: Loadable | None,
-    case: str,
+    case: str | int,
+    *,
+    store: StoreLike | None = None,
     pair_by: PairBy | None = None,
+    options: Options | None = None,
+    progress: Progress = no_progress,
 ) -> CasePair:
+    """Return one case side by side, with its text and no verdict. Nothing is stored.
+
+    Args:
+        baseline: Runs, given as for `compare`.
+        challenger: The same, or None if `baseline` is a table of preferences.
+        case: The case's id. Where ids have shifted, the baseline's.
+        store: A store, or the path of its folder.
+        pair_by: "id" pairs cases by id, whatever their inputs.
+        options: How to read results.
+        progress: Called with the name of each step, and the share of it that is done.
+
+    Raises:
+        NotFound: There is no such file or ref, or neither side has the case.
+        InvalidInput: A side cannot be read, or the sides cannot be compared.
+    """
+    if pair_by not in (None, "id"):
+        raise WrongUsage(f"cases cannot be paired by {quoted(pair_by)}", hint='Give "id", or None.')
+    loader, case = Loader(as_optional_store(store), options or Options(), progress), str(case)
     if challenger is None:
         old, new = load_both_sides(loader, baseline)
     else:

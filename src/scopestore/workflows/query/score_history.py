@@ -29,6 +29,8 @@ class MetricLevel:
 
 @attrs.frozen
 class Point:
+    """A figure at one move. None is unknown."""
+
     move: BaselineMove
     value: float | None
     percent: bool

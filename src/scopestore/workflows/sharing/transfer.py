@@ -16,6 +16,7 @@ from scopestore.errors import Conflict, Damaged, NotFound, ScopestoreError
 from scopestore.io import PathLike
 from scopestore.measures.figures import listed
 from scopestore.records.history import BaselineMove
+from scopestore.records.results import Result
 from scopestore.remote import Remote, open_bucket
 from scopestore.remote.bucket import REPAIR_HINT
 
@@ -45,7 +46,7 @@ class NameResult:
 
 
 @attrs.define
-class Transfer:
+class Transfer(Result):
     """What a push or a pull copied, and where it left each baseline.
 
     `pending_redactions` are still held on the receiving side; `redacted` were erased just now.
