@@ -216,7 +216,7 @@ def test_review_opens_on_a_record_and_a_path(store):
         store = scopestore.Store()
         sides = store.get({old.id!r}), pathlib.Path("new.csv")
         scopestore.review(*sides, store=store, port=0, browser=False)"""
-    command = [sys.executable, "-u", "-c", code]
+    command = [sys.executable, "-c", code]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()

@@ -16,6 +16,10 @@ from scopestore.web.session import ReviewSession
 from scopestore.workflows.loading.loader import Loadable
 
 
+def _print_now(address: str) -> None:
+    print(address, flush=True)  # Whoever reads a pipe waits for it.
+
+
 def review(
     *sides: Ref | PathLike,
     store: StoreLike,
@@ -23,7 +27,7 @@ def review(
     port: int | None = None,
     read_only: bool = False,
     browser: bool = True,
-    ready: Callable[[str], object] = print,
+    ready: Callable[[str], object] = _print_now,
     deterministic: bool | None = None,
     options: Options | None = None,
     profile: Loadable | None = None,
@@ -42,7 +46,7 @@ def review(
         port: The port, or 0 for any free one. By default the usual one, if that is free.
         read_only: Hide the forms.
         browser: Open the page in a browser.
-        ready: Called with the page's address once it answers.
+        ready: Called with the page's address once it answers. By default it is printed.
         deterministic: As for `compare`.
         options: As for `compare`.
         profile: As for `compare`.
