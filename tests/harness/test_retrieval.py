@@ -10,7 +10,6 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, NotComparable, eval_retrieval
-from scopestore.reports.retrieval import retrieval_json
 from tests.builders import metric, run, write
 
 CASES = """
@@ -317,13 +316,13 @@ def test_a_budget_that_keeps_a_lower_tier_is_warned_of(tiers, warns):
         "Budget 5 keeps a lower tier and drops a higher one in 1 case: "
         "q drops gone (tier 2) and keeps kept (tier 10)."
     )
-    assert (warning in retrieval_json(result)["warnings"]) == warns
+    assert (warning in result.to_json()["warnings"]) == warns
     assert bool(result.budgets[1].inversions) == warns
 
 
 def test_a_crash_that_lifts_the_means_is_warned_of(cases):
     def warnings(**rankings):
-        found = retrieval_json(eval_retrieval(cases, answering(**rankings)))["warnings"]
+        found = eval_retrieval(cases, answering(**rankings)).to_json()["warnings"]
         return [warning for warning in found if warning.startswith("Errors")]
 
     assert warnings(one=["a", "b"]) == [

@@ -44,7 +44,7 @@ def test_functions_take_a_record_for_its_ref(store, given):
     assert scopestore.show(record, store=store).baselines == ["main"]
     assert scopestore.standing(record, store=store).word == "baseline"
     assert scopestore.lineage(record, store=store).root == id
-    assert scopestore.export(record, "out.json", store=store) == id
+    assert scopestore.export(record, "out.json", store=store, lineage=True) == id
     assert scopestore.compare_case(record, record, "c001", store=store).id == "c001"
     assert scopestore.decide(record, "tied", store=store).subject == id
     scopestore.import_results(run([0, 0]), store=store, baseline="main", expect=record)

@@ -15,16 +15,14 @@ from scopestore.cli.options import (
     tree_options,
 )
 from scopestore.cli.output import (
-    emit,
     emit_comparison,
-    emit_json,
     exit_unless_ok,
     note,
     note_result_move,
-    page,
     progress,
     reported_anyway,
 )
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -93,15 +91,8 @@ def assess(
 
 
 def _report(store: Store, output: str, full: bool, result: Assessed) -> None:
-    from scopestore.reports.record import record_json, record_text
-    from scopestore.workflows.query.showing import show_stored
-
     note(f"Stored assessment {result.id}")
     if result.comparison:
         emit_comparison(result.comparison, output, full, store)
-    elif output == "json":
-        emit_json(record_json(show_stored(store, result.id)))
-    elif output == "markdown":
-        emit(f"Stored assessment `{result.id}`. It was not compared.")
     else:
-        emit(record_text(show_stored(store, result.id), page(), full))
+        emit_result(result, output, full)

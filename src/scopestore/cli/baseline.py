@@ -12,6 +12,7 @@ from scopestore.cli.options import (
     reading_options,
 )
 from scopestore.cli.output import emit, emit_json, note, note_stored, page, progress
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.importers.options import Options
@@ -53,7 +54,8 @@ def list_(store: Store, output: str) -> None:
 
     Example: scopestore baseline list
     """
-    from scopestore.reports.history import baselines_text, moves_json
+    from scopestore.records.results import moves_json
+    from scopestore.reports.history import baselines_text
 
     moves = store.baselines().values()
     if output == "json":
@@ -74,19 +76,17 @@ def log(store: Store, name: str, metric: str | None, output: str) -> None:
 
     Example: scopestore baseline log main --metric correct
     """
-    from scopestore.reports.history import log_text, moves_json, points_json, points_text
+    from scopestore.records.results import moves_json
+    from scopestore.reports.history import log_text
     from scopestore.workflows.baselines import slides
 
-    slide = slides.slide(name, store=store)
     if metric is not None:
-        from scopestore.workflows.query.score_history import score_history
+        from scopestore.workflows.query.score_trend import score_history
 
-        points = list(score_history(name, metric, store=store))
-        if output == "json":
-            emit_json(points_json(points, slide))
-        else:
-            emit(points_text(points, metric, page(), slide))
-    elif output == "json":
+        emit_result(score_history(name, metric, store=store), output)
+        return
+    slide = slides.slide(name, store=store)
+    if output == "json":
         emit_json(moves_json(store.baseline_history(name), slide))
     else:
         emit(log_text(store.baseline_history(name), page(), slide))

@@ -20,19 +20,16 @@ from scopestore.cli.options import (
 )
 from scopestore.cli.output import (
     emit,
-    emit_json,
-    emit_report,
     exit_unless_ok,
     note,
     note_result_move,
-    page,
     progress,
     reported_anyway,
 )
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.store import Store
-    from scopestore.workflows.retrieval import Retrieved
 
 
 def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
@@ -87,13 +84,14 @@ def eval_retrieval(
     Example: scopestore eval-retrieval cases --retriever "python search.py" --against main
     """
     from scopestore.importers.identity import typed
+    from scopestore.reports.comparison.waivers import suggestion_text
     from scopestore.workflows import retrieval
 
     fail_on_regression = fail_on_regression or bool(settings["fail_on"])
     gc.enable()  # A retriever that runs in this process may make cycles.
     if fail_on_regression and settings["against"] is None:
         raise click.UsageError("--fail-on-regression needs a baseline: add --against NAME.")
-    report = partial(_report, output, full)
+    report = partial(emit_result, output=output, full=full)
     with reported_anyway(retrieval.Retrieved, report), progress() as step:
         result = retrieval.eval_retrieval(
             store=store,
@@ -104,6 +102,8 @@ def eval_retrieval(
             **settings,
         )
     report(result)
+    if output == "text" and result.comparison:
+        emit(suggestion_text(result.comparison))
     by_policy = result.comparison and result.comparison.context.fail_on
     was_refused = settings["baseline"] and result.move is None
     if was_refused:
@@ -111,25 +111,3 @@ def eval_retrieval(
     if fail_on_regression or by_policy or was_refused or result.case_failure:
         exit_unless_ok(result)
     note_result_move(result.move, result.id)
-
-
-def _report(output: str, full: bool, result: Retrieved) -> None:
-    from scopestore.reports.retrieval import (
-        markdown_alerts,
-        retrieval_json,
-        retrieval_markdown,
-        retrieval_text,
-    )
-
-    if output == "json":
-        emit_json(retrieval_json(result))
-        return
-    if output == "text":
-        text = retrieval_text(result, page(), full)
-        emit(f"{text}\n" if result.comparison else text)
-    if result.comparison:
-        if output == "markdown" and (alerts := markdown_alerts(result)):
-            emit(alerts)
-        emit_report(result.comparison, output, full)
-    elif output == "markdown":
-        emit(retrieval_markdown(result))

@@ -14,7 +14,6 @@ from scopestore.errors import (
     IncompleteEvidence,
     ScopestoreError,
     StorageError,
-    missing_extra,
 )
 from scopestore.io.progress import Progress, no_progress
 
@@ -163,14 +162,6 @@ def progress() -> Iterator[Progress]:
             task.total, task.completed = (None, 0) if done is None else (1, min(done, 0.999))
 
         yield show
-
-
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise missing_extra(extra, error) from None
 
 
 @contextmanager

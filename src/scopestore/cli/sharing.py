@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.output import emit, emit_json, page, progress, reported_anyway
+from scopestore.cli.output import progress, reported_anyway
+from scopestore.cli.reporting import emit_result
 
 if TYPE_CHECKING:
     from scopestore.workflows.sharing.transfer import Transfer
@@ -20,14 +21,10 @@ def transfer(
     copy: Callable[..., "Transfer"], words: tuple[str, ...], output: str, **settings: Any
 ) -> None:
     from scopestore.remote import is_address
-    from scopestore.reports.transfer import transfer_json, transfer_text
     from scopestore.workflows.sharing.transfer import Transfer
 
     def report(result: Transfer) -> None:
-        if output == "json":
-            emit_json(transfer_json(result))
-        else:
-            emit(transfer_text(result, page()))
+        emit_result(result, output)
 
     if any(map(is_address, words[1:])):
         raise click.UsageError("The URL comes first, and there is only one.")

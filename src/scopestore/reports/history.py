@@ -1,12 +1,11 @@
 """Baseline moves, and a score across them."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
-from scopestore.records.results import moves_json as moves_json
 from scopestore.records.slides import Slide
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.slide import write_slide
@@ -33,11 +32,6 @@ def log_text(moves: Iterable[BaselineMove], page: Page, slide: Slide | None) -> 
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
         page.paragraph(move.reason or "", label="    ")
     return str(page)
-
-
-def points_json(points: Sequence["Point"], slide: Slide | None) -> list[dict[str, Any]]:
-    moves = moves_json((point.move for point in points), slide)
-    return [move | {"value": point.value} for move, point in zip(moves, points, strict=True)]
 
 
 def score_history_text(history: "ScoreHistory", page: Page) -> str:

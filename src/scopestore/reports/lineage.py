@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
 
 from scopestore.canonical import short_id
 from scopestore.records.base import kind_of
@@ -16,23 +15,6 @@ from scopestore.workflows.query.tracing import Trace
 _MOST_LINES = 60
 _DEEPEST_INDENT = 10  # Past it, a line gives its depth as a number, so that lines stay short.
 _MERMAID_SYNTAX = re.compile(r"[^a-zA-Z0-9 …-]")
-
-
-def lineage_json(trace: Trace) -> dict[str, Any]:
-    ends = ("target", "source") if trace.down else ("source", "target")
-    return {
-        "id": trace.root,
-        "direction": "descendants" if trace.down else "ancestors",
-        "records": [
-            {"id": step.id, "schema": step.schema or None, "depth": step.depth}
-            for step in trace.steps
-            if not step.again
-        ],
-        "links": [
-            {ends[0]: step.origin, "relation": step.relation, ends[1]: step.id}
-            for step in trace.steps
-        ],
-    }
 
 
 def lineage_text(trace: Trace, about: Callable[[str], str], page: Page, full: bool) -> str:

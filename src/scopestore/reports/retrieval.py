@@ -19,7 +19,6 @@ from scopestore.workflows.compare.retrieval_summary import (
     shown_means,
     warnings_of,
 )
-from scopestore.workflows.compare.retrieval_summary import retrieval_json as retrieval_json
 from scopestore.workflows.retrieval import Retrieved
 
 _MOST_CASES, _MOST_TRIMS = 25, 3

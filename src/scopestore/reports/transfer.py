@@ -19,9 +19,6 @@ _STATES = {
 }
 
 
-transfer_json = Transfer.to_json
-
-
 def transfer_text(result: Transfer, page: Page) -> str:
     is_push = result.direction == "push"
     copied = counted(result.records, "record")

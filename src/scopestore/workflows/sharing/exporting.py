@@ -11,7 +11,7 @@ from scopestore.importers.systems import split_label
 from scopestore.io import PathLike
 from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
-from scopestore.records.base import Sealed
+from scopestore.records.base import Record, Sealed
 from scopestore.records.codec import as_sealed
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
@@ -70,6 +70,8 @@ def exported(
     ref: Loadable, *, store: Store, lineage: bool, history: bool, options: Options | None
 ) -> tuple[str, Iterator[bytes]]:
     loader = Loader(store, options or Options(), same_cases=True)
+    if lineage and isinstance(ref, Record):
+        ref = store.resolve(ref)
     if stored := loader.as_ref(ref):
         loader.options.refuse_for_stored()
         found = _from_store(store, stored, lineage)
