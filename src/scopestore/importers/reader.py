@@ -62,7 +62,7 @@ class Reader:
                 raise CutShort(
                     "there are no results in the file", hint="Check the step that wrote it."
                 )
-        return imported
+        return [attrs.evolve(part, notes=[*file.notes, *part.notes]) for part in imported]
 
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> list[ImportedRun]:
         return runs_from_rows(rows, self.options, self.precedent, self.hints)

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, BinaryIO
 
-from scopestore.errors import InvalidInput, NotText, UnknownFormat
+from scopestore.errors import CutShort, InvalidInput, NotText, UnknownFormat
 from scopestore.importers.imported import Precedent, ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io import files, gzip_stream
 from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
+from scopestore.io.json_lines import CutLines, before_cut
 from scopestore.io.progress import Progress, no_progress
 from scopestore.option_names import option
 
@@ -28,6 +29,7 @@ class ResultFile:
         label: The system that `FILE#LABEL` asks for. An importer may leave the others out.
         precedent: How the baseline's columns were read, which a table follows.
         progress: Takes a step's name and the share of it that is done.
+        notes: What the user should know about how the file was read.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class ResultFile:
         self.precedent = precedent
         self.progress = progress
         self.hints = hints or ReadingHints()
+        self.notes: list[str] = []
         self._held: BinaryIO | None = None
 
     @property
@@ -119,8 +122,29 @@ class ResultFile:
 
     @cached_property
     def values(self) -> list[tuple[str, Any]]:
-        """Each top-level JSON or YAML value, after its place in the file."""
-        return read_values(self.decoded)
+        """Each top-level JSON or YAML value, after its place in the file.
+
+        A last line of JSON Lines that was cut off is left out, if the run is said to be partial.
+        """
+        try:
+            return read_values(self.decoded)
+        except (CutShort, UnknownFormat):  # The second, if the cut is inside a character.
+            lines = self._lines_before_cut()
+            if lines is None:
+                raise
+        if self.options.identity.get("partial") is not True:
+            raise CutShort(
+                "the last line is cut short",
+                where=f"{self.name}, line {lines.cut_line}",
+                hint="To read the lines before it as a partial run, add "
+                f"{option('Options.identity', {'partial': True})}.",
+            )
+        self.notes.append(f"Line {lines.cut_line} of {self.name} is cut short, and was left out.")
+        return [(f"{self.name}, line {line}", value) for line, value in lines.whole]
+
+    def _lines_before_cut(self) -> CutLines | None:
+        with self.open() as stream:
+            return before_cut(stream.read(), self._encoding)
 
     @cached_property
     def rows(self) -> Sequence[Any]:
