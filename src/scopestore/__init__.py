@@ -59,6 +59,11 @@ if TYPE_CHECKING:
     from scopestore.workflows.compare.gating import gate as gate
     from scopestore.workflows.query.flaky_cases import flaky as flaky
     from scopestore.workflows.query.score_history import score_history as score_history
+    from scopestore.workflows.recording.recorder import Recorder as Recorder
+    from scopestore.workflows.recording.recorder import record as record
+    from scopestore.workflows.recording.unfinished import discard_recording as discard_recording
+    from scopestore.workflows.recording.unfinished import recordings as recordings
+    from scopestore.workflows.recording.unfinished import store_recording as store_recording
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
@@ -89,6 +94,7 @@ _MODULES = {
     "Profile": "records.profiles",
     "Receipt": "records.history",
     "Record": "records.base",
+    "Recorder": "workflows.recording.recorder",
     "Redaction": "records.history",
     "RegressionSeed": "records.profiles",
     "RepeatSet": "records.runs",
@@ -109,6 +115,7 @@ _MODULES = {
     "case_history": "workflows.baselines.trends",
     "compare": "workflows.compare.comparing",
     "decide": "workflows.baselines.deciding",
+    "discard_recording": "workflows.recording.unfinished",
     "eval_retrieval": "workflows.retrieval",
     "export": "workflows.sharing.exporting",
     "flaky": "workflows.query.flaky_cases",
@@ -118,11 +125,14 @@ _MODULES = {
     "init_profile": "workflows.assessment.profiles",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
+    "record": "workflows.recording.recorder",
+    "recordings": "workflows.recording.unfinished",
     "render": "reports.render",
     "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
+    "store_recording": "workflows.recording.unfinished",
     "why": "workflows.baselines.history",
 }
 __all__ = list(_MODULES)

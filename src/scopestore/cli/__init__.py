@@ -18,7 +18,7 @@ from scopestore.option_names import named_as_flags
 # Each has a module of its name.
 _COMMANDS = """
     assess audit baseline blame compare decide eval_retrieval export flaky gate get import_ lineage
-    list_ profile pull push put redact review schema seed show verify why"""
+    list_ profile pull push put recording redact review schema seed show verify why"""
 _MODULES = {module.strip("_").replace("_", "-"): module for module in _COMMANDS.split()}
 
 

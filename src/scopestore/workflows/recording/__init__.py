@@ -1,0 +1,1 @@
+"""Recording a run case by case, so that a crash loses nothing."""

@@ -1,0 +1,40 @@
+"""A recording's rows -> a stored run."""
+
+import shlex
+
+from scopestore.errors import InvalidInput, ScopestoreError, WrongUsage, quoted
+from scopestore.importers.options import Options
+from scopestore.store import Store, database_of
+from scopestore.workflows.recording.header import RecordingHeader, overlaid
+from scopestore.workflows.recording.journal import Journal
+from scopestore.workflows.storing.importing import import_results
+
+
+def store_rows(store: Store, journal: Journal, header: RecordingHeader) -> str:
+    """Import the rows, as partial unless the loop ended, and only then empty the journal."""
+    options = header.options
+    if not header.ended:
+        options = overlaid(options, Options(identity={"partial": True}))
+    rows = list(journal.rows())
+    if not rows:
+        raise InvalidInput(
+            f"recording {quoted(journal.name)} has no cases", hint="Log at least one."
+        )
+    try:
+        if database_of(store).in_transaction:  # A rollback would lose the only copy.
+            raise WrongUsage("a recording cannot be stored inside a transaction")
+        run_id = import_results(rows, store=store, options=options)
+    except ScopestoreError as error:
+        error.hint = (
+            (
+                f"{error.hint}\nNothing is lost: the rows are in {journal.path}. Once that is put "
+                f"right, open the recording again, or run "
+                f"`scopestore recording store {shlex.quote(journal.name)}`, which takes the options "
+                "of `import`."
+            )
+            .lstrip()
+            .replace("\n", " ")
+        )
+        raise
+    journal.truncate(0)
+    return run_id
