@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scopestore.importers.samples import RunDraft as RunDraft
     from scopestore.importers.samples import Sample as Sample
     from scopestore.records.assessments import Assessment as Assessment
+    from scopestore.records.attachments import Attachment as Attachment
     from scopestore.records.base import Document as Document
     from scopestore.records.base import Record as Record
     from scopestore.records.base import UnknownRecord as UnknownRecord
@@ -64,11 +65,13 @@ if TYPE_CHECKING:
     from scopestore.workflows.sharing.pulling import heal as heal
     from scopestore.workflows.sharing.pulling import pull as pull
     from scopestore.workflows.sharing.pushing import push as push
+    from scopestore.workflows.storing.attaching import attach as attach
     from scopestore.workflows.storing.importing import import_results as import_results
 
 _MODULES = {
     "Assessment": "records.assessments",
     "AssessmentComparison": "records.tree_comparison",
+    "Attachment": "records.attachments",
     "BaselineMove": "records.history",
     "BlockingRegression": "errors",
     "Case": "records.cases",
@@ -104,6 +107,7 @@ _MODULES = {
     "UnknownRecord": "records.base",
     "add_seed": "workflows.assessment.seeds",
     "assess": "workflows.assessment.assessing",
+    "attach": "workflows.storing.attaching",
     "audit": "workflows.audit.auditing",
     "blame": "workflows.assessment.blaming",
     "case_history": "workflows.baselines.trends",

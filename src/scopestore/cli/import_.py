@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import (
+    KeyValue,
     allow_incomplete_option,
     pass_store,
     promotion_options,
@@ -19,12 +20,25 @@ if TYPE_CHECKING:
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option(
+    "--link",
+    "links",
+    type=KeyValue(),
+    multiple=True,
+    metavar="REL=REF",
+    help="Link each run to a stored record, such as its prompt, dataset or parent.",
+)
 @promotion_options
 @allow_incomplete_option
 @pass_store
 @reading_options
 def import_(
-    store: Store, paths: tuple[str, ...], options: Options, baseline: str | None, **move: Any
+    store: Store,
+    paths: tuple[str, ...],
+    options: Options,
+    links: tuple[tuple[str, str], ...],
+    baseline: str | None,
+    **move: Any,
 ) -> None:
     """Store results as a run or a repeat set, and print its id.
 
@@ -36,11 +50,13 @@ def import_(
     """
     from scopestore.reports.columns import import_note
     from scopestore.reports.page import Page
+    from scopestore.store.links import by_relation
     from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.importing import import_evidence
 
+    promotion = Promotion(baseline, **move)
     with progress() as step:
-        report = import_evidence(store, paths, options, Promotion(baseline, **move), step)
+        report = import_evidence(store, paths, options, promotion, step, links=by_relation(links))
     emit("\n".join(report.stored.ids))
     if report.systems:
         click.echo(import_note(report.systems, Page()), err=True)

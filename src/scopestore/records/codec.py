@@ -10,6 +10,7 @@ import orjson
 from scopestore.canonical import canonical_bytes, id_of
 from scopestore.errors import InvalidInput, InvalidValue, NotFound, quoted, suggestion
 from scopestore.records.assessments import Assessment
+from scopestore.records.attachments import Attachment
 from scopestore.records.base import (
     SCHEMA_PREFIX,
     Document,
@@ -34,6 +35,7 @@ RECORD_TYPES: dict[str, type[Record]] = {
     cls.SCHEMA: cls
     for cls in (
         Document,
+        Attachment,
         Run,
         CaseDetails,
         CaseSet,

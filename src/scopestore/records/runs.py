@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 Direction = Literal["higher", "lower", "unknown"]
 PredictionKind = Literal["classes", "numbers", "text"]
 
+# What scopestore itself links a run to. Any other relation is the user's.
+RELATIONS_TO_CASES = ("case-set", "details")
+
 
 @attrs.frozen(kw_only=True)
 class Metric(Part):
@@ -160,7 +163,6 @@ class Run(Record):
     """One execution of an evaluation: its identity, and a row per case."""
 
     SCHEMA = "scopestore.run/1"
-    RELATIONS = ("case-set", "details")
 
     cases: Cases = attrs.field(converter=_as_cases)
     kind: Literal["evaluation", "retrieval", "task"] | None = None

@@ -24,6 +24,7 @@ from scopestore.store import repair as repairing
 from scopestore.store.catalogue import Entry
 from scopestore.store.database import Database
 from scopestore.store.lineage import Step
+from scopestore.store.links import LinksLike, resolve_links, with_links
 from scopestore.store.names import check_name, listed_names
 from scopestore.store.raw import RawStore
 from scopestore.store.verify import Verification
@@ -45,23 +46,26 @@ class Store(RawStore):
         path: The store's folder.
     """
 
-    def put(self, value: object) -> str:
+    def put(self, value: object, *, links: LinksLike | None = None) -> str:
         """Store a record, or any other JSON as a document, and return its id.
 
         Args:
             value: A record, its JSON form, or any other JSON value.
+            links: Links to add: a ref, a record or a list of them by relation, as in
+                `{"prompt": ref}`. They are part of the id.
 
         Raises:
             InvalidInput: The value is not JSON, is too large, or is not a valid record.
             NotFound: It links to a record that this store does not hold.
         """
-        return self.put_many([value])[0]
+        return self.put_many([value], links=links)[0]
 
-    def put_many(self, values: Iterable[object]) -> list[str]:
+    def put_many(self, values: Iterable[object], *, links: LinksLike | None = None) -> list[str]:
         """Store all of the values or none, and return their ids in order.
 
         Args:
             values: Values as `put` takes them. They may link to one another in any order.
+            links: Links to add to each of them, as for `put`.
 
         Raises:
             InvalidInput: `put` would refuse one of them, or `values` is a string or a mapping.
@@ -69,11 +73,12 @@ class Store(RawStore):
         """
         if isinstance(values, str | Mapping):
             raise InvalidInput("put_many takes a list of values", hint="For one value, use put.")
+        added = resolve_links(self, links)
         pending = list(values)
         sealed: list[Sealed] = []
         try:
             for value in pending:
-                sealed.append(self.check(value))
+                sealed.append(self.check(with_links(value, added) if added else value))
         except InvalidInput as error:
             if len(pending) > 1:
                 error.within(f"values[{len(sealed)}]")

@@ -6,17 +6,19 @@ from contextlib import suppress
 import attrs
 
 from scopestore.config import load_config
-from scopestore.errors import NotComparable, NotFound
+from scopestore.errors import InvalidInput, NotComparable, NotFound
 from scopestore.git import working_tree
 from scopestore.importers.exports import Export
 from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
 from scopestore.io.progress import Progress, no_progress
+from scopestore.records.base import Links
 from scopestore.records.codec import seal
 from scopestore.records.history import BaselineMove
 from scopestore.records.run_sets import RunSet
 from scopestore.store import Store, StoreLike, as_store, database_of, partial
 from scopestore.store.baselines import stand_at
+from scopestore.store.links import LinksLike, resolve_links
 from scopestore.store.names import check_name
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
 from scopestore.workflows.baselines.request import Promotion
@@ -25,6 +27,7 @@ from scopestore.workflows.loading.loader import Loadable, Loader, only_system
 from scopestore.workflows.loading.policy import policy_for
 from scopestore.workflows.loading.receipts import code_beside, import_records, receipt
 from scopestore.workflows.loading.stored_runs import run_set_of
+from scopestore.workflows.storing.linking import linked
 
 
 @attrs.frozen
@@ -41,6 +44,7 @@ def import_results(
     *,
     store: StoreLike,
     options: Options | None = None,
+    links: LinksLike | None = None,
     baseline: str | None = None,
     reason: str | None = None,
     expect: str | None = None,
@@ -56,6 +60,8 @@ def import_results(
             A string that is both a file and a ref is the file.
         store: A store, or the path of its folder.
         options: How to read the results.
+        links: Stored records that the run, or each run of a repeat set, links to: a ref, a record
+            or a list of them by relation, as in `{"prompt": ref}`. They are part of its id.
         baseline: A name to point at them in the same transaction. Tables are then read as those of
             its present target were.
         reason: Why the name moves.
@@ -66,8 +72,9 @@ def import_results(
         allow_incomplete: Accept runs in which under half of the cases are scored as the baseline.
 
     Raises:
-        NotFound: There is no such file.
+        NotFound: There is no such file, or the store lacks a record in `links`.
         InvalidInput: The results cannot be read, hold several systems, or cannot be the baseline.
+            Or `links` is given for a ref or an export.
         Conflict: The name does not stand at `expect`.
         StorageError: The store cannot be written.
     """
@@ -76,7 +83,8 @@ def import_results(
         baseline, reason, expect, if_absent, allow_dirty, allow_rejected, allow_incomplete
     )
     source = Loader(store).file_first(results)
-    report = import_evidence(store, source, options or Options(), promotion, several=False)
+    options = options or Options()
+    report = import_evidence(store, source, options, promotion, links=links, several=False)
     return report.stored.ids[0]
 
 
@@ -87,32 +95,45 @@ def import_evidence(
     promotion: Promotion,
     progress: Progress = no_progress,
     *,
+    links: LinksLike | None = None,
     several: bool = True,
 ) -> ImportReport:
     """Store each system in a source, and point the promotion's name at the only one.
 
     A ref is stored already, so only the name moves.
     """
+    added = resolve_links(store, links)
     loader = Loader(store, options, progress, same_cases=True)
     if ref := loader.as_ref(source):
-        options.refuse_for_stored()
+        _refuse_changes(options, added)
         return ImportReport(store_and_promote(store, [], [store.resolve(ref)], promotion))
     # Its columns are read as `compare` would read them, so that both give one id.
     policy = policy_for(load_config(), store, promotion.name)
     loader = attrs.evolve(loader, hints=ReadingHints(columns=policy.options.columns))
     found = loader.detect(source, IMPORTABLE, like=_runs_at(store, promotion.name))
     if isinstance(found, Export):
-        options.refuse_for_stored()
+        _refuse_changes(options, added)
         return ImportReport(_import_export(store, found, promotion))
     systems = [narrowed(loaded, *IMPORTABLE) for loaded in found]
     if promotion.name is not None or not several:
         systems = [only_system(systems)]
     progress("Storing")
+    systems = [linked(loaded, added) for loaded in systems]
     code = code_beside(systems[:1])
     records = [record for loaded in systems for record in import_records(loaded, code)]
     stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
     runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}
     return ImportReport(stored, runs, [note for one in systems for note in one.notes])
+
+
+def _refuse_changes(options: Options, links: Links) -> None:
+    """Refuse what would change the id of a record that is stored or exported already."""
+    options.refuse_for_stored()
+    if links:
+        raise InvalidInput(
+            "a stored or exported record cannot be given links, since they are part of its id",
+            hint="Import its results file with the links, or use `scopestore attach`.",
+        )
 
 
 def _import_export(store: Store, export: Export, promotion: Promotion) -> Stored:
