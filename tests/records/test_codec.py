@@ -63,7 +63,11 @@ BADLY_TYPED = [
     (run([1], deterministic="false"), "$.deterministic", "expected true or false"),
     (run([1], repeat=1.5), "$.repeat", "whole number"),
     (run([1], links={"details": ["abc"]}), "$.links.details[0]", "not an id"),
-    (run([1], links={"detail": [SOME_ID]}), "$.links.detail", "Did you mean 'details'"),
+    (
+        {"schema": "scopestore.repeat-set/1", "links": {"run": [SOME_ID], "runs": [SOME_ID]}},
+        "$.links.runs",
+        "Did you mean 'run'",
+    ),
     ({"schema": "scopestore.run/1"}, "$.cases", "required"),
     ({"schema": "scopestore.repeat-set/1"}, "$.links.run", "required"),
 ]
@@ -109,6 +113,7 @@ def test_every_stored_record_fits_its_json_schema(store):
     scopestore.gate({"any": [{"metric": "correct", "better": 0}]}, run([0]), run([1]), store=store)
     scopestore.eval_retrieval(write("c.yaml", "{id: a, query: q, required: b}"), list, store=store)
     scopestore.decide("main", "tied", store=store)
+    scopestore.attach("main", "a.csv", write("roc.png", b"\x89PNG"), store=store)
     store.put(store.get(store.redact(store.put("gone"), reason="a key").id))
     assert {entry.schema for entry in store.entries()} == set(RECORD_TYPES)
     for entry in (entry for entry in store.entries() if entry.state == "held"):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scopestore.cli.options import KeyValue, allow_incomplete_option, pass_store, promotion_options
-from scopestore.cli.output import emit, note_stored, progress
+from scopestore.cli.output import emit, note, note_stored, progress
 
 if TYPE_CHECKING:
     from scopestore.store import Store
@@ -26,16 +26,21 @@ def put(
     baseline: str | None,
     **move: Any,
 ) -> None:
-    """Store JSON, JSON Lines or YAML, and print one id a line.
+    """Store JSON, JSON Lines, YAML or any other file, and print one id a line.
 
-    A file of - is standard input. What is not a record is wrapped in a document.
+    A file of - is JSON or YAML on standard input. What is not a record is wrapped in a document. A
+    file whose suffix is not that of JSON or YAML is kept byte for byte, as an attachment.
 
     Example: scopestore put notes.yaml --link about=main
     """
+    from scopestore.measures.figures import listed
+    from scopestore.store.links import by_relation
     from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.putting import put_files
 
     with progress() as step:
-        stored = put_files(store, files, links, Promotion(baseline, **move), step)
-    emit("\n".join(stored.ids))
-    note_stored(stored)
+        report = put_files(store, files, by_relation(links), Promotion(baseline, **move), step)
+    emit("\n".join(report.stored.ids))
+    if report.unparsed:
+        note(f"Kept byte for byte: {listed(report.unparsed)}. To compare results, use `import`.")
+    note_stored(report.stored)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import orjson
+
 from scopestore.errors import InvalidValue
 
 ATTACHMENT_SCHEMA = "scopestore.attachment/1"
@@ -20,6 +22,12 @@ def as_fields(data: bytes) -> dict[str, str]:
         with suppress(UnicodeDecodeError):
             return {"text": data.decode()}
     return {"base64": binascii.b2a_base64(data, newline=False).decode()}
+
+
+def attached_bytes(data: bytes) -> bytes | None:
+    """Return the file in a record's canonical bytes, or None if it is not an attachment."""
+    record = orjson.loads(data)
+    return bytes_in(record) if record["schema"] == ATTACHMENT_SCHEMA else None
 
 
 def bytes_in(fields: Mapping[str, Any]) -> bytes:

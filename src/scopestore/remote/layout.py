@@ -18,7 +18,8 @@ FORMAT_VERSION = 1
 
 _FORMAT_KEY = "scopestore.json"
 _FORMAT = orjson.dumps({"format": FORMAT_VERSION}) + b"\n"
-_INDEXED = ("outcome", "receipt")
+_EVENTS = ("outcome", "receipt")
+_INDEXED = (*_EVENTS, "attachment")
 _HEX = "([0-9a-f]{64})"
 _MOST_STEPS, _TRIES = 8, 4
 
@@ -83,7 +84,7 @@ class Remote:
         self.bucket.put(record_key(record.id), record.data)
 
     def index(self, record: Sealed) -> None:
-        """List an outcome or a receipt under each of its subjects."""
+        """List an outcome, a receipt or an attachment under each of its subjects."""
         kind = kind_of(record.schema)
         if kind not in _INDEXED:
             return
@@ -100,13 +101,13 @@ class Remote:
                 yield ID_PREFIX + found[1], written
 
     def about_all(self) -> dict[str, list[str]]:
-        """Map each record's id to those of the outcomes and receipts that have it as a subject."""
+        """Map each record's id to those of the outcomes, receipts and attachments about it."""
         return self._pairs("about", f"about/{_HEX}/[a-z]+/{_HEX}")
 
-    def about(self, record_id: str) -> list[str]:
+    def events_about(self, record_id: str) -> list[str]:
         """Return the ids of the outcomes and receipts that have a record as a subject."""
-        pairs = self._pairs(f"about/{_hex(record_id)}", f"about/{_HEX}/[a-z]+/{_HEX}")
-        return pairs.get(record_id, [])
+        pattern = f"about/{_HEX}/(?:{'|'.join(_EVENTS)})/{_HEX}"
+        return self._pairs(f"about/{_hex(record_id)}", pattern).get(record_id, [])
 
     def outcomes_about(self, record_id: str) -> list[str]:
         folder = f"about/{_hex(record_id)}/outcome"

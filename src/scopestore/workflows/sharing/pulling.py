@@ -52,7 +52,7 @@ def pull(
         url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
         *names: The baselines to bring. An assessment brings the profiles and seeds too.
         store: A store, or the path of its folder.
-        shallow: Bring only the last runs of each name, without case text.
+        shallow: Bring only the last runs of each name, without case text or attachments.
         resolve: The side to keep, `ours` or `theirs`, where a name has diverged or was rewound.
         reason: Why that side is kept.
         apply_redactions: Erase this store's copies of records that were redacted elsewhere.
@@ -204,7 +204,7 @@ def _fetch_window(store: Store, fetcher: Fetcher, name: str, head: BaselineMove)
         if move.previous and len(moves) < MOST_RUNS:
             fetcher.fetch(filter(fetcher.lacks, [move.previous]))
     subjects = dict.fromkeys(id for move in moves for id in (move.id, move.target))
-    events = chain.from_iterable(fetcher.pool.map(fetcher.remote.about, subjects))
+    events = chain.from_iterable(fetcher.pool.map(fetcher.remote.events_about, subjects))
     fetcher.fetch(filter(fetcher.lacks, dict.fromkeys(events)), optional=True)
     blocked = (id for one in recent_refusals(store, moves) for id in one.linked("blocked"))
     fetcher.follow([*(move.target for move in moves), *blocked], _EVIDENCE)

@@ -1,26 +1,37 @@
 """What goes with a record when it is shared."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from scopestore.records.assessments import Assessment
+from scopestore.records.attachments import Attachment
 from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.store import Store, database_of, lineage
 from scopestore.workflows.loading.receipts import code_of
 from scopestore.workflows.loading.windows import about, live_outcomes, recent_moves, recent_refusals
 
-_ABOUT = (Outcome.SCHEMA, Receipt.SCHEMA, Redaction.SCHEMA)
+_ABOUT = (Outcome.SCHEMA, Receipt.SCHEMA, Redaction.SCHEMA, Attachment.SCHEMA)
 
 
 def with_lineage(store: Store, roots: Iterable[str]) -> list[str]:
     """Return the roots, all that they link to, and the records about any of those, nearest last."""
+    return _reached(store, roots, _ABOUT)
+
+
+def with_attachments(store: Store, root: str) -> list[str]:
+    """Return a record, all that it links to, and the attachments of any of those, nearest first."""
+    return _reached(store, [root], [Attachment.SCHEMA])[::-1]
+
+
+def _reached(store: Store, roots: Iterable[str], schemas: Collection[str]) -> list[str]:
+    """Follow links, and step back to the records of these schemas that are about what is found."""
     database, found = database_of(store), dict.fromkeys(roots)
     frontier = list(found)
     while frontier:
         earlier = lineage.walk(database, frontier, "ancestors", depth=1)
         events = lineage.walk(database, frontier, "descendants", depth=1, relations=["subject"])
         reached = [step.id for step in earlier]
-        reached += [step.id for step in events if step.schema in _ABOUT]
+        reached += [step.id for step in events if step.schema in schemas]
         frontier = [id for id in dict.fromkeys(reached) if id not in found]
         found |= dict.fromkeys(frontier)
     return list(found)[::-1]

@@ -1,48 +1,56 @@
-"""`put`: files of JSON or YAML -> records in a store."""
+"""`put`: files -> records in a store. JSON and YAML are parsed, and any other is kept as it is."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+
+import attrs
 
 from scopestore.errors import InvalidInput, located
 from scopestore.importers.exports import FORMAT as EXPORT_FORMAT
-from scopestore.io.documents import read_values
-from scopestore.io.files import read_text
+from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
+from scopestore.io.files import STDIN, read_text
 from scopestore.io.progress import Progress
-from scopestore.records.base import Links
-from scopestore.records.codec import as_record_json
 from scopestore.store import Store
+from scopestore.store.links import LinksLike, resolve_links, with_links
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
 from scopestore.workflows.baselines.request import Promotion
+from scopestore.workflows.storing.attaching import read_attachment
+
+# What a shell makes of a pipe, as in `put <(jq …)`. It has no suffix to go by.
+_PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
+
+
+@attrs.frozen
+class PutReport:
+    """What was stored, and which of the files became attachments."""
+
+    stored: Stored
+    unparsed: Sequence[str]
 
 
 def put_files(
-    store: Store,
-    paths: Sequence[str],
-    links: Sequence[tuple[str, str]],
-    promotion: Promotion,
-    progress: Progress,
-) -> Stored:
-    """Store every value in the files, or none. `links` are pairs of a relation and a ref."""
-    added: Links = {}
-    for relation, ref in links:
-        added.setdefault(relation, []).append(store.resolve(ref))
+    store: Store, paths: Sequence[str], links: LinksLike, promotion: Promotion, progress: Progress
+) -> PutReport:
+    """Store every value in the files, or none."""
+    added = resolve_links(store, links)
     records = []
-    for place, value in (found for path in paths for found in read_values(read_text(path))):
+    for place, value in (found for path in paths for found in _values(path)):
         progress(f"Checking {place}")
         with located(place):
             if isinstance(value, dict) and value.get("format") == EXPORT_FORMAT:
                 raise InvalidInput("this is an export", hint="Use `scopestore import`.")
-            records.append(store.check(_linked(value, added) if added else value))
-    return store_and_promote(store, records, [record.id for record in records], promotion)
+            records.append(store.check(with_links(value, added) if added else value))
+    stored = store_and_promote(store, records, [record.id for record in records], promotion)
+    return PutReport(stored, [path for path in paths if not _is_parsed(path)])
 
 
-def _linked(value: object, added: Links) -> Mapping[str, Any]:
-    record = as_record_json(value)
-    own = record.get("links") or {}
-    if not isinstance(own, dict) or not all(isinstance(ids, list) for ids in own.values()):
-        return record  # Checking it will say what is wrong.
-    links = dict(own)
-    for relation, ids in added.items():
-        listed = own.get(relation, [])
-        links[relation] = listed + [new for new in dict.fromkeys(ids) if new not in listed]
-    return {**record, "links": links}
+def _values(path: str) -> Sequence[tuple[str, object]]:
+    if _is_parsed(path):
+        return read_values(read_text(path))
+    return [(path, read_attachment(path))]
+
+
+def _is_parsed(path: str) -> bool:
+    if path == STDIN or path.startswith(_PIPES):
+        return True
+    return Path(path).suffix.lower() in (*JSON_SUFFIXES, *YAML_SUFFIXES)
