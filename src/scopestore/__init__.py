@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from scopestore.importers.result_file import ResultFile as ResultFile
     from scopestore.importers.samples import RunDraft as RunDraft
     from scopestore.importers.samples import Sample as Sample
+    from scopestore.measures.breakdown import Figure as Figure
     from scopestore.records.assessments import Assessment as Assessment
+    from scopestore.records.attachments import Attachment as Attachment
     from scopestore.records.base import Document as Document
     from scopestore.records.base import Record as Record
     from scopestore.records.base import UnknownRecord as UnknownRecord
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.assessment.seeds import add_seed as add_seed
     from scopestore.workflows.audit.auditing import audit as audit
     from scopestore.workflows.baselines.deciding import decide as decide
+    from scopestore.workflows.baselines.description import Description as Description
     from scopestore.workflows.baselines.history import why as why
     from scopestore.workflows.baselines.slides import slide as slide
     from scopestore.workflows.baselines.standing import standing as standing
@@ -59,6 +62,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.compare.gating import gate as gate
     from scopestore.workflows.query.flaky_cases import flaky as flaky
     from scopestore.workflows.query.score_history import score_history as score_history
+    from scopestore.workflows.query.showing import show as show
     from scopestore.workflows.recording.recorder import Recorder as Recorder
     from scopestore.workflows.recording.recorder import record as record
     from scopestore.workflows.recording.unfinished import discard_recording as discard_recording
@@ -69,11 +73,13 @@ if TYPE_CHECKING:
     from scopestore.workflows.sharing.pulling import heal as heal
     from scopestore.workflows.sharing.pulling import pull as pull
     from scopestore.workflows.sharing.pushing import push as push
+    from scopestore.workflows.storing.attaching import attach as attach
     from scopestore.workflows.storing.importing import import_results as import_results
 
 _MODULES = {
     "Assessment": "records.assessments",
     "AssessmentComparison": "records.tree_comparison",
+    "Attachment": "records.attachments",
     "BaselineMove": "records.history",
     "BlockingRegression": "errors",
     "Case": "records.cases",
@@ -81,7 +87,9 @@ _MODULES = {
     "CaseSet": "records.retrieval",
     "Comparison": "records.comparison",
     "Conflict": "errors",
+    "Description": "workflows.baselines.description",
     "Document": "records.base",
+    "Figure": "measures.breakdown",
     "Gate": "records.gates",
     "Importer": "importers.importer",
     "IncompleteEvidence": "errors",
@@ -110,6 +118,7 @@ _MODULES = {
     "UnknownRecord": "records.base",
     "add_seed": "workflows.assessment.seeds",
     "assess": "workflows.assessment.assessing",
+    "attach": "workflows.storing.attaching",
     "audit": "workflows.audit.auditing",
     "blame": "workflows.assessment.blaming",
     "case_history": "workflows.baselines.trends",
@@ -130,6 +139,7 @@ _MODULES = {
     "render": "reports.render",
     "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
+    "show": "workflows.query.showing",
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
     "store_recording": "workflows.recording.unfinished",
