@@ -23,18 +23,13 @@ def store_rows(store: Store, journal: Journal, header: RecordingHeader) -> str:
     try:
         if database_of(store).in_transaction:  # A rollback would lose the only copy.
             raise WrongUsage("a recording cannot be stored inside a transaction")
-        run_id = import_results(rows, store=store, options=options)
+        run_id = import_results(rows, store=store, options=options, links=header.links)
     except ScopestoreError as error:
+        command = f"scopestore recording store {shlex.quote(journal.name)}"
         error.hint = (
-            (
-                f"{error.hint}\nNothing is lost: the rows are in {journal.path}. Once that is put "
-                f"right, open the recording again, or run "
-                f"`scopestore recording store {shlex.quote(journal.name)}`, which takes the options "
-                "of `import`."
-            )
-            .lstrip()
-            .replace("\n", " ")
-        )
+            f"{error.hint} Nothing is lost: the rows are in {journal.path}. Open the recording "
+            f"again, or run `{command}`, which takes the reading options of `import`."
+        ).lstrip()
         raise
     journal.truncate(0)
     return run_id

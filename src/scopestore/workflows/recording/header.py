@@ -12,15 +12,14 @@ from scopestore.importers.identity import with_identity
 from scopestore.importers.options import Options
 from scopestore.importers.secrets import is_secret
 from scopestore.option_names import option
-from scopestore.records.history import timestamp
+from scopestore.records.base import Links
 from scopestore.records.runs import Run
 
 
 @attrs.frozen
 class RecordingHeader:
     options: Options  # Their `identity` holds the configuration.
-    links: dict[str, list[str]]
-    started_at: str = attrs.field(factory=timestamp)
+    links: Links
     ended: bool = False  # The loop came to its end, so the rows are all there.
 
     def to_bytes(self) -> bytes:

@@ -1,8 +1,8 @@
 """A recording on disk: its rows as JSON Lines, a header beside them, and a lock.
 
 A row is handed to the system in one write, with no buffer between, so it outlives the process. A
-last line with no end was never acknowledged, and is dropped. The header is written before the first
-row and removed after the last, so a crash never leaves rows without one.
+last line that is cut short was never acknowledged, and is dropped. The header is written before the
+first row and removed after the last, so a crash never leaves rows without one.
 """
 
 import json
@@ -20,6 +20,7 @@ from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
 from scopestore.store import Store
 from scopestore.workflows.recording.header import RecordingHeader
+from scopestore.workflows.recording.rows import MAX_ROW_BYTES
 
 _FOLDER = "recordings"
 _ROWS = ".jsonl"
@@ -68,7 +69,8 @@ class Journal:
                 time.sleep(_LOCK_PAUSE_SECONDS)
         raise Conflict(
             f"recording {quoted(self.name)} is open in a running program",
-            hint="Wait for it to end, or stop it. Each job that runs at once needs its own name.",
+            hint="Wait for it to end, stop it, or call its recorder's close(). Jobs that run at the "
+            "same time each need their own name.",
         )
 
     def release(self) -> None:
@@ -140,7 +142,7 @@ class Journal:
         try:
             # The last holder may have removed the file between our opening and our locking it.
             if _lock(file) and os.fstat(file.fileno()).st_nlink:
-                self.size = _drop_cut_line(file)
+                self.size = _mend_last_line(file)
                 self._file = file
         finally:
             if self._file is not file:
@@ -148,10 +150,8 @@ class Journal:
         return self.is_held
 
     def _row(self, line: bytes, number: int) -> dict[str, Any]:
-        with suppress(ValueError, RecursionError):
-            row = json.loads(line)
-            if isinstance(row, dict) and "id" in row:
-                return row
+        if row := _parsed(line):
+            return row
         raise Damaged(
             "this line is not a case",
             where=f"{self.path}, line {number}",
@@ -193,15 +193,21 @@ def _lock(file: FileIO, *, shared: bool = False) -> bool:
     return True
 
 
-def _drop_cut_line(file: FileIO) -> int:
-    """Remove whatever follows the last line break, and return the size that is left."""
-    size = end = file.seek(0, os.SEEK_END)
-    while end:
-        start = max(0, end - 2**16)
-        whole = os.pread(file.fileno(), end - start, start).rfind(b"\n") + 1
-        end = start + whole
-        if whole:
-            break
-    if end < size:
-        file.truncate(end)
-    return end
+def _mend_last_line(file: FileIO) -> int:
+    """Remove a last line that is cut short, and return the file's size."""
+    size = file.seek(0, os.SEEK_END)
+    start = max(0, size - MAX_ROW_BYTES)
+    last = os.pread(file.fileno(), size - start, start).rpartition(b"\n")[2]
+    if not last:
+        return size
+    if _parsed(last) is None:
+        return file.truncate(size - len(last))
+    return size + file.write(b"\n")  # It lacks only this, as after some editors.
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) and "id" in row else None

@@ -18,6 +18,7 @@ from scopestore.errors import (
 )
 from scopestore.importers.options import Options
 from scopestore.store import Store, StoreLike, as_store
+from scopestore.store.links import LinksLike, resolve_links
 from scopestore.workflows.loading.policy import policy_for
 from scopestore.workflows.recording.cases import LoggedCases
 from scopestore.workflows.recording.columns import LoggedColumns
@@ -25,6 +26,7 @@ from scopestore.workflows.recording.finishing import store_rows
 from scopestore.workflows.recording.header import RecordingHeader, overlaid, with_config
 from scopestore.workflows.recording.journal import Journal
 from scopestore.workflows.recording.rows import line_of, plain_row
+from scopestore.workflows.storing.linking import check_run_relations
 
 
 class Recorder:
@@ -157,6 +159,7 @@ def record(
     *,
     store: StoreLike,
     config: Mapping[str, Any] | None = None,
+    links: LinksLike | None = None,
     options: Options | None = None,
 ) -> Recorder:
     """Open a recording, or resume the unfinished one of this name.
@@ -165,25 +168,29 @@ def record(
         name: What to resume it by. It is no baseline, and no part of the run.
         store: A store, or the path of its folder.
         config: The settings that are being evaluated, such as `{"model": "small-2"}`.
+        links: Stored records that the run links to, by relation, as in `{"prompt": ref}`. A name
+            stands for what it points at now.
         options: How to read the rows, as for `import_results`. On resuming, all but their
             `identity` may change.
 
     Raises:
         Conflict: The name is open in a running program, or its unfinished recording has another
             configuration or other links.
-        InvalidInput: The name or the configuration cannot be used.
+        InvalidInput: The name, the configuration or a relation cannot be used.
         NotFound: A link stands for nothing.
         StorageError: The store cannot be written, or the recording is damaged.
     """
     store = as_store(store)
     journal = Journal(store, name)
-    header = RecordingHeader(with_config(options or Options(), config or {}), {})
+    options = with_config(options or Options(), config or {})
+    header = RecordingHeader(options, resolve_links(store, links))
+    check_run_relations(header.links)
     with store.transaction():  # This creates the store, and fails now if it cannot be written.
         pass
     journal.acquire()
     try:
         if journal.size:
-            header = _resumed(name, journal.read_header(), header)
+            _refuse_changes(name, journal.read_header(), header)
         recorder = Recorder(store, journal, header)
         journal.write_header(header)
     except BaseException:
@@ -192,7 +199,7 @@ def record(
     return recorder
 
 
-def _resumed(name: str, earlier: RecordingHeader, header: RecordingHeader) -> RecordingHeader:
+def _refuse_changes(name: str, earlier: RecordingHeader, header: RecordingHeader) -> None:
     if differences := list(earlier.differences(header)):
         raise Conflict(
             f"recording {quoted(name)} was begun with another configuration: "
@@ -200,4 +207,3 @@ def _resumed(name: str, earlier: RecordingHeader, header: RecordingHeader) -> Re
             hint="Resume it as it was, or use another name. `scopestore recording store` keeps it "
             "as a partial run, and `scopestore recording discard` removes it.",
         )
-    return attrs.evolve(header, started_at=earlier.started_at)

@@ -77,8 +77,8 @@ def _plain(name: str, value: Any, level: int) -> Any:
             {str(key): _plain(str(key), member, _COLUMN_LEVELS) for key, member in item.items()}
             for item in value
         ]
-    if hasattr(value, "tolist") and not isinstance(value, type):  # A numpy value, or a tensor.
-        return _plain(name, value.tolist(), level)
+    if _is_array(value) and not _is_array(built_in := value.tolist()):
+        return _plain(name, built_in, level)
     if isinstance(value, list | tuple | dict):
         return _one_cell(value)
     return _raw_cell(_printable(value))
@@ -104,12 +104,18 @@ def _one_cell(value: list[Any] | tuple[Any, ...] | dict[Any, Any]) -> Any:
 
 
 def _printable(value: Any) -> Any:
-    if isinstance(value, _PRINTABLE) or (hasattr(value, "tolist") and not isinstance(value, type)):
+    is_pandas_unknown = type(value).__name__ == "NAType"
+    if isinstance(value, _PRINTABLE) or _is_array(value) or is_pandas_unknown:
         return value
     raise InvalidInput(
         f"a value of type {type(value).__name__} cannot be stored",
         hint="Convert it to a string, number, boolean, list or dict.",
     )
+
+
+def _is_array(value: object) -> bool:
+    """Whether it is a numpy scalar or array, or a tensor."""
+    return hasattr(type(value), "tolist")
 
 
 def _raw_cell(value: object) -> str:
