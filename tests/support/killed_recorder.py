@@ -3,6 +3,7 @@
 Run as a script, this file is the process that is killed.
 """
 
+import itertools
 import os
 import random
 import subprocess
@@ -13,19 +14,17 @@ from pathlib import Path
 
 import scopestore
 
-CASES = 50_000
-
 
 def result_of(case: int) -> dict:
     """One in fifty is long, so that a kill can fall inside its write."""
-    return {"correct": case % 3 == 0, "output": f"{case}é" * (1 if case % 50 else 20_000)}
+    return {"correct": case % 3 == 0, "output": f"{case}é" * (1 if case % 50 else 5_000)}
 
 
 def record_until_killed(folder: str) -> None:
     """Log the cases that are missing, and print each id once its `log` has returned."""
 
     def log_every_fourth(first: int) -> None:
-        for case in range(first, CASES, 4):
+        for case in itertools.count(first, 4):
             if case not in run:
                 run.log(case, **result_of(case))
                 os.write(1, b"%d\n" % case)

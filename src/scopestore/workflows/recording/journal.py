@@ -69,8 +69,8 @@ class Journal:
                 time.sleep(_LOCK_PAUSE_SECONDS)
         raise Conflict(
             f"recording {quoted(self.name)} is open in a running program",
-            hint="Wait for it to end, stop it, or call its recorder's close(). Jobs that run at the "
-            "same time each need their own name.",
+            hint="Wait for it to end, stop it, or call its recorder's close(). Jobs that run at "
+            "the same time each need their own name.",
         )
 
     def release(self) -> None:
