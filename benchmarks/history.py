@@ -23,10 +23,15 @@ import numpy as np
 from benchmarks.processes import measure
 from benchmarks.trials import Trials, percent, run_tables
 from scopestore import Store
+from scopestore.comparison.runs import compare_runs
+from scopestore.records.comparison import Settings
+from scopestore.records.run_sets import RunSet
+from scopestore.workflows.loading.windows import window_at
 from tests.support.merges import Chances, Event, Merges, Project
 from tests.support.simulation import Scale
 
-MERGES, LONG_RUN, PULL_REQUESTS = 10, 30, 3
+MERGES, LONG_RUN, PULL_REQUESTS = 10, 30, 5
+UNHASHED = "blake3:" + "0" * 64
 OTAVA_SCRIPT = Path(__file__).with_name("otava_script.py")
 KINDS = [Project(*kind) for kind in product(get_args(Chances), get_args(Scale))]
 
@@ -44,12 +49,16 @@ def blocks(
     with merges_of(project, seed) as merges:
         merges.grow(MERGES, event)
         before, shares = merges.chances, []
+        # As `compare` does, but the window is read once, and no waiver is looked for.
+        window = window_at(merges.store, merges.store.baseline_move("main"))
+        baseline, history = window.stops[-1].runs, window.history(set())
         for change in changes:
             results = []
             for _ in range(PULL_REQUESTS):
                 merges.chances = before.copy()
                 merges.change(*change)
-                results.append(merges.pull_request().blocking)
+                new = RunSet(UNHASHED, [merges.run()])
+                results.append(compare_runs(baseline, new, Settings(), history).blocking)
             shares.append(statistics.mean(results))
         return shares
 
@@ -162,4 +171,4 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    run_tables(TABLES, __doc__, default_trials=100)
+    run_tables(TABLES, __doc__, default_trials=60)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from scopestore.importers.samples import Sample as Sample
     from scopestore.measures.breakdown import Figure as Figure
     from scopestore.records.assessments import Assessment as Assessment
+    from scopestore.records.attachments import Attachment as Attachment
     from scopestore.records.base import Document as Document
     from scopestore.records.base import Record as Record
     from scopestore.records.base import Sealed as Sealed
@@ -93,6 +94,11 @@ if TYPE_CHECKING:
     from scopestore.workflows.query.showing import show as show
     from scopestore.workflows.query.tracing import Trace as Trace
     from scopestore.workflows.query.tracing import lineage as lineage
+    from scopestore.workflows.recording.recorder import Recorder as Recorder
+    from scopestore.workflows.recording.recorder import record as record
+    from scopestore.workflows.recording.unfinished import discard_recording as discard_recording
+    from scopestore.workflows.recording.unfinished import recordings as recordings
+    from scopestore.workflows.recording.unfinished import store_recording as store_recording
     from scopestore.workflows.retrieval import Retrieved as Retrieved
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.exporting import export as export
@@ -100,12 +106,14 @@ if TYPE_CHECKING:
     from scopestore.workflows.sharing.pulling import pull as pull
     from scopestore.workflows.sharing.pushing import push as push
     from scopestore.workflows.sharing.transfer import Transfer as Transfer
+    from scopestore.workflows.storing.attaching import attach as attach
     from scopestore.workflows.storing.importing import import_results as import_results
 
 _MODULES = {
     "Assessed": "workflows.assessment.assessing",
     "Assessment": "records.assessments",
     "AssessmentComparison": "records.tree_comparison",
+    "Attachment": "records.attachments",
     "Audit": "workflows.audit.auditing",
     "BaselineMove": "records.history",
     "Blame": "workflows.assessment.blaming",
@@ -144,6 +152,7 @@ _MODULES = {
     "Ranking": "records.rankings",
     "Receipt": "records.history",
     "Record": "records.base",
+    "Recorder": "workflows.recording.recorder",
     "Redaction": "records.history",
     "RegressionSeed": "records.profiles",
     "RepeatSet": "records.runs",
@@ -170,12 +179,14 @@ _MODULES = {
     "Verification": "store.verify",
     "add_seed": "workflows.assessment.seeds",
     "assess": "workflows.assessment.assessing",
+    "attach": "workflows.storing.attaching",
     "audit": "workflows.audit.auditing",
     "blame": "workflows.assessment.blaming",
     "case_history": "workflows.baselines.trends",
     "compare": "workflows.compare.comparing",
     "compare_case": "workflows.compare.case_pairs",
     "decide": "workflows.baselines.deciding",
+    "discard_recording": "workflows.recording.unfinished",
     "eval_retrieval": "workflows.retrieval",
     "export": "workflows.sharing.exporting",
     "flaky": "workflows.query.flaky_cases",
@@ -187,6 +198,8 @@ _MODULES = {
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
     "rank": "workflows.compare.ranking",
+    "record": "workflows.recording.recorder",
+    "recordings": "workflows.recording.unfinished",
     "render": "reports.render",
     "review": "web.reviewing",
     "schema": "records.schemas",
@@ -195,6 +208,7 @@ _MODULES = {
     "show": "workflows.query.showing",
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
+    "store_recording": "workflows.recording.unfinished",
     "why": "workflows.baselines.history",
 }
 __all__ = list(_MODULES)

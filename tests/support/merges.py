@@ -47,9 +47,9 @@ class Merges:
         elif project.shift:
             chances = np.clip(chances + is_noisy * random.normal(0, 0.1), 0, 1)
         if project.scale == "pass/fail":
-            scores = (random.random(len(chances)) < chances).astype(float)
+            scores = (random.random(len(chances)) < chances).astype(int)
         elif project.scale == "1 to 5":
-            scores = 1.0 + random.binomial(4, chances)
+            scores = 1 + random.binomial(4, chances)
         else:
             scores = chances + is_noisy * random.normal(0, 0.2, len(chances))
         cases = [

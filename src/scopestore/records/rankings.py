@@ -1,10 +1,10 @@
 """Several systems in order, with the ranks that the evidence allows. A ranking is not stored."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import attrs
 
+from scopestore.records.results import Result
 from scopestore.records.runs import Direction
 
 
@@ -35,7 +35,7 @@ class RankedSystem:
 
 
 @attrs.frozen(kw_only=True, repr=False)
-class Ranking:
+class Ranking(Result):
     """Systems by one `metric` on the `cases` that all have scored, the best figure first."""
 
     metric: str
@@ -56,10 +56,3 @@ class Ranking:
     def leaders(self) -> list[RankedSystem]:
         """The systems that none is really better than."""
         return [system for system in self.systems if system.rank[0] == 1]
-
-    def to_json(self) -> dict[str, Any]:
-        return attrs.asdict(self, value_serializer=_as_json)
-
-
-def _as_json(_instance: object, _field: object, value: Any) -> Any:
-    return list(value) if isinstance(value, tuple) else value

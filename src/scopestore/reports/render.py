@@ -25,6 +25,11 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "Description": {"text": "record:record_text"},
     "Flakiness": {"text": "flaky:flaky_text"},
     "MoveHistory": {"text": "why:why_text"},
+    "Ranking": {
+        "text": "ranking:ranking_text",
+        "markdown": "ranking:ranking_markdown",
+        "html": "html.ranking:ranking_html",
+    },
     "Record": {"text": "any_record:any_record_text"},
     "Retrieved": {"text": "retrieval:whole_text", "markdown": "retrieval:whole_markdown"},
     "ScoreHistory": {"text": "history:score_history_text"},
