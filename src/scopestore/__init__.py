@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from scopestore.records.history import Redaction as Redaction
     from scopestore.records.profiles import Profile as Profile
     from scopestore.records.profiles import RegressionSeed as RegressionSeed
+    from scopestore.records.result_tables import ResultTable as ResultTable
     from scopestore.records.retrieval import CaseSet as CaseSet
     from scopestore.records.runs import CaseDetails as CaseDetails
     from scopestore.records.runs import Metric as Metric
@@ -58,8 +59,11 @@ if TYPE_CHECKING:
     from scopestore.workflows.compare.comparing import compare as compare
     from scopestore.workflows.compare.gating import gate as gate
     from scopestore.workflows.query.flaky_cases import flaky as flaky
+    from scopestore.workflows.query.listing import list_records as list_records
     from scopestore.workflows.query.score_history import score_history as score_history
+    from scopestore.workflows.query.tables import table as table
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
+    from scopestore.workflows.sharing.datasets import export_dataset as export_dataset
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
     from scopestore.workflows.sharing.pulling import pull as pull
@@ -93,6 +97,7 @@ _MODULES = {
     "RegressionSeed": "records.profiles",
     "RepeatSet": "records.runs",
     "ResultFile": "importers.result_file",
+    "ResultTable": "records.result_tables",
     "Run": "records.runs",
     "RunComparison": "records.comparison",
     "RunDraft": "importers.samples",
@@ -111,11 +116,13 @@ _MODULES = {
     "decide": "workflows.baselines.deciding",
     "eval_retrieval": "workflows.retrieval",
     "export": "workflows.sharing.exporting",
+    "export_dataset": "workflows.sharing.datasets",
     "flaky": "workflows.query.flaky_cases",
     "gate": "workflows.compare.gating",
     "heal": "workflows.sharing.pulling",
     "import_results": "workflows.storing.importing",
     "init_profile": "workflows.assessment.profiles",
+    "list_records": "workflows.query.listing",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
     "render": "reports.render",
@@ -123,6 +130,7 @@ _MODULES = {
     "set_profile": "workflows.assessment.profiles",
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
+    "table": "workflows.query.tables",
     "why": "workflows.baselines.history",
 }
 __all__ = list(_MODULES)
