@@ -60,7 +60,7 @@ def test_every_other_type_can_go_and_every_command_still_answers(store, run_cli)
     for entry in list(store.entries()):
         is_kept = entry.schema == scopestore.BaselineMove.SCHEMA
         run_cli("redact", entry.id, "--reason", "all of it", exit=4 * is_kept)
-        for command in ("list --all --where a=b", "list --all", "why main", "show main"):
+        for command in ("list --all --where kind=task", "list --all", "why main", "show main"):
             run_cli(*command.split())
         run_cli("lineage", "main~1", "--down")
         run_cli("audit", "--recompute")

@@ -1,41 +1,24 @@
 from __future__ import annotations
 
-from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scopestore.cli.options import KeyValue, format_option, pass_store
+from scopestore.cli.list_filters import filter_options
+from scopestore.cli.options import format_option, pass_store
 from scopestore.cli.output import emit, emit_json, note, page
+from scopestore.cli.table_output import emit_file
 
 if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-def _moment(_: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
-    """An ISO date or time, local unless it has a zone. A date covers its whole day."""
-    if text is None:
-        return None
-    try:
-        if len(text) > len("2026-03-01"):
-            return datetime.fromisoformat(text).astimezone()
-        edge = time.max if option.name == "until" else time.min
-        return datetime.combine(date.fromisoformat(text), edge).astimezone()
-    except (ValueError, OverflowError):
-        raise click.BadParameter(f"{text!r} is not like 2026-03-01 or 2026-03-01T09:30") from None
-
-
 @click.command("list")
 @click.option("--schema", "schemas", multiple=True, metavar="TYPE", help="Such as run.")
-@click.option(
-    "--where",
-    type=KeyValue(),
-    multiple=True,
-    metavar="PATH=VALUE",
-    help="Such as config.model=small.",
-)
-@click.option("--since", callback=_moment, metavar="DATE", help="Stored on or after.")
-@click.option("--until", callback=_moment, metavar="DATE", help="Stored on or before.")
+@filter_options
+@click.option("--sort", metavar="FIGURE", help="List runs by this figure, best first.")
+@click.option("--reverse", is_flag=True, help="Oldest first, or worst first.")
+@click.option("--metric", metavar="FIGURE", help="Show this figure's trend over the runs.")
 @click.option(
     "--all",
     "everything",
@@ -46,27 +29,28 @@ def _moment(_: click.Context, option: click.Parameter, text: str | None) -> date
     "--limit",
     type=click.IntRange(min=0),
     metavar="N",
-    help="At most N; 0 for no limit. Default: 20 in text, no limit in JSON.",
+    help="At most N; 0 for no limit. Default: 20 in text, and else no limit.",
 )
-@format_option()
+@format_option("csv", "jsonl")
 @pass_store
 def list_(store: Store, output: str, limit: int | None, **filters: Any) -> None:
     """List records, newest first.
 
     Example: scopestore list --schema run --where config.model=small-2
     """
-    from itertools import islice
+    from scopestore.io.table_files import TABLE_WRITERS
+    from scopestore.reports.figure_list import list_json, list_text
+    from scopestore.workflows.query.listing import Query, select
 
-    from scopestore.reports.listing import listing_json, listing_text
-    from scopestore.workflows.query.listing import Query, list_records
-
-    found = list_records(store, Query(**filters))
-    shown = islice(found, (20 if limit is None and output == "text" else limit) or None)
-    if output == "json":
-        emit_json(listing_json(shown))
-    elif text := listing_text(shown, page()):
-        emit(text)
+    query = Query(**filters)
+    listing = select(store, query, 20 if limit is None and output == "text" else limit)
+    if output in TABLE_WRITERS:
+        emit_file(TABLE_WRITERS[output](listing.table()), output)
+    elif output == "json":
+        emit_json(list_json(listing))
+    elif listing.records:
+        emit(list_text(listing, page()))
     else:
         note("No record matches." if store.exists else f"There is no store at {store.path}")
-    if next(found, None):
+    if listing.has_more:
         note("There are more; --limit 0 lists them all.")

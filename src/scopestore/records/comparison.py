@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
+from scopestore.canonical import short_id
 from scopestore.errors import BlockingRegression, IncompleteEvidence
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Part, Record, Sealed
@@ -16,6 +17,10 @@ from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import ColumnReading, Direction, Metric, Predictions
 from scopestore.records.slides import Slide
 from scopestore.records.waivers import Waived, Waiver
+
+if TYPE_CHECKING:
+    from scopestore.records.result_tables import ResultTable
+    from scopestore.store import StoreLike
 
 Verdict = Literal["new-better", "old-better", "tie", "needs-review"]
 Change = Literal["better", "worse", "none", "unknown"]
@@ -227,7 +232,7 @@ class Context:
         return [part for part in parts if part is not None]
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Comparison(Record):
     """A verdict on a challenger, and its reasons. Each kind of evidence adds its own grounds."""
 
@@ -269,8 +274,37 @@ class Comparison(Record):
         if not self.passed:
             raise IncompleteEvidence(f"Needs review. {reasons}")
 
+    def table(self, *, store: "StoreLike | None" = None) -> "ResultTable":
+        """Return a row for each case, with both sides and its `change`.
 
-@attrs.frozen(kw_only=True)
+        A comparison of assessments has a row for each node that changed.
+
+        Args:
+            store: A store, or the path of its folder. It supplies the text of stored cases, and
+                the runs of a comparison that was read from it.
+
+        Raises:
+            NotFound: The runs are not at hand or in the store, or were redacted.
+            InvalidInput: The table is too large.
+        """
+        from scopestore.workflows.compare.change_tables import change_table
+
+        return change_table(self, store)
+
+    def __repr__(self) -> str:
+        words = [
+            self.verdict,
+            *(flag for flag in ("blocking", "incomplete") if getattr(self, flag)),
+        ]
+        return f"<{type(self).__name__} {short_id(self.id)}: {', '.join(words)}>"
+
+    def _repr_html_(self) -> str:
+        from scopestore.reports.notebook import comparison_html
+
+        return comparison_html(self)
+
+
+@attrs.frozen(kw_only=True, repr=False)
 class RunComparison(Comparison):
     """Whether new runs beat the old, where they are worse, and whether that is noise."""
 

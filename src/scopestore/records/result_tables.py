@@ -1,6 +1,6 @@
 """Results as rows under named columns, for a data frame, a file or a notebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from html import escape
 from importlib import import_module
@@ -17,12 +17,16 @@ _SHOWN_COLUMNS = 30
 _SHOWN_CHARACTERS = 80
 
 
+def _as_list(items: Iterable[Any]) -> list[Any]:
+    return list(items)
+
+
 @attrs.frozen(repr=False)
 class ResultTable:
     """Rows of results. Each row is a dict by column name, in which None is unknown."""
 
-    columns: list[str] = attrs.field(converter=list[str])
-    rows: list[dict[str, Any]] = attrs.field(converter=list[dict[str, Any]])
+    columns: list[str] = attrs.field(converter=_as_list)
+    rows: list[dict[str, Any]] = attrs.field(converter=_as_list)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -72,8 +76,8 @@ class ResultTable:
         return f"<div>{html_table(columns, rows)}<p>{footer}</p></div>"
 
     def _size(self) -> str:
-        rows, columns = len(self.rows), len(self.columns)
-        return f"{rows:,} row{'' if rows == 1 else 's'} x {columns} column{'' if columns == 1 else 's'}"
+        sizes = ((len(self.rows), "row"), (len(self.columns), "column"))
+        return " x ".join(f"{size:,} {noun}{'' if size == 1 else 's'}" for size, noun in sizes)
 
 
 def html_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:

@@ -8,13 +8,14 @@ from scopestore.comparison.assessments.measuring import measures_alone
 from scopestore.config import load_config
 from scopestore.errors import NotFound, quoted, suggestion
 from scopestore.measures.figures import rounded
-from scopestore.measures.metrics.run_metrics import RunMetrics
 from scopestore.records.assessments import Assessment
 from scopestore.records.history import BaselineMove
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import Direction
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.workflows.assessment.judging import AssessmentJudge
-from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.loader import Loader
+from scopestore.workflows.loading.run_figures import known_figures
 from scopestore.workflows.loading.stored_runs import find_run_set
 
 
@@ -25,6 +26,7 @@ class MetricLevel:
     value: float | None
     percent: bool = False
     is_score: bool = True
+    better: Direction = "unknown"
 
 
 @attrs.frozen
@@ -63,14 +65,16 @@ def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, 
     `also` names figures of runs that are only worked out on request.
     """
     if run_set := find_run_set(store, record_id):
-        metrics = RunMetrics.of(with_added_metrics(run_set, load_config().compare.ratios))
-        names = (*metrics.names, *metrics.reported, *also)
-        known = {name: metrics[name] for name in names if metrics[name].known}
-        return {
-            name: MetricLevel(rounded(m.value), m.percent, m.is_score) for name, m in known.items()
-        }
+        return run_levels(run_set, also)
     if isinstance(assessment := store.find(record_id), Assessment):
         judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
         measures = measures_alone(judge.inspect(assessment))
         return {m.name: MetricLevel(m.challenger, m.is_share) for m in measures}
     return {}
+
+
+def run_levels(run_set: RunSet, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
+    return {
+        name: MetricLevel(rounded(metric.value), metric.percent, metric.is_score, metric.better)
+        for name, metric in known_figures(run_set, also).items()
+    }

@@ -1,16 +1,18 @@
-"""`export`: evidence, and perhaps its history, as one file."""
+"""`export`: evidence, and perhaps its history, as one file; or its cases as a table."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from scopestore.errors import InvalidInput, StorageError
+from scopestore.errors import InvalidInput, StorageError, WrongUsage, quoted, suggestion
 from scopestore.importers.exports import WINDOW_FORMAT, Export, export_lines
 from scopestore.importers.options import Options
 from scopestore.importers.systems import split_label
 from scopestore.io import PathLike
 from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
+from scopestore.io.table_files import TABLE_WRITERS
+from scopestore.option_names import option
 from scopestore.records.base import Sealed
 from scopestore.records.codec import as_sealed
 from scopestore.store import Store, StoreLike, as_store, database_of
@@ -18,12 +20,16 @@ from scopestore.store.partial import require_history
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
 from scopestore.workflows.sharing.scope import window_ids, with_lineage
 
+# Not .jsonl, which people also call an export, since it has a line for each case.
+_FORMAT_BY_SUFFIX = {".csv": "csv", ".parquet": "parquet"}
+
 
 def export(
     ref: Loadable,
     path: PathLike,
     *,
     store: StoreLike,
+    format: str | None = None,
     lineage: bool = False,
     history: bool = False,
     options: Options | None = None,
@@ -34,6 +40,8 @@ def export(
         ref: What to write, given as a side of `compare` is.
         path: The file to write. It is replaced whole or not at all.
         store: A store, or the path of its folder.
+        format: "json" for the records, or "csv", "jsonl" or "parquet" for the rows of `table`.
+            By default "json", unless the path ends in .csv or .parquet.
         lineage: Add a name's moves, and the comparisons, outcomes and receipts behind them.
         history: Add a name's last runs without their text, for challengers to be judged by.
         options: How to read results.
@@ -43,8 +51,9 @@ def export(
         InvalidInput: The results cannot be read, or are too large for one file.
         StorageError: The file cannot be written.
     """
+    format = format or _FORMAT_BY_SUFFIX.get(Path(path).suffix.lower())
     subject, chunks = exported(
-        ref, store=as_store(store), lineage=lineage, history=history, options=options
+        ref, store=as_store(store), format=format, lineage=lineage, history=history, options=options
     )
     try:
         file = Path(path).resolve()
@@ -67,8 +76,19 @@ def _refuse_to_replace(file: Path, ref: Loadable, given: str) -> None:
 
 
 def exported(
-    ref: Loadable, *, store: Store, lineage: bool, history: bool, options: Options | None
+    ref: Loadable,
+    *,
+    store: Store,
+    format: str | None,
+    lineage: bool,
+    history: bool,
+    options: Options | None,
 ) -> tuple[str, Iterator[bytes]]:
+    if format not in (None, "json"):
+        if lineage or history:
+            other = option("lineage" if lineage else "history")
+            raise WrongUsage(f"a table has no room for {other}", hint="Export JSON for that.")
+        return _as_table(Loader(store, options or Options()), ref, str(format))
     loader = Loader(store, options or Options(), same_cases=True)
     if stored := loader.as_ref(ref):
         loader.options.refuse_for_stored()
@@ -87,6 +107,16 @@ def exported(
         )
         raise InvalidInput(problem, hint="Push to a folder instead.")
     return found.subject, export_lines(found, _order(found))
+
+
+def _as_table(loader: Loader, ref: Loadable, format: str) -> tuple[str, Iterator[bytes]]:
+    from scopestore.workflows.compare.evidence_tables import load_table  # It loads numpy.
+
+    if format not in TABLE_WRITERS:
+        hint = suggestion(format, ["json", *TABLE_WRITERS])
+        raise WrongUsage(f"there is no format {quoted(format)}", hint=hint)
+    subject, table = load_table(loader, ref)
+    return subject, TABLE_WRITERS[format](table)
 
 
 def _from_source(loader: Loader, source: Loadable) -> Export:
