@@ -102,9 +102,11 @@ def test_a_run_waits_for_text_that_a_pull_left_behind(store):
     with Store("clone") as clone:
         scopestore.pull("remote", "main", store=clone, shallow=True)
         done = export_dataset("out", store=clone)
-        assert (done.added, done.skipped) == ([newer], [older])
+        assert (done.added, set(done.skipped)) == ([], {older, newer})
+        assert len(export_dataset("bare", store=clone, details=False).added) == 2
         scopestore.pull("remote", store=clone)
-        assert export_dataset("out", store=clone).added == [older]
+        assert export_dataset("out", store=clone).skipped == []
+    assert query("sum(len(text))") == [(4,)]
 
 
 def test_a_full_disk_leaves_whole_files_and_the_next_export_finishes(store, monkeypatch):

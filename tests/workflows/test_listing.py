@@ -2,7 +2,7 @@
 
 import csv
 import json
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
 
@@ -48,7 +48,7 @@ def models(store, **filters):
         ({"where": {"config.model": "z"}}, ""),
         ({"where": {"code.branch": "trunk"}}, ""),
         ({"where": {"config.fast": True}, "until": "2020-01-01"}, ""),
-        ({"schema": "run", "since": date.fromisoformat("2020-01-01") + timedelta(1)}, "cdab"),
+        ({"schema": "run", "since": date(2020, 1, 1)}, "cdab"),
     ],
 )
 def test_filters_and_order(store, nights, filters, expected):
@@ -118,6 +118,7 @@ def test_branch_and_commit_come_from_the_run_or_else_its_receipts(run_cli, store
         ("--where code.brnch=a", 3, "Did you mean 'code.branch'?"),
         ("--where nte=a", 3, "Did you mean 'note'?"),
         ("--schema run --where verdict=tie", 3, "no record has a field 'verdict'"),
+        ("--where zzz=a", 3, "Write a path such as"),
         ("--sort corect", 3, "Did you mean 'correct'?"),
         ("--metric corect --until 2020-01-01", 3, "Did you mean 'correct'?"),
         ("--figure latency_p59<3", 3, "Did you mean 'latency_p"),

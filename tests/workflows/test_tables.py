@@ -14,6 +14,7 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, NotFound, Options, ResultTable, Run, compare, table
+from scopestore.cli.table_output import emit_file
 from scopestore.reports.notebook import run_html
 from scopestore.workflows.compare import case_tables
 from tests.builders import ERROR, repeats, run, shop, write
@@ -230,3 +231,11 @@ def test_a_notebook_gets_small_escaped_output():
     assert "<td>100.0%</td>" in run_html(side(1))
     assert repr(result) == f"<RunComparison {result.id[7:17]}: old-better, blocking>"
     assert len(repr(result.table())) < 150
+
+
+def test_a_terminal_gets_no_escapes_and_no_parquet(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    emit_file([b"id\r\n\x1b[2Ja\r\n"], "csv")
+    assert capsys.readouterr().out == "id\n\\x1b[2Ja\n"
+    with pytest.raises(InvalidInput, match="not for a terminal"):
+        emit_file([b"PAR1"], "parquet")

@@ -18,5 +18,5 @@ def dataset_notes(done: DatasetExport, folder: str) -> Iterator[str]:
     if done.skipped:
         yield (
             f"Skipped {counted(len(done.skipped), 'run')} whose results or text a shallow pull "
-            "left on the remote. Pull without --shallow, and export again."
+            "left on the remote. Pull without --shallow, or export with --no-details."
         )

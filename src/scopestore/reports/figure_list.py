@@ -8,12 +8,12 @@ from scopestore.measures.figures import Notation
 from scopestore.reports.listing import listing_json, listing_text
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import brief, clipped, local_time
-from scopestore.workflows.query.listed_records import ListedRecord, Listing
+from scopestore.workflows.query.listed_records import ListedRecord, RecordList
 
 _BAR_WIDTH = 10
 
 
-def list_json(listing: Listing) -> list[dict[str, Any]]:
+def list_json(listing: RecordList) -> list[dict[str, Any]]:
     """Describe each record, with the `figures` that the query named and a trend's `change`."""
     rows = listing_json(listed.description() for listed in listing.records)
     if listing.figure_names:
@@ -25,7 +25,7 @@ def list_json(listing: Listing) -> list[dict[str, Any]]:
     return rows
 
 
-def list_text(listing: Listing, page: Page) -> str:
+def list_text(listing: RecordList, page: Page) -> str:
     found, names = listing.records, listing.figure_names
     if not names:
         return listing_text((listed.description() for listed in found), page)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import orjson
@@ -57,7 +58,9 @@ def _advice(path: str, known: set[str]) -> str:
         return f"Did you mean {quoted(nearest)}?"
     parent = path.rpartition(".")[0]
     beside = [other for other in known if parent and other.rpartition(".")[0] == parent]
-    return suggestion(path, beside or known)
+    if beside or get_close_matches(path[:200], known, n=1):
+        return suggestion(path, beside or known)
+    return "Write a path such as config.model. `scopestore get ID` shows a record's fields."
 
 
 def _views(store: Store, entry: Entry) -> list[Any]:

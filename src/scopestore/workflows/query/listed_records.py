@@ -69,7 +69,7 @@ class ListedRecord:
 
 
 @attrs.frozen
-class Listing:
+class RecordList:
     """The records that a query kept. In a trend, `changes` are those of the first figure."""
 
     records: Sequence[ListedRecord]

@@ -20,7 +20,7 @@ from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.query.field_paths import has_fields, refuse_unknown_path
 from scopestore.workflows.query.figure_bounds import FigureBound
-from scopestore.workflows.query.listed_records import RUN_SCHEMAS, ListedRecord, Listing
+from scopestore.workflows.query.listed_records import RUN_SCHEMAS, ListedRecord, RecordList
 from scopestore.workflows.query.showing import names_by_target
 
 _BOOKKEEPING = (Receipt.SCHEMA, BaselineMove.SCHEMA, CaseDetails.SCHEMA, CaseSet.SCHEMA)
@@ -132,7 +132,7 @@ def moment(given: datetime | date | str | None, edge: time) -> datetime | None:
         raise WrongUsage(f"{quoted(given)} is not a date", hint=hint) from None
 
 
-def select(store: Store, query: Query, limit: int | None = None) -> Listing:
+def select(store: Store, query: Query, limit: int | None = None) -> RecordList:
     """Return the records that a query keeps, in its order. Unsorted, it stops at the limit."""
     for path, _ in query.where:
         refuse_unknown_path(store, query.schemas, path)
@@ -149,7 +149,7 @@ def select(store: Store, query: Query, limit: int | None = None) -> Listing:
         found = reversed(list(found))
     rest = iter(found)
     records = list(islice(rest, limit or None))
-    return Listing(records, next(rest, None) is not None, query.figure_names, changes)
+    return RecordList(records, next(rest, None) is not None, query.figure_names, changes)
 
 
 def is_main(store: Store, entry: Entry) -> bool:
