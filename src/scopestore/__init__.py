@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from scopestore.records.profiles import RegressionSeed as RegressionSeed
     from scopestore.records.rankings import Ranking as Ranking
     from scopestore.records.results import Result as Result
+    from scopestore.records.result_tables import ResultTable as ResultTable
     from scopestore.records.retrieval import CaseSet as CaseSet
     from scopestore.records.runs import CaseDetails as CaseDetails
     from scopestore.records.runs import Code as Code
@@ -100,7 +101,11 @@ if TYPE_CHECKING:
     from scopestore.workflows.recording.unfinished import recordings as recordings
     from scopestore.workflows.recording.unfinished import store_recording as store_recording
     from scopestore.workflows.retrieval import Retrieved as Retrieved
+    from scopestore.workflows.query.listing import list_records as list_records
+    from scopestore.workflows.query.score_history import score_history as score_history
+    from scopestore.workflows.query.tables import table as table
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
+    from scopestore.workflows.sharing.datasets import export_dataset as export_dataset
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
     from scopestore.workflows.sharing.pulling import pull as pull
@@ -158,6 +163,7 @@ _MODULES = {
     "RepeatSet": "records.runs",
     "Result": "records.results",
     "ResultFile": "importers.result_file",
+    "ResultTable": "records.result_tables",
     "Retrieved": "workflows.retrieval",
     "Run": "records.runs",
     "RunComparison": "records.comparison",
@@ -189,12 +195,14 @@ _MODULES = {
     "discard_recording": "workflows.recording.unfinished",
     "eval_retrieval": "workflows.retrieval",
     "export": "workflows.sharing.exporting",
+    "export_dataset": "workflows.sharing.datasets",
     "flaky": "workflows.query.flaky_cases",
     "gate": "workflows.compare.gating",
     "heal": "workflows.sharing.pulling",
     "import_results": "workflows.storing.importing",
     "init_profile": "workflows.assessment.profiles",
     "lineage": "workflows.query.tracing",
+    "list_records": "workflows.query.listing",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
     "rank": "workflows.compare.ranking",
@@ -209,6 +217,7 @@ _MODULES = {
     "slide": "workflows.baselines.slides",
     "standing": "workflows.baselines.standing",
     "store_recording": "workflows.recording.unfinished",
+    "table": "workflows.query.tables",
     "why": "workflows.baselines.history",
 }
 __all__ = list(_MODULES)
