@@ -64,7 +64,7 @@ BADLY_TYPED = [
     (run([1], repeat=1.5), "$.repeat", "whole number"),
     (run([1], links={"details": ["abc"]}), "$.links.details[0]", "not an id"),
     (
-        {"schema": "scopestore.repeat-set/1", "links": {"run": [SOME_ID], "runs": [SOME_ID]}},
+        {"schema": "scopestore.repeat-set/1", "links": {"run": [SOME_ID], "runs": []}},
         "$.links.runs",
         "Did you mean 'run'",
     ),

@@ -5,6 +5,7 @@ import pytest
 import scopestore
 from scopestore import Document, InvalidInput, NotFound, import_results
 from tests.builders import run, table, write
+from tests.support.nightly import results
 
 ROWS = [{"id": f"c{n}", "correct": n % 2, "output": f"the answer to {n}"} for n in range(4)]
 
@@ -80,3 +81,30 @@ def test_what_has_an_id_already_takes_no_links(store, source):
     scopestore.export("main", "main.json", store=store)
     with pytest.raises(InvalidInput, match="part of its id"):
         import_results(source, store=store, links={"parent": "main"})
+
+
+def test_show_names_the_links(store, run_cli):
+    prompt = store.put("Be brief.")
+    id = import_results(ROWS, store=store, links={"prompt": prompt})
+    assert f"Links      prompt={prompt[7:17]}\n" in run_cli("show", id).stdout
+
+
+@pytest.mark.parametrize("relation", ["prompt", "run", "target", "subject"])
+def test_linked_runs_are_a_history_in_a_store_and_in_an_export(store, relation):
+    prompts = store.put_many([f"prompt {night}" for night in range(6)])
+    for night, prompt in enumerate(prompts):
+        import_results(results(night), store=store, links={relation: prompt}, baseline="main")
+    challenger = results(9, broken=["c00", "c01", "c02", "c03"])
+    expected = scopestore.compare("main", challenger, store=store)
+    assert (expected.blocking, len(expected.linked("history")) >= 5) == (True, True)
+
+    scopestore.export("main", "main.json", store=store, history=True)
+    with scopestore.Store("ci") as other:
+        assert scopestore.compare("main.json", challenger, store=other).id == expected.id
+        import_results("main.json", store=other)
+        assert [other.entry(id).state for id in prompts] == ["remote"] * 5 + ["held"]
+        assert scopestore.compare("main", challenger, store=other).id == expected.id
+        import_results(results(7), store=other, links={"parent": "main"}, baseline="main")
+        scopestore.export("main", "next.json", store=other, history=True)
+        assert other.verify().ok
+    assert scopestore.compare("next.json", challenger).blocking

@@ -33,7 +33,6 @@ def put(
 
     Example: scopestore put notes.yaml --link about=main
     """
-    from scopestore.measures.figures import listed
     from scopestore.store.links import by_relation
     from scopestore.workflows.baselines.request import Promotion
     from scopestore.workflows.storing.putting import put_files
@@ -41,6 +40,6 @@ def put(
     with progress() as step:
         report = put_files(store, files, by_relation(links), Promotion(baseline, **move), step)
     emit("\n".join(report.stored.ids))
-    if report.unparsed:
-        note(f"Kept byte for byte: {listed(report.unparsed)}. To compare results, use `import`.")
+    for text in report.notes:
+        note(text)
     note_stored(report.stored)

@@ -8,6 +8,7 @@ from scopestore.comparison.gate.wording import in_words
 from scopestore.measures.figures import counted
 from scopestore.measures.summary import Summary
 from scopestore.records.assessments import Assessment
+from scopestore.records.attachments import Attachment
 from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.gates import Gate
@@ -19,6 +20,7 @@ from scopestore.records.runs import CaseDetails
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.reports.assessment import maker
+from scopestore.reports.attachments import about_attachment
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text, record_json
 from scopestore.reports.selection import headline
@@ -128,6 +130,8 @@ def _about_bookkeeping(record: Record | None) -> str:
             return f"{receipt.action} of {short_id(receipt.linked('subject')[0])}"
         case CaseDetails(cases=cases) | CaseSet(cases=cases):
             return counted(len(cases), "case")
+        case Attachment() as attachment:
+            return about_attachment(attachment)
         case Document(content=content) if content not in (None, {}, ""):
             return clipped(brief(content), 76)
     return "-"

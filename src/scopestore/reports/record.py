@@ -9,13 +9,16 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
 from scopestore.measures.summary import MeasureSummary, Summary
 from scopestore.records.assessments import Assessment
+from scopestore.records.attachments import Attachment
 from scopestore.records.base import Document, Record, kind_of
 from scopestore.records.comparison import Comparison
 from scopestore.records.history import Receipt
 from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import RELATIONS_TO_CASES
 from scopestore.records.selections import Selection
 from scopestore.records.totals import totals_of
 from scopestore.reports.assessment import assessment_facts, outline
+from scopestore.reports.attachments import attached_facts, file_text
 from scopestore.reports.columns import describe_columns, directions, origin
 from scopestore.reports.measures import disagreements_text, measures_text
 from scopestore.reports.page import Page
@@ -46,7 +49,7 @@ def record_json(description: Description, *, with_record: bool = True) -> Any:
 def record_text(description: Description, page: Page, full: bool) -> str:
     page.line(kind_of(description.schema) or "record", "bold")
     page.line(description.id)
-    for label, fact in facts(description):
+    for label, fact in facts(description, full):
         page.paragraph(fact, label=label.ljust(_LABEL_WIDTH))
     if description.standing:
         _standing(
@@ -92,7 +95,7 @@ def event_text(event: Event) -> str:
     return text
 
 
-def facts(description: Description) -> Iterator[tuple[str, str]]:
+def facts(description: Description, full: bool = False) -> Iterator[tuple[str, str]]:
     """Yield the labelled facts about a record that come before its standing."""
     if description.baselines:
         yield "Baseline", ", ".join(description.baselines)
@@ -106,6 +109,10 @@ def facts(description: Description) -> Iterator[tuple[str, str]]:
         yield "Known bad", f"{seed.name}: {seed.explanation}"
     if isinstance(description.record, Assessment):
         yield from assessment_facts(description.record)
+    if isinstance(description.record, Attachment):
+        yield "File", file_text(description.record.name, description.record.size)
+        yield "Save it", f"scopestore get {short_id(description.id)} -o FILE"
+    yield from attached_facts(description.attachments, full)
     if gone := description.redaction:
         label = "Redacted" if description.state == "redacted" else "To redact"
         yield label, f"{local_time(gone.time)} by {who(gone.by)}: {gone.reason}"
@@ -169,6 +176,20 @@ def _run_facts(run_set: RunSet, summary: Summary) -> Iterator[tuple[str, str]]:
         yield "Columns", describe_columns(run_set.columns, directions(run_set))
     if origin(run.source):
         yield "Read", origin(run.source)
+    if links := _own_links(run_set):
+        yield "Links", clipped(links, 400)
+
+
+def _own_links(run_set: RunSet) -> str:
+    """Return the links that a user gave the runs, as `prompt=4be1c07a11 parent=364b01222d`."""
+    pairs = (
+        f"{relation}={short_id(target)}"
+        for run in run_set.runs
+        for relation, ids in (run.links or {}).items()
+        if relation not in RELATIONS_TO_CASES
+        for target in ids
+    )
+    return " ".join(dict.fromkeys(pairs))
 
 
 def _content(page: Page, record: Record, full: bool) -> None:
@@ -177,12 +198,18 @@ def _content(page: Page, record: Record, full: bool) -> None:
         for target in ids:
             page.line(f"  {target}")
     page.gap()
-    fields = {
-        key: value for key, value in record.to_json().items() if key not in ("schema", "links")
-    }
-    lines = json_text(record.content if isinstance(record, Document) else fields).split("\n")
+    lines = _content_lines(record)
     shown = lines if full else lines[:_MOST_LINES]
     for line in shown:
         page.line(line if full else clipped(line, 2 * page.width))
     if len(shown) < len(lines):
         page.line(f"and {len(lines) - len(shown):,} more lines (--full)", "dim")
+
+
+def _content_lines(record: Record) -> list[str]:
+    if isinstance(record, Attachment):
+        return (record.text or "").expandtabs().splitlines()
+    fields = {
+        key: value for key, value in record.to_json().items() if key not in ("schema", "links")
+    }
+    return json_text(record.content if isinstance(record, Document) else fields).split("\n")

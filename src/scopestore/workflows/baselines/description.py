@@ -13,6 +13,7 @@ from scopestore.measures.breakdown import Breakdown, Figure
 from scopestore.measures.reproducibility import Disagreement
 from scopestore.measures.summary import Summary, summarise
 from scopestore.records.assessments import Assessment
+from scopestore.records.attachments import Attachment
 from scopestore.records.base import Record, kind_of, set_fields
 from scopestore.records.history import Receipt, Redaction, timestamp
 from scopestore.records.profiles import RegressionSeed
@@ -25,6 +26,7 @@ from scopestore.store.objects import BodyState
 from scopestore.store.redaction import redactions_of
 from scopestore.workflows.baselines.standing import Standing, standing
 from scopestore.workflows.loading.added_metrics import with_added_metrics
+from scopestore.workflows.loading.attached_files import AttachedFile, attached_files
 from scopestore.workflows.loading.receipts import receipts_of
 from scopestore.workflows.loading.stored_runs import find_run_set
 
@@ -47,6 +49,7 @@ class Description(Result):
     summary: Summary | None = None
     disagreements: Sequence[Disagreement] | None = None
     notes: Sequence[str] = ()  # On how a file was read.
+    attachments: Sequence[AttachedFile] = ()
 
     def __repr__(self) -> str:
         return f"Description(id={self.id!r}, schema={self.schema!r})"
@@ -103,6 +106,9 @@ class Description(Result):
         if self.standing:
             fields |= self.standing.to_json()
             fields["redaction"] = self.redaction and self.redaction.to_json()
+            fields["attachments"] = self.attachments
+        if isinstance(self.record, Attachment):
+            fields |= {"name": self.record.name, "size": self.record.size}
         if self.evidence and self.summary:
             fields |= _runs_json(self.evidence, self.summary)
         if self.disagreements is not None:
@@ -151,7 +157,12 @@ def show_stored(store: Store, ref: str) -> Description:
     entry = store.entry(ref)
     shown = describe(store, entry, names_by_target(store))
     redaction = next(iter(redactions_of(database_of(store), entry.id)), None)
-    return attrs.evolve(shown, standing=standing(entry.id, store=store), redaction=redaction)
+    return attrs.evolve(
+        shown,
+        standing=standing(entry.id, store=store),
+        redaction=redaction,
+        attachments=attached_files(store, entry.id),
+    )
 
 
 def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Description:

@@ -68,12 +68,7 @@ class Fetcher:
             if records:
                 partial.receive(self.database, records, self.marks)
 
-    def follow(
-        self,
-        roots: Iterable[str],
-        relations: Sequence[str] = (),
-        also: Callable[[str], Sequence[str]] = lambda _: (),
-    ) -> None:
+    def follow(self, roots: Iterable[str], also: Callable[[str], Sequence[str]]) -> None:
         """Fetch records and their ancestors, and what `also` names for each."""
         frontier = list(dict.fromkeys(roots))
         seen = set(frontier)
@@ -81,7 +76,7 @@ class Fetcher:
             self.fetch(filter(self.lacks, frontier))
             extras = list(dict.fromkeys(chain.from_iterable(map(also, frontier))))
             self.fetch(filter(self.lacks, extras), optional=True)
-            steps = lineage.walk(self.database, frontier, "ancestors", depth=1, relations=relations)
+            steps = lineage.walk(self.database, frontier, "ancestors", depth=1)
             reached = [
                 *(step.id for step in steps),
                 *(id for id in extras if id not in self._failed),

@@ -25,13 +25,12 @@ from scopestore.store.verify import Verification
 from scopestore.workflows.loading.windows import recent_moves, recent_refusals
 from scopestore.workflows.sharing.fetching import Fetcher
 from scopestore.workflows.sharing.histories import Histories
-from scopestore.workflows.sharing.scope import profile_and_seed_prefixes
+from scopestore.workflows.sharing.scope import evidence_in, profile_and_seed_prefixes
 from scopestore.workflows.sharing.transfer import NameResult, Transfer, remote_at, workers
 
 ConflictSide = Literal["ours", "theirs"]
 Heads = dict[str, tuple[Slot, BaselineMove]]
 
-_EVIDENCE = ("target", "run")
 _RUNS = (Run.SCHEMA, RepeatSet.SCHEMA)
 
 
@@ -90,13 +89,13 @@ def pull(
     with workers() as pool:
         fetcher = Fetcher(database, remote, pool, result, progress, [], apply_redactions)
         if names or shallow:
-            _fetch_names(fetcher, heads, shallow)
+            _fetch_names(store, fetcher, heads, shallow)
             for name, (_, move) in heads.items():
                 if shallow and _is_of_runs(store, move):
                     _fetch_window(store, fetcher, name, move)
             folders = _profile_and_seed_folders(store, fetcher, heads)
             profiles_and_seeds = _heads(histories, folders, result)
-            _fetch_names(fetcher, profiles_and_seeds, shallow)
+            _fetch_names(store, fetcher, profiles_and_seeds, shallow)
             heads |= profiles_and_seeds
         else:
             _fetch_everything(fetcher)
@@ -185,11 +184,21 @@ def _profile_and_seed_folders(store: Store, fetcher: Fetcher, heads: Heads) -> l
     return sorted(folder for folder in others if folder.startswith(tuple(prefixes)))
 
 
-def _fetch_names(fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
+def _fetch_names(store: Store, fetcher: Fetcher, heads: Heads, shallow: bool) -> None:
     about = {} if shallow or not heads else fetcher.remote.about_all()
     for name, (_, move) in heads.items():
         fetcher.marks = [name]
-        fetcher.follow([move.id], _EVIDENCE if shallow else (), lambda id: about.get(id, ()))
+        if shallow:
+            _fetch_evidence(store, fetcher, [move.id])
+        else:
+            fetcher.follow([move.id], lambda id: about.get(id, ()))
+
+
+def _fetch_evidence(store: Store, fetcher: Fetcher, ids: Sequence[str]) -> None:
+    """Fetch records, a move's target and a repeat set's runs, and nothing that a run links to."""
+    while ids:
+        fetcher.fetch(filter(fetcher.lacks, dict.fromkeys(ids)))
+        ids = evidence_in(store, ids)
 
 
 def _is_of_runs(store: Store, move: BaselineMove) -> bool:
@@ -207,7 +216,7 @@ def _fetch_window(store: Store, fetcher: Fetcher, name: str, head: BaselineMove)
     events = chain.from_iterable(fetcher.pool.map(fetcher.remote.events_about, subjects))
     fetcher.fetch(filter(fetcher.lacks, dict.fromkeys(events)), optional=True)
     blocked = (id for one in recent_refusals(store, moves) for id in one.linked("blocked"))
-    fetcher.follow([*(move.target for move in moves), *blocked], _EVIDENCE)
+    _fetch_evidence(store, fetcher, [*(move.target for move in moves), *blocked])
 
 
 def _fetch_everything(fetcher: Fetcher) -> None:
@@ -266,7 +275,7 @@ def _is_whole(store: Store, move: BaselineMove) -> bool:
     database = database_of(store)
     if objects.state(database, move.id) != "held":
         return False
-    evidence = store.ancestors(move.id, relation=_EVIDENCE)
+    evidence = [move.target, *evidence_in(store, [move.target])]
     return all(objects.state(database, id) != "remote" for id in evidence)
 
 

@@ -6,11 +6,14 @@ from scopestore.records.assessments import Assessment
 from scopestore.records.attachments import Attachment
 from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
+from scopestore.records.runs import RepeatSet
 from scopestore.store import Store, database_of, lineage
 from scopestore.workflows.loading.receipts import code_of
 from scopestore.workflows.loading.windows import about, live_outcomes, recent_moves, recent_refusals
 
 _ABOUT = (Outcome.SCHEMA, Receipt.SCHEMA, Redaction.SCHEMA, Attachment.SCHEMA)
+# By schema, since a user may link a run under any relation, these two included.
+_RELATION_TO_EVIDENCE = {BaselineMove.SCHEMA: "target", RepeatSet.SCHEMA: "run"}
 
 
 def with_lineage(store: Store, roots: Iterable[str]) -> list[str]:
@@ -35,6 +38,16 @@ def _reached(store: Store, roots: Iterable[str], schemas: Collection[str]) -> li
         frontier = [id for id in dict.fromkeys(reached) if id not in found]
         found |= dict.fromkeys(frontier)
     return list(found)[::-1]
+
+
+def evidence_in(store: Store, ids: Iterable[str]) -> list[str]:
+    """Return the targets of the moves among these records, and the runs of the repeat sets."""
+    found: list[str] = []
+    for record_id in ids:
+        schema = store.entry(record_id).schema if record_id in store else ""
+        if relation := _RELATION_TO_EVIDENCE.get(schema):
+            found += store.ancestors(record_id, depth=1, relation=relation)
+    return list(dict.fromkeys(found))
 
 
 def profile_and_seed_prefixes(store: Store, target: str) -> tuple[str, ...]:
@@ -62,6 +75,5 @@ def window_ids(store: Store, head: BaselineMove) -> list[str]:
             *(one for one in live_outcomes(store, move.target) if one.accepts),
             *own,
         ]
-        runs = (id for one in evidence for id in store.ancestors(one, relation="run"))
-        ids += [move.id, *evidence, *runs, *(one.id for one in events)]
+        ids += [move.id, *evidence, *evidence_in(store, evidence), *(one.id for one in events)]
     return [id for id in dict.fromkeys(ids) if store.entry(id).state == "held"]

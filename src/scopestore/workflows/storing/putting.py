@@ -7,6 +7,7 @@ import attrs
 
 from scopestore.errors import InvalidInput, located
 from scopestore.importers.exports import FORMAT as EXPORT_FORMAT
+from scopestore.importers.registry import result_suffixes
 from scopestore.io.documents import JSON_SUFFIXES, YAML_SUFFIXES, read_values
 from scopestore.io.files import STDIN, read_text
 from scopestore.io.progress import Progress
@@ -22,10 +23,10 @@ _PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
 
 @attrs.frozen
 class PutReport:
-    """What was stored, and which of the files became attachments."""
+    """What was stored, and a note on each file that may have been meant to be read."""
 
     stored: Stored
-    unparsed: Sequence[str]
+    notes: Sequence[str]
 
 
 def put_files(
@@ -41,7 +42,7 @@ def put_files(
                 raise InvalidInput("this is an export", hint="Use `scopestore import`.")
             records.append(store.check(with_links(value, added) if added else value))
     stored = store_and_promote(store, records, [record.id for record in records], promotion)
-    return PutReport(stored, [path for path in paths if not _is_parsed(path)])
+    return PutReport(stored, [note for path in paths if (note := _note(path))])
 
 
 def _values(path: str) -> Sequence[tuple[str, object]]:
@@ -54,3 +55,14 @@ def _is_parsed(path: str) -> bool:
     if path == STDIN or path.startswith(_PIPES):
         return True
     return Path(path).suffix.lower() in (*JSON_SUFFIXES, *YAML_SUFFIXES)
+
+
+def _note(path: str) -> str | None:
+    if _is_parsed(path):
+        return None
+    suffix = Path(path).suffix.lower()
+    if not suffix:
+        return f"{path} was stored as a file. To parse JSON or YAML, give it on standard input."
+    if suffix in result_suffixes():
+        return f"{path} was stored as a file. To compare results, use `scopestore import`."
+    return None
