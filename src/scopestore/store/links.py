@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput, NotFound, quoted
 from scopestore.io import files
-from scopestore.records.base import Links, Record, Sealed
+from scopestore.records.base import Links, Sealed
 from scopestore.records.codec import as_record_json, decode
 from scopestore.store.raw import RawStore
+from scopestore.store.refs import Ref
 
-LinksLike = Mapping[str, str | Record | Sequence[str | Record]]
+LinksLike = Mapping[str, Ref | Sequence[Ref]]
 
 _EXAMPLE = 'Write links={"prompt": ref}, with a ref, a record or a list of them.'
 
@@ -33,7 +33,8 @@ def resolve_links(store: RawStore, links: LinksLike | None) -> Links:
     for relation, given in links.items():
         if not isinstance(relation, str) or not relation:
             raise InvalidInput(f"{quoted(relation)} cannot name a relation", hint=_EXAMPLE)
-        targets = given if isinstance(given, list | tuple) else [given]
+        # An entry or a step is a named tuple, and one record.
+        targets: Any = given if type(given) in (list, tuple) else [given]
         try:
             ids = [id_to_link(store, target) for target in targets]
         except (InvalidInput, NotFound) as error:
@@ -62,20 +63,13 @@ def with_links(value: object, added: Links) -> Mapping[str, Any]:
     return {**record, "links": merged(own, added)}
 
 
-def id_to_link(store: RawStore, target: object) -> str:
-    """Return the id of a ref or a record, which the store must hold."""
-    if isinstance(target, Record):
-        record_id = target.id
-        if record_id not in store:
-            problem = f"the store does not hold the record {short_id(record_id)}"
-            raise NotFound(problem, hint="Put that record first.")
-        return record_id
-    if not isinstance(target, str):
-        problem = f"{quoted(target)} is neither a ref nor a record"
-        raise InvalidInput(problem, hint="Store it first, and give its id.")
+def id_to_link(store: RawStore, target: Ref) -> str:
+    """Resolve a ref, with a hint for what was not stored before it was linked to."""
     try:
         return store.resolve(target)
     except NotFound as error:
-        if files.exists(target):
+        if not isinstance(target, str):
+            error.hint = "Put that record first."
+        elif files.exists(target):
             error.hint = "That is a file. Store it with `put` or `import`, and give its id."
         raise

@@ -9,14 +9,14 @@ from scopestore.io import PathLike
 from scopestore.io.files import STDIN, name_of, opened, size_of
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.attachments import MAX_ATTACHMENT_BYTES, Attachment, refuse_oversize
-from scopestore.records.base import Record
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.links import id_to_link, with_links
+from scopestore.store.refs import Ref
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
 from scopestore.workflows.baselines.request import Promotion
 
 
-def attach(ref: str | Record, *files: PathLike | Attachment, store: StoreLike) -> list[str]:
+def attach(ref: Ref, *files: PathLike | Attachment, store: StoreLike) -> list[str]:
     """Store files as attachments of a record, all or none, and return their ids in order.
 
     `store.get(id).data` gives a file's bytes back.
@@ -36,7 +36,7 @@ def attach(ref: str | Record, *files: PathLike | Attachment, store: StoreLike) -
 
 def attach_files(
     store: Store,
-    ref: str | Record,
+    ref: Ref,
     files: Sequence[PathLike | Attachment],
     progress: Progress = no_progress,
 ) -> Stored:
