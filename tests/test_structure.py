@@ -21,10 +21,14 @@ def test_no_module_imports_itself_through_others():
     graph = grimp.build_graph("scopestore", exclude_type_checking_imports=True, cache_dir=None)
     # Run.from_rows is public, and only forwards to the importer.
     graph.remove_import(importer="scopestore.records.runs", imported="scopestore.importers.table")
-    # So do a comparison's table() and _repr_html_().
-    for module in ("workflows.compare.change_tables", "reports.notebook"):
+    # So do a comparison's table(), and each _repr_html_().
+    graph.remove_import(
+        importer="scopestore.records.comparison",
+        imported="scopestore.workflows.compare.change_tables",
+    )
+    for module in ("comparison", "rankings", "runs"):
         graph.remove_import(
-            importer="scopestore.records.comparison", imported=f"scopestore.{module}"
+            importer=f"scopestore.records.{module}", imported="scopestore.reports.notebook"
         )
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(imports)

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from scopestore.records.profiles import Profile as Profile
     from scopestore.records.profiles import RegressionSeed as RegressionSeed
     from scopestore.records.rankings import Ranking as Ranking
-    from scopestore.records.results import Result as Result
     from scopestore.records.result_tables import ResultTable as ResultTable
+    from scopestore.records.results import Result as Result
     from scopestore.records.retrieval import CaseSet as CaseSet
     from scopestore.records.runs import CaseDetails as CaseDetails
     from scopestore.records.runs import Code as Code
@@ -89,21 +89,21 @@ if TYPE_CHECKING:
     from scopestore.workflows.compare.gating import gate as gate
     from scopestore.workflows.compare.ranking import rank as rank
     from scopestore.workflows.query.flaky_cases import flaky as flaky
+    from scopestore.workflows.query.listing import list_records as list_records
     from scopestore.workflows.query.score_history import Point as Point
-    from scopestore.workflows.query.score_trend import ScoreHistory as ScoreHistory
-    from scopestore.workflows.query.score_trend import score_history as score_history
+    from scopestore.workflows.query.score_history import ScoreHistory as ScoreHistory
+    from scopestore.workflows.query.score_history import score_history as score_history
     from scopestore.workflows.query.showing import show as show
+    from scopestore.workflows.query.tables import table as table
     from scopestore.workflows.query.tracing import Trace as Trace
     from scopestore.workflows.query.tracing import lineage as lineage
     from scopestore.workflows.recording.recorder import Recorder as Recorder
     from scopestore.workflows.recording.recorder import record as record
+    from scopestore.workflows.recording.unfinished import UnfinishedRecording as UnfinishedRecording
     from scopestore.workflows.recording.unfinished import discard_recording as discard_recording
     from scopestore.workflows.recording.unfinished import recordings as recordings
     from scopestore.workflows.recording.unfinished import store_recording as store_recording
     from scopestore.workflows.retrieval import Retrieved as Retrieved
-    from scopestore.workflows.query.listing import list_records as list_records
-    from scopestore.workflows.query.score_history import score_history as score_history
-    from scopestore.workflows.query.tables import table as table
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
     from scopestore.workflows.sharing.datasets import export_dataset as export_dataset
     from scopestore.workflows.sharing.exporting import export as export
@@ -170,7 +170,7 @@ _MODULES = {
     "RunDraft": "importers.samples",
     "Sample": "importers.samples",
     "ScopestoreError": "errors",
-    "ScoreHistory": "workflows.query.score_trend",
+    "ScoreHistory": "workflows.query.score_history",
     "Sealed": "records.base",
     "Selection": "records.selections",
     "Slide": "records.slides",
@@ -181,6 +181,7 @@ _MODULES = {
     "Store": "store",
     "Trace": "workflows.query.tracing",
     "Transfer": "workflows.sharing.transfer",
+    "UnfinishedRecording": "workflows.recording.unfinished",
     "UnknownRecord": "records.base",
     "Verification": "store.verify",
     "add_seed": "workflows.assessment.seeds",
@@ -211,7 +212,7 @@ _MODULES = {
     "render": "reports.render",
     "review": "web.reviewing",
     "schema": "records.schemas",
-    "score_history": "workflows.query.score_trend",
+    "score_history": "workflows.query.score_history",
     "set_profile": "workflows.assessment.profiles",
     "show": "workflows.query.showing",
     "slide": "workflows.baselines.slides",

@@ -149,3 +149,21 @@ def test_a_gate_says_when_its_winner_may_not_be_best(runner_up, is_close):
     rules = {"require": [{"metric": "correct", "at_least": 0.5}]}
     selection = scopestore.gate(rules, rows(50), rows(runner_up), rows(80))
     assert any("not told apart" in warning for warning in selection.warnings) is is_close
+
+
+def test_a_ranking_in_a_notebook_and_as_a_frame():
+    ranking = scopestore.rank({"<b>": rows(90), "b": rows(10)})
+    assert "&lt;b&gt; is best" in ranking._repr_html_()
+    assert "<b>" not in ranking._repr_html_()
+    assert repr(ranking) == "<Ranking of 2 systems by correct: <b>, b>"
+    frame = ranking.table().to_pandas()
+    assert frame[["name", "value", "worst_rank"]].values.tolist() == [
+        ["<b>", 0.9, 1],
+        ["b", 0.1, 2],
+    ]
+    assert scopestore.render(ranking.table()).splitlines()[1].split()[:4] == [
+        "<b>",
+        "1",
+        "1",
+        "0.9",
+    ]

@@ -400,3 +400,13 @@ def test_the_commands_list_store_and_discard(store, run_cli):
     assert "The run is partial" in done.stderr
     assert "4 rows" in run_cli("recording", "discard", "weekly").stderr
     assert list((store.path / "recordings").iterdir()) == []
+
+
+def test_list_shows_an_unfinished_recording(run_cli):
+    recorder = scopestore.record("nightly", store=".scopestore")
+    recorder.log("a", correct=True)
+    recorder.close()
+    assert "nightly: 1 row, interrupted" in run_cli("list").stdout
+    as_json = run_cli("list", "--format", "json")
+    assert (json.loads(as_json.stdout), "nightly" in as_json.stderr) == ([], True)
+    assert "nightly" not in run_cli("list", "--schema", "run").output

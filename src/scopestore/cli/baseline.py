@@ -81,7 +81,7 @@ def log(store: Store, name: str, metric: str | None, output: str) -> None:
     from scopestore.workflows.baselines import slides
 
     if metric is not None:
-        from scopestore.workflows.query.score_trend import score_history
+        from scopestore.workflows.query.score_history import score_history
 
         emit_result(score_history(name, metric, store=store), output)
         return

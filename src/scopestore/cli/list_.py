@@ -40,17 +40,22 @@ def list_(store: Store, output: str, limit: int | None, **filters: Any) -> None:
     """
     from scopestore.io.table_files import TABLE_WRITERS
     from scopestore.reports.figure_list import list_json, list_text
+    from scopestore.reports.recordings import recordings_text
     from scopestore.workflows.query.listing import Query, select
+    from scopestore.workflows.recording.unfinished import recordings
 
     query = Query(**filters)
     listing = select(store, query, 20 if limit is None and output == "text" else limit)
+    unfinished = [] if query.is_narrowed else recordings(store=store)
+    if unfinished:  # They are no records, so they stay out of the data.
+        click.echo(recordings_text(unfinished, page()), err=output != "text")
     if output in TABLE_WRITERS:
         emit_file(TABLE_WRITERS[output](listing.table()), output)
     elif output == "json":
         emit_json(list_json(listing))
     elif listing.records:
         emit(list_text(listing, page()))
-    else:
+    elif not unfinished:
         note("No record matches." if store.exists else f"There is no store at {store.path}")
     if listing.has_more:
         note("There are more; --limit 0 lists them all.")

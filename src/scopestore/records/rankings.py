@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import attrs
 
+from scopestore.records.result_tables import ResultTable
 from scopestore.records.results import Result
 from scopestore.records.runs import Direction
 
@@ -51,6 +52,24 @@ class Ranking(Result):
         names = ", ".join(system.name for system in self.systems[:3])
         more = ", …" if len(self.systems) > 3 else ""
         return f"<Ranking of {len(self.systems)} systems by {self.metric}: {names}{more}>"
+
+    def _repr_html_(self) -> str:
+        from scopestore.reports.notebook import ranking_summary_html
+
+        return ranking_summary_html(self)
+
+    def table(self) -> ResultTable:
+        """Return a row for each system, with its figures and its best and worst rank."""
+        rows = []
+        for system in self.systems:
+            low, high = system.interval or (None, None)
+            rows.append(
+                {"name": system.name, "best_rank": system.rank[0], "worst_rank": system.rank[1]}
+                | {"value": system.value, "low": low, "high": high, "cost": system.cost}
+                | {"latency_ms": system.latency_ms, "dominated": bool(system.dominated_by)}
+                | {"id": system.id}
+            )
+        return ResultTable(rows[0], rows)
 
     @property
     def leaders(self) -> list[RankedSystem]:

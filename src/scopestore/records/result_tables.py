@@ -11,6 +11,7 @@ import attrs
 import orjson
 
 from scopestore.errors import InvalidInput
+from scopestore.records.results import Result
 
 _SHOWN_ROWS = 20
 _SHOWN_COLUMNS = 30
@@ -22,7 +23,7 @@ def _as_list(items: Iterable[Any]) -> list[Any]:
 
 
 @attrs.frozen(repr=False)
-class ResultTable:
+class ResultTable(Result):
     """Rows of results. Each row is a dict by column name, in which None is unknown."""
 
     columns: list[str] = attrs.field(converter=_as_list)

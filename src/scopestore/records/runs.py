@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 import attrs
 
+from scopestore.canonical import short_id
 from scopestore.errors import InvalidValue
 from scopestore.records.base import Part, Record, refuse_negative, set_fields
 from scopestore.records.cases import Case, Cases
@@ -158,7 +159,7 @@ def _as_cases(cases: Iterable[Case]) -> Cases:
     return cases if isinstance(cases, Cases) else Cases.of(cases)
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class Run(Record):
     """One execution of an evaluation: its identity, and a row per case."""
 
@@ -180,6 +181,14 @@ class Run(Record):
     source: Source | None = None
     reported: dict[str, Any] | None = None
     predictions: Predictions | None = None
+
+    def __repr__(self) -> str:
+        return f"<Run {short_id(self.id)}, cases: {len(self.cases):,}>"
+
+    def _repr_html_(self) -> str:
+        from scopestore.reports.notebook import run_html
+
+        return run_html(self)
 
     @staticmethod
     def from_rows(

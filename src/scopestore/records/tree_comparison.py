@@ -161,7 +161,7 @@ class AssessedSide(Part):
     weak_sources: list[WeakSource] | None = None
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, repr=False)
 class AssessmentComparison(Comparison):
     """Whether a new tree beats the old. With no `baseline`, one assessment was checked alone."""
 

@@ -12,8 +12,7 @@ from scopestore.reports.slide import write_slide
 from scopestore.reports.text import dirty_mark, local_time
 
 if TYPE_CHECKING:
-    from scopestore.workflows.query.score_history import Point
-    from scopestore.workflows.query.score_trend import ScoreHistory
+    from scopestore.workflows.query.score_history import Point, ScoreHistory
 
 _BAR_WIDTH = 12
 

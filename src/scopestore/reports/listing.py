@@ -22,20 +22,19 @@ from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.reports.assessment import maker
 from scopestore.reports.attachments import about_attachment
 from scopestore.reports.page import Page
-from scopestore.reports.record import mean_text, record_json
+from scopestore.reports.record import mean_text
 from scopestore.reports.selection import headline
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.store import Store
+from scopestore.workflows.baselines.description import Description, describe, names_by_target
 from scopestore.workflows.baselines.outcomes import outcome_in_words
-from scopestore.workflows.query.showing import Description, describe, names_by_target
 
 _SHORT_KINDS = {"regression-seed": "seed", "baseline-move": "move", "case-details": "details"}
 
 
 def listing_json(descriptions: Iterable[Description]) -> list[dict[str, Any]]:
     return [
-        record_json(description, with_record=False) | {"about": about(description)}
-        for description in descriptions
+        description.brief_json() | {"about": about(description)} for description in descriptions
     ]
 
 

@@ -1,4 +1,4 @@
-"""Comparisons and runs as a notebook shows them: small, with no script and no style."""
+"""Comparisons, rankings and runs as a notebook shows them: small, with no script and no style."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted, listed
 from scopestore.records.comparison import Comparison, RunComparison
+from scopestore.records.rankings import Ranking
 from scopestore.records.result_tables import html_table, html_text
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 from scopestore.records.tree_comparison import AssessmentComparison
+from scopestore.reports import ranking
 from scopestore.reports.comparison.frame import headline, warnings
 from scopestore.reports.comparison.view import Line, RunView
 from scopestore.reports.text import brief, clipped, estimate_mark
@@ -31,6 +33,20 @@ def comparison_html(result: Comparison) -> str:
     elif isinstance(result, AssessmentComparison):
         parts.append(_tree_measures(result))
     parts.append(_paragraph(f"comparison {short_id(result.id)}"))
+    return f"<div>{''.join(parts)}</div>"
+
+
+def ranking_summary_html(result: Ranking) -> str:
+    """Return who may be best, and each system's ranks and figures."""
+    rows = ranking.rank_rows(result)
+    shown = ranking.shown_columns(rows)
+    header = ("rank", "", *(ranking.headings(result)[column] for column in shown), "")
+    cells = [(r.rank, r.system.name, *(r.figures[n] for n in shown), r.remark) for r in rows]
+    parts = [
+        f"<p><strong>{html_text(ranking.headline(result))}</strong></p>",
+        _table(header, cells),
+        _bullets([*(f"Warning: {warning}" for warning in result.warnings), *ranking.notes(result)]),
+    ]
     return f"<div>{''.join(parts)}</div>"
 
 

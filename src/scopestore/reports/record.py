@@ -1,7 +1,6 @@
 """One record as `show` and `import` describe it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 
@@ -40,10 +39,6 @@ _HEADER_LABELS = {
     "cost_unit": "Cost unit",
     "reported": "Reported",
 }
-
-
-def record_json(description: Description, *, with_record: bool = True) -> Any:
-    return description.to_json() if with_record else description.brief_json()
 
 
 def record_text(description: Description, page: Page, full: bool) -> str:

@@ -15,6 +15,10 @@ _STATES = {
 }
 
 
+def recording_text(recording: UnfinishedRecording, page: Page) -> str:
+    return recordings_text([recording], page)
+
+
 def recordings_text(recordings: Sequence[UnfinishedRecording], page: Page) -> str:
     """Give each a line that fits among those of `list`, and then say what can be done."""
     for recording in recordings:

@@ -31,6 +31,7 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
         "html": "html.ranking:ranking_html",
     },
     "Record": {"text": "any_record:any_record_text"},
+    "ResultTable": {"text": "result_table:table_text"},
     "Retrieved": {"text": "retrieval:whole_text", "markdown": "retrieval:whole_markdown"},
     "ScoreHistory": {"text": "history:score_history_text"},
     "Selection": {"text": "selection:selection_text", "markdown": "selection:selection_markdown"},
@@ -38,6 +39,7 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "Standing": {"text": "record:standing_text"},
     "Trace": {"text": "trace:trace_text", "mermaid": "lineage:lineage_mermaid"},
     "Transfer": {"text": "transfer:transfer_text"},
+    "UnfinishedRecording": {"text": "recordings:recording_text"},
     "Verification": {"text": "checks:verification_text"},
 }
 

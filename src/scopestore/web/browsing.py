@@ -19,9 +19,9 @@ from scopestore.reports.text import json_text
 from scopestore.reports.why import move_facts
 from scopestore.web.cache import PageCache
 from scopestore.web.pages import fresh_cache, page_number, render
+from scopestore.workflows.baselines.description import names_by_target, show_stored
 from scopestore.workflows.baselines.history import MoveDetails
 from scopestore.workflows.query import overview
-from scopestore.workflows.query.showing import names_by_target, show_stored
 
 _BASELINES, _MOVES, _WAITING, _RECORDS, _LINKS = 5, 20, 8, 20, 50
 _LONGEST_CONTENT = 100_000

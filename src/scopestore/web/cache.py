@@ -6,9 +6,9 @@ from functools import lru_cache
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.listing import about
 from scopestore.web.session import ReviewSession
+from scopestore.workflows.baselines.description import describe
 from scopestore.workflows.compare import reviewing
-from scopestore.workflows.query.score_history import levels
-from scopestore.workflows.query.showing import describe
+from scopestore.workflows.query.levels import levels
 
 _COMPARISONS, _RECORDS = 4, 20_000
 

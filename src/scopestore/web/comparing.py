@@ -12,9 +12,9 @@ from scopestore.records.history import Judgement
 from scopestore.reports.html.comparison import ComparisonPage, Filter
 from scopestore.web.pages import fresh_cache, page_number, render, site, status_of
 from scopestore.workflows.baselines.deciding import JudgedSide
+from scopestore.workflows.baselines.description import names_by_target
 from scopestore.workflows.baselines.standing import standing
 from scopestore.workflows.compare.reviewing import decide_on
-from scopestore.workflows.query.showing import names_by_target
 
 CHOICES: dict[str, tuple[Judgement, JudgedSide]] = {
     "Prefer old": ("preferred", "old"),

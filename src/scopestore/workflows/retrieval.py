@@ -41,6 +41,7 @@ from scopestore.records.retrieval import CaseSet
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Run
 from scopestore.store import Store, StoreLike, as_optional_store
+from scopestore.store.refs import Ref
 from scopestore.workflows.baselines.promotion import promote_result
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.compare.retrieval_summary import retrieval_json
@@ -130,7 +131,7 @@ def eval_retrieval(
     only_if_passed: bool = True,
     fail_on_case: bool = False,
     reason: str | None = None,
-    expect: str | None = None,
+    expect: Ref | None = None,
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,

@@ -6,7 +6,7 @@ import attrs
 
 from scopestore.measures.figures import Notation
 from scopestore.records.comparison import Difference
-from scopestore.workflows.query.score_history import MetricLevel
+from scopestore.workflows.query.levels import MetricLevel
 
 _MARGIN = 4
 

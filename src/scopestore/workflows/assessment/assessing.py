@@ -25,6 +25,7 @@ from scopestore.records.profiles import Profile
 from scopestore.records.results import Result, identified_json
 from scopestore.records.tree_comparison import AssessmentComparison, TreeSettings
 from scopestore.store import Store, StoreLike, as_store
+from scopestore.store.refs import Ref
 from scopestore.workflows.assessment.judging import AssessmentJudge
 from scopestore.workflows.assessment.profiles import configured_profile
 from scopestore.workflows.baselines.promotion import promote_result
@@ -87,7 +88,7 @@ def assess(
     baseline: str | None = None,
     only_if_passed: bool = True,
     reason: str | None = None,
-    expect: str | None = None,
+    expect: Ref | None = None,
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,

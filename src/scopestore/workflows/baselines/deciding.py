@@ -14,6 +14,7 @@ from scopestore.records.comparison import RunComparison
 from scopestore.records.history import BaselineMove, Judgement, Outcome, timestamp
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.names import check_name
+from scopestore.store.refs import Ref
 from scopestore.workflows.baselines import promotion
 from scopestore.workflows.baselines.outcomes import outcome_in_words, with_superseded
 from scopestore.workflows.baselines.request import Promotion, needs_a_reason
@@ -39,7 +40,7 @@ def decide(
     reason: str | None = None,
     by: str | None = None,
     agent: bool = False,
-    supersedes: str | Sequence[str] = (),
+    supersedes: Ref | Sequence[Ref] = (),
     settle: bool = False,
     promote: str | None = None,
     allow_dirty: bool = False,
@@ -77,7 +78,7 @@ def decide(
     if allow_rejected and not notes:
         raise needs_a_reason()
     record_id = stored_id(store, ref)
-    if isinstance(supersedes, str):
+    if isinstance(supersedes, str) or not isinstance(supersedes, Sequence):
         supersedes = [supersedes]
     named = list(map(store.resolve, supersedes))
     by = (by or "").strip() or current_user()

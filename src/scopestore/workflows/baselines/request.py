@@ -9,6 +9,7 @@ from scopestore.option_names import option
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, baselines, database_of
 from scopestore.store.names import check_name
+from scopestore.store.refs import Ref
 
 
 @attrs.frozen
@@ -17,7 +18,7 @@ class Promotion:
 
     name: str | None = None
     reason: str | None = None
-    expect: str | None = None
+    expect: Ref | None = None
     if_absent: bool = False
     allow_dirty: bool = False
     allow_rejected: bool = False

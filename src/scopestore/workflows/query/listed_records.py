@@ -11,10 +11,10 @@ from scopestore.records.result_tables import ResultTable
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
+from scopestore.workflows.baselines.description import Description, describe
 from scopestore.workflows.loading.origins import Origin, origin_of
 from scopestore.workflows.loading.stored_runs import find_run_set
-from scopestore.workflows.query.score_history import MetricLevel, run_levels
-from scopestore.workflows.query.showing import Description, describe
+from scopestore.workflows.query.levels import MetricLevel, run_levels
 
 RUN_SCHEMAS = (Run.SCHEMA, RepeatSet.SCHEMA)
 

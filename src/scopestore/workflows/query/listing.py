@@ -18,10 +18,10 @@ from scopestore.records.retrieval import CaseSet
 from scopestore.records.runs import CaseDetails, Run
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.catalogue import Entry
+from scopestore.workflows.baselines.description import names_by_target
 from scopestore.workflows.query.field_paths import has_fields, refuse_unknown_path
 from scopestore.workflows.query.figure_bounds import FigureBound
 from scopestore.workflows.query.listed_records import RUN_SCHEMAS, ListedRecord, RecordList
-from scopestore.workflows.query.showing import names_by_target
 
 _BOOKKEEPING = (Receipt.SCHEMA, BaselineMove.SCHEMA, CaseDetails.SCHEMA, CaseSet.SCHEMA)
 
@@ -53,6 +53,12 @@ class Query:
         for name in ("branch", "commit", "sort", "metric"):
             if getattr(self, name) == "":  # As from a variable that CI did not set.
                 raise WrongUsage(f"{option(name)} is empty", hint="Give a value, or leave it out.")
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it asks for some records only, and not just for an order."""
+        filters = (self.schemas, self.where, self.since, self.until, self.branch, self.commit)
+        return any(filters) or bool(self.bounds)
 
     @property
     def figure_names(self) -> list[str]:
@@ -153,7 +159,7 @@ def select(store: Store, query: Query, limit: int | None = None) -> RecordList:
 
 
 def is_main(store: Store, entry: Entry) -> bool:
-    if entry.schema == Run.SCHEMA and store.backlinks(entry.id, "run"):
+    if entry.schema == Run.SCHEMA and store.backlinks(entry.id, "run", "repeat-set"):
         return bool(store.backlinks(entry.id, "subject", "receipt"))  # It was also imported alone.
     return entry.schema not in _BOOKKEEPING
 

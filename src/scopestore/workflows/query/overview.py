@@ -12,8 +12,8 @@ from scopestore.records.profiles import Profile
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.baselines.standing import is_settled
+from scopestore.workflows.query.levels import MetricLevel
 from scopestore.workflows.query.listing import is_main
-from scopestore.workflows.query.score_history import MetricLevel
 
 KINDS = {
     "evidence": ("run", "repeat-set", "assessment", "profile"),

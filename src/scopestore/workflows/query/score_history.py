@@ -1,32 +1,18 @@
 """A score or a measure across the history of a baseline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 import attrs
 
-from scopestore.comparison.assessments.measuring import measures_alone
-from scopestore.config import load_config
 from scopestore.errors import NotFound, quoted, suggestion
-from scopestore.measures.figures import rounded
-from scopestore.records.assessments import Assessment
 from scopestore.records.history import BaselineMove
-from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import Direction
+from scopestore.records.results import Result, moves_json
+from scopestore.records.slides import Slide
 from scopestore.store import Store, StoreLike, as_store
-from scopestore.workflows.assessment.judging import AssessmentJudge
-from scopestore.workflows.loading.loader import Loader
-from scopestore.workflows.loading.run_figures import known_figures
-from scopestore.workflows.loading.stored_runs import find_run_set
-
-
-@attrs.frozen
-class MetricLevel:
-    """A figure of one piece of evidence. None is unknown."""
-
-    value: float | None
-    percent: bool = False
-    is_score: bool = True
-    better: Direction = "unknown"
+from scopestore.workflows.baselines.slides import slide
+from scopestore.workflows.query.levels import MetricLevel, levels
 
 
 @attrs.frozen
@@ -38,8 +24,35 @@ class Point:
     percent: bool
 
 
-def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point]:
-    """Yield a figure at each move of a baseline, newest first. It is None where a move has none.
+class ScoreHistory(Result, Iterator[Point]):
+    """An iterator of a figure at each move of a baseline, newest first."""
+
+    def __init__(self, name: str, metric: str, store: Store) -> None:
+        self.name, self.metric, self._store = name, metric, store
+        self._rest = _points(store, name, metric)
+
+    def __repr__(self) -> str:
+        return f"ScoreHistory({self.name!r}, {self.metric!r})"
+
+    def __next__(self) -> Point:
+        return next(self._rest)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        """Every point, however far the iteration has come."""
+        return list(_points(self._store, self.name, self.metric))
+
+    @cached_property
+    def slide(self) -> Slide | None:
+        return slide(self.name, store=self._store)
+
+    def to_json(self) -> Any:
+        moves = moves_json((point.move for point in self.points), self.slide)
+        return [move | {"value": p.value} for move, p in zip(moves, self.points, strict=True)]
+
+
+def score_history(name: str, metric: str, *, store: StoreLike) -> ScoreHistory:
+    """Return a figure at each move of a baseline, newest first. It is None where a move has none.
 
     Args:
         name: The baseline.
@@ -47,9 +60,13 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
         store: A store, or the path of its folder.
 
     Raises:
-        NotFound: There is no such baseline, or nothing that it has pointed at has the metric.
+        NotFound: There is no such baseline, or nothing that it has pointed at has the metric. It
+            is raised as the points are read.
     """
-    store = as_store(store)
+    return ScoreHistory(name, metric, as_store(store))
+
+
+def _points(store: Store, name: str, metric: str) -> Iterator[Point]:
     known: set[str] = set()
     for move in store.baseline_history(name):
         found = levels(store, move.target, also=[metric])
@@ -59,24 +76,3 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> Iterator[Point
     if metric not in known:
         problem = f"nothing that {name} has pointed at has a measure {quoted(metric)}"
         raise NotFound(problem, hint=suggestion(metric, known))
-
-
-def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
-    """Return the figures of runs; or those of an assessment, by the active profile and seeds.
-
-    `also` names figures of runs that are only worked out on request.
-    """
-    if run_set := find_run_set(store, record_id):
-        return run_levels(run_set, also)
-    if isinstance(assessment := store.find(record_id), Assessment):
-        judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
-        measures = measures_alone(judge.inspect(assessment))
-        return {m.name: MetricLevel(m.challenger, m.is_share) for m in measures}
-    return {}
-
-
-def run_levels(run_set: RunSet, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
-    return {
-        name: MetricLevel(rounded(metric.value), metric.percent, metric.is_score, metric.better)
-        for name, metric in known_figures(run_set, also).items()
-    }

@@ -10,11 +10,11 @@ from scopestore.option_names import option
 from scopestore.records.base import Record, kind_of
 from scopestore.records.run_sets import RunSet
 from scopestore.store import StoreLike, as_optional_store
-from scopestore.workflows.baselines.description import Description as Description
-from scopestore.workflows.baselines.description import describe as describe
-from scopestore.workflows.baselines.description import names_by_target as names_by_target
-from scopestore.workflows.baselines.description import show_stored as show_stored
-from scopestore.workflows.baselines.description import with_runs
+from scopestore.workflows.baselines.description import (
+    Description,
+    show_stored,
+    with_runs,
+)
 from scopestore.workflows.loading.kinds import IMPORTABLE
 from scopestore.workflows.loading.loader import Loadable, Loader
 

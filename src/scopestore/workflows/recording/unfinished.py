@@ -10,6 +10,7 @@ import attrs
 from scopestore.errors import Damaged, NotFound, quoted, suggestion
 from scopestore.importers.options import Options
 from scopestore.records.history import timestamp
+from scopestore.records.results import Result
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.workflows.recording.finishing import store_rows
 from scopestore.workflows.recording.header import overlaid
@@ -19,7 +20,7 @@ RecordingState = Literal["running", "interrupted", "ended", "damaged"]
 
 
 @attrs.frozen
-class UnfinishedRecording:
+class UnfinishedRecording(Result):
     """A recording that is not stored yet.
 
     Attributes:

@@ -11,14 +11,14 @@ from scopestore.importers.systems import split_label
 from scopestore.io import PathLike
 from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
-from scopestore.records.base import Record, Sealed
 from scopestore.io.table_files import TABLE_WRITERS
 from scopestore.option_names import option
+from scopestore.records.base import Record, Sealed
 from scopestore.records.codec import as_sealed
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
-from scopestore.workflows.sharing.scope import window_ids, with_lineage
+from scopestore.workflows.sharing.scope import window_ids, with_attachments, with_lineage
 
 # Not .jsonl, which people also call an export, since it has a line for each case.
 _FORMAT_BY_SUFFIX = {".csv": "csv", ".parquet": "parquet"}
@@ -143,7 +143,7 @@ def _from_store(store: Store, ref: str, lineage: bool) -> Export:
     if lineage:
         ids = with_lineage(store, [move.id if move else subject])
     else:
-        ids = [subject, *store.ancestors(subject)]
+        ids = with_attachments(store, subject)
     records: dict[str, Sealed] = {}
     for record_id in ids:  # As for a push, a redaction goes in place of its subject.
         for held in store.backlinks(record_id, "subject", "redaction") or [record_id]:

@@ -20,6 +20,7 @@ from scopestore.store import Store, StoreLike, as_store, database_of, partial
 from scopestore.store.baselines import leading_to, stand_at
 from scopestore.store.links import LinksLike, resolve_links
 from scopestore.store.names import check_name
+from scopestore.store.refs import Ref
 from scopestore.workflows.baselines.by_hand import Stored, store_and_promote
 from scopestore.workflows.baselines.promotion import promote
 from scopestore.workflows.baselines.request import Promotion
@@ -48,7 +49,7 @@ def import_results(
     links: LinksLike | None = None,
     baseline: str | None = None,
     reason: str | None = None,
-    expect: str | None = None,
+    expect: Ref | None = None,
     if_absent: bool = False,
     allow_dirty: bool = False,
     allow_rejected: bool = False,

@@ -7,7 +7,7 @@ from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 
 _RELATIONS_TO_PARTS = ("details", "case-set", "run")
-_SCHEMAS_THAT_QUOTE = ("comparison", "selection", "regression-seed", "receipt")
+_SCHEMAS_THAT_QUOTE = ("comparison", "selection", "regression-seed", "receipt", "attachment")
 
 
 @attrs.frozen
