@@ -105,6 +105,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.recording.unfinished import store_recording as store_recording
     from scopestore.workflows.retrieval import Retrieved as Retrieved
     from scopestore.workflows.retrieval import eval_retrieval as eval_retrieval
+    from scopestore.workflows.sharing.datasets import DatasetExport as DatasetExport
     from scopestore.workflows.sharing.datasets import export_dataset as export_dataset
     from scopestore.workflows.sharing.exporting import export as export
     from scopestore.workflows.sharing.pulling import heal as heal
@@ -133,6 +134,7 @@ _MODULES = {
     "Comparison": "records.comparison",
     "Conflict": "errors",
     "Dataset": "records.runs",
+    "DatasetExport": "workflows.sharing.datasets",
     "Description": "workflows.baselines.description",
     "Document": "records.base",
     "Entry": "store.catalogue",

@@ -228,7 +228,7 @@ def test_abstaining_wins_no_rank():
     shy, better = side([ABSTAINS] * 3 + [1] * 97), side([0] + [1] * 99)
     selection = gate({"require": [ANY_SCORE]}, side([0] * 3 + [1] * 97), shy, better)
     assert [candidate.rank for candidate in selection.candidates] == [2, 1]
-    assert selection.warnings[-1] == (
+    assert selection.warnings[-2] == (
         f"Candidate {short_id(selection.candidates[0].id)} is ranked by correct 0.970, "
         "with 3 abstained results counted as the worst."
     )

@@ -89,7 +89,7 @@ def by_baseline_set(kind, variant, new, progress, **allowed):
 
 def by_put(kind, variant, new, progress, **allowed):
     file = write("new.json", kind.store.get_raw(new))
-    put_files(kind.store, [file], [], Promotion("main", **allowed), progress)
+    put_files(kind.store, [file], {}, Promotion("main", **allowed), progress)
 
 
 AUTOMATIC = [by_compare, by_running, by_gate]

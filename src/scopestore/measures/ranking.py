@@ -9,7 +9,7 @@ from scopestore.measures.figures import rounded
 
 
 @attrs.frozen
-class Ranking:
+class GradedRanking:
     """One query's ranking, as grades of relevance.
 
     `grades` are those of the items retrieved, in rank order, and `judged` all that exist.

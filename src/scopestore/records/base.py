@@ -9,7 +9,7 @@ from scopestore.canonical import ID_PATTERN, canonical_bytes, id_of
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.records.converter import NOT_STORED, converter
 from scopestore.records.documents import DOCUMENT_SCHEMA
-from scopestore.records.relations import BUILT_IN_RELATIONS, no_such_relation, resembles_a_built_in
+from scopestore.records.relations import BUILT_IN_RELATIONS, is_a_slip, no_such_relation
 
 SCHEMA_PREFIX = "scopestore."
 
@@ -69,7 +69,7 @@ class Record(Part):
             return []
         if self.RELATIONS is not None:
             raise no_such_relation(relation, {*own, *links})
-        if resembles_a_built_in(relation):
+        if is_a_slip(relation):
             raise no_such_relation(relation, BUILT_IN_RELATIONS)
         return []
 

@@ -31,11 +31,11 @@ BUILT_IN_RELATIONS = frozenset(
 _TYPO_SIMILARITY = 0.85  # "basline" is a slip for "baseline"; "precision" is none for "decision".
 
 
-def resembles_a_built_in(relation: str) -> bool:
-    """Whether a word looks like a slip for a built-in relation. "runs" only extends one."""
+def is_a_slip(relation: str, known: Collection[str] = BUILT_IN_RELATIONS) -> bool:
+    """Whether a word looks like a slip for a known relation. "runs" only extends one."""
     from difflib import get_close_matches
 
-    others = [known for known in BUILT_IN_RELATIONS if known not in relation]
+    others = [one for one in known if one not in relation]
     return bool(get_close_matches(relation[:200], others, n=1, cutoff=_TYPO_SIMILARITY))
 
 

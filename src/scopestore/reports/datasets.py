@@ -20,3 +20,7 @@ def dataset_notes(done: DatasetExport, folder: str) -> Iterator[str]:
             f"Skipped {counted(len(done.skipped), 'run')} whose results or text a shallow pull "
             "left on the remote. Pull without --shallow, or export with --no-details."
         )
+
+
+def dataset_text(done: DatasetExport) -> str:
+    return "\n".join(dataset_notes(done, "the dataset"))

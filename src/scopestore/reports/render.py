@@ -22,6 +22,7 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "CaseHistory": {"text": "why:case_history_text"},
     "CasePair": {"text": "case:case_text", "markdown": "case:case_markdown"},
     "Comparison": WRITERS,
+    "DatasetExport": {"text": "datasets:dataset_text"},
     "Description": {"text": "record:record_text"},
     "Flakiness": {"text": "flaky:flaky_text"},
     "MoveHistory": {"text": "why:why_text"},

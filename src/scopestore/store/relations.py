@@ -1,9 +1,9 @@
-"""Refusing a relation that nothing links under, since a walk along it would pass for empty."""
+"""Refusing a misspelt relation, since a walk along it would pass for empty."""
 
 from collections.abc import Collection
 
 from scopestore.records.codec import RECORD_TYPES
-from scopestore.records.relations import BUILT_IN_RELATIONS, no_such_relation
+from scopestore.records.relations import BUILT_IN_RELATIONS, is_a_slip, no_such_relation
 from scopestore.store.database import Database
 
 
@@ -23,5 +23,10 @@ class KnownRelations:
         rows = self._database.rows("SELECT DISTINCT relation FROM edges", [], str)
         self._known = self._known | {relation for (relation,) in rows}
         for relation in relations:
-            if relation not in self._known:
+            # Any other word may be a program's own relation, which nothing links under yet.
+            if relation not in self._known and _is_misspelt(str(relation), self._known):
                 raise no_such_relation(relation, self._known)
+
+
+def _is_misspelt(relation: str, known: Collection[str]) -> bool:
+    return relation.lower().removesuffix("s") in known or is_a_slip(relation, known)

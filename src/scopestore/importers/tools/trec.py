@@ -14,17 +14,17 @@ from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import RunDraft, Sample, reported
 from scopestore.io import files
 from scopestore.measures.figures import counted, rounded
-from scopestore.measures.ranking import Ranking
+from scopestore.measures.ranking import GradedRanking
 from scopestore.option_names import option
 from scopestore.records.runs import Dataset, Metric, Run
 from scopestore.records.totals import Total
 
 # Under trec_eval's names. The first is primary.
-_MEASURES: dict[str, Callable[[Ranking], float]] = {
-    "map": Ranking.average_precision,
-    "ndcg": Ranking.ndcg,
+_MEASURES: dict[str, Callable[[GradedRanking], float]] = {
+    "map": GradedRanking.average_precision,
+    "ndcg": GradedRanking.ndcg,
     "ndcg_cut_10": lambda ranking: ranking.ndcg(10),
-    "recip_rank": Ranking.reciprocal_rank,
+    "recip_rank": GradedRanking.reciprocal_rank,
     "P_10": lambda ranking: ranking.precision(10),
     "recall_100": lambda ranking: ranking.recall(100),
     "recall_1000": lambda ranking: ranking.recall(1000),
@@ -90,7 +90,7 @@ def _sample(
 ) -> Sample:
     # trec_eval ignores the rank column, and breaks ties by document id, last first.
     order = sorted(scores, key=lambda document: (scores[document], document), reverse=True)
-    ranking = Ranking([grades.get(d, _UNJUDGED) for d in order], list(grades.values()), level)
+    ranking = GradedRanking([grades.get(d, _UNJUDGED) for d in order], list(grades.values()), level)
     top = (f"{d} ({grades[d]:g})" if d in grades else f"{d} (unjudged)" for d in order[:_SHOWN])
     return Sample(
         id=query,

@@ -14,6 +14,7 @@ from scopestore.io import PathLike
 from scopestore.io.durable import sync_folder, write_whole
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import Record, kind_of
+from scopestore.records.results import Result
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.redaction import redacted
@@ -26,7 +27,7 @@ Listed = str | Record | Mapping[str, Any]
 
 
 @attrs.frozen(repr=False)
-class DatasetExport:
+class DatasetExport(Result):
     """What an export did to a dataset, as lists of run ids.
 
     Attributes:
