@@ -114,6 +114,10 @@ if TYPE_CHECKING:
     from scopestore.workflows.sharing.transfer import Transfer as Transfer
     from scopestore.workflows.storing.attaching import attach as attach
     from scopestore.workflows.storing.importing import import_results as import_results
+    from scopestore.workflows.upkeep.matching import TextMatches as TextMatches
+    from scopestore.workflows.upkeep.matching import redact_matching as redact_matching
+    from scopestore.workflows.upkeep.pruning import Pruning as Pruning
+    from scopestore.workflows.upkeep.pruning import prune as prune
 
 _MODULES = {
     "Assessed": "workflows.assessment.assessing",
@@ -156,6 +160,7 @@ _MODULES = {
     "Point": "workflows.query.score_history",
     "Predictions": "records.runs",
     "Profile": "records.profiles",
+    "Pruning": "workflows.upkeep.pruning",
     "Ranking": "records.rankings",
     "Receipt": "records.history",
     "Record": "records.base",
@@ -181,6 +186,7 @@ _MODULES = {
     "Step": "store.lineage",
     "StorageError": "errors",
     "Store": "store",
+    "TextMatches": "workflows.upkeep.matching",
     "Trace": "workflows.query.tracing",
     "Transfer": "workflows.sharing.transfer",
     "UnfinishedRecording": "workflows.recording.unfinished",
@@ -206,11 +212,13 @@ _MODULES = {
     "init_profile": "workflows.assessment.profiles",
     "lineage": "workflows.query.tracing",
     "list_records": "workflows.query.listing",
+    "prune": "workflows.upkeep.pruning",
     "pull": "workflows.sharing.pulling",
     "push": "workflows.sharing.pushing",
     "rank": "workflows.compare.ranking",
     "record": "workflows.recording.recorder",
     "recordings": "workflows.recording.unfinished",
+    "redact_matching": "workflows.upkeep.matching",
     "render": "reports.render",
     "review": "web.reviewing",
     "schema": "records.schemas",

@@ -37,7 +37,7 @@ class NotFound(ScopestoreError):
 
 
 class Unavailable(NotFound):
-    """The store knows of it, but it was redacted, or a pull left it on the remote."""
+    """The store knows of it, but it was redacted or pruned, or a pull left it on the remote."""
 
 
 class InvalidInput(ScopestoreError):

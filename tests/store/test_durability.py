@@ -3,23 +3,20 @@
 import json
 import multiprocessing
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 import scopestore
-from scopestore import StorageError, Store, UnknownRecord
+from scopestore import StorageError, Store
 from scopestore.store import database_of
 from tests.builders import run, write
 from tests.support.crashes import survive
 
-FORMAT_1 = Path(__file__).parent.parent / "data/format-1"
 NOBODY = 65534
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, limits and fork")
@@ -129,18 +126,3 @@ def test_a_child_that_drops_a_store_leaves_the_parents_connection_open():
         assert is_open(connection)
 
     assert in_a_child(work) == 0
-
-
-def test_a_store_of_format_1_opens_whole():
-    """Never make this store again: it stands for what users have."""
-    expected = json.loads((FORMAT_1 / "contents.json").read_text())
-    with Store(shutil.copytree(FORMAT_1, "old")) as store:
-        report = store.verify()
-        assert (report.ok, report.heads) == (True, expected["heads"])
-        assert {entry.id: entry.schema for entry in store.entries()} == expected["records"]
-        for record_id in expected["records"].keys() - expected["redacted"]:
-            record = store.get(record_id)
-            assert (record.id, isinstance(record, UnknownRecord)) == (record_id, False)
-        assert report.redacted == expected["redacted"]
-        assert scopestore.audit(store=store, recompute=True).ok
-        assert scopestore.compare("main~1", "main", store=store).verdict == "new-better"

@@ -6,10 +6,12 @@ from contextlib import suppress
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, precondition, rule
 
+import scopestore
 from scopestore import Conflict, NotFound, Store
 from tests.builders import document
+from tests.support.texts import all_bytes, details, prose
 
 NAMES = st.sampled_from(["main", "Main", "release/1"])
 
@@ -22,6 +24,7 @@ class StoreAndModel(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         self.store = Store(self.folder.name)
         self.contents, self.parents, self.histories, self.redacted = {}, {}, {}, set()
+        self.texts = {}  # The night and the state of each record of case text, by id.
 
     def teardown(self):
         assert not self.store.exists or self.store.verify().ok
@@ -60,6 +63,34 @@ class StoreAndModel(RuleBasedStateMachine):
     def redact(self, record_id):
         self.store.redact(record_id, reason="model")
         self.redacted.add(record_id)
+
+    @rule(night=st.integers(0, 3))
+    def put_text(self, night):
+        record_id = self.store.put(details(night, cases=10))
+        if self.texts.get(record_id) != (night, "redacted"):
+            self.texts[record_id] = (night, "held")
+
+    @precondition(lambda self: self.texts)
+    @rule(data=st.data())
+    def redact_text(self, data):
+        record_id = data.draw(st.sampled_from(list(self.texts)))
+        self.store.redact(record_id, reason="model")
+        self.texts[record_id] = (self.texts[record_id][0], "redacted")
+
+    @precondition(lambda self: self.texts)
+    @rule()
+    def prune(self):
+        scopestore.prune(store=self.store, older_than="0", yes=True)
+        for record_id, (night, state) in self.texts.items():
+            self.texts[record_id] = (night, "pruned" if state == "held" else state)
+
+    @invariant()
+    def texts_agree(self):
+        for record_id, (night, state) in self.texts.items():
+            found, is_held = self.store.find(record_id), state == "held"
+            assert self.store.entry(record_id).state == state
+            assert (found and found.to_json()) == (details(night, cases=10) if is_held else None)
+            assert (prose(("night", night)).encode() in all_bytes(self.store)) == is_held
 
     @rule()
     def reopen(self):

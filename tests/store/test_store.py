@@ -187,9 +187,9 @@ def test_put_many_refuses_what_would_be_stored_piecemeal(store):
 def test_a_newer_format_is_refused_untouched(store):
     store.put(1)
     store.close()
-    tamper(store, "PRAGMA user_version = 2")
+    tamper(store, "PRAGMA user_version = 3")
     before = (store.path / "store.sqlite").read_bytes()
-    with pytest.raises(StorageError, match="format 2"):
+    with pytest.raises(StorageError, match="format 3"):
         store.put(2)
     assert (store.path / "store.sqlite").read_bytes() == before
 

@@ -23,6 +23,9 @@ def write_forever(folder: str, round: str) -> None:
                 for size in (10, 500, 20_000)
             )
             print(*ids, flush=True)
+            cases = {f"c{n}": {"output": str(n) * 1000} for n in range(20)}
+            cases[f"c{step % 20}"] = {"output": os.urandom(500).hex()}
+            print(store.put({"schema": "scopestore.case-details/1", "cases": cases}), flush=True)
             print(store.set_baseline("main", ids[0], by="writer").id, flush=True)
 
 

@@ -18,7 +18,8 @@ from scopestore.option_names import named_as_flags
 # Each has a module of its name.
 _COMMANDS = """
     assess attach audit baseline blame compare decide eval_retrieval export flaky gate get import_
-    lineage list_ profile pull push put rank recording redact review schema seed show verify why"""
+    lineage list_ profile prune pull push put rank recording redact review schema seed show
+    verify why"""
 _MODULES = {module.strip("_").replace("_", "-"): module for module in _COMMANDS.split()}
 
 

@@ -1,18 +1,16 @@
-"""What `verify`, `audit` and `redact` found."""
+"""What `verify` and `audit` found."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scopestore.canonical import ID_PREFIX, short_id
 from scopestore.measures.figures import counted, listed
-from scopestore.records.base import kind_of
 from scopestore.reports.page import Page
 
 if TYPE_CHECKING:
     from scopestore.store.verify import Verification
     from scopestore.workflows.audit.auditing import Audit
     from scopestore.workflows.audit.findings import Finding
-    from scopestore.workflows.upkeep.redacting import Redacted
 
 
 def verification_text(result: "Verification", page: Page) -> str:
@@ -33,6 +31,15 @@ def verification_text(result: "Verification", page: Page) -> str:
             page.paragraph(f"linked from {_ids(damage.dependents)}", label="  ")
     if result.affected_records:
         page.paragraph(f"Resting on the damage: {_affected(result)}.")
+    _bodies_not_held(page, result)
+    if any(not damage.repairable for damage in result.damage):
+        page.paragraph("Put a good copy of each record again, or use --repair --from URL.")
+    if any(damage.repairable for damage in result.damage):
+        page.line("`scopestore verify --repair` rebuilds the indexes.")
+    return str(page)
+
+
+def _bodies_not_held(page: Page, result: "Verification") -> None:
     if result.redacted:
         page.paragraph(f"Redacted: {_ids(result.redacted)}.")
     if result.deleted_rows:
@@ -43,13 +50,10 @@ def verification_text(result: "Verification", page: Page) -> str:
         page.paragraph(
             f"Still held despite a redaction, until `redact` is run here: {ids}.", "yellow"
         )
+    if result.pruned:
+        page.line(f"Pruned: {counted(result.pruned, 'record')}.")
     if result.on_remote:
         page.line(f"Left on the remote: {counted(result.on_remote, 'record')}.")
-    if any(not damage.repairable for damage in result.damage):
-        page.paragraph("Put a good copy of each record again, or use --repair --from URL.")
-    if any(damage.repairable for damage in result.damage):
-        page.line("`scopestore verify --repair` rebuilds the indexes.")
-    return str(page)
 
 
 def _affected(result: "Verification") -> str:
@@ -80,16 +84,6 @@ def audit_text(result: "Audit", page: Page) -> str:
             _findings(page, findings)
     page.gap()
     page.paragraph(", ".join(result.rules) or "none", "dim", label="Rules  ")
-    return str(page)
-
-
-def redaction_text(result: "Redacted", page: Page) -> str:
-    redaction = result.redaction
-    page.line(f"Redacted {kind_of(redaction.subject_schema)} {short_id(redaction.subject)}.")
-    if result.relatives:
-        others = listed([f"{kind_of(e.schema)} {short_id(e.id)}" for e in result.relatives], 12)
-        page.paragraph(f"These are still held, and may have the same text: {others}.")
-    page.paragraph("Copies, remotes and the original files still have it. Replace a leaked key.")
     return str(page)
 
 

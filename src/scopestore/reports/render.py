@@ -26,6 +26,7 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "Description": {"text": "record:record_text"},
     "Flakiness": {"text": "flaky:flaky_text"},
     "MoveHistory": {"text": "why:why_text"},
+    "Pruning": {"text": "upkeep:pruning_text"},
     "Ranking": {
         "text": "ranking:ranking_text",
         "markdown": "ranking:ranking_markdown",
@@ -38,6 +39,7 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "Selection": {"text": "selection:selection_text", "markdown": "selection:selection_markdown"},
     "Slide": {"text": "slide:slide_text"},
     "Standing": {"text": "record:standing_text"},
+    "TextMatches": {"text": "upkeep:matches_text"},
     "Trace": {"text": "trace:trace_text", "mermaid": "lineage:lineage_mermaid"},
     "Transfer": {"text": "transfer:transfer_text"},
     "UnfinishedRecording": {"text": "recordings:recording_text"},

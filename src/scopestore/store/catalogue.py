@@ -16,7 +16,7 @@ _COLUMNS = f"hash, coalesce(schema, ''), stored_ms, {objects.STATE}"
 class Entry:
     """A record's place in one store. The time is the store's own, and no part of the id.
 
-    `state` is `held`, `redacted` or `remote`. What was left on a remote has an empty schema.
+    `state` is `held`, `redacted`, `pruned` or `remote`. What was left on a remote has no schema.
     """
 
     id: str

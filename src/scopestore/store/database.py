@@ -12,10 +12,10 @@ from typing import Any
 from scopestore.errors import Damaged, NotFound, ReadOnlyStore, StorageError
 from scopestore.io.durable import sync_folder
 from scopestore.option_names import option
+from scopestore.store.formats import FORMAT_VERSION, upgrade
 
 FOLDER_NAME = ".scopestore"
 FILE_NAME = "store.sqlite"
-FORMAT_VERSION = 1
 BATCH_ROWS = 256  # Long reads go in batches, so that they never hold writers up.
 
 _APPLICATION_ID = int.from_bytes(b"scop")
@@ -24,35 +24,6 @@ _FAILURES = (sqlite3.Error, UnicodeDecodeError)  # Damage can garble any text.
 _DAMAGE_HINT = (
     "Check the disk, and run `scopestore verify`. If that cannot repair it, move the folder aside, "
     "and pull or copy it back."
-)
-_TABLES = (
-    # With no body, a record was redacted; with no schema either, a pull left it on the remote.
-    """CREATE TABLE records (
-        n INTEGER PRIMARY KEY,
-        hash BLOB NOT NULL UNIQUE,
-        schema TEXT,
-        stored_ms INTEGER NOT NULL,
-        body BLOB)""",
-    "CREATE INDEX records_by_schema ON records (schema)",
-    """CREATE TABLE edges (
-        source INTEGER NOT NULL,
-        relation TEXT NOT NULL,
-        target INTEGER NOT NULL,
-        PRIMARY KEY (source, relation, target)) WITHOUT ROWID""",
-    "CREATE INDEX edges_by_target ON edges (target, relation)",
-    "CREATE TABLE baselines (name TEXT PRIMARY KEY, move BLOB NOT NULL) WITHOUT ROWID",
-    # Each move that a name has stood at here: `baselines` is checked against it.
-    "CREATE TABLE baseline_log (n INTEGER PRIMARY KEY, name TEXT NOT NULL, move BLOB NOT NULL)",
-    "CREATE INDEX baseline_log_by_name ON baseline_log (name)",
-    # The names pulled since the last whole pull, and whether their history came too.
-    "CREATE TABLE partial_pulls (name TEXT PRIMARY KEY, shallow INTEGER NOT NULL) WITHOUT ROWID",
-    # Where each remote name was last seen, which shows if it is rewound.
-    """CREATE TABLE remote_slots (
-        remote TEXT NOT NULL,
-        name TEXT NOT NULL,
-        slot INTEGER NOT NULL,
-        move BLOB NOT NULL,
-        PRIMARY KEY (remote, name)) WITHOUT ROWID""",
 )
 
 # A connection that crossed a fork must be neither used nor closed, so it is parked here.
@@ -114,14 +85,21 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Write all or nothing. A nested transaction commits with the outer one."""
+        """Write all or nothing. A nested transaction commits with the outer one.
+
+        A store of an older format is upgraded as part of its first write.
+        """
         with self._access():
             if not self._has_tables:
                 self._set_up()
             connection = self._open()
-            begin = _savepoint if connection.in_transaction else _immediate
-            with begin(connection):
-                yield connection
+            if connection.in_transaction:
+                with _savepoint(connection):
+                    yield connection
+            else:
+                with _immediate(connection):
+                    upgrade(connection, self._version(connection))
+                    yield connection
 
     def compact(self) -> None:
         """Write the file anew, so that no page holds anything that was removed."""
@@ -180,28 +158,31 @@ class Database:
         return self._connection
 
     def _is_set_up(self, connection: sqlite3.Connection) -> bool:
-        application, version, tables = connection.execute(
-            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
-            " FROM pragma_application_id, pragma_user_version"
+        application, tables = connection.execute(
+            "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
         ).fetchone()
         if tables and application != _APPLICATION_ID:
             hint = f"Name another folder with {option('store')}."
             raise self._error("this is not a scopestore file", hint)
+        self._version(connection)
+        return bool(tables)
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        """Return the store's format. Raise StorageError if it is newer than this release."""
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             raise self._error(
                 f"the store has format {version}, and this release reads format {FORMAT_VERSION}",
                 "Upgrade scopestore. The store was not touched.",
             )
-        return bool(tables)
+        return version
 
     def _set_up(self) -> None:
         self._make_folder()
         with _immediate(connection := self._open()):
             if not self._is_set_up(connection):
-                for statement in _TABLES:
-                    connection.execute(statement)
+                upgrade(connection, 0)
                 connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 self.created = True
         self._has_tables = True
 

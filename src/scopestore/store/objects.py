@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING, Literal
 
 from scopestore.canonical import ID_PREFIX, id_of, short_id
 from scopestore.errors import Damaged, NotFound, ScopestoreError, Unavailable, quoted
+from scopestore.store import blocks, pieces
 from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.packing import pack, unpack
 
 if TYPE_CHECKING:
     from scopestore.records.base import Sealed
 
-BodyState = Literal["held", "redacted", "remote"]
+BodyState = Literal["held", "redacted", "pruned", "remote"]
+
+# A pruned record's body is this text, and then its schema and links as JSON.
+PRUNED_MARK = "pruned:"
+IS_PRUNED = f"typeof(records.body) = 'text' AND records.body GLOB '{PRUNED_MARK}*'"
 
 _IS_REDACTED = """records.body IS NULL AND EXISTS (
     SELECT 1 FROM edges JOIN records redaction ON redaction.n = edges.source
@@ -21,10 +26,11 @@ _IS_REDACTED = """records.body IS NULL AND EXISTS (
 # A record's `BodyState`, in SQL. A body that is gone for no such reason is held, and damaged.
 STATE = f"""CASE
     WHEN {_IS_REDACTED} THEN 'redacted'
+    WHEN {IS_PRUNED} THEN 'pruned'
     WHEN records.body IS NULL AND records.schema IS NULL AND EXISTS (SELECT 1 FROM partial_pulls)
     THEN 'remote' ELSE 'held' END"""
 
-# Writing a record again changes nothing, unless the stored copy was damaged: then it heals.
+# Writing a record again changes nothing, unless the stored copy was damaged or pruned.
 _INSERT = f"""
     INSERT INTO records (hash, schema, stored_ms, body) VALUES (?, ?, ?, ?)
     ON CONFLICT (hash) DO UPDATE SET body = excluded.body, schema = excluded.schema
@@ -54,7 +60,7 @@ def knows(database: Database, record_id: str) -> bool:
 
 
 def state(database: Database, record_id: str) -> BodyState | None:
-    """Return whether a record is held, redacted or remote; None if its id is unknown here."""
+    """Return whether a record is held, or else why not; None if its id is unknown here."""
     rows = database.query(f"SELECT {STATE} FROM records WHERE hash = ?", [hash_of(record_id)])
     return rows[0][0] if rows else None
 
@@ -81,12 +87,26 @@ def write(database: Database, records: Sequence["Sealed"]) -> None:
             )
         known.add(target)
     now = now_ms()
-    rows = [(hash_of(r.id), r.schema, now, pack(r.data)) for r in records if r.data]
     tombstones = [(hash_of(r.id), r.schema, now) for r in records if not r.data]
     with database.transaction() as connection:
+        rows = [(hash_of(r.id), r.schema, now, _new_body(database, r)) for r in records if r.data]
         connection.executemany(_INSERT, rows)
         connection.executemany(_INSERT_TOMBSTONE, tombstones)
         index_links(database, linking)
+
+
+def _new_body(database: Database, record: "Sealed") -> bytes | None:
+    """Return the body to store for a record, and add to the blocks any text that it names."""
+    if not pieces.is_shared(record.schema, record.data):
+        return pack(record.data)
+    if state(database, record.id) == "redacted":
+        return None
+    body = body_of(database, record.id)
+    spans = blocks.spans_in(body)
+    blocks.restore(database, spans, record.data)
+    if blocks.assemble(database, spans) == record.data:
+        return body
+    return pieces.store(database, record.data)
 
 
 def index_links(database: Database, links: Mapping[str, Mapping[str, list[str]]]) -> None:
@@ -115,14 +135,20 @@ def read(database: Database, record_id: str) -> bytes:
 
 def find(database: Database, record_id: str) -> bytes | None:
     """Return a record's canonical bytes, or None if they are absent or do not match its id."""
+    return checked(database, record_id, body_of(database, record_id))
+
+
+def body_of(database: Database, record_id: str) -> bytes | None:
+    """Return a record's body as it is stored."""
     sql = "SELECT CAST(body AS BLOB) FROM records WHERE hash = ?"
     rows = database.query(sql, [hash_of(record_id)])
-    return checked(record_id, rows[0][0]) if rows else None
+    return rows[0][0] if rows else None
 
 
-def checked(record_id: str, body: bytes | None) -> bytes | None:
-    """The canonical bytes in a stored body, if they are this record's."""
-    data = unpack(body)
+def checked(database: Database, record_id: str, body: bytes | None) -> bytes | None:
+    """The canonical bytes that a stored body stands for, if they are this record's."""
+    spans = blocks.spans_in(body)
+    data = blocks.assemble(database, spans) if spans else unpack(body)
     return data if data is not None and id_of(data) == record_id else None
 
 
@@ -133,6 +159,9 @@ def why_unreadable(database: Database, record_id: str) -> ScopestoreError:
         case "redacted":
             hint = f"`scopestore show {short_id(record_id)}` says by whom, and why."
             return Unavailable(f"{name} was redacted", hint=hint)
+        case "pruned":
+            hint = "`scopestore pull [URL]` brings it back, and so does importing its file again."
+            return Unavailable(f"{name} was pruned", hint=hint)
         case "remote":
             hint = "Run a full `scopestore pull [URL]`."
             return Unavailable(f"{name} was left on the remote", hint=hint)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-import orjson
-
-from scopestore.errors import Damaged, InvalidInput, InvalidValue, StorageError
-from scopestore.records.base import Links, Sealed
+from scopestore.errors import InvalidInput, InvalidValue, StorageError
+from scopestore.records.base import Sealed
 from scopestore.records.codec import decode, seal
 from scopestore.records.history import Redaction, timestamp
 from scopestore.store import catalogue, lineage, objects
 from scopestore.store.database import Database
+from scopestore.store.pruning import schema_and_links
+from scopestore.store.sweeping import sweep
 
 
 def redactions_of(database: Database, record_id: str) -> list[Redaction]:
@@ -26,8 +26,8 @@ def redacted(database: Database) -> list[str]:
 
 
 def pending(database: Database) -> list[str]:
-    """Return the ids of redacted records whose bodies are still in this store."""
-    return [id for id in redacted(database) if objects.state(database, id) == "held"]
+    """Return the ids of redacted records whose bodies this store still holds, or would take."""
+    return [id for id in redacted(database) if objects.state(database, id) in ("held", "pruned")]
 
 
 def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:
@@ -38,7 +38,14 @@ def redacted_among(database: Database, records: Sequence[Sealed]) -> list[str]:
 
 
 def redact(database: Database, record_id: str, *, by: str | None, reason: str) -> Redaction:
-    """Store a redaction, erase the record's body, and rewrite the file.
+    """Store a redaction, erase the record's body, and rewrite the file."""
+    return redact_all(database, [record_id], by=by, reason=reason)[0]
+
+
+def redact_all(
+    database: Database, ids: Sequence[str], *, by: str | None, reason: str
+) -> list[Redaction]:
+    """Redact all of these records or none, and rewrite the file once.
 
     A second call finishes a redaction that was cut off, and records nothing new.
     """
@@ -47,32 +54,40 @@ def redact(database: Database, record_id: str, *, by: str | None, reason: str) -
     if database.in_transaction:
         raise InvalidInput("a redaction cannot be part of a transaction", hint="Call it after.")
     with database.transaction():
-        if earlier := redactions_of(database, record_id):
-            redaction = earlier[0]
-        else:
-            schema, links = _schema_and_links(database, record_id)
-            redaction = Redaction(
-                at=timestamp(),
-                by=by,
-                reason=reason,
-                subject_schema=schema,
-                subject_links=links or None,
-                links={"subject": [record_id]},
-            )
-            try:
-                redaction.check()
-            except InvalidValue as error:
-                raise InvalidInput(error.message, hint=error.hint) from None
-            objects.write(database, [seal(redaction)])
-        erase(database, record_id)
+        redactions = [_stored_redaction(database, id, by, reason) for id in ids]
+        erase(database, *ids)
     scrub(database)
+    return redactions
+
+
+def _stored_redaction(database: Database, record_id: str, by: str | None, reason: str) -> Redaction:
+    if earlier := redactions_of(database, record_id):
+        return earlier[0]
+    if objects.state(database, record_id) == "remote":
+        raise objects.why_unreadable(database, record_id)
+    schema, links = schema_and_links(database, record_id)
+    redaction = Redaction(
+        at=timestamp(),
+        by=by,
+        reason=reason,
+        subject_schema=schema,
+        subject_links=links or None,
+        links={"subject": [record_id]},
+    )
+    try:
+        redaction.check()
+    except InvalidValue as error:
+        raise InvalidInput(error.message, hint=error.hint) from None
+    objects.write(database, [seal(redaction)])
     return redaction
 
 
-def erase(database: Database, record_id: str) -> None:
+def erase(database: Database, *ids: str) -> None:
+    """Remove the bodies of records, and the text that no other record shares."""
     with database.transaction() as connection:
         sql = "UPDATE records SET body = NULL WHERE hash = ?"
-        connection.execute(sql, [objects.hash_of(record_id)])
+        connection.executemany(sql, [[objects.hash_of(id)] for id in ids])
+        sweep(database)
 
 
 def scrub(database: Database) -> None:
@@ -86,14 +101,3 @@ def scrub(database: Database) -> None:
         error.message = f"the body is removed, but traces may be left in the file: {error.message}"
         error.hint = "Free twice the store's size, and run the command again."
         raise
-
-
-def _schema_and_links(database: Database, record_id: str) -> tuple[str, Links]:
-    try:
-        fields = orjson.loads(objects.read(database, record_id))
-    except Damaged:  # A damaged body may still hold the secret. The indexes know the rest.
-        links: Links = {}
-        for step in lineage.walk(database, [record_id], "ancestors", depth=1):
-            links.setdefault(step.relation, []).append(step.id)
-        return catalogue.entry(database, record_id).schema, links
-    return fields["schema"], fields.get("links") or {}

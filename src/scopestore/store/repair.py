@@ -31,7 +31,7 @@ def repair(database: Database, progress: Progress) -> None:
         connection.execute(_DROP_STRAY_EDGES)
         _close_gaps(database)
         # A record is known as redacted only once its redaction is indexed, so those come second.
-        for state in ("held", "redacted"):
+        for state in ("held", "pruned", "redacted"):
             for row in scan(database):
                 if isinstance(row, ScannedRow) and row.state == state:
                     with suppress(Damaged, ValueError, LookupError, TypeError, AttributeError):

@@ -93,4 +93,7 @@ def _row(database: Database, number: int, digest: bytes | None, *fields: Any) ->
         with suppress(Damaged):
             sql = "SELECT CAST(body AS BLOB) FROM records WHERE n = ?"
             body = next((found for (found,) in database.query(sql, [number])), None)
-    return ScannedRow(number, record_id, schema, state, objects.checked(record_id, body), edges)
+    data = None
+    with suppress(Damaged):  # A page of a block that cannot be read is damage to this record only.
+        data = objects.checked(database, record_id, body)
+    return ScannedRow(number, record_id, schema, state, data, edges)

@@ -1,6 +1,7 @@
 """Checks that a store still holds what was put in it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -14,7 +15,7 @@ from scopestore.records.base import Links
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.records.results import Result, plain
-from scopestore.store import baselines, catalogue, lineage, objects, refs
+from scopestore.store import baselines, blocks, catalogue, lineage, objects, pruning, refs
 from scopestore.store.database import Database
 from scopestore.store.names import heads, logged_names
 from scopestore.store.redaction import pending, redactions_of
@@ -51,6 +52,7 @@ class Verification(Result):
     deleted_rows: int = 0  # Nothing says what they held, and a repair does not bring them back.
     repaired: list[Damage] = attrs.field(factory=list)
     heads: dict[str, str] = attrs.field(factory=dict)  # Each name's move, to keep for `expect`.
+    pruned: int = 0
 
     @property
     def ok(self) -> bool:
@@ -76,6 +78,8 @@ def verify(database: Database, expect: Sequence[str], progress: Progress) -> Ver
         result.records += 1
         if row.state == "redacted":
             result.redacted.append(row.id)
+        if row.state == "pruned":
+            result.pruned += 1
         try:
             result.damage += _record_damage(database, row, missing)
         except Damaged as error:
@@ -97,6 +101,8 @@ def content_of(database: Database, row: ScannedRow) -> tuple[str, Links] | None:
     if row.state == "redacted":
         copies = redactions_of(database, row.id)
         return (copies[0].subject_schema, copies[0].subject_links or {}) if copies else None
+    if row.state == "pruned":
+        return pruning.left_of(database, row.id)
     fields = row.data and orjson.loads(row.data)
     return (fields["schema"], fields.get("links") or {}) if fields else None
 
@@ -142,7 +148,7 @@ def _record_damage(
     if content is None:
         direct = lineage.walk(database, [row.id], "descendants", depth=1)
         dependents = [step.id for step in direct if not step.again]
-        yield Damage(row.id, "it does not match its hash", dependents=dependents)
+        yield Damage(row.id, _why_unmatched(database, row.id), dependents=dependents)
         return
     if schema != row.schema:
         yield Damage(row.id, "it is indexed under another schema", repairable=True)
@@ -153,6 +159,14 @@ def _record_damage(
             missing.setdefault(target, []).append(row.id)
         if not lost:
             yield Damage(row.id, "its links are indexed wrongly", repairable=True)
+
+
+def _why_unmatched(database: Database, record_id: str) -> str:
+    with suppress(Damaged):
+        spans = blocks.spans_in(objects.body_of(database, record_id))
+        if numbers := blocks.damaged_blocks(database, spans):
+            return f"its text rests on block {numbers[0]}, which is damaged"
+    return "it does not match its hash"
 
 
 def _check_baselines(database: Database, result: Verification, expect: Sequence[str]) -> None:
