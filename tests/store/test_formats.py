@@ -105,16 +105,9 @@ def test_a_full_disk_during_the_upgrade_leaves_format_1(room):
     import resource
 
     store = copy_of(1)
-    limit = size(store) + room
+    limit, file = size(store) + room, write_json("a.json", details(0))
     done = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "scopestore",
-            "--store=old",
-            "put",
-            write_json("a.json", details(0)),
-        ],
+        [sys.executable, "-m", "scopestore", "--store=old", "put", file],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         capture_output=True,
         text=True,

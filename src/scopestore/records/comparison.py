@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
@@ -213,6 +214,7 @@ class Context:
     notes: tuple[str, ...] = ()
     slide: Slide | None = None  # Of the baseline, without the cases that the challenger mends.
     stored: bool = False
+    store_path: Path | None = None  # Of the store that it was made with, which has the text.
     with_text: bool = True  # Whether a report may show the text of cases.
     fail_on: FailOn | None = None
     # What would let a failed comparison pass, and whether the policy is in a pyproject.toml.
@@ -280,8 +282,8 @@ class Comparison(Record):
         A comparison of assessments has a row for each node that changed.
 
         Args:
-            store: A store, or the path of its folder. It supplies the text of stored cases, and
-                the runs of a comparison that was read from it.
+            store: A store, or the path of its folder. It supplies the runs and the text of a
+                comparison that was read from it. By default, the one that it was made with.
 
         Raises:
             NotFound: The runs are not at hand or in the store, or were redacted.

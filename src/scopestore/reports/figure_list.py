@@ -80,10 +80,10 @@ def _about(listed: ListedRecord) -> str:
     facts = listed.facts
     settings = {name.removeprefix("config."): value for name, value in facts.configuration.items()}
     parts = [f"[{name}]" for name in listed.baselines]
-    if listed.entry.state == "redacted":
-        parts.append("redacted")
+    if listed.entry.state in ("redacted", "pruned"):
+        parts.append(listed.entry.state)
     if facts.partial:
         parts.append("partial")
-    parts += [brief(settings), *facts.origin.branches[:1]]
+    parts += [brief(settings), *facts.origin.branches]
     parts += [commit[:7] for commit in facts.origin.commits[:1]]
     return " ".join(filter(None, parts))

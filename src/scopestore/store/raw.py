@@ -21,6 +21,10 @@ class RawStore:
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        """A copy, or a pickle for another process, opens the same folder for itself."""
+        return type(self), (self.path,)
+
     def __enter__(self) -> Self:
         return self
 

@@ -8,6 +8,8 @@ from scopestore.records.codec import decode
 from scopestore.records.runs import CaseDetails
 from scopestore.store import Store
 
+_ELSEWHERE = ("remote", "pruned")
+
 
 class CaseTexts:
     """Decodes each details record on first use."""
@@ -21,7 +23,7 @@ class CaseTexts:
         """Return a details record's text by case; none if it was redacted, even if read again."""
         if record_id not in self._texts:
             store, details = self._store, None
-            if store and record_id in store and store.entry(record_id).state != "remote":
+            if store and record_id in store and store.entry(record_id).state not in _ELSEWHERE:
                 details = store.find(record_id)
             elif self._at_hand.get(record_id):
                 details = decode(self._at_hand[record_id])

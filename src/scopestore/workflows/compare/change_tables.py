@@ -49,7 +49,8 @@ def change_table(
         return _tree_changes(comparison)
     if not isinstance(comparison, RunComparison):
         raise written_by_a_newer_release(comparison.id)
-    store, context = as_optional_store(store), comparison.context
+    context = comparison.context
+    store = as_optional_store(store or context.store_path)
     at_hand = [*at_hand, *(record for side in context.loaded for record in side.unstored)]
     old, new = (_side(comparison, name, store, at_hand) for name in _SIDES)
     texts = CaseTexts(store, at_hand) if with_text and context.with_text else None

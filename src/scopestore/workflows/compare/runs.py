@@ -77,6 +77,7 @@ def compare_loaded(
         warnings=tuple(dict.fromkeys(warnings)),
         notes=() if comparison.deterministic else tuple(unused_history(window, comparison)),
         slide=slide,
+        store_path=store.path if store else None,
         with_text=options.details,
         fail_on=policy.fail_on,
         policy_in_pyproject=policy.is_in_pyproject,

@@ -36,6 +36,9 @@ def plain_row(case: object, fields: Mapping[str, Any]) -> dict[str, Any]:
     """Return a case as a row of JSON values. Raise InvalidInput for one that cannot be stored."""
     if "id" in fields:
         raise InvalidInput("`id` is given twice", hint="The first argument is the case's id.")
+    if isinstance(case, tuple | list | dict):  # `in` takes a pair for a case and its repeat.
+        hint = "Join its parts into one text, such as 'math/1'. A repeat goes in repeat=."
+        raise InvalidInput("this cannot be a case's id", hint=hint)
     row = {}
     for name, value in {"id": case, **fields}.items():
         try:
