@@ -29,6 +29,8 @@ def seed() -> None:
 def add(store: Store, name: str, assessment: str, **pattern: Any) -> None:
     """Mark an assessment as bad, name the seed known-bad/NAME, and print its id.
 
+    `scopestore baseline delete known-bad/NAME` retires it.
+
     Example: scopestore seed add providers 4be1c07a --capability "Route Requests" --reason "words"
     """
     from scopestore.workflows.assessment.seeds import add_seed

@@ -5,6 +5,7 @@ from typing import Literal
 
 import attrs
 
+from scopestore.canonical import ID_PATTERN
 from scopestore.errors import InvalidValue, quoted
 from scopestore.records.base import Links, Record
 from scopestore.records.runs import Code
@@ -54,7 +55,11 @@ class Receipt(_Event):
 
 @attrs.frozen(kw_only=True)
 class BaselineMove(_Event):
-    """A name was pointed at a record."""
+    """A name was pointed at a record, deleted or renamed.
+
+    A rename is two moves: the deletion of the old name, with `renamed_to`, and a move of the new
+    one, with `renamed_from`, whose `decision` is the move that the old name stood at.
+    """
 
     SCHEMA = "scopestore.baseline-move/1"
     RELATIONS = ("target", "previous", "decision")
@@ -64,16 +69,40 @@ class BaselineMove(_Event):
     reason: str | None = None
     dirty: bool | None = None  # The target came from uncommitted changes, and that was allowed.
     rejected: bool | None = None  # The target stood rejected, and that was overruled.
+    deleted: bool | None = None
+    last_target: str | None = None  # What a deleted name pointed at.
+    renamed_to: str | None = None
+    renamed_from: str | None = None
 
     @property
     def target(self) -> str:
-        """The id that the name points at after this move."""
-        return self.linked("target")[0]
+        """The id that the name points at after this move; or before it, if it is `deleted`."""
+        return self.last_target or self.linked("target")[0]
 
     @property
     def previous(self) -> str | None:
         """The id of the move before this one."""
         return next(iter(self.linked("previous")), None)
+
+    @property
+    def earlier(self) -> str | None:
+        """The id of the move before this one, under the old name if this one is a rename."""
+        return self.linked("decision")[0] if self.renamed_from else self.previous
+
+    @property
+    def is_deletion_or_rename(self) -> bool:
+        """Whether it concerns only the name, and so chose no target."""
+        return bool(self.deleted or self.renamed_from)
+
+    def check(self) -> None:
+        super().check()
+        if self.deleted and not ID_PATTERN.fullmatch(self.last_target or ""):
+            raise InvalidValue("a deletion needs the id that it left").inside("last_target")
+        if not self.deleted and (self.last_target or self.renamed_to):
+            raise InvalidValue("last_target and renamed_to are for a deletion").inside("deleted")
+        if self.renamed_from and (self.deleted or not self.linked("decision")):
+            problem = "a rename links to the old name's move under decision, and is no deletion"
+            raise InvalidValue(problem).inside("renamed_from")
 
 
 @attrs.frozen(kw_only=True)

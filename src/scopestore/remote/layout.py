@@ -1,6 +1,7 @@
 """Records, baselines and their indexes as the objects of a bucket."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +23,7 @@ _EVENTS = ("outcome", "receipt")
 _INDEXED = (*_EVENTS, "attachment")
 _HEX = "([0-9a-f]{64})"
 _MOST_STEPS, _TRIES = 8, 4
+_PAUSE_SECONDS = 0.05
 
 
 @attrs.frozen
@@ -51,8 +53,7 @@ class Remote:
 
     def open_to_write(self) -> None:
         """Make the remote if it is new, and check that the server refuses to create what exists."""
-        if not self._exists():
-            self._create(_FORMAT_KEY, _FORMAT)
+        self._make_if_new()
         if self._create(_FORMAT_KEY, _FORMAT):
             raise StorageError(
                 "the server ignores put-if-absent, so two writers could both move a baseline",
@@ -133,8 +134,8 @@ class Remote:
 
     def recent_slot(self, folder: str) -> Slot | None:
         """The last slot, found from `latest` without a listing. None if that lags too far."""
-        hint = (self.bucket.get(f"baselines/{folder}/latest") or b"").strip()
-        found = self.slot(folder, int(hint)) if re.fullmatch(b"[0-9]{1,12}", hint) else None
+        latest = self._latest(folder)
+        found = self.slot(folder, latest) if latest else None
         for _ in range(_MOST_STEPS):
             if found is None or (following := self.slot(folder, found.number + 1)) is None:
                 return found
@@ -146,16 +147,40 @@ class Remote:
         numbers = [int(name) for name in names if re.fullmatch("[0-9]{12}", name)]
         return self.slot(folder, max(numbers)) if numbers else None
 
+    def lost_slot(self, folder: str, last: Slot | None) -> int | None:
+        """Return the number of a slot after `last` that is gone, if `latest` proves one.
+
+        `latest` is written after its slot, so it may lag but never lead.
+        """
+        latest = self._latest(folder)
+        if latest > (last.number if last else 0) and not self.bucket.has(slot_key(folder, latest)):
+            return latest
+        return None
+
     def claim(self, folder: str, number: int, move: str) -> bool:
         """Try to write a move to a slot, and return whether the slot now holds that move."""
         if self._create_or_read_slot(folder, number, move).move != move:
             return False
-        with suppress(StorageError):  # `latest` only saves a listing.
+        with suppress(StorageError):  # `latest` may lag.
             self.bucket.put(f"baselines/{folder}/latest", b"%d\n" % number)
         return True
 
     def damage(self, problem: str) -> Damaged:
         return Damaged(problem, where=self.address, hint=REPAIR_HINT)
+
+    def _latest(self, folder: str) -> int:
+        text = (self.bucket.get(f"baselines/{folder}/latest") or b"").strip()
+        return int(text) if re.fullmatch(b"[0-9]{1,12}", text) else 0
+
+    def _make_if_new(self) -> None:
+        """Create the format's key. A 409 may only mean that another write is under way."""
+        for attempt in range(_TRIES):
+            if self._exists() or self._create(_FORMAT_KEY, _FORMAT):
+                return
+            time.sleep(_PAUSE_SECONDS * 2**attempt)
+        if not self._exists():
+            problem = f"{_FORMAT_KEY} can be neither written nor read"
+            raise StorageError(problem, where=self.address, hint="Run it again.")
 
     def _create_or_read_slot(self, folder: str, number: int, move: str) -> Slot:
         """Return the slot as it stands after trying to create it.

@@ -20,6 +20,11 @@ _CREDENTIALS = "Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and what they
 # What to look for in obstore's text, what that means, and what to do.
 _CAUSES = (
     (
+        r"RequestTimeTooSkewed|RequestExpired|RequestNotYetValid",  # These come as a 403.
+        "this machine's clock differs too much from the server's",
+        "Set the clock right, and run it again.",
+    ),
+    (
         r"InvalidAccessKeyId|SignatureDoesNotMatch|(Expired|Invalid)Token|AccessDenied|\b40[13] ",
         "the credentials were refused",
         _CREDENTIALS,

@@ -18,7 +18,7 @@ _BAR_WIDTH = 12
 
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
-    rows = [TableRow((m.name, _target(m), local_time(m.time), m.reason or "")) for m in moves]
+    rows = [TableRow((m.name, _target(m), local_time(m.time), _remark(m))) for m in moves]
     if rows:
         page.table(rows, "<<<<", flexible=3, headed=False)
     return str(page)
@@ -26,10 +26,12 @@ def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
 
 def log_text(moves: Iterable[BaselineMove], page: Page, slide: Slide | None) -> str:
     write_slide(page, slide)
+    name = None
     for steps, move in enumerate(moves):
-        ref = f"{move.name}~{steps}"
+        name = name or move.name  # Moves from before a rename go by the present name.
+        ref = f"{name}~{steps}"
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
-        page.paragraph(move.reason or "", label="    ")
+        page.paragraph(_remark(move), label="    ")
     return str(page)
 
 
@@ -53,9 +55,8 @@ def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide
         change = "" if value is None or before is None else notation.change(value - before)
         bar = "█" * round(_BAR_WIDTH * abs(value or 0) / (largest or 1))
         figures = (notation.value(value), change, bar)
-        rows.append(
-            TableRow((f"{move.name}~{steps}", local_time(move.time), *figures, move.reason or ""))
-        )
+        ref = f"{points[0].move.name}~{steps}"
+        rows.append(TableRow((ref, local_time(move.time), *figures, _remark(move))))
         if value is not None:
             before = value
     header = TableRow(("", "", metric, "change", "", ""), "dim")
@@ -63,7 +64,22 @@ def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide
     return str(page)
 
 
+def naming(move: BaselineMove) -> str:
+    """Return what a deletion or a rename did, in words; nothing for any other move."""
+    if move.renamed_from:
+        return f"renamed from {move.renamed_from}"
+    if move.renamed_to:
+        return f"renamed to {move.renamed_to}"
+    return "deleted" if move.deleted else ""
+
+
+def _remark(move: BaselineMove) -> str:
+    return ": ".join(filter(None, [naming(move), move.reason]))
+
+
 def _target(move: BaselineMove) -> str:
+    if move.deleted:
+        return "-".ljust(len(short_id(move.target)))
     text = short_id(move.target) + dirty_mark(move.dirty)
     if move.rejected:
         text += " (was rejected)"

@@ -21,6 +21,7 @@ from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.reports.assessment import maker
 from scopestore.reports.attachments import about_attachment
+from scopestore.reports.history import naming
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text
 from scopestore.reports.selection import headline
@@ -124,7 +125,8 @@ def _about_bookkeeping(record: Record | None) -> str:
         case Redaction() as redaction:
             return f"of {short_id(redaction.subject)}: {clipped(redaction.reason, 60)}"
         case BaselineMove() as move:
-            return f"{move.name} → {short_id(move.target)}"
+            said = move.name if move.deleted else f"{move.name} → {short_id(move.target)}"
+            return ", ".join(filter(None, [said, naming(move)]))
         case Receipt() as receipt:
             return f"{receipt.action} of {short_id(receipt.linked('subject')[0])}"
         case CaseDetails(cases=cases) | CaseSet(cases=cases):

@@ -11,6 +11,7 @@ from scopestore.records.comparison import Comparison
 from scopestore.records.history import Outcome
 from scopestore.records.selections import Selection
 from scopestore.reports.comparison.frame import headline
+from scopestore.reports.history import naming
 from scopestore.reports.listing import describer
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
@@ -35,7 +36,7 @@ def why_text(history: MoveHistory, page: Page, full: bool) -> str:
     moves = list(islice(history.from_the_start(), None if full else MOVES_ON_A_SCREEN + 1))
     shown = moves if full else moves[:MOVES_ON_A_SCREEN]
     for steps, details in enumerate(shown):
-        _write_move(page, steps, details, about, full)
+        _write_move(page, f"{history.name}~{steps}", details, about, full)
     if len(shown) < len(moves):
         page.line("There are earlier moves (--full).", "dim")
     return str(page)
@@ -56,7 +57,7 @@ def case_history_text(history: "CaseHistory", page: Page, full: bool) -> str:
     page.paragraph(f"{history.case} {said}.{since}", "bold")
     page.gap()
     if turn:
-        _write_move(page, steps[id(turn)], turn.chapter, describer(history.store), full)
+        _write_move(page, f"{name}~{steps[id(turn)]}", turn.chapter, describer(history.store), full)
     spans = [list(span) for _, span in groupby(history.history, lambda at: (at.result, at.scores))]
     rows = []
     shown = spans if full else spans[:_MOST_CHANGES]
@@ -70,9 +71,9 @@ def case_history_text(history: "CaseHistory", page: Page, full: bool) -> str:
     return str(page)
 
 
-def _write_move(page: Page, steps: int, details: MoveDetails, about: About, full: bool) -> None:
+def _write_move(page: Page, ref: str, details: MoveDetails, about: About, full: bool) -> None:
     move = details.move
-    when = f"{move.name}~{steps}  {local_time(move.time)}"
+    when = f"{ref}  {local_time(move.time)}"
     page.line(f"{when}  {who(move.by)}", "bold")
     for label, fact in move_facts(details, about):
         page.paragraph(fact if full else clipped(fact, 3 * page.width), label=f"  {label:<10}")
@@ -80,8 +81,18 @@ def _write_move(page: Page, steps: int, details: MoveDetails, about: About, full
 
 
 def move_facts(details: MoveDetails, about: About) -> Iterator[tuple[str, str]]:
+    move = details.move
+    if move.is_deletion_or_rename or details.restores:
+        yield "Name", naming(move) or "restored"
+    yield "Was at" if move.deleted else "Target", f"{short_id(move.target)}: {about(move.target)}"
+    if not move.is_deletion_or_rename:
+        yield from _choice_facts(details)
+    elif move.reason:
+        yield "Reason", move.reason
+
+
+def _choice_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
     move, grounds, code = details.move, details.grounds, details.code
-    yield "Target", f"{short_id(move.target)}: {about(move.target)}"
     if len(details.runs) > 1:
         yield "Runs", listed(list(map(short_id, details.runs)), 5)
     if code and code.commit:
@@ -94,9 +105,10 @@ def move_facts(details: MoveDetails, about: About) -> Iterator[tuple[str, str]]:
         yield "Reason", f"{move.reason} (overrules a rejection)"
     elif move.reason and move.reason != default_reason:
         yield "Reason", move.reason
+    is_as_before = details.restores and details.replaced == move.target
     if others := move.linked("previous")[1:]:
         yield "Resolves", f"a conflict with move {listed(list(map(short_id, others)))}"
-    elif details.decision is not grounds or (move.previous and not grounds):
+    elif details.decision is not grounds or (move.previous and not grounds and not is_as_before):
         yield "Decision", _decision(details)
     if isinstance(grounds, Comparison):
         said = " ".join([f"{headline(grounds)}.", *grounds.reasons[:1]])

@@ -33,6 +33,7 @@ def check_name(name: str) -> None:
 
 
 def listed_names(database: Database) -> list[str]:
+    """Return every name that has a history, deleted ones too."""
     return [name for (name,) in database.rows("SELECT name FROM baselines ORDER BY name", (), str)]
 
 

@@ -15,7 +15,9 @@ from scopestore.records.codec import decode, is_plainly_valid, record_type, seal
 from scopestore.records.history import BaselineMove, Redaction
 from scopestore.store import (
     baselines,
+    cache,
     catalogue,
+    deletion,
     lineage,
     objects,
     redaction,
@@ -264,18 +266,19 @@ class Store(RawStore):
         """Point a name at a record, and return the move that the name then stands at.
 
         Args:
-            name: The baseline, which is created if it is new.
+            name: The baseline, which is created if it is new, and restored if it was deleted.
             ref: The record to point it at.
             reason: Why it moves.
             expect: Move it only if it stands at this record or move.
-            if_absent: Leave a name that exists where it is.
+            if_absent: Leave a name that exists where it is, and refuse one that was deleted.
             allow_dirty: Accept an assessment that came from uncommitted changes.
             allow_rejected: Accept a record that stands rejected. This takes a `reason`.
             decision: The ref of the record that says why.
             by: Who moves it. By default, git's user.
 
         Raises:
-            NotFound: `ref`, `expect` or `decision` stands for nothing.
+            NotFound: `ref`, `expect` or `decision` stands for nothing, or `if_absent` meets a
+                deleted name.
             Unavailable: The record was redacted, or a pull left it on the remote.
             Conflict: The name does not stand at `expect`.
             InvalidInput: The name is malformed, or kept for another kind of record; the record is
@@ -292,12 +295,73 @@ class Store(RawStore):
             allow_dirty=allow_dirty,
             allow_rejected=allow_rejected,
             decision=None if decision is None else self.resolve(decision),
+            may_restore=True,
         )
         return baselines.move(self._database, name, target, terms)
 
-    def baselines(self) -> dict[str, BaselineMove]:
-        """Return each name with its latest move."""
-        return {name: self._move_at(name) for name in listed_names(self._database)}
+    def delete_baseline(
+        self,
+        name: str,
+        *,
+        reason: str | None = None,
+        expect: Ref | None = None,
+        by: str | None = None,
+    ) -> BaselineMove:
+        """Delete a name, and return that move. Its history stays, and `set_baseline` restores it.
+
+        Args:
+            name: The baseline. Deleting a name under `known-bad/` retires its seed.
+            reason: Why. A profile needs one.
+            expect: Delete it only if it stands at this record or move.
+            by: Who deletes it. By default, git's user.
+
+        Raises:
+            NotFound: There is no such name, or it is deleted already.
+            Conflict: The name does not stand at `expect`.
+            InvalidInput: It is a profile's name, and there is no reason.
+        """
+        expected = None if expect is None else self.resolve(expect)
+        return deletion.delete(
+            self._database, name, by=by or current_user(), reason=reason, expected=expected
+        )
+
+    def rename_baseline(
+        self,
+        old: str,
+        new: str,
+        *,
+        reason: str | None = None,
+        expect: Ref | None = None,
+        by: str | None = None,
+    ) -> BaselineMove:
+        """Give a baseline and its history another name, and return the move of that name.
+
+        Args:
+            old: The baseline, which is deleted in the same transaction.
+            new: A name that is unused, or deleted.
+            reason: Why.
+            expect: Rename it only if it stands at this record or move.
+            by: Who renames it. By default, git's user.
+
+        Raises:
+            NotFound: There is no baseline `old`, or it is deleted.
+            Conflict: There is a baseline `new`, or `old` does not stand at `expect`.
+            InvalidInput: `new` is malformed, or either name is a seed's or a profile's.
+        """
+        check_name(new)
+        expected = None if expect is None else self.resolve(expect)
+        return deletion.rename(
+            self._database, old, new, by=by or current_user(), reason=reason, expected=expected
+        )
+
+    def baselines(self, *, deleted: bool = False) -> dict[str, BaselineMove]:
+        """Return each name with its latest move.
+
+        Args:
+            deleted: Return the names that were deleted or renamed instead.
+        """
+        heads = (baselines.head(self._database, name) for name in listed_names(self._database))
+        return {move.name: move for move in heads if move and bool(move.deleted) == deleted}
 
     def baseline_move(self, ref: Ref) -> BaselineMove | None:
         """Return the move that a ref by name stands for, or None for an id or a prefix.
@@ -306,19 +370,19 @@ class Store(RawStore):
             ref: Such as `main` or `main~2`.
 
         Raises:
-            NotFound: There is no such name, or its history does not reach that far back.
+            NotFound: There is no such name, its history does not reach that far back, or the move
+                is a deletion.
         """
         ref = ref_text(ref)
-        return self._move_at(ref) if refs.is_named(ref) else None
-
-    def _move_at(self, ref: str) -> BaselineMove:
+        if not refs.is_named(ref):
+            return None
         return baselines.read_move(self._database, *refs.move_at(self._database, ref))
 
     def baseline_history(self, name: str) -> Iterator[BaselineMove]:
-        """Yield the moves of a name, newest first.
+        """Yield the moves of a name, newest first, and then those from before it was renamed.
 
         Args:
-            name: The baseline.
+            name: The baseline, which may be deleted.
 
         Raises:
             NotFound: There is no such name.
@@ -345,7 +409,11 @@ class Store(RawStore):
                 transaction is open.
             StorageError: The body is gone, but the file could not be rewritten to clear traces.
         """
-        return redaction.redact(self._database, self.resolve(ref), by=current_user(), reason=reason)
+        record_id = self.resolve(ref)
+        try:
+            return redaction.redact(self._database, record_id, by=current_user(), reason=reason)
+        finally:
+            cache.clear(self._database)
 
     def verify(
         self,

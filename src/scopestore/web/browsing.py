@@ -60,6 +60,7 @@ def home() -> Response:
         baselines=baselines,
         histories=[overview.history(store, n, cache.levels, 0, _MOVES) for n in baselines.items],
         profiles_and_seeds=profiles_and_seeds,
+        deleted=list(store.baselines(deleted=True)),
         waiting=paginate(overview.undecided(store), page_number("waiting"), _WAITING),
         sides=sides,
         opened=cache.session.opened,
@@ -81,6 +82,7 @@ def baseline(name: str) -> Response:
     return render(
         "baseline.html",
         history=history,
+        head=next(cache.store.baseline_history(name)),
         skipped=skip,
         move_details=[(details, list(move_facts(details, cache.about))) for details in all_details],
         moves=Pagination(history.moves, number, skip + 1, history.has_more, None),

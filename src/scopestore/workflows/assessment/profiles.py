@@ -8,10 +8,10 @@ from scopestore.errors import InvalidInput, quoted
 from scopestore.git import current_user
 from scopestore.option_names import option
 from scopestore.records.assessments import Assessment
-from scopestore.records.history import timestamp
+from scopestore.records.history import BaselineMove, timestamp
 from scopestore.records.loaded import Loaded
 from scopestore.records.profiles import PROFILE_PREFIX, Profile
-from scopestore.store import Store, StoreLike, as_optional_store, as_store
+from scopestore.store import Store, StoreLike, as_optional_store, as_store, baselines, database_of
 from scopestore.store.names import check_name
 from scopestore.store.refs import Ref
 from scopestore.workflows.baselines.promotion import promote
@@ -61,9 +61,14 @@ def set_profile(
     name = PROFILE_PREFIX + record.target
     check_name(name)
     links = {"decision": [store.resolve(decision)]} if decision else {}
+    promotion = Promotion(name, reason, may_restore=True)
     with store.transaction():
-        if stored := _stored(store, record.target):
+        deletion = _deletion(store, record.target)
+        # Deleting a profile first must not spare its successor the reason.
+        if stored := _held(store, deletion.target if deletion else name):
             if _same(stored.content, record):
+                if deletion:
+                    promote(store, promotion, stored.id, by_hand=True)
                 return stored.id
             if not (reason or decision):
                 raise InvalidInput(
@@ -81,7 +86,7 @@ def set_profile(
             }
             links["decision"] = [store.put(note)]
         profile_id = store.put(attrs.evolve(record, links=links or None))
-        promote(store, Promotion(name, reason), profile_id, by_hand=True)
+        promote(store, promotion, profile_id, by_hand=True)
     return profile_id
 
 
@@ -92,15 +97,21 @@ def active_profile(
 
     It is the one given, else the configured file if that is for this target, else `profile/SLUG`.
     """
-    stored = _stored(loader.store, slug) if loader.store and slug else None
+    stored, warnings = None, []
+    if loader.store and slug:
+        stored = _held(loader.store, PROFILE_PREFIX + slug)
+        if deletion := _deletion(loader.store, slug):
+            by = deletion.by or "someone"
+            warnings.append(f"No profile applies: {deletion.name} was deleted by {by}.")
     if given is not None:
         chosen = loader.load(given, Profile)
     elif configured := configured_profile(loader, config):
         chosen = configured
         if not same_target(slug, chosen.content.target or config.assess.slug):
-            return stored, [f"The configured profile is not for {slug}, and was not used."]
+            warnings.append(f"The configured profile is not for {slug}, and was not used.")
+            return stored, warnings
     else:
-        return stored, []
+        return stored, warnings
     if not (stored and chosen.is_new):
         return chosen, []
     if _same(stored.content, chosen.content):
@@ -121,11 +132,15 @@ def same_target(first: str | None, second: str | None) -> bool:
     return not (first and second) or first.casefold() == second.casefold()
 
 
-def _stored(store: Store, slug: str) -> Loaded[Profile] | None:
-    name = f"{PROFILE_PREFIX}{slug}"
-    if name not in store or store.entry(name).state == "redacted":
+def _held(store: Store, ref: str) -> Loaded[Profile] | None:
+    if ref not in store or store.entry(ref).state == "redacted":
         return None
-    return Loader(store).load_ref(name, Profile)
+    return Loader(store).load_ref(ref, Profile)
+
+
+def _deletion(store: Store, slug: str) -> BaselineMove | None:
+    head = baselines.head(database_of(store), PROFILE_PREFIX + slug)
+    return head if head and head.deleted else None
 
 
 def _same(first: Profile, second: Profile) -> bool:

@@ -60,7 +60,7 @@ def add_seed(
     """
     store = as_store(store)
     name = name.removeprefix(SEED_PREFIX)
-    promotion = Promotion(SEED_PREFIX + name)
+    promotion = Promotion(SEED_PREFIX + name, may_restore=True)
     loader = Loader(store)
     bad = loader.load(assessment, Assessment)
     if not (capability and explanation):

@@ -12,6 +12,7 @@ from scopestore.errors import BlockingRegression, InvalidInput, quoted
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.figures import counted
+from scopestore.records.history import BaselineMove
 from scopestore.records.results import Result, plain
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of
 from scopestore.store.partial import require_history
@@ -32,7 +33,8 @@ class Audit(Result):
     """What an audit checked and found.
 
     `unchecked` could not be judged, and `accepted` are findings that the configuration allows.
-    `waived` are the waivers that moves rested on, which are no faults.
+    `waived` are the waivers that moves rested on, which are no faults. The moves of the `deleted`
+    names were checked too, so that deleting a name hides nothing.
     """
 
     rules: list[str]
@@ -43,6 +45,7 @@ class Audit(Result):
     unchecked: list[Finding] = attrs.field(factory=list)
     accepted: list[Finding] = attrs.field(factory=list)
     waived: list[Finding] = attrs.field(factory=list)
+    deleted: list[str] = attrs.field(factory=list)
 
     @property
     def ok(self) -> bool:
@@ -84,7 +87,7 @@ def audit(
     Each of `rules`, `skip`, `accept` and `max_evaluations` replaces the setting of that name.
 
     Args:
-        *names: The baselines to check. By default, all of them.
+        *names: The baselines to check. By default, all of them, and the moves of deleted ones.
         store: A store, or the path of its folder.
         rules: The rules to check, even those that the settings skip. By default, all of them.
         skip: The rules to leave out.
@@ -99,7 +102,7 @@ def audit(
         The findings, which are reported and not raised. `ok` is true if there are none.
 
     Raises:
-        NotFound: There is no such store, baseline or file of settings.
+        NotFound: There is no such store, baseline or file of settings, or a name is deleted.
         Unavailable: A shallow pull left the history of a name on the remote.
         InvalidInput: There is no such rule, or the settings are not valid.
         StorageError: The store is damaged, or cannot be read.
@@ -113,11 +116,17 @@ def audit(
     result = Audit(checked, list(dict.fromkeys(names)) or list(store.baselines()))
     targets: dict[str, None] = {}
     found: list[Finding] = []
+    seen: set[str] = set()  # A renamed baseline shares its moves with its old name.
     for name in result.baselines:
-        found += _history(store, name, result, targets, progress)
+        head = baselines.live_head(database_of(store), name)
+        found += _history(store, head, result, targets, seen, progress)
         if "slide" in checked and (slid := slide(name, store=store, config=config)):
             problem = f"{slide_in_words(slid)}: {turns_in_words(slid)}. {way_out(slid)}"
             found.append(Finding("slide", slid.turns[0].move, problem, name, slide=slid))
+    if not names:
+        for name, head in store.baselines(deleted=True).items():
+            result.deleted.append(name)
+            found += _history(store, head, result, targets, seen, progress)
     if "held-out" in checked:
         progress("Counting held-out evaluations")
         found += budget_findings(store, list(targets) if names else (), settings.max_evaluations)
@@ -141,22 +150,33 @@ def _prefix(accepted: str) -> str:
 
 
 def _history(
-    store: Store, name: str, result: Audit, targets: dict[str, None], progress: Progress
+    store: Store,
+    head: BaselineMove,
+    result: Audit,
+    targets: dict[str, None],
+    seen: set[str],
+    progress: Progress,
 ) -> Iterator[Finding]:
-    """Yield the findings on one name. Count its moves in `result`, and add to `targets`."""
-    database, head = database_of(store), next(store.baseline_history(name))
+    """Yield the findings on one name. Count its moves in `result`; add to `targets` and `seen`."""
+    database, name = database_of(store), head.name
     require_history(database, "an audit", name)
-    yield from target_findings(store, MoveDetails(head, store), result.rules)
-    for move_id in baselines.leading_to(database, head.id):
+    if not head.deleted:
+        chosen = MoveDetails(baselines.last_choice(database, head), store)
+        for finding in target_findings(store, chosen, result.rules):
+            yield attrs.evolve(finding, name=name)
+    for move in baselines.every_move(database, head):
+        if (move_id := move.id) in seen:
+            continue
+        seen.add(move_id)
         result.moves += 1
         progress(f"Checking move {result.moves:,}")
-        move = baselines.read_move(database, name, move_id)
         targets[move.target] = None
         details = MoveDetails(move, store)
         for waived in waivers_behind(details):
             said = f"{waived.waiver.subject}: {waived.waiver.reason}"
             result.waived.append(Finding("waiver", move.id, said, name))
-        yield from move_findings(store, details, result.rules)
+        for finding in move_findings(store, details, result.rules):
+            yield attrs.evolve(finding, name=name)
 
 
 def _recomputed(

@@ -32,7 +32,7 @@ def move_findings(store: Store, details: MoveDetails, rules: Sequence[str]) -> I
             for problem in check(store, details):
                 yield Finding(rule, move.id, problem, move.name)
     for rule, schema, relation in _REDACTABLE:
-        if rule not in rules:
+        if rule not in rules or move.is_deletion_or_rename:
             continue
         for id in store.backlinks(move.target, relation, schema):
             if store.entry(id).state == "redacted":
@@ -66,6 +66,8 @@ def _checks_for(details: MoveDetails) -> dict[str, MoveCheck]:
     A first move replaces nothing, and so needs no decision. Nor does one that stays put.
     """
     move = details.move
+    if move.is_deletion_or_rename:
+        return {"no-decision": _displaced} if move.renamed_from else {}
     if details.replaced in (None, move.target) or move.name.startswith(SEED_PREFIX):
         return {"rejected": _rejected}
     if move.name.startswith(PROFILE_PREFIX):
@@ -96,6 +98,20 @@ def _no_decision(_: Store, details: MoveDetails) -> Iterator[str]:
         isinstance(decision, Selection) and decision.winner != target
     ):
         yield f"{moved}, and its decision {short_id(details.decision_id)} is not for that"
+
+
+def _displaced(store: Store, details: MoveDetails) -> Iterator[str]:
+    """Report a rename that gave a deleted name other evidence, from a history not its own."""
+    move, database = details.move, database_of(store)
+    if move.previous is None:
+        return
+    deletion = baselines.read_move(database, move.name, move.previous)
+    last = baselines.last_choice(database, deletion)
+    if last.target != move.target and last not in baselines.back_from(database, move):
+        yield (
+            f"it moved from {short_id(last.target)} to {short_id(move.target)} with no decision, "
+            f"by the rename of {move.renamed_from}"
+        )
 
 
 def _blocking(store: Store, details: MoveDetails) -> Iterator[str]:
@@ -174,7 +190,7 @@ def _profile_used(store: Store, details: MoveDetails) -> Iterator[str]:
     accepted = {move.target for move in baselines.history(database_of(store), name)}
     if not accepted and details.move.previous:
         before = baselines.read_move(database_of(store), details.move.name, details.move.previous)
-        earlier = MoveDetails(before, store).grounds
+        earlier = MoveDetails(baselines.last_choice(database_of(store), before), store).grounds
         accepted = set(earlier.linked("profile") if earlier else ())
     if not accepted:
         return

@@ -24,6 +24,7 @@ from scopestore.store import Store, database_of
 from scopestore.store.catalogue import Entry
 from scopestore.store.objects import BodyState
 from scopestore.store.redaction import redactions_of
+from scopestore.store.retired_seeds import is_retired
 from scopestore.workflows.baselines.standing import Standing, standing
 from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.attached_files import AttachedFile, attached_files
@@ -165,15 +166,20 @@ def show_stored(store: Store, ref: str) -> Description:
     )
 
 
-def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Description:
+def without_content(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Description:
     receipt = next(receipts_of(store, entry.id), None)
-    shown = Description(
+    return Description(
         entry.id, entry.schema, entry.stored_at, names.get(entry.id, ()), receipt, entry.state
     )
+
+
+def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Description:
+    shown = without_content(store, entry, names)
     if (record := store.find(entry.id)) is None:
         return shown
     if isinstance(record, Assessment):
-        seeds = map(store.find, store.backlinks(entry.id, "assessment"))
+        marking = store.backlinks(entry.id, "assessment")
+        seeds = (store.find(id) for id in marking if not is_retired(database_of(store), id))
         shown = attrs.evolve(
             shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
         )

@@ -28,14 +28,27 @@ class MoveDetails:
     _store: Store = attrs.field(repr=False, eq=False)
 
     @cached_property
+    def _before(self) -> BaselineMove | None:
+        before = self.move.earlier and self._store.find(self.move.earlier)
+        return before if isinstance(before, BaselineMove) else None
+
+    @property
     def replaced(self) -> str | None:
-        """The id that the name pointed at before."""
-        before = self.move.previous and self._store.find(self.move.previous)
-        return before.target if isinstance(before, BaselineMove) else None
+        """The id that the name last pointed at before."""
+        return self._before.target if self._before else None
+
+    @property
+    def restores(self) -> bool:
+        """Whether it brought a deleted name back."""
+        return bool(self._before and self._before.deleted and not self.move.deleted)
 
     @property
     def decision_id(self) -> str | None:
-        return next(iter(self.move.linked("decision")), None)
+        return (
+            None
+            if self.move.is_deletion_or_rename
+            else next(iter(self.move.linked("decision")), None)
+        )
 
     @cached_property
     def decision(self) -> Record | None:
@@ -121,7 +134,7 @@ def why(name: str, *, store: StoreLike) -> MoveHistory:
     """Return a baseline's moves, newest first, each with `decision`, `grounds`, `runs` and `code`.
 
     Args:
-        name: The baseline.
+        name: The baseline, which may be deleted.
         store: A store, or the path of its folder.
 
     Raises:

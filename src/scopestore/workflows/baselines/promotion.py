@@ -34,7 +34,7 @@ def promote(
         return None
     database = database_of(store)
     with store.transaction():
-        head = baselines.head(database, name)
+        head = promotion.head_in(store)
         terms = _terms(store, promotion)
         is_there = head is not None and head.target == target
         if (head and promotion.if_absent) or (is_there and grounds is None):
@@ -122,6 +122,7 @@ def _terms(store: Store, promotion: Promotion) -> baselines.MoveTerms:
         expected=None if promotion.expect is None else store.resolve(promotion.expect),
         if_absent=promotion.if_absent,
         allow_dirty=promotion.allow_dirty,
+        may_restore=promotion.may_restore,
         # The reason that a decision fills in is not one for overruling a rejection.
         allow_rejected=promotion.allow_rejected and bool((promotion.reason or "").strip()),
     )

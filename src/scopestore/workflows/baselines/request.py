@@ -9,7 +9,7 @@ from scopestore.option_names import option
 from scopestore.records.history import BaselineMove
 from scopestore.store import Store, baselines, database_of
 from scopestore.store.names import check_name
-from scopestore.store.refs import Ref
+from scopestore.store.refs import Ref, refuse_deleted
 
 
 @attrs.frozen
@@ -23,6 +23,7 @@ class Promotion:
     allow_dirty: bool = False
     allow_rejected: bool = False
     allow_incomplete: bool = False
+    may_restore: bool = attrs.field(default=False, kw_only=True)  # Else a deleted name is refused.
     # Set by `pinned`. The move is None if the name did not exist.
     is_pinned: bool = attrs.field(default=False, kw_only=True)
     pinned_move: BaselineMove | None = attrs.field(default=None, kw_only=True)
@@ -41,8 +42,15 @@ class Promotion:
         """Note where the name stands before long work, so that it moves only from there."""
         if self.name is None:
             return self
-        move = baselines.head(database_of(store), self.name)
-        return attrs.evolve(self, is_pinned=True, pinned_move=move)
+        return attrs.evolve(self, is_pinned=True, pinned_move=self.head_in(store))
+
+    def head_in(self, store: Store) -> BaselineMove | None:
+        """Return the name's latest move. A script must not bring a deleted name back unasked."""
+        if self.name is None:
+            return None
+        if not self.may_restore:
+            refuse_deleted(database_of(store), self.name)
+        return baselines.head(database_of(store), self.name)
 
 
 def needs_a_reason() -> InvalidInput:

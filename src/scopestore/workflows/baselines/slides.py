@@ -28,7 +28,8 @@ def slide(name: str, *, store: StoreLike, config: PathLike | None = None) -> Sli
         NotFound: There is no such baseline.
     """
     store = as_store(store)
-    return slide_at(store, next(store.baseline_history(name)), config=config)
+    head = next(store.baseline_history(name))
+    return None if head.deleted else slide_at(store, head, config=config)
 
 
 def slide_at(

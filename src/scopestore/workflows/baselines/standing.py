@@ -163,12 +163,18 @@ def _outcome_event(store: Store, decision: Decision, record_id: str) -> Event:
 
 def _move_event(move: BaselineMove, record_id: str) -> Event:
     what = f"{move.name} moved to {short_id(move.target)}"
-    gives: Word = "baseline" if move.target == record_id else "superseded"
+    gives: Word | None = "baseline" if move.target == record_id else "superseded"
+    if move.renamed_from:
+        what = f"{move.name} took over from {move.renamed_from}"
+    elif move.renamed_to:
+        what, gives = f"{move.name} was renamed to {move.renamed_to}", None
+    elif move.deleted:
+        what, gives = f"{move.name} was deleted", "superseded"
     return Event(move.id, move.time, move.by, what, move.reason, gives)
 
 
 def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[BaselineMove]]:
-    """Return the moves to a record and on from it, and those that a name stands at.
+    """Return the moves to a record and on from it, and those by which a name now points at it.
 
     A move that was only put is in no name's history, and does not count.
     """
@@ -176,13 +182,16 @@ def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[Basel
     by_name: dict[str, dict[str, BaselineMove]] = {}
     for arrival in store.backlinks(record_id, "target", "baseline-move"):
         for move_id in (arrival, *store.backlinks(arrival, "previous", "baseline-move")):
-            if isinstance(move := store.get(move_id), BaselineMove):
+            move = store.get(move_id)
+            if isinstance(move, BaselineMove) and (
+                move.target == record_id or not move.is_deletion_or_rename
+            ):
                 by_name.setdefault(move.name, {})[move_id] = move
     moves, heads = [], []
     for name, waiting in by_name.items():
         head = head_id(database, name)
-        if head in waiting and waiting[head].target == record_id:
-            heads.append(waiting[head])
+        if head in waiting and waiting[head].target == record_id and not waiting[head].deleted:
+            heads.append(baselines.last_choice(database, waiting[head]))
         for move_id in baselines.leading_to(database, head):
             if move_id in waiting:
                 moves.append(waiting.pop(move_id))

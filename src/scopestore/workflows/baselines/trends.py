@@ -73,7 +73,7 @@ def case_history(name: str, case: str, *, store: StoreLike) -> CaseHistory:
     store = as_store(store)
     history, some_ids = [], set[str]()
     for details in why(name, store=store):
-        run_set = find_run_set(store, details.move.target)
+        run_set = None if details.move.deleted else find_run_set(store, details.move.target)
         history.append(_case_at(details, run_set, case))
         if run_set and not some_ids:
             some_ids = set(run_set.runs[0].cases.column("id")[:_MOST_SUGGESTED])

@@ -35,10 +35,14 @@ def window_at(holder: Holder, head: BaselineMove) -> Window:
         for id in one.linked("blocked")
     }
     stops: dict[str, Stop] = {}
+    last_choices = {move.target: move for move in reversed(moves) if not move.is_deletion_or_rename}
     repeats = 0
     for back, move in enumerate(moves):
+        if move.is_deletion_or_rename and move is not head:
+            continue
         if move.target in stops:
-            stops = _without_rolled_back(stops, move.target)
+            if move is not last_choices[move.target]:
+                stops = _without_rolled_back(stops, last_choices[move.target])
             continue
         if (runs := _runs(holder, move.target)) is None:
             if move is head:
@@ -60,11 +64,11 @@ def window_at(holder: Holder, head: BaselineMove) -> Window:
     return Window(list(stops.values())[::-1])
 
 
-def _without_rolled_back(newest_first: dict[str, Stop], target: str) -> dict[str, Stop]:
+def _without_rolled_back(newest_first: dict[str, Stop], later: BaselineMove) -> dict[str, Stop]:
     """Drop what came between two moves to one target, if the later was a rollback by hand."""
-    if newest_first[target].move.linked("decision"):  # Results may come out alike by chance.
+    if later.linked("decision"):  # Results may come out alike by chance.
         return newest_first
-    kept = list(newest_first)[: list(newest_first).index(target) + 1]
+    kept = list(newest_first)[: list(newest_first).index(later.target) + 1]
     return {id: newest_first[id] for id in kept}
 
 
@@ -82,7 +86,7 @@ def recent_moves(holder: Holder, head: BaselineMove) -> Iterator[BaselineMove]:
         if not isinstance(move, BaselineMove):
             return
         yield move
-        move = holder.find(move.previous) if move.previous else None
+        move = holder.find(move.earlier) if move.earlier else None
 
 
 def recent_ref(store: Store, target: str, preferred: str | None = None) -> str | None:
@@ -91,7 +95,7 @@ def recent_ref(store: Store, target: str, preferred: str | None = None) -> str |
         (name != preferred, back, name)
         for name, head in store.baselines().items()
         for back, move in enumerate(recent_moves(store, head))
-        if move.target == target
+        if move.target == target and not move.deleted
     )
     if (nearest := min(found, default=None)) is None:
         return None

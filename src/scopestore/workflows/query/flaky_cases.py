@@ -5,7 +5,7 @@ from scopestore.comparison.history.promoted import PromotedRuns
 from scopestore.errors import InvalidInput, NotFound, quoted, suggestion
 from scopestore.io import PathLike
 from scopestore.option_names import option
-from scopestore.store import StoreLike, as_store
+from scopestore.store import StoreLike, as_store, baselines, database_of
 from scopestore.workflows.baselines.slides import settings_for
 from scopestore.workflows.loading.windows import window_at
 
@@ -26,7 +26,7 @@ def flaky(
         InvalidInput: The baseline is not of runs, or has no primary score.
     """
     store = as_store(store)
-    window = window_at(store, next(store.baseline_history(name)))
+    window = window_at(store, baselines.live_head(database_of(store), name))
     if not window.stops:
         raise InvalidInput(
             f"{quoted(name)} does not point at runs", hint="Name a baseline of runs."

@@ -11,10 +11,10 @@ from scopestore.records.result_tables import ResultTable
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
-from scopestore.workflows.baselines.description import Description, describe
+from scopestore.workflows.baselines.description import Description, describe, without_content
 from scopestore.workflows.loading.origins import Origin, origin_of
-from scopestore.workflows.loading.stored_runs import find_run_set
-from scopestore.workflows.query.levels import MetricLevel, run_levels
+from scopestore.workflows.query.levels import MetricLevel
+from scopestore.workflows.query.run_outlines import outline
 
 RUN_SCHEMAS = (Run.SCHEMA, RepeatSet.SCHEMA)
 
@@ -48,21 +48,26 @@ class ListedRecord:
     @cached_property
     def facts(self) -> RecordFacts:
         store, entry = self.store, self.entry
-        run_set = find_run_set(store, entry.id) if entry.schema in RUN_SCHEMAS else None
-        if run_set is None:
+        found = outline(store, entry, self.asked) if entry.schema in RUN_SCHEMAS else None
+        if found is None:
             return RecordFacts(origin_of(store, entry, ()))
-        runs = run_set.runs
+        runs = found.headers.runs
         return RecordFacts(
             origin=origin_of(store, entry, runs),
-            cases=len({case for run in runs for case in run.cases.column("id")}),
+            cases=found.summary.cases,
             repeats=len(runs),
             partial=any(run.partial for run in runs),
             configuration=_configuration(runs[0]),
-            figures=run_levels(run_set, self.asked),
+            figures=found.figures,
         )
 
     def description(self) -> Description:
-        return describe(self.store, self.entry, {self.entry.id: list(self.baselines)})
+        """Return enough for a line or `brief_json`. Runs come without their cases."""
+        store, entry, names = self.store, self.entry, {self.entry.id: list(self.baselines)}
+        if entry.schema in RUN_SCHEMAS and (found := outline(store, entry, self.asked or None)):
+            shown = without_content(store, entry, names)
+            return attrs.evolve(shown, evidence=found.headers, summary=found.summary)
+        return describe(store, entry, names)
 
     def figure(self, name: str) -> float | None:
         return self.facts.figures.get(name, MetricLevel(None)).value

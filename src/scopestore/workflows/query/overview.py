@@ -41,7 +41,7 @@ def history(
     moves: list[BaselineMove] = []
     with suppress(Unavailable):  # After a shallow pull, what is here is still worth seeing.
         moves.extend(islice(store.baseline_history(name), skip, skip + most + 1))
-    found = [levels(move.target) for move in moves[:most]]
+    found = [{} if move.deleted else levels(move.target) for move in moves[:most]]
     names = dict.fromkeys(score for at in found for score, level in at.items() if level.is_score)
     scores = {score: [at.get(score, MetricLevel(None)) for at in found] for score in names}
     return RecentMoves(name, moves[:most], scores, len(moves) > most)

@@ -69,7 +69,7 @@ def score_history(name: str, metric: str, *, store: StoreLike) -> ScoreHistory:
 def _points(store: Store, name: str, metric: str) -> Iterator[Point]:
     known: set[str] = set()
     for move in store.baseline_history(name):
-        found = levels(store, move.target, also=[metric])
+        found = {} if move.deleted else levels(store, move.target, also=[metric])
         known.update(found)
         level = found.get(metric, MetricLevel(None))
         yield Point(move, level.value, level.percent)

@@ -23,13 +23,15 @@ _MOVES_SHOWN = 5
 class Histories:
     """Compares the histories of names here with those on one remote.
 
-    `seen` has the slot number and move id at which each name was last seen there.
+    `seen` has the slot number and move id at which each name was last seen there. `losses`
+    says, by folder, where the remote's own `latest` shows that its last slots are gone.
     """
 
     database: Database
     remote: Remote
     shallow: bool
     seen: dict[str, tuple[int, str]] = attrs.field(init=False)
+    losses: dict[str, str] = attrs.field(init=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:
         self.seen = remotes.last_seen(self.database, self.remote.address)
@@ -39,8 +41,20 @@ class Histories:
 
         Only a listing sees past a lost slot. It grows with the history, so `shallow` avoids it.
         """
-        recent = self.remote.recent_slot(folder) if self.shallow else None
-        return recent or self.remote.last_slot(folder)
+        self.losses.pop(folder, None)
+        if self.shallow and (recent := self.remote.recent_slot(folder)):
+            return recent
+        last = self.remote.last_slot(folder)
+        if lost := self.remote.lost_slot(folder, last):
+            self.losses[folder] = f"{slot_key(folder, lost)} is missing, though `latest` names it"
+        return last
+
+    def refuse_loss(self, folder: str, last: Slot | None) -> None:
+        """Raise Damaged for a lost slot, unless this store saw it and can report a rewind."""
+        if folder not in self.losses:
+            return
+        if not any(folder_of(name) == folder and self.rewound(name, last) for name in self.seen):
+            raise self.remote.damage(self.losses[folder])
 
     def move_in(self, folder: str, slot: Slot) -> BaselineMove:
         if slot.move is None:
@@ -98,7 +112,8 @@ class Histories:
         only_ours: list[BaselineMove] = []
         with suppress(Unavailable):
             apart = takewhile(
-                lambda move: move.id not in met, baselines.history(self.database, name)
+                lambda move: move.id not in met and move.name == name,
+                baselines.history(self.database, name),
             )
             only_ours.extend(islice(apart, _MOVES_SHOWN))
         return NameResult(name, "diverged", ours=only_ours, theirs=only_theirs[:_MOVES_SHOWN])

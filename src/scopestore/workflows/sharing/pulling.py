@@ -5,8 +5,6 @@ from contextlib import closing
 from itertools import chain
 from typing import Literal
 
-import attrs
-
 from scopestore.canonical import ID_PATTERN, short_id
 from scopestore.errors import Conflict, Damaged, NotFound, WrongUsage, quoted
 from scopestore.git import current_user
@@ -17,14 +15,24 @@ from scopestore.option_names import option
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.records.windows import MOST_RUNS
-from scopestore.remote import Slot
+from scopestore.remote import Remote, Slot
 from scopestore.remote.layout import folder_of, readable
-from scopestore.store import Store, StoreLike, as_store, baselines, database_of, objects, partial
+from scopestore.store import (
+    Store,
+    StoreLike,
+    as_store,
+    baselines,
+    cache,
+    database_of,
+    objects,
+    partial,
+)
 from scopestore.store.names import check_name
 from scopestore.store.verify import Verification
 from scopestore.workflows.loading.windows import recent_moves, recent_refusals
 from scopestore.workflows.sharing.fetching import Fetcher
 from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.renames import with_renames
 from scopestore.workflows.sharing.scope import evidence_in, profile_and_seed_prefixes
 from scopestore.workflows.sharing.transfer import NameResult, Transfer, remote_at, workers
 
@@ -49,7 +57,8 @@ def pull(
 
     Args:
         url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
-        *names: The baselines to bring. An assessment brings the profiles and seeds too.
+        *names: The baselines to bring. An assessment brings the profiles and seeds too, and
+            either name of a rename brings the other.
         store: A store, or the path of its folder.
         shallow: Bring only the last runs of each name, without case text or attachments.
         resolve: The side to keep, `ours` or `theirs`, where a name has diverged or was rewound.
@@ -81,25 +90,31 @@ def pull(
     remote.open_to_read()
     result, histories = Transfer("pull", remote.address), Histories(database, remote, shallow)
     # Names are read before any record, so that all that they point at is there to be found.
-    heads = _heads(histories, list(map(folder_of, names)) or remote.baseline_folders(), result)
+    folders = list(map(folder_of, names)) or remote.baseline_folders()
+    heads = _heads(histories, folders, result, accept_loss=bool(names) and resolve == "theirs")
+    if not (heads or result.damage):
+        result.warnings += _lost_baselines(remote)
     for name in names:
         if name not in heads and name not in histories.seen and not result.damage:
             hint = f"Create it with `scopestore import RESULTS --baseline {name}`, and push."
+            hint = " ".join([*(f"Warning: {text}" for text in result.warnings), hint])
             raise NotFound(f"no baseline named {quoted(name)}", where=remote.address, hint=hint)
     with workers() as pool:
         fetcher = Fetcher(database, remote, pool, result, progress, [], apply_redactions)
         if names or shallow:
             _fetch_names(store, fetcher, heads, shallow)
-            for name, (_, move) in heads.items():
-                if shallow and _is_of_runs(store, move):
-                    _fetch_window(store, fetcher, name, move)
+            heads |= _fetch_other_names(store, fetcher, histories, heads)
             folders = _profile_and_seed_folders(store, fetcher, heads)
             profiles_and_seeds = _heads(histories, folders, result)
             _fetch_names(store, fetcher, profiles_and_seeds, shallow)
             heads |= profiles_and_seeds
         else:
             _fetch_everything(fetcher)
-        fetcher.fetch_redactions()
+        try:
+            fetcher.fetch_redactions()
+        finally:
+            if apply_redactions:
+                cache.clear(database)
     if not (names or shallow or result.damage) and store.exists:
         partial.unmark(database)
     elif not (shallow or result.damage):
@@ -110,8 +125,7 @@ def pull(
         except Damaged as error:
             found = NameResult(name, "damaged")
             result.damage.append(error.message)
-        head = baselines.head(database, name)
-        result.baselines.append(attrs.evolve(found, target=head.target if head else None))
+        result.add_name(found, baselines.head(database, name), is_named=name in names)
     result.raise_if_unfinished(url)
     return result
 
@@ -159,17 +173,45 @@ def heal(
     return left
 
 
-def _heads(histories: Histories, folders: Sequence[str], result: Transfer) -> Heads:
+def _lost_baselines(remote: Remote) -> list[str]:
+    if remote.baseline_folders() or next(remote.records(), None) is None:
+        return []
+    return [
+        "The remote has records, and nothing under baselines/. If it had baselines, run "
+        "`scopestore push --repair` from a store that has them."
+    ]
+
+
+def _heads(
+    histories: Histories, folders: Sequence[str], result: Transfer, *, accept_loss: bool = False
+) -> Heads:
     """Return the last slot and move of the name in each folder. Damage goes to `result`."""
     heads: Heads = {}
     for folder in folders:
         try:
-            if slot := histories.last_slot(folder):
+            slot = histories.last_slot(folder)
+            if not (slot and accept_loss):
+                histories.refuse_loss(folder, slot)
+            if slot:
                 move = histories.move_in(folder, slot)
                 heads[move.name] = slot, move
         except Damaged as error:
             result.damage.append(error.message)
     return heads
+
+
+def _fetch_other_names(store: Store, fetcher: Fetcher, histories: Histories, heads: Heads) -> Heads:
+    """Fetch the other name of each rename among `heads`, and return those."""
+    read: Heads = {}
+
+    def head_of(name: str) -> BaselineMove | None:
+        read.update(_heads(histories, [folder_of(name)], fetcher.result))
+        return read[name][1] if name in read else None
+
+    moves = with_renames({name: move for name, (_, move) in heads.items()}, head_of, store)
+    others = {name: read[name] for name in moves if name not in heads}
+    _fetch_names(store, fetcher, others, histories.shallow)
+    return others
 
 
 def _profile_and_seed_folders(store: Store, fetcher: Fetcher, heads: Heads) -> list[str]:
@@ -190,6 +232,10 @@ def _fetch_names(store: Store, fetcher: Fetcher, heads: Heads, shallow: bool) ->
         fetcher.marks = [name]
         if shallow:
             _fetch_evidence(store, fetcher, [move.id])
+            if _is_of_runs(store, move):
+                _fetch_window(store, fetcher, name, move)
+            elif move.is_deletion_or_rename and move.earlier:  # It says why the name points there.
+                fetcher.fetch(filter(fetcher.lacks, [move.earlier]))
         else:
             fetcher.follow([move.id], lambda id: about.get(id, ()))
 
@@ -210,8 +256,8 @@ def _fetch_window(store: Store, fetcher: Fetcher, name: str, head: BaselineMove)
     fetcher.marks, moves = [name], []
     for move in recent_moves(store, head):
         moves.append(move)
-        if move.previous and len(moves) < MOST_RUNS:
-            fetcher.fetch(filter(fetcher.lacks, [move.previous]))
+        if move.earlier and len(moves) < MOST_RUNS:
+            fetcher.fetch(filter(fetcher.lacks, [move.earlier]))
     subjects = dict.fromkeys(id for move in moves for id in (move.id, move.target))
     events = chain.from_iterable(fetcher.pool.map(fetcher.remote.events_about, subjects))
     fetcher.fetch(filter(fetcher.lacks, dict.fromkeys(events)), optional=True)
@@ -280,15 +326,21 @@ def _is_whole(store: Store, move: BaselineMove) -> bool:
 
 
 def _resolution(chosen: BaselineMove, other: BaselineMove, reason: str | None) -> BaselineMove:
-    """Return a move that joins two histories, and points where `chosen` does."""
+    """Return a move that joins two histories, and leaves the name as `chosen` does."""
+    kept, dropped = (
+        "the deletion" if move.deleted else short_id(move.target) for move in (chosen, other)
+    )
     return BaselineMove(
         name=chosen.name,
         at=timestamp(),
         by=current_user(),
-        reason=reason or f"kept {short_id(chosen.target)} over {short_id(other.target)}",
+        reason=reason or f"kept {kept} over {dropped}",
         dirty=chosen.dirty,
         rejected=chosen.rejected,
-        links={"target": [chosen.target], "previous": [chosen.id, other.id]},
+        deleted=chosen.deleted,
+        last_target=chosen.last_target,
+        renamed_to=chosen.renamed_to,
+        links={"target": chosen.linked("target"), "previous": [chosen.id, other.id]},
     )
 
 

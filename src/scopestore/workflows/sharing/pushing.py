@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 
-import attrs
-
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged
 from scopestore.io import PathLike
@@ -14,9 +12,19 @@ from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove, Outcome
 from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of
-from scopestore.store import Store, StoreLike, as_store, catalogue, database_of, objects, partial
+from scopestore.store import (
+    Store,
+    StoreLike,
+    as_store,
+    baselines,
+    catalogue,
+    database_of,
+    objects,
+    partial,
+)
 from scopestore.store.names import listed_names
 from scopestore.workflows.sharing.histories import Histories
+from scopestore.workflows.sharing.renames import with_renames
 from scopestore.workflows.sharing.scope import profile_and_seed_prefixes, with_lineage
 from scopestore.workflows.sharing.sending import Sender
 from scopestore.workflows.sharing.transfer import NameResult, Transfer, remote_at, workers
@@ -37,7 +45,8 @@ def push(
 
     Args:
         url: `s3://bucket/prefix`, `file:///folder` or a path. By default, the configured remote.
-        *names: The baselines to send. An assessment takes the profiles and seeds along.
+        *names: The baselines to send. An assessment takes the profiles and seeds along, and
+            either name of a rename takes the other.
         store: A store, or the path of its folder.
         apply_redactions: Erase the remote's copies of records that were redacted here.
         repair: Read each record back, replace what is damaged, and restore lost moves.
@@ -76,14 +85,17 @@ def push(
         sender.send_redactions(progress, apply=apply_redactions)
         sender.send(ids, total, progress)
     histories = Histories(database, remote, partial.is_shallow(database))
-    for move in heads:
+    stuck: set[str] = set()
+    for move in _new_names_first(heads):
         progress(f"Moving {move.name}")
         try:
-            found = _push_name(histories, move, repair)
+            found = _push_name(histories, move, repair, must_wait=move.renamed_to in stuck)
         except Damaged as error:
             found = NameResult(move.name, "damaged")
             result.damage.append(error.message)
-        result.baselines.append(attrs.evolve(found, target=move.target))
+        if found.state not in ("same", "moved", "behind"):
+            stuck.add(move.name)
+        result.add_name(found, move, is_named=move.name in names)
     result.raise_if_unfinished(url)
     return result
 
@@ -94,6 +106,8 @@ def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
     Call it before reading any record, so that a move made meanwhile is not named before it is sent.
     """
     named = {name: next(store.baseline_history(name)) for name in names}
+    if names:
+        named = with_renames(named, lambda name: baselines.head(database_of(store), name), store)
     prefixes: tuple[str, ...] = ()
     for move in named.values():
         prefixes += profile_and_seed_prefixes(store, move.target)
@@ -105,7 +119,15 @@ def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:
     return list((heads | named).values())
 
 
-def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameResult:
+def _new_names_first(heads: Sequence[BaselineMove]) -> list[BaselineMove]:
+    """Order moves so that a push that dies in a rename leaves both names, and never neither."""
+    renamed = sorted((move for move in heads if move.renamed_to), key=lambda move: move.time)
+    return [*(move for move in heads if not move.renamed_to), *reversed(renamed)]
+
+
+def _push_name(
+    histories: Histories, move: BaselineMove, repair: bool, *, must_wait: bool
+) -> NameResult:
     """Claim the remote's next slot for a move, if the move follows what is there."""
     remote, name, folder = histories.remote, move.name, folder_of(move.name)
     while True:  # Each round that is lost has seen the remote advance.
@@ -117,10 +139,14 @@ def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameRe
         if rewound and not repair:
             return rewound
         found = histories.compare(name, move.id, theirs, trust_slots=not rewound)
+        if folder in histories.losses and not _makes_good(move, theirs, found, repair):
+            histories.refuse_loss(folder, last)
         if found.state != "ahead" and (found.state != "same" or sound == last):
             if last and found.state != "diverged":
                 histories.remember(name, last)
             return found
+        if must_wait:
+            return NameResult(name, "waiting")
         if objection := _objection(histories, move):
             return NameResult(name, "disputed", detail=f"see outcome {short_id(objection)}")
         number = last.number + 1 if last else 1
@@ -129,12 +155,21 @@ def _push_name(histories: Histories, move: BaselineMove, repair: bool) -> NameRe
             return NameResult(name, "moved")
 
 
+def _makes_good(move: BaselineMove, theirs: str | None, found: NameResult, repair: bool) -> bool:
+    """Whether a move may take the place of lost slots: by a repair, or as a chosen side."""
+    sides = move.linked("previous")
+    return found.state == "ahead" and (repair or (len(sides) > 1 and theirs in sides))
+
+
 def _objection(histories: Histories, move: BaselineMove) -> str | None:
     """Return the id of an outcome on the remote that stands in the way of a move, if any.
 
     The store that made the move may not have been able to see it.
     """
     remote, database = histories.remote, histories.database
+    if move.deleted:
+        return None
+    move = baselines.last_choice(database, move)
     found = map(remote.get, remote.outcomes_about(move.target))
     records = {sealed.id: decode(sealed.data) for sealed in found if sealed}
     outcomes = {id: outcome for id, outcome in records.items() if isinstance(outcome, Outcome)}

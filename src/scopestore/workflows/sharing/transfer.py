@@ -23,7 +23,16 @@ from scopestore.remote.bucket import REPAIR_HINT
 T = TypeVar("T")
 
 SyncState = Literal[
-    "same", "moved", "resolved", "ahead", "behind", "diverged", "rewound", "disputed", "damaged"
+    "same",
+    "moved",
+    "resolved",
+    "ahead",
+    "behind",
+    "diverged",
+    "rewound",
+    "disputed",
+    "damaged",
+    "waiting",
 ]
 
 _THREADS = 16
@@ -34,7 +43,8 @@ class NameResult:
     """What a push or a pull did with one baseline.
 
     `ahead` and `behind` are said of this store. Where two histories have parted, `ours` and
-    `theirs` are each side's own latest moves.
+    `theirs` are each side's own latest moves. A name that is `deleted` here has no `target`. The
+    old name of a rename is `waiting` while the new one cannot be pushed.
     """
 
     name: str
@@ -43,6 +53,8 @@ class NameResult:
     detail: str = ""
     ours: list[BaselineMove] = attrs.field(factory=list)
     theirs: list[BaselineMove] = attrs.field(factory=list)
+    deleted: bool = False
+    renamed_to: str | None = None
 
 
 @attrs.define
@@ -61,6 +73,14 @@ class Transfer(Result):
     redacted: list[str] = attrs.field(factory=list)
     pending_redactions: list[str] = attrs.field(factory=list)
     damage: list[str] = attrs.field(factory=list)
+    warnings: list[str] = attrs.field(factory=list)
+
+    def add_name(self, found: NameResult, head: BaselineMove | None, *, is_named: bool) -> None:
+        """Note what became of a name that now stands at `head`. An old deletion is no news."""
+        if head is None or not head.deleted:
+            self.baselines.append(attrs.evolve(found, target=head.target if head else None))
+        elif is_named or found.state != "same":
+            self.baselines.append(attrs.evolve(found, deleted=True, renamed_to=head.renamed_to))
 
     def raise_if_unfinished(self, url: PathLike | None) -> None:
         """Raise Damaged or Conflict if anything could not be copied.

@@ -1,0 +1,81 @@
+"""What a list shows of runs. That of large runs is worked out once, and kept in the cache."""
+
+from collections.abc import Sequence
+from functools import cache as memoized
+from importlib.metadata import version
+from typing import Any
+
+import attrs
+import orjson
+
+from scopestore.config import load_config
+from scopestore.measures.summary import MeasureSummary, Summary, summarise
+from scopestore.records.codec import decode
+from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import RepeatSet, Run
+from scopestore.store import Store, cache, database_of
+from scopestore.store.catalogue import Entry
+from scopestore.workflows.loading.added_metrics import with_added_metrics
+from scopestore.workflows.loading.stored_runs import find_run_set
+from scopestore.workflows.query.levels import MetricLevel, run_levels
+
+FEWEST_CACHED_CASES = 1_000  # Fewer load in a few milliseconds.
+
+
+@attrs.frozen
+class RunOutline:
+    """`headers` are the runs without their cases. `figures` is empty unless they were asked for."""
+
+    headers: RunSet
+    summary: Summary
+    figures: dict[str, MetricLevel]
+
+
+def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) -> RunOutline | None:
+    """Return the outline of a run or a repeat set, or None if it has no runs at hand.
+
+    With `figures` it has every figure, and also those named, which are only worked out on request.
+    """
+    database, sources = database_of(store), [entry.id]
+    if entry.schema == RepeatSet.SCHEMA:
+        sources += store.ancestors(entry.id, depth=1, relation="run")
+    ratios = load_config().compare.ratios
+    key = repr((_release(), entry.id, ratios, None if figures is None else list(figures))).encode()
+    if kept := cache.read(database, key, sources):
+        return _from_json(entry.id, orjson.loads(kept))
+    if (runs := find_run_set(store, entry.id)) is None:
+        return None
+    found = RunOutline(
+        RunSet(entry.id, [attrs.evolve(run, cases=[]) for run in runs.runs]),
+        summarise(with_added_metrics(runs, ratios)),
+        {} if figures is None else run_levels(runs, figures),
+    )
+    if found.summary.cases * found.summary.repeats >= FEWEST_CACHED_CASES:
+        cache.write(database, key, sources, orjson.dumps(_as_json(found)))
+    return found
+
+
+@memoized
+def _release() -> str:
+    """Another release may define a figure in another way."""
+    return version("scopestore")
+
+
+def _as_json(found: RunOutline) -> dict[str, Any]:
+    return {
+        "headers": [run.to_json() for run in found.headers.runs],
+        "summary": attrs.asdict(found.summary),
+        "figures": {name: attrs.asdict(level) for name, level in found.figures.items()},
+    }
+
+
+def _from_json(record_id: str, fields: dict[str, Any]) -> RunOutline:
+    headers = (decode(orjson.dumps(header)) for header in fields["headers"])
+    summary = fields["summary"]
+    for group in ("scores", "resources"):
+        summary[group] = [MeasureSummary(**measure) for measure in summary[group]]
+    return RunOutline(
+        RunSet(record_id, [run for run in headers if isinstance(run, Run)]),
+        Summary(**summary),
+        {name: MetricLevel(**level) for name, level in fields["figures"].items()},
+    )
