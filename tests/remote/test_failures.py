@@ -3,13 +3,14 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
-from scopestore import pull, push
-from scopestore.remote import s3
+from scopestore import StorageError, pull, push
+from scopestore.remote import Remote, s3
 from tests.builders import write
 from tests.conftest import KEY, SECRET
 
@@ -53,27 +54,82 @@ def test_an_endpoint_that_stays_silent(run_cli, monkeypatch):
         assert "does not answer" in refused(run_cli, "pull", "s3://evidence/x", exit=6)
 
 
+class Quiet(BaseHTTPRequestHandler):
+    def answer(self, status, body=b""):
+        self.send_response(status)
+        self.send_header("ETag", '"any"')
+        self.send_header("Last-Modified", self.date_time_string())
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(handler, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        try:
+            yield
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("command", ["push", "pull"])
+def test_a_wrong_clock_is_not_blamed_on_the_credentials(run_cli, monkeypatch, command):
+    class Punctual(Quiet):
+        def do_GET(self):
+            self.answer(403, b"<Error><Code>RequestTimeTooSkewed</Code></Error>")
+
+    with serving(Punctual, monkeypatch):
+        said = refused(run_cli, command, "s3://evidence/x", exit=6)
+    assert ("clock" in said, "credentials" in said) == (True, False)
+
+
+@pytest.mark.parametrize("conflicts", [1, 3, 1_000])
+def test_a_conflict_on_making_the_remote_is_retried(monkeypatch, conflicts):
+    held, tries = [], []
+
+    class Busy(Quiet):
+        def do_GET(self):
+            self.answer(200, held[0]) if held else self.answer(404)
+
+        def do_PUT(self):
+            tries.append(self.rfile.read(int(self.headers["Content-Length"])))
+            if len(tries) <= conflicts:
+                self.answer(409, b"<Error><Code>ConditionalRequestConflict</Code></Error>")
+            elif held:
+                self.answer(412)
+            else:
+                held.append(tries[-1])
+                self.answer(200)
+
+    with serving(Busy, monkeypatch):
+        remote = Remote(s3.S3("evidence", "x"))
+        if conflicts < 1_000:
+            remote.open_to_write()
+            assert held == [b'{"format":1}\n']
+        else:
+            with pytest.raises(StorageError, match="neither written nor read"):
+                remote.open_to_write()
+
+
 def test_a_server_that_ignores_put_if_absent(run_cli, monkeypatch):
     written = []
 
-    class Careless(BaseHTTPRequestHandler):
+    class Careless(Quiet):
         def do_GET(self):
             self.send_error(404)
 
         def do_PUT(self):
             written.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.send_header("ETag", '"any"')
-            self.end_headers()
+            self.answer(200)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Careless) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+    with serving(Careless, monkeypatch):
         assert "ignores put-if-absent" in refused(run_cli, "push", "s3://evidence/x", exit=6)
-        server.shutdown()
     assert {path for path, _ in written} == {"/evidence/x/scopestore.json"}
 
 

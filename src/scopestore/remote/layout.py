@@ -126,6 +126,10 @@ class Remote:
     def baseline_folders(self) -> list[str]:
         return sorted(self.bucket.folders("baselines"))
 
+    def has_only_records(self) -> bool:
+        """Whether there are records and no baselines, as when a copy left that folder out."""
+        return not any(self.bucket.keys("baselines")) and any(self.records())
+
     def slot(self, folder: str, number: int) -> Slot | None:
         if (data := self.bucket.get(slot_key(folder, number))) is None:
             return None

@@ -15,6 +15,7 @@ from scopestore.records.json_schema import Schema, json_schema
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
+from scopestore.workflows.query.run_outlines import kept_outline
 
 _DEEPEST = 4
 _MOST_MEMBERS = 50
@@ -25,7 +26,7 @@ def has_fields(store: Store, entry: Entry, where: Sequence[tuple[str, str]]) -> 
     """Return whether a record has each of these values at its path."""
     if not where or entry.state != "held":
         return not where
-    views = _views(store, entry)
+    views = _views(store, entry, [path for path, _ in where])
     return all(any(_equals(found, text) for found in _at(views, path)) for path, text in where)
 
 
@@ -42,7 +43,7 @@ def refuse_unknown_path(store: Store, schemas: Sequence[str], path: str) -> None
     is_empty = True
     for entry in store.entries(*schemas):
         if entry.state == "held":
-            is_empty, views = False, _views(store, entry)
+            is_empty, views = False, _views(store, entry, [path])
             if any(True for _ in _at(views, path)):
                 return
             if len(known) < _MOST_SUGGESTED:
@@ -63,17 +64,29 @@ def _advice(path: str, known: set[str]) -> str:
     return "Write a path such as config.model. `scopestore get ID` shows a record's fields."
 
 
-def _views(store: Store, entry: Entry) -> list[Any]:
+def _views(store: Store, entry: Entry, paths: Sequence[str]) -> list[Any]:
     """A document also matches by its content, and a repeat set by its first run."""
+    header = _cached_header(store, entry, paths)
+    if header and entry.schema == Run.SCHEMA:
+        return [header]
     record = orjson.loads(store.get_raw(entry.id))
     views = [record]
     if entry.schema == Document.SCHEMA:
         views.append(record["content"])
     elif entry.schema == RepeatSet.SCHEMA:
         with suppress(Unavailable):
-            first = orjson.loads(store.get_raw(record["links"]["run"][0]))
+            first = header or orjson.loads(store.get_raw(record["links"]["run"][0]))
             views.append(first | {"schema": entry.schema})
     return views
+
+
+def _cached_header(store: Store, entry: Entry, paths: Sequence[str]) -> dict[str, Any] | None:
+    """Return the first run without its cases, if the cache has it and no path leads into those."""
+    is_of_runs = entry.schema in (Run.SCHEMA, RepeatSet.SCHEMA)
+    if not is_of_runs or any(path.partition(".")[0] == "cases" for path in paths):
+        return None
+    kept = kept_outline(store, entry.id)
+    return kept.headers.runs[0].to_json() if kept else None
 
 
 def _at(value: Any, path: str) -> Iterator[Any]:

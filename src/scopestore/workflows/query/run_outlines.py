@@ -36,23 +36,41 @@ def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) ->
 
     With `figures` it has every figure, and also those named, which are only worked out on request.
     """
-    database, sources = database_of(store), [entry.id]
-    if entry.schema == RepeatSet.SCHEMA:
-        sources += store.ancestors(entry.id, depth=1, relation="run")
-    ratios = load_config().compare.ratios
-    key = repr((_release(), entry.id, ratios, None if figures is None else list(figures))).encode()
-    if kept := cache.read(database, key, sources):
-        return _from_json(entry.id, orjson.loads(kept))
-    if (runs := find_run_set(store, entry.id)) is None:
-        return None
+    if kept := kept_outline(store, entry.id, figures):
+        return kept
+    runs = find_run_set(store, entry.id)
+    return _worked_out(store, runs, figures) if runs else None
+
+
+def kept_outline(
+    store: Store, record_id: str, figures: Sequence[str] | None = None
+) -> RunOutline | None:
+    """Return an outline only if the cache has it."""
+    kept = cache.read(database_of(store), _key(record_id, figures), _sources(store, record_id))
+    return _from_json(record_id, orjson.loads(kept)) if kept else None
+
+
+def _worked_out(store: Store, runs: RunSet, figures: Sequence[str] | None) -> RunOutline:
     found = RunOutline(
-        RunSet(entry.id, [attrs.evolve(run, cases=[]) for run in runs.runs]),
-        summarise(with_added_metrics(runs, ratios)),
+        RunSet(runs.id, [attrs.evolve(run, cases=[]) for run in runs.runs]),
+        summarise(with_added_metrics(runs, load_config().compare.ratios)),
         {} if figures is None else run_levels(runs, figures),
     )
-    if found.summary.cases * found.summary.repeats >= FEWEST_CACHED_CASES:
-        cache.write(database, key, sources, orjson.dumps(_as_json(found)))
+    if sum(len(run.cases) for run in runs.runs) >= FEWEST_CACHED_CASES:
+        data = orjson.dumps(_as_json(found))
+        cache.write(database_of(store), _key(runs.id, figures), _sources(store, runs.id), data)
     return found
+
+
+def _key(record_id: str, figures: Sequence[str] | None) -> bytes:
+    asked = None if figures is None else list(figures)
+    return repr((_release(), record_id, load_config().compare.ratios, asked)).encode()
+
+
+def _sources(store: Store, record_id: str) -> list[str]:
+    if store.entry(record_id).schema != RepeatSet.SCHEMA:
+        return [record_id]
+    return [record_id, *store.ancestors(record_id, depth=1, relation="run")]
 
 
 @memoized

@@ -15,7 +15,7 @@ from scopestore.option_names import option
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.records.runs import RepeatSet, Run
 from scopestore.records.windows import MOST_RUNS
-from scopestore.remote import Remote, Slot
+from scopestore.remote import Slot
 from scopestore.remote.layout import folder_of, readable
 from scopestore.store import (
     Store,
@@ -40,6 +40,10 @@ ConflictSide = Literal["ours", "theirs"]
 Heads = dict[str, tuple[Slot, BaselineMove]]
 
 _RUNS = (Run.SCHEMA, RepeatSet.SCHEMA)
+_NO_BASELINES = (
+    "The remote has records, and nothing under baselines/. If it had baselines, run "
+    "`scopestore push --repair` from a store that has them."
+)
 
 
 def pull(
@@ -92,8 +96,8 @@ def pull(
     # Names are read before any record, so that all that they point at is there to be found.
     folders = list(map(folder_of, names)) or remote.baseline_folders()
     heads = _heads(histories, folders, result, accept_loss=bool(names) and resolve == "theirs")
-    if not (heads or result.damage):
-        result.warnings += _lost_baselines(remote)
+    if not (heads or result.damage) and remote.has_only_records():
+        result.warnings.append(_NO_BASELINES)
     for name in names:
         if name not in heads and name not in histories.seen and not result.damage:
             hint = f"Create it with `scopestore import RESULTS --baseline {name}`, and push."
@@ -171,15 +175,6 @@ def heal(
     healed = [damage for damage in found.damage if damage.subject not in remaining]
     left.repaired = [*found.repaired, *healed]
     return left
-
-
-def _lost_baselines(remote: Remote) -> list[str]:
-    if remote.baseline_folders() or next(remote.records(), None) is None:
-        return []
-    return [
-        "The remote has records, and nothing under baselines/. If it had baselines, run "
-        "`scopestore push --repair` from a store that has them."
-    ]
 
 
 def _heads(
