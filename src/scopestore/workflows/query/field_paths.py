@@ -85,7 +85,7 @@ def _cached_header(store: Store, entry: Entry, paths: Sequence[str]) -> dict[str
     is_of_runs = entry.schema in (Run.SCHEMA, RepeatSet.SCHEMA)
     if not is_of_runs or any(path.partition(".")[0] == "cases" for path in paths):
         return None
-    kept = kept_outline(store, entry.id)
+    kept = kept_outline(store, entry)
     return kept.headers.runs[0].to_json() if kept else None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache as memoized
-from importlib.metadata import version
+from importlib import metadata
 from typing import Any
 
 import attrs
@@ -29,6 +29,7 @@ class RunOutline:
     headers: RunSet
     summary: Summary
     figures: dict[str, MetricLevel]
+    ratios: str  # The policy's ratios that it was worked out with.
 
 
 def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) -> RunOutline | None:
@@ -36,47 +37,48 @@ def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) ->
 
     With `figures` it has every figure, and also those named, which are only worked out on request.
     """
-    if kept := kept_outline(store, entry.id, figures):
+    ratios, kept = load_config().compare.ratios, kept_outline(store, entry, figures)
+    if kept and kept.ratios == repr(ratios):
         return kept
-    runs = find_run_set(store, entry.id)
-    return _worked_out(store, runs, figures) if runs else None
-
-
-def kept_outline(
-    store: Store, record_id: str, figures: Sequence[str] | None = None
-) -> RunOutline | None:
-    """Return an outline only if the cache has it."""
-    kept = cache.read(database_of(store), _key(record_id, figures), _sources(store, record_id))
-    return _from_json(record_id, orjson.loads(kept)) if kept else None
-
-
-def _worked_out(store: Store, runs: RunSet, figures: Sequence[str] | None) -> RunOutline:
+    if (runs := find_run_set(store, entry.id)) is None:
+        return None
     found = RunOutline(
         RunSet(runs.id, [attrs.evolve(run, cases=[]) for run in runs.runs]),
-        summarise(with_added_metrics(runs, load_config().compare.ratios)),
+        summarise(with_added_metrics(runs, ratios)),
         {} if figures is None else run_levels(runs, figures),
+        repr(ratios),
     )
     if sum(len(run.cases) for run in runs.runs) >= FEWEST_CACHED_CASES:
         data = orjson.dumps(_as_json(found))
-        cache.write(database_of(store), _key(runs.id, figures), _sources(store, runs.id), data)
+        cache.write(database_of(store), _key(entry, figures), _sources(store, entry), data)
     return found
 
 
-def _key(record_id: str, figures: Sequence[str] | None) -> bytes:
-    asked = None if figures is None else list(figures)
-    return repr((_release(), record_id, load_config().compare.ratios, asked)).encode()
+def kept_outline(
+    store: Store, entry: Entry, figures: Sequence[str] | None = None
+) -> RunOutline | None:
+    """Return an outline only if the cache has it, whichever ratios it was worked out with."""
+    kept = cache.read(database_of(store), _key(entry, figures), _sources(store, entry))
+    return _from_json(entry.id, orjson.loads(kept)) if kept else None
 
 
-def _sources(store: Store, record_id: str) -> list[str]:
-    if store.entry(record_id).schema != RepeatSet.SCHEMA:
-        return [record_id]
-    return [record_id, *store.ancestors(record_id, depth=1, relation="run")]
+def _key(entry: Entry, figures: Sequence[str] | None) -> bytes:
+    return repr((_release(), entry.id, None if figures is None else list(figures))).encode()
+
+
+def _sources(store: Store, entry: Entry) -> list[str]:
+    if entry.schema != RepeatSet.SCHEMA:
+        return [entry.id]
+    return [entry.id, *store.ancestors(entry.id, depth=1, relation="run")]
 
 
 @memoized
 def _release() -> str:
     """Another release may define a figure in another way."""
-    return version("scopestore")
+    try:
+        return metadata.version("scopestore")
+    except metadata.PackageNotFoundError:  # It runs from a checkout.
+        return ""
 
 
 def _as_json(found: RunOutline) -> dict[str, Any]:
@@ -84,6 +86,7 @@ def _as_json(found: RunOutline) -> dict[str, Any]:
         "headers": [run.to_json() for run in found.headers.runs],
         "summary": attrs.asdict(found.summary),
         "figures": {name: attrs.asdict(level) for name, level in found.figures.items()},
+        "ratios": found.ratios,
     }
 
 
@@ -96,4 +99,5 @@ def _from_json(record_id: str, fields: dict[str, Any]) -> RunOutline:
         RunSet(record_id, [run for run in headers if isinstance(run, Run)]),
         Summary(**summary),
         {name: MetricLevel(**level) for name, level in fields["figures"].items()},
+        fields["ratios"],
     )
