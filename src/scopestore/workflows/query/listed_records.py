@@ -54,7 +54,7 @@ class ListedRecord:
         runs = found.headers.runs
         return RecordFacts(
             origin=origin_of(store, entry, runs),
-            cases=found.summary.cases,
+            cases=found.cases,
             repeats=len(runs),
             partial=any(run.partial for run in runs),
             configuration=_configuration(runs[0]),
@@ -64,7 +64,7 @@ class ListedRecord:
     def description(self) -> Description:
         """Return enough for a line or `brief_json`. Runs come without their cases."""
         store, entry, names = self.store, self.entry, {self.entry.id: list(self.baselines)}
-        if entry.schema in RUN_SCHEMAS and (found := outline(store, entry, self.asked or None)):
+        if entry.schema in RUN_SCHEMAS and (found := outline(store, entry)):
             shown = without_content(store, entry, names)
             return attrs.evolve(shown, evidence=found.headers, summary=found.summary)
         return describe(store, entry, names)

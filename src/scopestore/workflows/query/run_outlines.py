@@ -24,10 +24,11 @@ FEWEST_CACHED_CASES = 1_000  # Fewer load in a few milliseconds.
 
 @attrs.frozen
 class RunOutline:
-    """`headers` are the runs without their cases. `figures` is empty unless they were asked for."""
+    """`headers` are the runs without their cases. It has either a `summary` or `figures`."""
 
     headers: RunSet
-    summary: Summary
+    cases: int
+    summary: Summary | None
     figures: dict[str, MetricLevel]
     ratios: str  # The policy's ratios that it was worked out with.
 
@@ -35,7 +36,8 @@ class RunOutline:
 def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) -> RunOutline | None:
     """Return the outline of a run or a repeat set, or None if it has no runs at hand.
 
-    With `figures` it has every figure, and also those named, which are only worked out on request.
+    With `figures` it has every figure in place of a summary, and those named too, which are only
+    worked out on request.
     """
     ratios, kept = load_config().compare.ratios, kept_outline(store, entry, figures)
     if kept and kept.ratios == repr(ratios):
@@ -44,7 +46,8 @@ def outline(store: Store, entry: Entry, figures: Sequence[str] | None = None) ->
         return None
     found = RunOutline(
         RunSet(runs.id, [attrs.evolve(run, cases=[]) for run in runs.runs]),
-        summarise(with_added_metrics(runs, ratios)),
+        len({case for run in runs.runs for case in run.cases.column("id")}),
+        summarise(with_added_metrics(runs, ratios)) if figures is None else None,
         {} if figures is None else run_levels(runs, figures),
         repr(ratios),
     )
@@ -84,7 +87,8 @@ def _release() -> str:
 def _as_json(found: RunOutline) -> dict[str, Any]:
     return {
         "headers": [run.to_json() for run in found.headers.runs],
-        "summary": attrs.asdict(found.summary),
+        "cases": found.cases,
+        "summary": found.summary and attrs.asdict(found.summary),
         "figures": {name: attrs.asdict(level) for name, level in found.figures.items()},
         "ratios": found.ratios,
     }
@@ -92,12 +96,13 @@ def _as_json(found: RunOutline) -> dict[str, Any]:
 
 def _from_json(record_id: str, fields: dict[str, Any]) -> RunOutline:
     headers = (decode(orjson.dumps(header)) for header in fields["headers"])
-    summary = fields["summary"]
-    for group in ("scores", "resources"):
-        summary[group] = [MeasureSummary(**measure) for measure in summary[group]]
+    if summary := fields["summary"]:
+        for group in ("scores", "resources"):
+            summary[group] = [MeasureSummary(**measure) for measure in summary[group]]
     return RunOutline(
         RunSet(record_id, [run for run in headers if isinstance(run, Run)]),
-        Summary(**summary),
+        fields["cases"],
+        Summary(**summary) if summary else None,
         {name: MetricLevel(**level) for name, level in fields["figures"].items()},
         fields["ratios"],
     )
