@@ -17,6 +17,7 @@ from scopestore.remote import Remote
 from scopestore.remote.layout import folder_of, record_key, slot_key
 from scopestore.remote.s3 import S3
 from tests.builders import PAY, PROFILE, ROUTE, digest, document, run, shop, tamper
+from tests.support.killed_push import killed_push
 
 
 def rows(passing, text="words"):
@@ -114,10 +115,13 @@ def test_a_killed_push_leaves_a_whole_remote_and_the_next_finishes(url, objects,
     for number in range(100):
         last = store.put(document(number, parent=[last]))
     store.set_baseline("main", last)
-    with subprocess.Popen([sys.executable, "-m", "scopestore", "push", url]) as pushing:
-        while sum(1 for _ in objects.keys("records")) < 300 and pushing.poll() is None:
-            time.sleep(0.02)
-        pushing.kill()
+    if url.startswith("file:"):  # It names all of these within milliseconds.
+        killed_push(url, after_names=300)
+    else:
+        with subprocess.Popen([sys.executable, "-m", "scopestore", "push", url]) as pushing:
+            while sum(1 for _ in objects.keys("records")) < 300 and pushing.poll() is None:
+                time.sleep(0.02)
+            pushing.kill()
     half = pull(url, store=(other := clone("other")))
     assert 300 <= half.records < len(held(store))
     assert (other.verify().ok, other.verify().on_remote, store.verify().ok) == (True, 0, True)

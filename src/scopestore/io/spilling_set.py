@@ -17,6 +17,10 @@ class SpillingSet:
     def add(self, text: str) -> None:
         self._database.execute("INSERT OR IGNORE INTO members VALUES (?, 0)", [text])
 
+    def update(self, texts: Iterable[str]) -> None:
+        rows = ((text,) for text in texts)
+        self._database.executemany("INSERT OR IGNORE INTO members VALUES (?, 0)", rows)
+
     def close(self) -> None:
         self._database.close()
 

@@ -1,9 +1,7 @@
 """A store's runs as a Parquet dataset: a folder with a file for each run, all of one schema."""
 
 import re
-import time
 from collections.abc import Iterable, Mapping, Set
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +9,9 @@ import attrs
 
 from scopestore.errors import InvalidInput, NotComparable, StorageError, located, quoted
 from scopestore.io import PathLike
-from scopestore.io.durable import sync_folder, write_whole
+from scopestore.io.durable import remove_abandoned_drafts, sync_folder, write_whole
 from scopestore.io.progress import Progress, no_progress
+from scopestore.io.saving import check_output
 from scopestore.records.base import Record, kind_of
 from scopestore.records.results import Result
 from scopestore.records.runs import RepeatSet, Run
@@ -20,8 +19,6 @@ from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.redaction import redacted
 
 _RUN_FILE = re.compile(r"run-[0-9a-f]{64}\.parquet")
-_DRAFT = re.compile(r"\.[0-9a-f]{16}\.part")
-_ABANDONED_SECONDS = 3600  # A younger draft may be that of an export that is still running.
 
 Listed = str | Record | Mapping[str, Any]
 
@@ -74,7 +71,8 @@ def export_dataset(
 
     Raises:
         NotFound: There is no such store or ref, or the parquet extra is not installed.
-        InvalidInput: A ref is not of runs, or the folder holds other Parquet files.
+        InvalidInput: A ref is not of runs. Or the folder is in a store, or holds other Parquet
+            files.
         StorageError: The folder cannot be written.
     """
     from scopestore.workflows.sharing.dataset_files import run_file
@@ -83,6 +81,7 @@ def export_dataset(
     database_of(store).require()
     ids, gone = _run_ids(store, runs), set(redacted(database_of(store)))
     try:
+        check_output(path, store=store.path)
         _prepare(path)
         _apply_redactions(store, path, gone, done)
         for number, run_id in enumerate(ids):
@@ -151,13 +150,7 @@ def _prepare(folder: Path) -> None:
                 where=str(folder),
                 hint="Give the dataset a folder of its own.",
             )
-    for file in folder.glob(".*.part"):
-        with suppress(FileNotFoundError):
-            if (
-                _DRAFT.fullmatch(file.name)
-                and time.time() - file.stat().st_mtime > _ABANDONED_SECONDS
-            ):
-                file.unlink()
+    remove_abandoned_drafts(folder)
 
 
 def _apply_redactions(store: Store, folder: Path, gone: Set[str], done: DatasetExport) -> None:

@@ -15,6 +15,7 @@ from scopestore.remote import Remote
 from scopestore.remote.layout import record_key
 from scopestore.store import lineage, objects, partial, redaction
 from scopestore.store.database import Database
+from scopestore.workflows.sharing.in_flight import read_in_groups
 from scopestore.workflows.sharing.transfer import Transfer, batches
 
 _AT_A_TIME = 64
@@ -50,23 +51,14 @@ class Fetcher:
 
         One that the remote lacks is reported as damage, unless `optional`.
         """
-        for number, batch in enumerate(batches(ids, _AT_A_TIME)):
-            done = number * _AT_A_TIME / total if total else None
-            self.progress(f"Received {self.result.records:,} records", done)
-            records = []
-            for record_id, found in zip(batch, self.pool.map(self._get, batch), strict=True):
-                if isinstance(found, Sealed):
-                    records += [found, *self._tombstone(found)]
-                    self.result.records += 1
-                    self.result.bytes += len(found.data)
-                    continue
-                self._failed.add(record_id)
-                if isinstance(found, Damaged):
-                    self.result.damage.append(found.message)
-                elif not optional:
-                    self.result.damage.append(f"{record_key(record_id)} is missing")
-            if records:
-                partial.receive(self.database, records, self.marks)
+        done = 0
+        for batch in batches(ids, _AT_A_TIME):
+            self._show(done, total)
+            for group in read_in_groups(self.pool, self._get, batch):
+                self._receive(group, optional)
+                done += len(group)
+                group.clear()  # Or it would be held while the next is read.
+                self._show(done, total)
 
     def follow(self, roots: Iterable[str], also: Callable[[str], Sequence[str]]) -> None:
         """Fetch records and their ancestors, and what `also` names for each."""
@@ -101,6 +93,25 @@ class Fetcher:
             redaction.scrub(self.database)
             self.result.redacted = pending
 
+    def _show(self, done: int, total: int) -> None:
+        self.progress(f"Received {self.result.records:,} records", done / total if total else None)
+
+    def _receive(self, group: dict[str, Sealed | Damaged | None], optional: bool) -> None:
+        records = []
+        for record_id, found in group.items():
+            if isinstance(found, Sealed):
+                records += [found, *self._tombstone(found)]
+                self.result.records += 1
+                self.result.bytes += len(found.data)
+                continue
+            self._failed.add(record_id)
+            if isinstance(found, Damaged):
+                self.result.damage.append(found.message)
+            elif not optional:
+                self.result.damage.append(f"{record_key(record_id)} is missing")
+        if records:
+            partial.receive(self.database, records, self.marks)
+
     def _get(self, record_id: str) -> Sealed | Damaged | None:
         """Return the record, or a redaction in its place, or the damage; None if it is absent."""
         redaction_ids = self.redactions.get(record_id, [])
@@ -111,7 +122,7 @@ class Fetcher:
             if found is None:
                 found = next(filter(None, map(self.remote.get, redaction_ids)), None)
         except Damaged as error:
-            return error
+            return Damaged(error.message)  # Its traceback would hold on to the bytes.
         if found and (found.id == record_id or found.links.get("subject") == [record_id]):
             return found
         return None

@@ -12,13 +12,22 @@ from scopestore.canonical import short_id
 from scopestore.errors import Damaged, Unavailable
 from scopestore.io.progress import Progress
 from scopestore.io.spilling_set import SpillingSet
+from scopestore.records.base import Sealed
 from scopestore.records.codec import as_sealed, seal
 from scopestore.records.history import Redaction
 from scopestore.remote import Remote
-from scopestore.store import lineage, objects
+from scopestore.remote.folder import DraftRemoved, Folder
+from scopestore.remote.folder_batches import FolderBatch, batch_in
+from scopestore.remote.layout import record_key
+from scopestore.store import lineage, objects, partial
 from scopestore.store.database import BATCH_ROWS, Database
 from scopestore.store.redaction import redacted, redactions_of
+from scopestore.workflows.sharing.in_flight import by_size, read_in_groups
 from scopestore.workflows.sharing.transfer import Transfer, batches
+
+_FOLDER_BATCH = 4096
+_WORTH_A_BATCH = 64  # A batch waits for whatever else is being written to the same disk.
+_RETRIES = 4
 
 
 @attrs.define
@@ -47,26 +56,20 @@ class Sender:
         }
 
     def send(self, ids: Iterable[str], total: int, progress: Progress) -> None:
-        for number, batch in enumerate(batches(ids, BATCH_ROWS)):
-            progress("Sending records", number * BATCH_ROWS / max(total, 1))
-            order = TopologicalSorter(self._lacking(batch))
-            try:
-                order.prepare()
-            except CycleError:
-                raise self.database.damage("the index of links has a cycle") from None
-            while order.is_active():
-                ready = order.get_ready()
-                for record_id, size in zip(ready, self.pool.map(self._put, ready), strict=True):
-                    self.present.add(record_id)
-                    if size > 0:
-                        self.result.records += 1
-                    self.result.bytes += size
-                order.done(*ready)
+        """Send what the remote lacks of these. When it returns, a slot may name any of them."""
+        size = _FOLDER_BATCH if self._folder else BATCH_ROWS
+        for number, batch in enumerate(batches(ids, size)):
+            progress("Sending records", number * size / max(total, 1))
+            self._send_lacking(self._lacking(batch))
+        if self._folder and total:
+            self._folder.sync_records()
 
     def send_redactions(self, progress: Progress, *, apply: bool) -> None:
         """Send every redaction. With `apply`, also erase the remote's copies of their subjects."""
         subjects = list(self._redacted_here)
+        news = subjects if apply else list(filter(self._is_unsure, subjects))
         self.send(subjects, len(subjects), progress)
+        self._remove_drafts(news)
         if not self.repair:  # They have just gone, in place of their subjects.
             for redaction in chain.from_iterable(self._redacted_here.values()):
                 self.present.add(redaction.id)
@@ -79,6 +82,86 @@ class Sender:
                 self.result.redacted.append(subject)
             else:
                 self.result.pending_redactions.append(subject)
+
+    @property
+    def _folder(self) -> Folder | None:
+        return self.remote.bucket if isinstance(self.remote.bucket, Folder) else None
+
+    def _remove_drafts(self, subjects: Sequence[str]) -> None:
+        """Remove what killed pushes left in a folder: old drafts, and any of redacted records.
+
+        A draft is no backup, since nothing reads it, so this does not wait for `apply`.
+        """
+        if self._folder is None:
+            return
+        self._folder.remove_abandoned_drafts(everywhere=not partial.is_shallow(self.database))
+        if subjects:
+            self._folder.remove_drafts_of(map(record_key, subjects))
+
+    def _send_lacking(self, lacking: dict[str, list[str]]) -> None:
+        levels = self._levels(lacking)
+        for _ in range(_RETRIES):
+            try:
+                return self._send_levels(levels)
+            except DraftRemoved:  # Most likely for a redaction, whose subject must then stay here.
+                self._redacted_there = self.remote.redactions()
+                levels = [list(filter(self._is_unsure, level)) for level in levels]
+        return self._send_levels(levels)
+
+    def _levels(self, lacking: dict[str, list[str]]) -> list[list[str]]:
+        """Group records so that each links only to those of earlier groups."""
+        order = TopologicalSorter({id: targets for id, targets in lacking.items() if targets})
+        try:
+            order.prepare()
+        except CycleError:
+            raise self.database.damage("the index of links has a cycle") from None
+        levels = [[id for id, targets in lacking.items() if not targets]]
+        while order.is_active():
+            ready = order.get_ready()
+            levels.append([id for id in ready if lacking[id]])
+            order.done(*ready)
+        return list(filter(None, levels))
+
+    def _send_levels(self, levels: list[list[str]]) -> None:
+        ids = list(chain.from_iterable(levels))
+        if self._folder and ids:
+            if len(ids) >= _WORTH_A_BATCH and self._redacted_here.keys().isdisjoint(ids):
+                with batch_in(self._folder) as batch:
+                    if batch:
+                        return self._send_together(levels, batch)
+            self._folder.sync_records()
+        for level in levels:
+            self._send_level(level)
+        return None
+
+    def _send_together(self, levels: list[list[str]], batch: FolderBatch) -> None:
+        remote, size = attrs.evolve(self.remote, bucket=batch), 0
+        for level in levels:
+            batch.start_level()
+            for record in map(self._read, level):
+                remote.put(record)
+                size += len(record.data)
+        batch.commit()
+        self._count(list(chain.from_iterable(levels)), size)
+
+    def _send_level(self, ids: list[str]) -> None:
+        """Send records in parallel. A redaction goes in place of its subject."""
+        subjects = [id for id in ids if id in self._redacted_here]
+        for subject, size in zip(
+            subjects, self.pool.map(self._put_redactions, subjects), strict=True
+        ):
+            self._count([subject], size)
+        records = (self._read(id) for id in ids if id not in self._redacted_here)
+        for group in by_size(records, lambda record: len(record.data)):
+            list(self.pool.map(self.remote.put, group))
+            self._count([record.id for record in group], sum(len(record.data) for record in group))
+            group.clear()  # Or it would be held while the next is read.
+
+    def _count(self, ids: Sequence[str], size: int) -> None:
+        self.present.update(ids)
+        if size > 0:
+            self.result.records += len(ids)
+            self.result.bytes += size
 
     def _lacking(self, ids: Sequence[str]) -> dict[str, list[str]]:
         """Map each of these and their ancestors that the remote lacks to those it must follow."""
@@ -98,13 +181,9 @@ class Sender:
         """Return those that the remote lacks, and add the others to `present`."""
         if self.is_listed:
             return unsure
-        absent = []
-        for record_id, is_there in zip(unsure, self.pool.map(self._is_there, unsure), strict=True):
-            if is_there:
-                self.present.add(record_id)
-            else:
-                absent.append(record_id)
-        return absent
+        for group in read_in_groups(self.pool, self._is_there, unsure):
+            self.present.update(id for id, is_there in group.items() if is_there)
+        return [id for id in unsure if id not in self.present or id in self._redacted_here]
 
     def _is_unsure(self, record_id: str) -> bool:
         """Whether a record, or a redaction of it, is not yet known to be on the remote."""
@@ -130,23 +209,19 @@ class Sender:
             self.remote.index(found)
         return found is not None
 
-    def _put(self, record_id: str) -> int:
-        """Send one record, and return the number of bytes sent.
+    def _put_redactions(self, subject: str) -> int:
+        """Send a record's redactions, and return the number of bytes sent."""
+        redactions = list(map(seal, filter(self._is_unsent, self._redacted_here[subject])))
+        for redaction in redactions:
+            self.remote.put_redaction(redaction)
+            self._redacted_there.setdefault(subject, []).append(redaction.id)
+        return sum(len(redaction.data) for redaction in redactions)
 
-        A redaction goes in place of its subject, whose body never travels.
-        """
-        if record_id in self._redacted_here:
-            redactions = list(map(seal, filter(self._is_unsent, self._redacted_here[record_id])))
-            for redaction in redactions:
-                self.remote.put_redaction(redaction)
-                self._redacted_there.setdefault(record_id, []).append(redaction.id)
-            return sum(len(redaction.data) for redaction in redactions)
+    def _read(self, record_id: str) -> Sealed:
         try:
-            data = objects.read(self.database, record_id)
+            return as_sealed(record_id, objects.read(self.database, record_id))
         except Unavailable:
             raise Unavailable(
                 f"neither this store nor the remote holds record {short_id(record_id)}",
                 hint="Pull in full from the remote that this store came from, and push again.",
             ) from None
-        self.remote.put(as_sealed(record_id, data))
-        return len(data)
