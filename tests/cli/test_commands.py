@@ -188,6 +188,18 @@ def test_a_terminal_gets_colour_and_progress():
     )
 
 
+@pytest.mark.parametrize(
+    "line", ["get main", "get main --raw", "show main --format json", "export main"]
+)
+def test_json_on_a_terminal_has_no_control_characters_and_means_the_same(run_cli, store, line):
+    controls = "\x7f\x9b\u202e\u2028\U000e0041"
+    store.set_baseline("main", store.put({controls: f"\\{controls} é 😀"}))
+    piped, shown = run_cli(*line.split()).stdout, on_a_terminal(*line.split())
+    assert (controls in piped, set(controls) & set(shown), "é 😀" in shown) == (True, set(), True)
+    assert json.loads(shown[shown.index("{") :]) == json.loads(piped)  # After any progress bar.
+    assert run_cli("get", "main", "--raw").stdout_bytes == store.get_raw("main")
+
+
 def test_a_kept_tolerance_does_not_hide_a_difference_in_silence(run_cli):
     good, bad = table("good.csv", [1] * 20), table("bad.csv", [0] * 20)
     run_cli("baseline", "set", "main", good, "--tolerance", "correct=1")

@@ -5,12 +5,12 @@ Commands import the library inside their bodies, so that `--help` loads none of 
 
 import gc
 import io
-import signal
 import sys
 from importlib import import_module
 
 import click
 
+from scopestore.cli.interrupts import quiet_interrupts
 from scopestore.cli.options import store_option
 from scopestore.cli.output import reported_errors
 from scopestore.option_names import named_as_flags
@@ -35,7 +35,8 @@ class _LazyGroup(click.Group):
         return self.commands.get(cmd_name)
 
     def _load(self, module: str) -> None:
-        self.add_command(getattr(import_module(f"{__name__}.{module}"), module))
+        with reported_errors():  # This comes before the group's own body.
+            self.add_command(getattr(import_module(f"{__name__}.{module}"), module))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,13 +59,10 @@ def cli(context: click.Context) -> None:
 def main() -> None:
     # Records hold no cycles, and looking for them while a large run is built doubles the time.
     gc.disable()
-    # A cancelled CI job then unwinds as Ctrl-C does, and leaves no child process behind.
-    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        if signal.getsignal(stop) is signal.SIG_DFL:  # Not under nohup.
-            signal.signal(stop, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        cli(prog_name="scopestore")
+        with quiet_interrupts():
+            cli(prog_name="scopestore")
     finally:
         gc.freeze()  # Spares the search for cycles at exit too.

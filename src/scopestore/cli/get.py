@@ -1,9 +1,11 @@
 import sys
+from pathlib import Path
 
 import click
 
 from scopestore.cli.options import named_store, store_option
 from scopestore.cli.output import emit_json
+from scopestore.cli.table_output import emit_file
 from scopestore.errors import WrongUsage
 
 
@@ -28,9 +30,9 @@ def get(ref: str, output: str | None, raw: bool) -> None:
     with RawStore(named_store()) as store:
         data = store.get_raw(ref)
     if output is not None:
-        _write(output, data if raw else _as_file(data))
+        _write(output, data if raw else _as_file(data), store.path)
     elif raw:
-        click.echo(data, nl=False)
+        emit_file([data], "json")
     else:
         emit_json(payload(data))
 
@@ -44,11 +46,11 @@ def _as_file(data: bytes) -> bytes:
     return f"{json_text(payload(data))}\n".encode() if attached is None else attached
 
 
-def _write(output: str, data: bytes) -> None:
+def _write(output: str, data: bytes, store: Path) -> None:
     from scopestore.io.saving import save_as
 
     if output != "-":
-        save_as(output, [data])
+        save_as(output, [data], store=store)
     elif sys.stdout.isatty():  # A file's bytes could drive the terminal.
         raise WrongUsage("a file is not written to a terminal", hint="Name a file, or use a pipe.")
     else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import click
 
+from scopestore.cli.interrupts import INTERRUPTED
 from scopestore.errors import (
     BlockingRegression,
     CommandFailed,
@@ -44,6 +45,11 @@ def page() -> "Page":
 
 
 def emit(text: str) -> None:
+    """Print text that is safe already, or JSON, whose strings may hold any character."""
+    if text and sys.stdout.isatty():
+        from scopestore.reports.text import with_json_escapes
+
+        text = with_json_escapes(text)
     if text:
         click.echo(text)
 
@@ -176,6 +182,10 @@ def reported_errors() -> Iterator[None]:
             place = str(error.filename or "")
             hint = "Check the path, its permissions and the free space."
             raise StorageError(error.strerror or str(error), where=place, hint=hint) from error
+        except MemoryError as error:
+            error.__traceback__ = None  # Frees what the work held.
+            hint = "Give the command more memory, or less to do at once."
+            raise StorageError("there is not enough memory", hint=hint) from None
     except ScopestoreError as error:
         note(f"error: {error.problem}")
         if isinstance(error, CommandFailed):
@@ -185,4 +195,4 @@ def reported_errors() -> Iterator[None]:
             note(f"  {error.hint}")
         sys.exit(error.exit_code)
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)

@@ -29,10 +29,24 @@ def printable(text: str) -> str:
 
 
 def _printable_character(character: str) -> str:
+    return ascii(character)[1:-1] if _is_control(character) else character
+
+
+def _is_control(character: str) -> bool:
     is_control = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-    if is_control and character not in _JOINERS:
-        return ascii(character)[1:-1]
-    return character
+    return is_control and character not in _JOINERS
+
+
+def with_json_escapes(text: str) -> str:
+    """Escape the control characters that JSON lets stand, so that it still means the same."""
+    controls = (character for character in set(text) if character > "~" and _is_control(character))
+    escapes = {ord(character): _json_escape(character) for character in controls}
+    return text.translate(escapes) if escapes else text
+
+
+def _json_escape(character: str) -> str:
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    return "".join(f"\\u{unit}" for unit in units)
 
 
 def brief(value: Any) -> str:
