@@ -6,7 +6,7 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, Store, compare, export
-from tests.builders import PAY, SHIP, run, shop, write
+from tests.builders import PAY, SHIP, document, run, shop, write
 
 
 def results(name, passing):
@@ -63,6 +63,35 @@ def test_an_edited_export_is_refused(store, main, old, new, said):
     write("b.json", Path("b.json").read_text("utf-8").replace(old, new, 1))
     with pytest.raises(InvalidInput, match=said):
         compare("b.json", "a.csv")
+
+
+@pytest.mark.parametrize("option", ["lineage", "history"])
+@pytest.mark.parametrize("damage", ["key", "null", "empty", "lost", "run", "earlier", "twice"])
+def test_a_damaged_move_is_an_error(store, main, run_cli, option, damage):
+    first = store.baseline_move("main").id
+    compare("main", results("new.csv", 25), store=store, promote=True)
+    export("main", "b.json", store=store, **{option: True})
+    line = f' "move": "{store.baseline_move("main").id}",\n'
+    damaged = {
+        "key": line.replace("move", "mova"),
+        "null": ' "move": null,\n',
+        "empty": ' "move": "",\n',
+        "lost": "",
+        "run": f' "move": "{store.resolve("main")}",\n',
+        "earlier": f' "move": "{first}",\n',
+        "twice": line * 2,
+    }
+    write("bad.json", Path("b.json").read_text("utf-8").replace(line, damaged[damage]))
+    assert "cannot be edited" in run_cli("--store", "other", "import", "bad.json", exit=4).stderr
+    assert not Path("other").exists()
+    run_cli("--store", "other", "import", "b.json")
+    run_cli("--store", "other", "get", "main")
+
+
+def test_what_links_to_a_move_exports_without_a_name(store, main, run_cli):
+    note = store.put(document("a note", subject=[store.baseline_move("main").id]))
+    export(note, "note.json", store=store, lineage=True)
+    assert run_cli("--store", "other", "import", "note.json").stdout.strip() == note
 
 
 def test_lineage_lets_an_auditor_ask_why(store, main, run_cli):

@@ -15,7 +15,7 @@ from scopestore.io.json_text import parse_json
 from scopestore.records.base import Part, Record, Sealed
 from scopestore.records.codec import decode, seal_received, tombstone, validate
 from scopestore.records.converter import converter
-from scopestore.records.history import Redaction
+from scopestore.records.history import BaselineMove, Redaction
 
 FORMAT = "scopestore.export/1"
 # It has a baseline's window, without all else that those records link to.
@@ -102,7 +102,8 @@ def read_export(file: files.TextFile) -> Export:
         with _as_edited():
             if more:
                 raise InvalidInput("there is more text after the export")
-            export = _checked(converter(strict=False).structure(value, _File))
+            export = _checked(converter(strict=True).structure(value, _File))
+            _check_move(export)
     return attrs.evolve(export, file=file.name)
 
 
@@ -164,7 +165,7 @@ def _checked(file: _File) -> Export:
             if isinstance(record := validate(sealed.data, strict=False), Redaction):
                 records.setdefault(record.subject, tombstone(record))
     export = Export(file.subject, records, file.move, format=file.format)
-    missing = {file.subject, file.move or file.subject} - records.keys()
+    missing = {file.subject, file.subject if file.move is None else file.move} - records.keys()
     if file.format == FORMAT:
         missing |= export.left_out
     elif not missing:
@@ -173,3 +174,26 @@ def _checked(file: _File) -> Export:
     if missing:
         raise InvalidInput(f"record {quoted(short_id(min(missing)))} is missing")
     return export
+
+
+def _check_move(export: Export) -> None:
+    """Refuse a `move` that is lost or altered. No hash covers it, and it gives the name."""
+    if export.move is None and export.format == WINDOW_FORMAT:
+        raise InvalidInput("its `move` is missing")
+    if export.move is not None and export.records[export.move].data:
+        move = export.get(export.move)
+        if not isinstance(move, BaselineMove) or move.target != export.subject:
+            raise InvalidInput("its `move` is not a move to its subject")
+    if export.format == FORMAT and _latest_moves(export) - {export.move}:
+        raise InvalidInput("it holds a baseline's history, and no `move` names the end of that")
+
+
+def _latest_moves(export: Export) -> set[str]:
+    """Return the moves that nothing brought along. What is about a move came because of it."""
+    records = export.records.values()
+    moves = {record.id for record in records if record.schema == BaselineMove.SCHEMA}
+    for record in records:
+        for relation, ids in record.links.items():
+            if relation != "subject":
+                moves.difference_update(ids)
+    return moves - {record.id for record in export.evidence_records(export.subject)}
