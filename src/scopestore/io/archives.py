@@ -1,5 +1,6 @@
 """A zip archive, read within limits."""
 
+import io
 import json
 import sys
 import zlib
@@ -9,8 +10,9 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from scopestore.errors import CutShort, InvalidInput, located
+from scopestore.io.expansion import MAX_EXPANSION, ValueBudget, allowed_bytes
 from scopestore.io.files import size_of
-from scopestore.io.json_stream import MAX_VALUE_BYTES
+from scopestore.io.json_stream import MAX_VALUE_BYTES, refuse_many_values
 from scopestore.io.json_text import json_problem
 
 if sys.version_info >= (3, 14):
@@ -20,9 +22,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
-MAX_EXPANSION = 1_000
-
-_ALWAYS_ALLOWED = 2**26
+_SEPARATORS = b",{[<"  # Of JSON and XML.
 # zipfile expands all that it reads before it heeds a member's stated size, so reads are small.
 _READ_BYTES = 2**12
 _READABLE = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
@@ -31,7 +31,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, Runtime
 
 class Archive:
     def __init__(self, stream: BinaryIO) -> None:
-        allowed = max(_ALWAYS_ALLOWED, MAX_EXPANSION * size_of(stream))
+        size = size_of(stream)
+        allowed, self._values = allowed_bytes(size), ValueBudget(size)
         with _undamaged():
             self._zip = zipfile.ZipFile(stream)
         # A member that was written again stands in the archive twice, and the last one counts.
@@ -44,18 +45,29 @@ class Archive:
                 hint="Check that this is the right file.",
             )
 
-    def read(self, name: str) -> bytes:
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """Yield a member's bytes. Its values count against the archive's each time it is read."""
         with located(name):
             if self._zip.getinfo(name).compress_type not in _READABLE:
                 raise InvalidInput("unknown compression", hint="Use deflate or zstd.")
             with _undamaged(), self._zip.open(name) as member:
-                return b"".join(iter(partial(member.read, _READ_BYTES), b""))
+                for chunk in iter(partial(member.read, _READ_BYTES), b""):
+                    self._values.spend_on(chunk, _SEPARATORS)
+                    yield chunk
+
+    def read(self, name: str) -> bytes:
+        content = io.BytesIO()  # Joining the chunks would hold them twice.
+        content.writelines(self.chunks(name))
+        return content.getvalue()
 
     def json(self, name: str) -> Any:
         data = self.read(name)
         with located(name):
             try:
-                return json.loads(data)
+                text = data.decode(json.detect_encoding(data), "surrogatepass")
+                del data
+                refuse_many_values(text)
+                return json.loads(text)
             except (ValueError, RecursionError) as error:
                 raise json_problem(error) from None
 

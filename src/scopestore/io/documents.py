@@ -3,7 +3,7 @@
 from typing import Any
 
 from scopestore.errors import CutShort, InvalidInput, located
-from scopestore.io.files import TextFile, read_text
+from scopestore.io.files import TextFile, out_of_memory, read_text
 from scopestore.io.json_text import parse_json
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -13,7 +13,10 @@ YAML_SUFFIXES = (".yaml", ".yml")
 def read_values(file: TextFile) -> list[tuple[str, Any]]:
     """Return each value in a file with its place: the name, and the line if there are several."""
     with located(file.name):
-        values = _parse(file)
+        try:
+            values = _parse(file)
+        except MemoryError as error:
+            raise out_of_memory(error) from None
         if not values:
             raise CutShort("the file is empty", hint="Check the step that wrote it.")
     if len(values) == 1:

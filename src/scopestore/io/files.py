@@ -14,6 +14,7 @@ from blake3 import blake3
 
 from scopestore.canonical import ID_PREFIX, id_of
 from scopestore.errors import InvalidInput, NotFound, NotText, StorageError
+from scopestore.io.inputs import note_input
 
 MAX_FILE_BYTES = 2**30
 STDIN = "-"
@@ -53,12 +54,15 @@ def opened(path: str) -> Iterator[BinaryIO]:
     """
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
+            note_input(stream)
             is_file = path != STDIN and stream.seekable()
             yield stream if is_file else io.BytesIO(_limited(stream, name_of(path)))
     except (FileNotFoundError, NotADirectoryError):
         raise no_such_file(path) from None
     except IsADirectoryError:
         raise InvalidInput("this is a folder", where=path, hint="Name the files in it.") from None
+    except MemoryError as error:
+        raise out_of_memory(error).within(name_of(path)) from None
     except OSError as error:
         raise StorageError(
             f"cannot be read: {error.strerror}", where=path, hint="Check the file's permissions."
@@ -83,6 +87,12 @@ def digest_of(stream: BinaryIO) -> str:
 
 def no_such_file(path: str) -> NotFound:
     return NotFound("no such file or folder", where=path, hint="Check the path.")
+
+
+def out_of_memory(error: MemoryError) -> InvalidInput:
+    error.__traceback__ = None  # Frees what was read.
+    hint = "Check that this is the right file. Split it, or give the command more memory."
+    return InvalidInput("it does not fit in memory", hint=hint)
 
 
 def exists(path: str) -> bool:
@@ -133,7 +143,7 @@ def natural_order(text: str) -> tuple[list[str], str]:
 def text_from(stream: BinaryIO, name: str, encoding: str = "UTF-8") -> TextFile:
     if size_of(stream) > MAX_FILE_BYTES:
         raise _too_large(name)
-    data = _limited(stream, name)
+    data = stream.read()
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
@@ -146,7 +156,11 @@ def text_from(stream: BinaryIO, name: str, encoding: str = "UTF-8") -> TextFile:
 
 
 def _limited(stream: BinaryIO, name: str) -> bytes:
-    data = stream.read(MAX_FILE_BYTES + 1)
+    # Reading sets aside as much memory as it is asked for, however little comes.
+    content = io.BytesIO()
+    while content.tell() <= MAX_FILE_BYTES and (chunk := stream.read(2**20)):
+        content.write(chunk)
+    data = content.getvalue()
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
     return data

@@ -4,23 +4,25 @@ import io
 import zlib
 from typing import BinaryIO
 
-from scopestore.errors import CutShort, InvalidInput
+from scopestore.errors import CutShort, InvalidInput, located
+from scopestore.io.expansion import MAX_EXPANSION, ValueBudget, allowed_bytes
 from scopestore.io.files import MAX_FILE_BYTES, size_of
 
 MAGIC = b"\x1f\x8b"
-MAX_EXPANSION = 1_000
 
-_ALWAYS_ALLOWED = 2**26
+_SEPARATORS = b",;|\t\r\n{[<"  # Of tables, JSON, YAML and XML.
 
 
 def unpacked(stream: BinaryIO, name: str) -> BinaryIO:
     import gzip
 
-    allowed = min(max(_ALWAYS_ALLOWED, MAX_EXPANSION * size_of(stream)), MAX_FILE_BYTES)
+    size = size_of(stream)
+    allowed, values = min(allowed_bytes(size), MAX_FILE_BYTES), ValueBudget(size)
     content = io.BytesIO()
     try:
-        with gzip.GzipFile(fileobj=stream, mode="rb") as packed:
+        with located(name), gzip.GzipFile(fileobj=stream, mode="rb") as packed:
             while content.tell() <= allowed and (chunk := packed.read(2**20)):
+                values.spend_on(chunk, _SEPARATORS)
                 content.write(chunk)
     except (OSError, EOFError, zlib.error) as error:
         problem = f"the gzip file is cut short or damaged ({error})"

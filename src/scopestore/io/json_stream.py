@@ -14,10 +14,33 @@ from scopestore.errors import InvalidInput
 from scopestore.io.json_text import json_problem, ran_out
 
 MAX_VALUE_BYTES = 2**29
+MAX_INNER_VALUES = 10_000_000
 
 _CHUNK = 2**22
 _TOKEN = re.compile(r"[^ \t\r\n]")
 _LONGEST_NUMBER = 400
+_BEFORE_A_VALUE = ",:{["
+# Whole strings and what is between them, a bounded number at a time. The last may be cut short.
+_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_STRETCH = re.compile(rf'(?:[^"]{{1,4096}}+|{_STRING.pattern}){{1,256}}+', re.DOTALL)
+
+
+def refuse_many_values(text: str) -> None:
+    """Refuse JSON that would take gigabytes as objects, before any is made. Keys count too."""
+    if len(text) <= MAX_INNER_VALUES or _marks(text) <= MAX_INNER_VALUES:
+        return
+    values = 0
+    for stretch in _STRETCH.finditer(text):  # Commas in prose are no values.
+        values += _marks(_STRING.sub("", stretch[0]))
+        if values > MAX_INNER_VALUES:
+            raise InvalidInput(
+                f"one part holds more than the limit of {MAX_INNER_VALUES:,} values",
+                hint="Check that this is the right file, or leave out its logprobs and events.",
+            )
+
+
+def _marks(text: str) -> int:
+    return sum(map(text.count, _BEFORE_A_VALUE))
 
 
 class JsonStream:
@@ -55,6 +78,7 @@ class JsonStream:
                 value, self._position = self._decoder.raw_decode(self._text, self._position)
             except (ValueError, RecursionError) as error:
                 if isinstance(error, json.JSONDecodeError) and ran_out(error) and self._read_more():
+                    refuse_many_values(self._text)
                     continue
                 raise self._problem(error) from None
             return value

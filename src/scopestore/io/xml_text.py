@@ -9,6 +9,7 @@ from scopestore.errors import CutShort, InvalidInput
 from scopestore.io.files import size_of
 
 MAX_XML_BYTES = 2**28
+MAX_XML_ELEMENTS = 5_000_000
 
 _ENDS_EARLY = (
     errors.codes[errors.XML_ERROR_NO_ELEMENTS],
@@ -44,9 +45,13 @@ def parse_xml(stream: BinaryIO) -> Element:
             f"the file is larger than the limit of {MAX_XML_BYTES // 2**20} MiB for XML",
             hint="Leave captured output out of the report.",
         )
+    data = stream.read()
+    if data.count(b"<") - data.count(b"</") > MAX_XML_ELEMENTS:
+        problem = f"it holds more than the limit of {MAX_XML_ELEMENTS:,} elements"
+        raise InvalidInput(problem, hint="Split the report.")
     parser = XMLParser(target=_ElementBuilder())
     try:
-        parser.feed(stream.read())
+        parser.feed(data)
         root: Element = parser.close()
     except ParseError as error:
         problem, where = errors.messages[error.code], f"line {error.position[0]}"

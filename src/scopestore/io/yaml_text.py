@@ -14,8 +14,13 @@ import yaml
 from scopestore.canonical import MAX_BYTES, MAX_DEPTH, RepeatedKey, too_deep
 from scopestore.errors import InvalidInput, quoted
 
+MAX_VALUES = 3_000_000
 MAX_ALIASED_VALUES = 1_000_000
+MAX_MERGES = 1_000
 
+# libyaml checks each of these against all before it.
+_DIRECTIVE = re.compile(r"%TAG(?<![^\r\n\x85\u2028\u2029]%TAG)")
+_MOST_DIRECTIVES = 1_000
 _TAG = "tag:yaml.org,2002:"
 _INTEGER = r"[-+]?(0|[1-9][0-9]*)"
 _SCALARS: dict[str, tuple[str, Callable[[str], Any]]] = {
@@ -67,7 +72,7 @@ def parse_yaml(text: str, *, as_text: bool = False) -> Iterator[Placed]:
     """Yield each document that is not empty. With `as_text`, `1.10` and `true` stay text too."""
     builder = _ValueBuilder(len(text), as_text)
     try:
-        _refuse_deep(text)
+        _refuse_oversize(text)
         for node in yaml.compose_all(text, _Composer):
             if node.value != "":
                 yield Placed(builder.build(node), node)
@@ -82,16 +87,26 @@ def parse_yaml(text: str, *, as_text: bool = False) -> Iterator[Placed]:
         raise too_deep() from None
 
 
-def _refuse_deep(text: str) -> None:
-    """Refuse text that nests too deeply, before libyaml's recursion in C can crash on it."""
-    depth = 0
+def _refuse_oversize(text: str) -> None:
+    """Refuse too many keys and values, before a node is made for each.
+
+    Also refuse text that nests too deeply, before libyaml's recursion in C can crash on it.
+    """
+    if len(_DIRECTIVE.findall(text)) > _MOST_DIRECTIVES:
+        raise InvalidInput("there are too many %TAG lines", hint="Remove them: JSON has no tags.")
+    depth = values = 0
     for event in yaml.parse(text, _Composer):
+        if isinstance(event, yaml.NodeEvent):
+            values += 1
         if isinstance(event, yaml.CollectionStartEvent):
             depth += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
         if depth > MAX_DEPTH:
             raise too_deep()
+        if values > MAX_VALUES:
+            problem = f"it holds more than the limit of {MAX_VALUES:,} keys and values for YAML"
+            raise InvalidInput(problem, hint="Write it as JSON.")
 
 
 def yaml_text(value: Any) -> str:
@@ -104,7 +119,7 @@ class _ValueBuilder:
 
     def __init__(self, text_length: int, as_text: bool) -> None:
         self._as_text = as_text
-        self._values_left = text_length + MAX_ALIASED_VALUES
+        self._values_left = min(text_length, MAX_VALUES) + MAX_ALIASED_VALUES
         self._characters_left = MAX_BYTES
 
     def build(self, node: yaml.Node) -> Any:
@@ -121,7 +136,7 @@ class _ValueBuilder:
         raise _problem(node, f"the tag {quoted(tag)} has no JSON form", "Remove the tag.")
 
     def _mapping(self, node: yaml.MappingNode) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
+        sources: list[dict[str, Any]] = []
         own: dict[str, Any] = {}
         for key, value in node.value:
             self._spend(key)
@@ -131,16 +146,24 @@ class _ValueBuilder:
             if key.tag != _TAG + "merge":
                 own[key.value] = RepeatedKey() if key.value in own else built
                 continue
-            sources = built if isinstance(built, list) else [built]  # `<<` takes one or several.
-            for source in sources:
+            for source in built if isinstance(built, list) else [built]:  # One, or several.
                 if not isinstance(source, dict):
                     raise _problem(key, "only mappings can be merged", "Check the alias.")
-                merged = source | merged
+                sources.append(source)
+            if len(sources) > MAX_MERGES:
+                problem = f"it merges more than the limit of {MAX_MERGES:,} mappings into one"
+                raise _problem(key, problem, "Write their keys out.")
+        if not sources:
+            return own
+        merged: dict[str, Any] = {}
+        for source in reversed(sources):  # The first source wins.
+            self._spend(node, len(source))  # Merges within merges copy the same keys again.
+            merged.update(source)
         return merged | own
 
-    def _spend(self, node: yaml.Node) -> None:
+    def _spend(self, node: yaml.Node, values: int = 1) -> None:
         """Count a node against the limits on values and characters."""
-        self._values_left -= 1
+        self._values_left -= values
         self._characters_left -= len(node.value)
         if self._values_left < 0 or self._characters_left < 0:
             raise _problem(
