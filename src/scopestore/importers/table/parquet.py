@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scopestore.errors import CutShort, InvalidInput, missing_extra
+from scopestore.errors import CutShort, InvalidInput, ScopestoreError
 from scopestore.importers.importer import Importer
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import RunDraft
@@ -11,23 +11,20 @@ from scopestore.importers.table.rows import table_from_rows
 from scopestore.importers.table.table import check_size
 from scopestore.io import files
 from scopestore.io.files import MAX_FILE_BYTES
+from scopestore.io.parquet_limits import bounded_batches
 
 _MAGIC = b"PAR1"
 
 
 def _read(file: ResultFile) -> list[RunDraft]:
-    try:
-        from arro3.io import read_parquet
-    except ModuleNotFoundError as error:
-        raise missing_extra("parquet", error) from None
     with file.open() as stream:
         stream.seek(max(files.size_of(stream) - len(_MAGIC), 0))
         if stream.read() != _MAGIC:
             raise _damaged("it has no footer")
         stream.seek(0)
         try:
-            rows = _rows(read_parquet(stream))
-        except (InvalidInput, KeyboardInterrupt, SystemExit):
+            rows = _rows(bounded_batches(stream))
+        except (ScopestoreError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # The library panics at damage, which is no Exception.
             raise _damaged(error) from None

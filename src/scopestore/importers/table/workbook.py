@@ -78,6 +78,7 @@ def _sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:
 def _refuse_oversize(stream: BinaryIO) -> None:
     """The library makes room for every cell up to the last, however few there are between."""
     from scopestore.io.archives import Archive
+    from scopestore.io.workbook_limits import refuse_large_sheet, refuse_repeated_text
 
     archive = Archive(stream)
     for name in archive.names:
@@ -86,7 +87,9 @@ def _refuse_oversize(stream: BinaryIO) -> None:
             for cell in _CELL.finditer(archive.read(name)):
                 letters.add(cell[1].upper())
                 rows = max(rows, int(cell[2]))
-            check_size(rows, max(map(_column_number, letters), default=0))
+            check_size(rows, columns := max(map(_column_number, letters), default=0))
+            refuse_large_sheet(rows, columns)
+    refuse_repeated_text(stream)
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,16 +1,15 @@
 """`export`: evidence, and perhaps its history, as one file; or its cases as a table."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from scopestore.errors import InvalidInput, StorageError, WrongUsage, quoted, suggestion
+from scopestore.errors import InvalidInput, WrongUsage, quoted, suggestion
 from scopestore.importers.exports import WINDOW_FORMAT, Export, export_lines
 from scopestore.importers.options import Options
-from scopestore.importers.systems import split_label
 from scopestore.io import PathLike
-from scopestore.io.durable import write_whole
 from scopestore.io.files import MAX_FILE_BYTES
+from scopestore.io.inputs import noting_inputs
+from scopestore.io.saving import save_as
 from scopestore.io.table_files import TABLE_WRITERS
 from scopestore.option_names import option
 from scopestore.records.base import Record, Sealed
@@ -48,31 +47,18 @@ def export(
 
     Raises:
         NotFound: There is no such file or ref, or the record was redacted.
-        InvalidInput: The results cannot be read, or are too large for one file.
+        InvalidInput: The results cannot be read, or are too large for one file. Or `path` is in
+            a store, or is one of the files read.
         StorageError: The file cannot be written.
     """
     format = format or _FORMAT_BY_SUFFIX.get(Path(path).suffix.lower())
-    subject, chunks = exported(
-        ref, store=as_store(store), format=format, lineage=lineage, history=history, options=options
-    )
-    try:
-        file = Path(path).resolve()
-        _refuse_to_replace(file, ref, str(path))
-        write_whole(file, chunks)
-    except OSError as error:
-        hint = "Check the folder and its free space. A file that was there is unchanged."
-        raise StorageError(f"cannot write: {error.strerror}", where=str(path), hint=hint) from None
+    store = as_store(store)
+    with noting_inputs() as inputs:
+        subject, chunks = exported(
+            ref, store=store, format=format, lineage=lineage, history=history, options=options
+        )
+    save_as(path, chunks, store=store.path, inputs=inputs)
     return subject
-
-
-def _refuse_to_replace(file: Path, ref: Loadable, given: str) -> None:
-    if file.exists() and not file.is_file():
-        hint = "Name a file, or leave out -o and redirect the output."
-        raise InvalidInput("this is not a regular file", where=given, hint=hint)
-    if not isinstance(ref, str | os.PathLike):
-        return
-    if file == Path(split_label(os.fspath(ref))[0]).resolve() and file.exists():
-        raise InvalidInput("this is the file being exported", where=given, hint="Name another.")
 
 
 def exported(
