@@ -11,6 +11,7 @@ from pathlib import Path
 from scopestore.records.runs import Code
 
 _GIT_TIMEOUT_SECONDS = 20
+_LOGIN = re.compile(r"(?<=://)[^/]*@")
 
 
 def current_user() -> str | None:
@@ -71,11 +72,16 @@ def tag(folder: Path) -> str | None:
 def origin(folder: Path) -> str | None:
     """Where a repository was cloned from, without the password or token that may be in that."""
     address = _git("config", "remote.origin.url", folder=folder)
-    return address and re.sub(r"(?<=://)[^/]*@", "", address)
+    return address and _LOGIN.sub("", address)
 
 
 def ci_job() -> str | None:
-    """The address of the running CI job."""
+    """The address of the running CI job, with any login before its host hidden."""
+    address = _job_address()
+    return address and _LOGIN.sub("[hidden]@", address)
+
+
+def _job_address() -> str | None:
     if run := os.environ.get("GITHUB_RUN_ID"):
         server = os.environ.get("GITHUB_SERVER_URL")
         repository = os.environ.get("GITHUB_REPOSITORY")

@@ -10,20 +10,19 @@ from scopestore.importers.identity import with_identity
 from scopestore.importers.imported import ImportedRun
 from scopestore.importers.sample_columns import as_columns
 from scopestore.importers.samples import RunDraft, SampleColumns
-from scopestore.importers.secrets import hide_keys_in_column
 from scopestore.importers.stated_means import check_stated_means
 from scopestore.records.runs import CaseDetails, Metric
 
 
 def build_runs(draft: RunDraft) -> list[ImportedRun]:
-    """Build a run for each repeat in a draft, with keys hidden in its text."""
+    """Build a run for each repeat in a draft."""
     header, columns = draft.header, draft.samples
     if not isinstance(columns, SampleColumns):
         columns = as_columns(columns, header.repeat)
     if header.metrics is None:
         header = attrs.evolve(header, metrics=_metrics_by_name(columns))
     ids, cases = columns.fields["id"], dicts_by_row(columns.fields)
-    texts = dicts_by_row({name: hide_keys_in_column(own) for name, own in columns.texts.items()})
+    texts = dicts_by_row(columns.texts)
 
     imported = []
     for repeat in columns.repeats:

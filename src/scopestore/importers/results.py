@@ -15,6 +15,7 @@ from scopestore.importers.imported import ImportedRun, Precedent
 from scopestore.importers.options import Options
 from scopestore.importers.reader import Reader
 from scopestore.importers.result_file import ResultFile
+from scopestore.importers.screening import screened
 from scopestore.importers.unapplied import refuse_kept_stand_ins
 from scopestore.io import files
 from scopestore.option_names import option
@@ -95,7 +96,8 @@ def _by_system(imported: Sequence[ImportedRun], reader: Reader, dead: int = 0) -
         runs = _whole_runs(described, options, dead)
         refuse_kept_stand_ins((part.run for part in runs), options)
         repeats.refuse_unlike(runs, same_cases=reader.same_cases)
-        loaded = attrs.evolve(sealed_runs(runs, options), system=label, notes=_notes(parts))
+        loaded = sealed_runs(runs, options)
+        loaded = attrs.evolve(loaded, system=label, notes=[*_notes(parts), *loaded.hidden])
         totals = dict.fromkeys((part.file, row) for part in parts for row in part.summary_rows)
         found.append(attrs.evolve(loaded, summary_rows=list(totals)))
     return found
@@ -126,12 +128,16 @@ def _whole_runs(parts: list[ImportedRun], options: Options, dead: int) -> list[I
 
 
 def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[RunSet]:
-    """Seal the runs in an order of their own, so that the names of files play no part in an id."""
+    """Hide the runs' keys and seal them, in an order in which the names of files play no part."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}
     typed = {}
     copies: Counter[str] = Counter()
+    hidden: list[str] = []
     for part in imported:
+        if part.record_id is None or options.identity:  # A record that is given keeps its id.
+            part, notes = screened(part, options)
+            hidden += notes
         run = part.run
         if part.details and options.details:
             details.append(seal(part.details))
@@ -150,4 +156,5 @@ def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[Run
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
     run_set = RunSet(records[-1].id, [typed[id] for id in order])
-    return Loaded(run_set.id, run_set, unstored=records)
+    hidden = list(dict.fromkeys(hidden))
+    return Loaded(run_set.id, run_set, unstored=records, notes=hidden, hidden=hidden)

@@ -67,7 +67,7 @@ class Cases(Rows[Case]):
 
     @cached_property
     def _score_names(self) -> set[str]:
-        return set().union(*filter(None, self.column("scores")))
+        return self.member_names("scores")
 
     def are_sound(self) -> bool:
         amounts = chain.from_iterable(map(self.column, ("latency_ms", "cost", "weight")))
@@ -78,7 +78,7 @@ class Cases(Rows[Case]):
         )
 
     def scores(self, name: str) -> list[float | None]:
-        return [scores.get(name) if scores else None for scores in self.column("scores")]
+        return self.member("scores", name)
 
     def total_tokens(self) -> list[float | None]:
         tokens = self.column("tokens")

@@ -62,6 +62,14 @@ class Rows(Sequence[T]):
             return [None] * len(self)
         return list(map(dict.get, self.json, repeat(field)))
 
+    def member(self, field: str, name: str) -> list[Any]:
+        """One member of a field that is an object, for every row; None where it is unset."""
+        return [members.get(name) if members else None for members in self.column(field)]
+
+    def member_names(self, field: str) -> set[str]:
+        """The names of the members that a field has in any row."""
+        return set().union(*filter(None, self.column(field)))
+
     @cached_property
     def fields(self) -> set[str]:
         """The names of the fields that any row has."""

@@ -24,6 +24,7 @@ class Loaded(Generic[T_co]):
         system: Its label among the systems of a file that holds several.
         summary_rows: The file and the label of each last row that was left out as a total.
         notes: What a user should know of how it was read.
+        hidden: Those of the notes that say which keys were kept out of it.
         window: Reads the recent past, if it was loaded by name or from an export that has one.
     """
 
@@ -36,6 +37,7 @@ class Loaded(Generic[T_co]):
     system: str = ""
     summary_rows: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()
+    hidden: Sequence[str] = ()
     window: Callable[[], Window] | None = attrs.field(default=None, eq=False, repr=False)
 
     @property

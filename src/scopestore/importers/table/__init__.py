@@ -15,6 +15,7 @@ from scopestore.importers.importer import Importer
 from scopestore.importers.options import ColumnRole, Options
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import TABLE_FORMAT, RunDraft
+from scopestore.importers.screening import log_hidden, screened
 from scopestore.importers.table.delimited import table_from_text
 from scopestore.importers.table.drafting import draft_of
 from scopestore.importers.table.keys import UnsplitSystems
@@ -54,7 +55,10 @@ def run_from_rows(rows: Iterable[Mapping[str, Any]] | Frame, options: Options | 
             hint="Pass one system's rows straight to scopestore.compare or "
             "scopestore.import_results.",
         )
-    return with_identity(first.run, options.identity)
+    run = with_identity(first.run, options.identity)
+    part, hidden = screened(ImportedRun(run), options)
+    log_hidden(hidden)
+    return part.run
 
 
 def _read_delimited(file: ResultFile, *, tabs: bool = False) -> list[RunDraft]:

@@ -69,7 +69,11 @@ def _with_scores(
     """Give each column a role. Those set `aside` are kept as text, and `no_ids` name no case."""
     table, options = given.table, given.options
     keys = _keys(given, no_ids)
-    inherited = {c: r for c, r in given.inherited.items() if r.role not in ("id", "repeat")}
+    inherited = {
+        column: reading
+        for column, reading in given.inherited.items()
+        if reading.role not in ("id", "repeat") and not _would_keep_keys(column, reading)
+    }
     by_name = {column.name: column for column in table.columns}
     settled = _with_stand_ins(inherited, given.chosen, by_name, options, given.precedent)
     cluster = weights.cluster_column(given.chosen) or weights.cluster_column(given.inherited)
@@ -83,6 +87,12 @@ def _with_scores(
     return Assignment(
         given.names, given.chosen, keys, _with_guesses(table, keys, settled, of_tasks), settled
     )
+
+
+def _would_keep_keys(column: Column, inherited: ColumnReading) -> bool:
+    """Whether a baseline's role would store keys. For the surest names, only a user gives one."""
+    is_guess = inherited.role in ("slice", "detail") and not column.key.endswith(names.SECRETS)
+    return is_guess and roles.holds_keys(column)
 
 
 def _keys(given: _Given, no_ids: Collection[Column]) -> Keys:

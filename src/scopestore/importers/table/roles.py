@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from scopestore.importers import names
+from scopestore.importers import names, secrets
 from scopestore.importers.table import cells, kinds
 from scopestore.importers.table.keys import Keys
 from scopestore.importers.table.table import Column
@@ -31,7 +31,7 @@ def guess(column: Column, keys: Keys, of_tasks: bool) -> ColumnReading | None:
         return ColumnReading(role="identity")
     if names.estimated_column(column.header) and kinds.is_flag(column):
         return ColumnReading(role="estimated")
-    if column.key.endswith(names.SECRETS) and not _share_of_figures(column):
+    if holds_keys(column):
         return ColumnReading(role="ignore")
     if of_tasks and column.key in names.TASK_COUNTS:
         return ColumnReading(role="count")
@@ -44,6 +44,16 @@ def guess(column: Column, keys: Keys, of_tasks: bool) -> ColumnReading | None:
         or (reading.role == "slice" and kinds.holds_error_messages(column))
     )
     return ColumnReading(role="detail") if is_mistaken else reading
+
+
+def holds_keys(column: Column) -> bool:
+    """Whether a column holds keys. One of figures, such as `leaked_secret`, does not."""
+    if column.key.endswith(names.SECRETS):
+        return not _share_of_figures(column)
+    if not secrets.may_name_a_key(column.header):
+        return False
+    values = [value for value in column.values[:_SAMPLE] if not cells.is_unknown(value)]
+    return secrets.are_keys(column.header, values) and (_share_of_figures(column) or 0) < 0.5
 
 
 def _guess_by_content(column: Column, keys: Keys) -> ColumnReading | None:

@@ -9,6 +9,7 @@ import attrs
 
 from scopestore import git
 from scopestore.errors import NotFound, ReadOnlyStore
+from scopestore.importers.secrets import hide_in_name
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import Record, Sealed
 from scopestore.records.codec import seal
@@ -29,13 +30,14 @@ def receipt(
     files: Sequence[str] = (),
     via: Sequence[str] = (),
 ) -> Receipt:
+    job = git.ci_job()
     return Receipt(
         action=action,
         at=timestamp(),
         by=git.current_user(),
-        files=list(map(_portable, files)) or None,
-        code=code,
-        ci_job=git.ci_job(),
+        files=[hide_in_name(_portable(name)) for name in files] or None,
+        code=code and attrs.evolve(code, branch=code.branch and hide_in_name(code.branch)),
+        ci_job=job and hide_in_name(job),
         links={"subject": [subject], **({"via": list(via)} if via else {})},
     )
 

@@ -11,6 +11,7 @@ from scopestore.git import working_tree
 from scopestore.importers.exports import WINDOW_FORMAT, Export
 from scopestore.importers.imported import ReadingHints
 from scopestore.importers.options import Options
+from scopestore.importers.screening import log_hidden
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import Links
 from scopestore.records.codec import seal
@@ -39,6 +40,7 @@ class ImportReport:
     stored: Stored
     systems: dict[str, RunSet] = attrs.field(factory=dict)
     notes: Sequence[str] = ()
+    hidden: Sequence[str] = ()
 
 
 def import_results(
@@ -87,6 +89,7 @@ def import_results(
     source = Loader(store).file_first(results)
     options = options or Options()
     report = import_evidence(store, source, options, promotion, links=links, several=False)
+    log_hidden(report.hidden)
     return report.stored.ids[0]
 
 
@@ -125,7 +128,8 @@ def import_evidence(
     records = [record for loaded in systems for record in import_records(loaded, code)]
     stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
     runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}
-    return ImportReport(stored, runs, [note for one in systems for note in one.notes])
+    notes = [note for one in systems for note in one.notes]
+    return ImportReport(stored, runs, notes, [note for one in systems for note in one.hidden])
 
 
 def _refuse_changes(options: Options, links: Links) -> None:
