@@ -100,3 +100,9 @@ def test_size_limit(monkeypatch):
     assert canonical_bytes("12345678")
     with pytest.raises(InvalidInput, match="limit"):
         canonical_bytes("123456789")
+
+
+def test_a_long_text_is_written_in_pieces_that_join_up():
+    text = 'é"\n😀x' * 2**19
+    for value in ([text], {"a": text}, {"a": "x\n" * 2**20}):
+        assert canonical_bytes(value) == rfc8785.dumps(value)

@@ -20,6 +20,12 @@ MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 200
 
 _INTEGER_START, _INTEGER_END = -(2**63), 2**64
+# orjson reserves eight times the length of a text, and crashes if that is refused.
+_LONG_TEXT = 2**20
+
+
+class TooLarge(InvalidInput):
+    """A value takes more bytes than a record may."""
 
 
 class RepeatedKey:
@@ -32,11 +38,7 @@ class RepeatedKey:
 def canonical_bytes(value: object) -> bytes:
     """The RFC 8785 form of a JSON value; integers within 64 bits keep their exact digits."""
     data = _write(_prepare(value, depth=1))
-    if len(data) > MAX_BYTES:
-        raise InvalidInput(
-            f"the record takes {len(data) / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB",
-            hint="Split it, or leave out its longest text.",
-        )
+    _check_size(len(data))
     return data
 
 
@@ -55,6 +57,15 @@ def too_deep() -> InvalidValue:
     )
 
 
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLarge(
+            f"the record takes {size / 2**20:,.0f} MiB or more; the limit is "
+            f"{MAX_BYTES // 2**20} MiB",
+            hint="Split it, or leave out its longest text.",
+        )
+
+
 def _write(prepared: object) -> bytes:
     return orjson.dumps(prepared, option=orjson.OPT_SORT_KEYS)
 
@@ -63,6 +74,8 @@ def _prepare(value: Any, depth: int) -> object:
     """Return a value that orjson writes as the RFC does: the same object if it already is one."""
     kind = type(value)
     if kind is str:
+        if len(value) > _LONG_TEXT:
+            return _prepare_long_text(value)
         return value if value.isascii() else _whole_text(value)
     if kind is float:
         return _prepare_float(value)
@@ -88,7 +101,7 @@ def _prepare_object(members: dict[str, Any], depth: int) -> object:
         # The common values are settled here, since a call for each would double the time.
         kind = type(member)
         if kind is str:
-            if member.isascii():
+            if member.isascii() and len(member) <= _LONG_TEXT:
                 continue
         elif kind is float:
             if 1e-4 <= member < 1e15 and not member.is_integer():
@@ -161,6 +174,14 @@ def _prepare_long_integer(number: int) -> orjson.Fragment:
     if abs(number) < 10**21 and _ecmascript_text(float(number)) == str(number):
         return orjson.Fragment(str(number))
     raise InvalidValue("an integer beyond 64 bits would lose digits", hint="Write it as a string.")
+
+
+def _prepare_long_text(text: str) -> orjson.Fragment:
+    _check_size(len(text))
+    pieces = (text[start : start + _LONG_TEXT] for start in range(0, len(text), _LONG_TEXT))
+    data = b"".join([b'"', *(_write(_whole_text(piece))[1:-1] for piece in pieces), b'"'])
+    _check_size(len(data))
+    return orjson.Fragment(data)
 
 
 def _whole_text(text: str) -> str:

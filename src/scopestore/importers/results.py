@@ -16,6 +16,7 @@ from scopestore.importers.options import Options
 from scopestore.importers.reader import Reader
 from scopestore.importers.result_file import ResultFile
 from scopestore.importers.screening import screened
+from scopestore.importers.text_records import sealed_details
 from scopestore.importers.unapplied import refuse_kept_stand_ins
 from scopestore.io import files
 from scopestore.option_names import option
@@ -140,8 +141,9 @@ def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[Run
             hidden += notes
         run = part.run
         if part.details and options.details:
-            details.append(seal(part.details))
-            run = attrs.evolve(run, links={**(run.links or {}), "details": [details[-1].id]})
+            own = sealed_details(part.details)
+            details += own
+            run = attrs.evolve(run, links={**(run.links or {}), "details": [one.id for one in own]})
         sealed = seal(run)
         copies[sealed.id] += 1
         if sealed.id in runs:  # Two repeats may have the same results, and are still two.

@@ -55,20 +55,17 @@ _KEY_PATTERN = r"""
 """
 _SECRET_TEXT = re.compile(_KEY_PATTERN.replace("WORD_START", r"\b"), re.VERBOSE)
 _SECRET_IN_NAME = re.compile(_KEY_PATTERN.replace("WORD_START", "(?<![A-Za-z0-9])"), re.VERBOSE)
-# Each match of that pattern has one of these, once it is in lower case. They start with plain
-# letters, which makes them many times quicker to look for.
+# Each match of that pattern has one of these, in lower case and read backwards. They then start
+# with one rare character, such as the `=` of `token=`, which is many times quicker to look for.
+_PREFIXES = "sk pk xai hf ghp gho ghu ghs ghr xoxa xoxb xoxp pat"[::-1].replace(" ", "|")
+_NAMES = "authorization cookie key sig code token secret password"[::-1].replace(" ", "|")
 _SECRET_MARKS = [
-    *(
-        re.compile(rf"{start}[-_][\w*-]{{12}}")
-        for start in ("sk", "pk", "xai", "hf", "gh.", "xox.", "pat")
-    ),
-    *(re.compile(rf"{start}[\w-]{{16}}") for start in ("akia", "asia", "aiza")),
-    *(
-        re.compile(rf"""{name}\\?["']?\s?[:=]""")
-        for name in ("authorization", "cookie", "key", "sig", "code", "token", "secret", "password")
-    ),
-    re.compile(r"://[^/\s:@]{0,200}:"),
-    re.compile(r"bearer\s"),
+    *(re.compile(rf"{joint}(?:{_PREFIXES})(?<=[\w*-]{{15}})") for joint in "-_"),
+    *(re.compile(rf"""{sign}\s?["']?\\?(?:{_NAMES})""") for sign in ":="),
+    re.compile(r"@[^/\s@]{1,200}:[^/\s:@]{0,200}//:"),
+    re.compile(r"ai[ks]a(?<=[\w-]{20})"),
+    re.compile(r"zia(?<=[\w-]{20})"),
+    re.compile("bearer"[::-1]),
 ]
 _CELLS_AT_A_TIME = 1_000
 
@@ -212,5 +209,5 @@ def _suspect_rows(cells: Sequence[Any]) -> Iterator[int]:
 
 
 def _marks_in(text: str, marks: Sequence[re.Pattern[str]]) -> list[re.Pattern[str]]:
-    lowered = text.lower()
-    return [mark for mark in marks if mark.search(lowered)]
+    backwards = text.lower()[::-1]
+    return [mark for mark in marks if mark.search(backwards)]

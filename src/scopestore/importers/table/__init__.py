@@ -133,26 +133,39 @@ def _drafts(
     options = _with_usual_columns(options, table, hints)
     if winner := preference_column(table, options, precedent, label, required=hints.preferences):
         return preference_drafts(table, winner, options, source)
+    column = system_column(table, options.split_by, label)
+    return _SystemDrafts(options, precedent, source, label).of(table, column, {})
 
-    def drafts_of(rows: Table, column: Column | None, labels: dict[str, str]) -> list[RunDraft]:
-        """`labels` are those that all of `rows` have, by column, and `column` splits them."""
+
+@attrs.frozen
+class _SystemDrafts:
+    """Splits a table until each part is one system's.
+
+    A function that called itself from a closure would keep the table alive, as a cycle.
+    """
+
+    options: Options
+    precedent: Precedent
+    source: Source
+    label: str | None
+
+    def of(self, table: Table, column: Column | None, labels: dict[str, str]) -> list[RunDraft]:
+        """`labels` are those that all the rows have, by column, and `column` splits them."""
         if column is not None:
             drafts = []
-            for system, own in split(rows, column, label):
-                drafts += drafts_of(own, None, labels | {column.name: system})
+            for system, own in split(table, column, self.label):
+                drafts += self.of(own, None, labels | {column.name: system})
             return drafts
-        columns = {**options.columns, **dict.fromkeys(labels, _IDENTITY)}
-        own_options = attrs.evolve(options, columns=columns)
+        columns = {**self.options.columns, **dict.fromkeys(labels, _IDENTITY)}
+        options = attrs.evolve(self.options, columns=columns)
         try:
-            layout = lay_out(rows, own_options, precedent)
+            layout = lay_out(table, options, self.precedent)
         except UnsplitSystems as found:
-            return drafts_of(rows, found.column, labels)
+            return self.of(table, found.column, labels)
         in_order = {c.name: labels[c.name] for c in table.columns if c.name in labels}
         part = ", ".join(f"{name}={system}" for name, system in in_order.items()) or table.part
-        draft = draft_of(rows, layout, own_options, attrs.evolve(source, part=part))
+        draft = draft_of(table, layout, options, attrs.evolve(self.source, part=part))
         return [attrs.evolve(draft, system=system_names(list(in_order.values())))]
-
-    return drafts_of(table, system_column(table, options.split_by, label), {})
 
 
 JSON = Importer(

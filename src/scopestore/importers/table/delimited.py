@@ -3,20 +3,29 @@
 import csv
 import io
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from scopestore.errors import CutShort, InvalidInput, UnknownFormat
 from scopestore.importers import names
 from scopestore.importers.table import cells
-from scopestore.importers.table.table import MAX_CELLS, Column, Table, check_size
-from scopestore.io.files import MAX_FILE_BYTES
+from scopestore.importers.table.table import (
+    MAX_CELL_LENGTH,
+    MAX_CELLS,
+    Column,
+    Table,
+    check_size,
+    too_long,
+)
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 60
+_BLOCK_CHARACTERS = 2**18
+_LINE_END = re.compile(r"\r\n?|\n")
 _SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "average", "avg")
 
 
@@ -32,7 +41,7 @@ class _Header(NamedTuple):
 
 def table_from_text(text: str, *, tabs: bool = False, cases: Collection[str] = ()) -> Table:
     # The limit is process-wide, and too low for a model's output. It is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     sample = text[:_SAMPLE_CHARACTERS]
     delimiters = "\t" if tabs else _DELIMITERS
     guesses = [_find_header(sample, delimiter) for delimiter in delimiters]
@@ -49,11 +58,24 @@ def table_from_text(text: str, *, tabs: bool = False, cases: Collection[str] = (
     return _read(text, header, cases, quoted=False)  # Many writers of TSV give quotes no meaning.
 
 
+def _blocks(text: str) -> Iterator[str]:
+    """Yield the text in blocks of whole lines, so that it is never copied all at once."""
+    start = 0
+    while start < len(text):
+        least = start + _BLOCK_CHARACTERS
+        line_end = _LINE_END.search(text, least, least + MAX_CELL_LENGTH + 2)
+        end = line_end.end() if line_end else len(text)
+        if end - least > MAX_CELL_LENGTH:
+            raise too_long("the line", f"line {len(_LINE_END.findall(text, 0, least)) + 1}")
+        yield text[start:end]
+        start = end
+
+
 def _rows(
     text: str, delimiter: str, *, from_line: int = 1, strict: bool = True, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each row that is not empty, with the line that it starts on."""
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4x.
+    lines = chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
     reader = csv.reader(
         islice(lines, from_line - 1, None),
         delimiter=delimiter,
@@ -68,6 +90,8 @@ def _rows(
                 yield line, row
             line = from_line + reader.line_num
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise too_long("a cell", f"line {line}") from None
         raise InvalidInput(
             "a quoted cell is not closed properly",
             where=f"line {line}",
@@ -121,10 +145,13 @@ def _read(text: str, header: _Header, cases: Collection[str], *, quoted: bool) -
         )
     width = len(headers)
     _refuse_oversize(text, header, width, quoted)
-    lines, rows = [], []
+    lines, rows, is_long = [], [], len(text) > MAX_CELL_LENGTH
     for line, row in source:
         if len(row) != width:
             row = _fitted(row, width, line)
+        # The csv module's own limit may have been raised by the program around us.
+        if is_long and max(map(len, row)) > MAX_CELL_LENGTH:
+            raise too_long("a cell", f"line {line}")
         lines.append(line)
         rows.append(row)
     totals = []

@@ -9,7 +9,7 @@ from scopestore.canonical import RepeatedKey, too_deep
 from scopestore.errors import InvalidInput, UnknownFormat, quoted
 from scopestore.importers import names
 from scopestore.importers.table.named_scores import named_scores
-from scopestore.importers.table.table import Column, Table, check_size
+from scopestore.importers.table.table import MAX_CELL_LENGTH, Column, Table, check_size, too_long
 from scopestore.records.runs import Frame
 
 # Objects that only group columns, so that `scores.correct` is the column `correct`.
@@ -66,6 +66,8 @@ def table_from_rows(rows: Sequence[Any], places: Sequence[str] | None = None) ->
                 if path not in columns:
                     check_size(len(rows), len(columns) + 1)
                     columns[path] = [""] * len(rows)
+                if len(cell) > MAX_CELL_LENGTH:
+                    raise too_long(f"the cell under {quoted('.'.join(path))}")
                 columns[path][position] = cell
         except RecursionError:
             raise too_deep() from None

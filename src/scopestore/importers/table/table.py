@@ -11,6 +11,7 @@ from scopestore.importers import names
 
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
+MAX_CELL_LENGTH = 64 * 2**20
 
 
 @attrs.frozen(eq=False)
@@ -62,6 +63,14 @@ class Table:
         """Return an error placed at the first row where a column holds this cell."""
         where = f"{self.place(column.cells.index(cell))}, column {quoted(column.header)}"
         return InvalidInput(message, where=where, hint=hint)
+
+
+def too_long(what: str, where: str = "") -> InvalidInput:
+    return InvalidInput(
+        f"{what} is past the limit of {MAX_CELL_LENGTH // 2**20} MiB",
+        where=where,
+        hint="Cut its text short, or leave it out.",
+    )
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -14,7 +14,7 @@ from scopestore.importers.result_file import ResultFile
 from scopestore.importers.samples import RunDraft
 from scopestore.importers.table import drafts_in
 from scopestore.importers.table.delimited import table_from_text
-from scopestore.importers.table.table import check_size
+from scopestore.importers.table.table import MAX_CELL_LENGTH, check_size, too_long
 
 _SUFFIXES = (".xlsx", ".xlsm")
 _CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d{1,18})["'][^>]*(?<!/)>""")
@@ -51,7 +51,9 @@ def _drafts(file: ResultFile, rows: list[list[Any]]) -> list[RunDraft]:
 def _cell(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():  # A sheet has no integers.
         return str(int(value))
-    return str(value)
+    if len(text := str(value)) > MAX_CELL_LENGTH:
+        raise too_long("a cell")
+    return text
 
 
 def _sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:
