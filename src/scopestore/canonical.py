@@ -6,7 +6,10 @@ whatever orjson would write another way, and copies only the containers on the w
 
 import math
 import re
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import NoneType
 from typing import Any
 
 import orjson
@@ -35,11 +38,68 @@ class RepeatedKey:
     """
 
 
+class SelfWritingArray(ABC):
+    """An array that is not held as a list, and is written without becoming one."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[object]: ...
+
+    @abstractmethod
+    def written_items(self, depth: int) -> Iterator[bytes]:
+        """Yield the canonical bytes of some items at a time, with commas. They lie at `depth`."""
+
+
 def canonical_bytes(value: object) -> bytes:
     """The RFC 8785 form of a JSON value; integers within 64 bits keep their exact digits."""
     data = _write(_prepare(value, depth=1))
     _check_size(len(data))
     return data
+
+
+def written_values(values: Sequence[Any], depth: int) -> list[str]:
+    """Return the canonical text of each value. Text alone, or numbers alone, take no walk.
+
+    It is text and not bytes, since many small pieces of text are several times quicker to join.
+    """
+    kinds = {float} if isinstance(values, array) else set(map(type, values)) - {NoneType}
+    try:
+        if kinds <= {int, float}:
+            return _written_numbers(list(values))
+        if kinds == {str} and max(map(len, filter(None, values)), default=0) <= _LONG_TEXT:
+            # No text holds a raw line end, so the lines of the array are its items.
+            lines = orjson.dumps(values, option=orjson.OPT_INDENT_2).decode()
+            return lines[4:-2].split(",\n  ")
+    except orjson.JSONEncodeError:
+        pass  # A long integer or a lone surrogate, which the walk knows what to do with.
+    return ["null" if value is None else _written(value, depth) for value in values]
+
+
+def _written_numbers(numbers: list[float | None]) -> list[str]:
+    text = f"{orjson.dumps(numbers).decode()[1:-1]},".replace(".0,", ",")
+    items = text.split(",")[:-1]
+    # What orjson may write another way: an exponent, a small number, -0, and NaN as null.
+    marks = ["e", ".000000"]
+    if "-" in text:
+        marks.append("-0,")
+    if "n" in text and text.count("n") > numbers.count(None):
+        marks.append("n")
+    for mark in marks:
+        row = 0
+        for before in text.split(mark)[:-1]:
+            row += before.count(",")
+            items[row] = _written(numbers[row], depth=1)
+            row += mark.count(",")
+    return items
+
+
+def written_keys(names: Iterable[str]) -> dict[str, str]:
+    """Return the canonical text of an object's keys, in the order in which they are written."""
+    written = {name: _written(name, depth=1) for name in names}
+    return {name: written[name] for name in sorted(written, key=lambda n: n.encode("utf-16-be"))}
+
+
+def _written(value: object, depth: int) -> str:
+    return _write(_prepare(value, depth)).decode()
 
 
 def id_of(data: bytes) -> str:
@@ -87,7 +147,22 @@ def _prepare(value: Any, depth: int) -> object:
         return _prepare_array(value, depth)
     if value is None or kind is bool:
         return value
+    if isinstance(value, SelfWritingArray):
+        return _prepare_self_writing(value, depth)
     return _prepare(_plain(value), depth)
+
+
+def _prepare_self_writing(items: SelfWritingArray, depth: int) -> object:
+    pieces: list[bytes] = []
+    size = 0
+    try:
+        for written in items.written_items(depth + 1):
+            pieces += b",", written
+            size += len(written)
+            _check_size(size)
+    except InvalidValue:
+        return _prepare_array(list(items), depth)  # It fails too, and can say at which path.
+    return orjson.Fragment(b"".join([b"[", *pieces[1:], b"]"]))
 
 
 def _prepare_object(members: dict[str, Any], depth: int) -> object:

@@ -6,7 +6,7 @@ import pytest
 import scopestore
 from scopestore import InvalidInput, canonical
 from scopestore.importers import text_records
-from scopestore.importers.table import delimited, rows, table
+from scopestore.importers.table import delimited, plain_text, rows, table
 from tests.builders import write
 
 
@@ -23,7 +23,7 @@ def test_cells_are_counted_by_rows_and_not_by_lines(monkeypatch, end):
 
 @pytest.fixture(params=[1_000, 2**30], ids=["csv limit as ours", "csv limit raised"])
 def short_cells(monkeypatch, request):
-    for module in (delimited, rows):
+    for module in (delimited, plain_text, rows):
         monkeypatch.setattr(module, "MAX_CELL_LENGTH", 1_000)
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 20)
     monkeypatch.setattr(delimited, "_SAMPLE_CHARACTERS", 25)

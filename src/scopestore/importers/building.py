@@ -1,7 +1,6 @@
 """The one builder of runs: a draft -> a run, and the text of its cases, for each repeat."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import attrs
 
@@ -11,6 +10,8 @@ from scopestore.importers.imported import ImportedRun
 from scopestore.importers.sample_columns import as_columns
 from scopestore.importers.samples import RunDraft, SampleColumns
 from scopestore.importers.stated_means import check_stated_means
+from scopestore.records.cases import Cases
+from scopestore.records.columns import Columns
 from scopestore.records.runs import CaseDetails, Metric
 
 
@@ -21,14 +22,13 @@ def build_runs(draft: RunDraft) -> list[ImportedRun]:
         columns = as_columns(columns, header.repeat)
     if header.metrics is None:
         header = attrs.evolve(header, metrics=_metrics_by_name(columns))
-    ids, cases = columns.fields["id"], dicts_by_row(columns.fields)
-    texts = dicts_by_row(columns.texts)
+    cases, texts = Cases(Columns(columns.fields)), Columns(columns.texts)
 
     imported = []
     for repeat in columns.repeats:
-        run = header.with_cases([cases[row] for row in repeat.rows])
+        run = attrs.evolve(header, cases=cases.take(repeat.rows))
         run = with_identity(attrs.evolve(run, repeat=repeat.label), repeat.identity)
-        details = _details(ids, texts, repeat.rows)
+        details = _details(run.cases.column("id"), texts.take(repeat.rows)) if texts else None
         imported.append(
             ImportedRun(
                 run,
@@ -42,25 +42,8 @@ def build_runs(draft: RunDraft) -> list[ImportedRun]:
     return imported
 
 
-def dicts_by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    """Return a dict for each row, of the values that are known. The first column has every row."""
-    if not columns:
-        return []
-    (name, values), *others = columns.items()
-    rows = [{} if value is None else {name: value} for value in values]
-    for name, values in others:
-        for row, value in zip(rows, values, strict=False):
-            if value is not None:
-                row[name] = value
-    return rows
-
-
-def _details(
-    ids: Sequence[str], texts: Sequence[dict[str, Any]], rows: Sequence[int]
-) -> CaseDetails | None:
-    if not texts:
-        return None
-    by_id = {ids[row]: texts[row] for row in rows if texts[row]}
+def _details(ids: Sequence[str], texts: Columns) -> CaseDetails | None:
+    by_id = {id: text for id, text in zip(ids, texts, strict=True) if text}
     return CaseDetails(cases=by_id) if by_id else None
 
 

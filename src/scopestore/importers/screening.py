@@ -101,7 +101,7 @@ def _screened_cases(cases: Cases, ids: Mapping[str, str]) -> tuple[Cases, list[s
 
 
 def _labels(cases: Cases, name: str) -> set[str]:
-    labels = cases.member("slices", name)
+    labels = cases.values("slices", name)
     try:
         return set(labels) - {None}
     except TypeError:  # A list, which puts a case in several slices.

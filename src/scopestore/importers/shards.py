@@ -32,7 +32,7 @@ def join(imported: Sequence[ImportedRun], *, dead: int | None = None) -> list[Im
     `dead` is how many jobs left no results; None if the user did not call the files shards.
     """
     # Sorted by content, so that the names of files play no part in an id.
-    parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases.json[:3]))
+    parts = sorted(imported, key=lambda part: canonical_bytes(part.run.cases[:3].json))
     # Files that the user calls shards must agree in their arguments.
     tasks = task_names(parts) if dead is None else [task_of(part.run) for part in parts]
     if len(set(tasks)) > 1:

@@ -1,5 +1,6 @@
 """Runs as matrices: a row per case, a column per repeat, and NaN for unknown."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import chain, count, groupby
@@ -28,13 +29,14 @@ class CaseIndex(dict[str, int]):
 
     def __init__(self, runs: Iterable[Run]) -> None:
         # Most runs list the same cases in the same order, and are then looked up only once.
-        orders = [ids for ids, _ in groupby(run.cases.column("id") for run in runs)]
-        super().__init__(zip(sorted(dict.fromkeys(chain(*orders))), count()))
-        self._last: tuple[list[str], Counts] = [], np.zeros(0, np.intp)
+        orders = [ids for ids, _ in groupby(run.cases.values("id") for run in runs)]
+        listed = orders[0] if len(orders) == 1 else list(dict.fromkeys(chain(*orders)))
+        super().__init__(zip(sorted(listed), count()))
+        self._last: tuple[Sequence[str], Counts] = [], np.zeros(0, np.intp)
 
     def rows(self, run: Run) -> Counts:
-        ids, last = run.cases.column("id"), self._last
-        if ids != last[0]:
+        ids, last = run.cases.values("id"), self._last
+        if ids is not last[0] and ids != last[0]:
             last = self._last = ids, np.fromiter(map(self.__getitem__, ids), np.intp, len(ids))
         return last[1]
 
@@ -74,7 +76,7 @@ class Grid:
 
     def score(self, name: str) -> Matrix:
         """Return a score's values. Whatever was logged for a case that errored is left out."""
-        return self._answered(self._matrix(name, lambda cases: cases.scores(name)))
+        return self._answered(self._matrix(name, lambda cases: cases.values("scores", name)))
 
     def results(self, name: str, read: Callable[[Cases], Sequence[float | None]]) -> Matrix:
         """Return what `read` gives for each case that did not error. It is kept under `name`."""
@@ -84,21 +86,22 @@ class Grid:
 
     def resource(self, name: str) -> Matrix:
         """Return a resource's values. A failed case has no latency, but what it cost counts."""
-        read = Cases.total_tokens if name == "tokens" else lambda cases: cases.column(name)
+        read = Cases.total_tokens if name == "tokens" else lambda cases: cases.values(name)
         matrix = self._matrix(name, read)
         return self._answered(matrix) if name == "latency_ms" else matrix
 
     def count(self, name: str) -> Matrix:
-        return self._matrix(
-            name, lambda cases: [(c or {}).get(name) for c in cases.column("counts")]
-        )
+        return self._matrix(name, lambda cases: cases.values("counts", name))
 
     def outcome(self, name: str) -> Matrix:
         """1 where a case had this outcome, and 0 where it had another."""
-        return self._matrix(
-            "outcome",
-            lambda cases: [(own or "answered") == name for own in cases.column("outcome")],
-        )
+
+        def read(cases: Cases) -> Sequence[float]:
+            if "outcome" not in cases.fields:
+                return array("d", [name == "answered"]) * len(cases)
+            return [(own or "answered") == name for own in cases.column("outcome")]
+
+        return self._matrix("outcome", read)
 
     def estimated(self, name: str) -> Mask:
         """Where a score, count or resource is an estimate, or is built on one."""
@@ -109,7 +112,7 @@ class Grid:
 
     @cached_property
     def _has_estimates(self) -> bool:
-        return any(any(run.cases.column("estimated")) for run in self.runs)
+        return any("estimated" in run.cases.fields for run in self.runs)
 
     def _replayed(self) -> Mask:
         """Return where a result came from a cache, and so counts as unknown.
@@ -128,7 +131,7 @@ class Grid:
         matrix = np.full(self._shape, np.nan)
         for column, (run, rows) in enumerate(zip(self.runs, self._rows, strict=True)):
             values = read(run.cases)
-            if values.count(None) < len(values):
+            if values and (values[0] is not None or values.count(None) < len(values)):
                 matrix[rows, column] = np.array(values, dtype=np.float64)
         matrix[self.replayed] = np.nan
         if largest_magnitude(matrix) > MAX_MAGNITUDE:
@@ -141,6 +144,8 @@ class Grid:
 
 def counts(matrix: Matrix) -> Counts:
     """How many values each case has."""
+    if matrix.shape[1] == 1:  # A sum along so short an axis is slow.
+        return (~np.isnan(matrix[:, 0])).astype(np.intp)
     result: Counts = (~np.isnan(matrix)).sum(axis=1)
     return result
 
@@ -151,6 +156,8 @@ def known(matrix: Matrix) -> Mask:
 
 def means(matrix: Matrix) -> Vector:
     """Each case's mean over its repeats."""
+    if matrix.shape[1] == 1:
+        return matrix[:, 0] + 0.0  # As a sum would, this turns -0.0 into 0.0.
     with np.errstate(invalid="ignore"):  # A case with no value gives NaN.
         result: Vector = np.nansum(matrix, axis=1) / counts(matrix)
     return result

@@ -75,9 +75,10 @@ def _labelled_alike(
     group_of, columns = np.zeros(len(row_of), dtype=np.intp), []
     for run in runs:
         if "slices" in run.cases.fields:
-            texts = map(orjson.dumps, run.cases.column("slices"))
+            distinct, of_case = run.cases.labellings()
+            own_numbers = np.array([numbers[orjson.dumps(labels)] for labels in distinct])
             columns.append(column := np.zeros_like(group_of))
-            column[row_of.rows(run)] = list(map(numbers.__getitem__, texts))
+            column[row_of.rows(run)] = own_numbers[of_case]
             group_of = group_of * len(numbers) + column
             if group_of.max(initial=0) > len(group_of):  # Number them anew, lest they overflow.
                 group_of = np.unique(group_of, return_inverse=True)[1]

@@ -1,14 +1,21 @@
 """The per-case results of a run."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
-from itertools import chain
-from typing import Any, Literal
+from itertools import chain, count
+from typing import Any, Literal, Self, TypeVar
 
 import attrs
+import orjson
 
 from scopestore.errors import InvalidValue, quoted
 from scopestore.records.base import Part, refuse_negative
+from scopestore.records.columns import Columns
 from scopestore.records.converter import Rows
+
+T = TypeVar("T")
 
 CaseOutcome = Literal["answered", "abstained", "failed"]
 Tokens = float | dict[str, float | None] | None
@@ -78,7 +85,22 @@ class Cases(Rows[Case]):
         )
 
     def scores(self, name: str) -> list[float | None]:
-        return self.member("scores", name)
+        return list(self.values("scores", name))
+
+    def where(self, is_kept: Callable[[str], bool]) -> Self:
+        """Return the cases whose id is kept."""
+        return self.take([row for row, id in enumerate(self.column("id")) if is_kept(id)])
+
+    def labellings(self) -> tuple[list[dict[str, Any] | None], list[int]]:
+        """Return the distinct `slices` in order of appearance, and which of them each case has."""
+        slices = self.values("slices")
+        if isinstance(slices, Columns):
+            with suppress(TypeError):  # A list of labels cannot be hashed.
+                distinct, numbers = _numbered(zip(*slices.by_name.values(), strict=True))
+                by_name = dict(zip(slices.by_name, zip(*distinct, strict=True), strict=True))
+                return list(Columns(by_name)), numbers
+        texts, numbers = _numbered(map(orjson.dumps, slices))
+        return list(map(orjson.loads, texts)), numbers
 
     def total_tokens(self) -> list[float | None]:
         tokens = self.column("tokens")
@@ -98,6 +120,12 @@ class Cases(Rows[Case]):
                     hint="Give each case its own id, and each repeat its own run.",
                 ).inside(position, "id")
             seen.add(case_id)
+
+
+def _numbered(values: Iterable[T]) -> tuple[list[T], list[int]]:
+    number_of: dict[T, int] = defaultdict(count().__next__)
+    numbers = list(map(number_of.__getitem__, values))
+    return list(number_of), numbers
 
 
 def label_values(label: str | list[str]) -> set[str]:

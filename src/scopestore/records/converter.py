@@ -22,6 +22,7 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from scopestore.errors import InvalidValue, quoted, suggestion
 from scopestore.records.annotations import all_fit, options_of
+from scopestore.records.columns import Columns
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
@@ -43,37 +44,66 @@ _JSON_NAMES = {
 class Rows(Sequence[T]):
     """A long list of parts, kept in its JSON form. Each is typed only when it is asked for.
 
-    Making an object of every case would take most of the time of a large comparison.
-    `json` is only for reading: its rows may share parts, and what is known of them is kept.
+    Making an object of every case would take most of the time of a large comparison. So would a
+    dict, and rows that were read as `Columns` stay so unless `json` is asked for. What this gives
+    is only for reading: rows may share parts, and what is known of them is kept.
     """
 
     ROW: ClassVar[type[Any]]
 
-    def __init__(self, json: list[dict[str, Any]]) -> None:
-        self.json = json
+    def __init__(self, json: list[dict[str, Any]] | Columns) -> None:
+        self.held = json
 
     @classmethod
     def of(cls, parts: Iterable[T]) -> Self:
         return cls(list(map(converter(strict=False).unstructure, parts)))
 
+    @cached_property
+    def json(self) -> list[dict[str, Any]]:
+        """A dict for each row."""
+        if isinstance(self.held, Columns):
+            return [row or {} for row in self.held]
+        return self.held
+
     def column(self, field: str) -> list[Any]:
         """One field of every row; None where it is unset."""
+        return list(self.values(field))
+
+    def values(self, field: str, member: str | None = None) -> Sequence[Any]:
+        """A field of every row, or a member of that field, in whatever sequence is at hand."""
         if field not in self.fields:
             return [None] * len(self)
-        return list(map(dict.get, self.json, repeat(field)))
-
-    def member(self, field: str, name: str) -> list[Any]:
-        """One member of a field that is an object, for every row; None where it is unset."""
-        return [members.get(name) if members else None for members in self.column(field)]
+        if isinstance(self.held, Columns):
+            values = self.held.by_name[field]
+        else:
+            values = list(map(dict.get, self.held, repeat(field)))
+        if member is None:
+            return values
+        if isinstance(values, Columns):
+            return values.by_name.get(member) or [None] * len(self)
+        return [members.get(member) if members else None for members in values]
 
     def member_names(self, field: str) -> set[str]:
         """The names of the members that a field has in any row."""
-        return set().union(*filter(None, self.column(field)))
+        if field not in self.fields:
+            return set()
+        values = self.values(field)
+        if isinstance(values, Columns):
+            return set(values.by_name)
+        return set().union(*filter(None, values))
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """Return these rows, in this order."""
+        if isinstance(self.held, Columns):
+            return type(self)(self.held.take(rows))
+        return type(self)([self.held[row] for row in rows])
 
     @cached_property
     def fields(self) -> set[str]:
         """The names of the fields that any row has."""
-        return set().union(*self.json)
+        if isinstance(self.held, Columns):
+            return set(self.held.by_name)
+        return set().union(*self.held)
 
     def are_sound(self) -> bool:
         """Whether every row is surely valid, judged a column at a time.
@@ -97,12 +127,12 @@ class Rows(Sequence[T]):
     def __getitem__(self, index: slice) -> Self: ...
     def __getitem__(self, index: int | slice) -> T | Self:
         if isinstance(index, slice):
-            return type(self)(self.json[index])
-        part: T = converter(strict=False).structure(self.json[index], self.ROW)
+            return type(self)(self.held[index])
+        part: T = converter(strict=False).structure(self.held[index], self.ROW)
         return part
 
     def __len__(self) -> int:
-        return len(self.json)
+        return len(self.held)
 
     def __eq__(self, other: object) -> bool:
         return self.json == other.json if isinstance(other, Rows) else list(self) == other
@@ -131,7 +161,7 @@ def converter(*, strict: bool) -> Converter:
     result.register_unstructure_hook_factory(_holds_no_part, lambda _: _unchanged)
     result.register_unstructure_hook_factory(attrs.has, _part_writer)
     result.register_structure_hook_factory(is_rows, _rows_hook)
-    result.register_unstructure_hook_func(is_rows, lambda rows: rows.json)
+    result.register_unstructure_hook_func(is_rows, lambda rows: rows.held)
     return result
 
 

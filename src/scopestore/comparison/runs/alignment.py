@@ -106,7 +106,7 @@ def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
     known: Inputs = {}
     invented: set[str] = set()  # Ids that `_unused` made up. They name added cases.
     for run in runs:
-        own: Inputs = {case["id"]: case.get("input_digest") for case in run.cases.json}
+        own: Inputs = dict(zip(*map(run.cases.column, ("id", "input_digest")), strict=True))
         by_id = settings.pair_by == "id" or run.linked("case-set")
         renames = {} if by_id else _renames(own, known)
         changes.renames.append(renames)
@@ -192,6 +192,8 @@ def _refuse_bare_positions(ids: Set[str]) -> None:
 
 
 def _renamed(run: Run, renames: Mapping[str, str], without: Set[str]) -> Run:
+    if not renames:
+        return attrs.evolve(run, cases=run.cases.where(lambda id: id not in without))
     cases = (case | {"id": renames.get(case["id"], case["id"])} for case in run.cases.json)
     return run.with_cases(case for case in cases if case["id"] not in without)
 
@@ -204,7 +206,7 @@ def _subset(old: Sequence[Run], new: Sequence[Run]) -> tuple[list[Run], list[Run
 
 
 def _only(run: Run, cases: Set[str]) -> Run:
-    part = run.with_cases(case for case in run.cases.json if case["id"] in cases)
+    part = attrs.evolve(run, cases=run.cases.where(cases.__contains__))
     gone = run.cases.score_names() - part.cases.score_names()
     metrics = {name: rule for name, rule in (run.metrics or {}).items() if name not in gone}
     return attrs.evolve(part, metrics=metrics)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 from functools import reduce
+from itertools import compress
 
 import attrs
 import numpy as np
@@ -97,10 +98,10 @@ def worst_cases(pairing: Pairing, regressed: Sequence[str]) -> list[CaseDrop]:
         return []
     # A retrieval case can regress by a new fault, with no score falling.
     fell = np.any([regressed_on(score) for score in scores], axis=0)
-    regressed = [case_id for case_id in regressed if fell[pairing.row_of[case_id]]]
+    rows = np.array([pairing.row_of[case_id] for case_id in regressed])
+    regressed, rows = list(compress(regressed, fell[rows].tolist())), rows[fell[rows]]
     if not regressed:
         return []
-    rows = np.array([pairing.row_of[case_id] for case_id in regressed])
     before = np.array([grid.means(score.baseline[rows]) for score in scores])
     after = np.array([grid.means(score.challenger[rows]) for score in scores])
     scales = [[grid.largest_magnitude(s.baseline, s.challenger) or 1.0] for s in scores]

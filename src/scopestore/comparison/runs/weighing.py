@@ -104,8 +104,7 @@ class AlignedRuns:
 
 def _without(side: RunSet, case_ids: Set[str]) -> RunSet:
     runs = [
-        run.with_cases(case for case in run.cases.json if case["id"] not in case_ids)
-        for run in side.runs
+        attrs.evolve(run, cases=run.cases.where(lambda id: id not in case_ids)) for run in side.runs
     ]
     return attrs.evolve(side, runs=runs)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from scopestore.errors import CutShort, InvalidInput, UnknownFormat
 from scopestore.importers import names
 from scopestore.importers.table import cells
+from scopestore.importers.table.plain_text import GrowingColumns, plain_columns
 from scopestore.importers.table.table import (
     MAX_CELL_LENGTH,
     MAX_CELLS,
@@ -24,6 +26,7 @@ from scopestore.importers.table.table import (
 _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 60
+_ROWS_AT_A_TIME = 2_000
 _BLOCK_CHARACTERS = 2**18
 _LINE_END = re.compile(r"\r\n?|\n")
 _SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "average", "avg")
@@ -145,28 +148,43 @@ def _read(text: str, header: _Header, cases: Collection[str], *, quoted: bool) -
         )
     width = len(headers)
     _refuse_oversize(text, header, width, quoted)
-    lines, rows, is_long = [], [], len(text) > MAX_CELL_LENGTH
-    for line, row in source:
-        if len(row) != width:
-            row = _fitted(row, width, line)
-        # The csv module's own limit may have been raised by the program around us.
-        if is_long and max(map(len, row)) > MAX_CELL_LENGTH:
-            raise too_long("a cell", f"line {line}")
-        lines.append(line)
-        rows.append(row)
+    lines: Sequence[int]
+    if header.line == 1 and (plain := plain_columns(_blocks(text), header.delimiter, width)):
+        lines, columns = range(2, 2 + len(plain[0])), plain
+    else:
+        lines, columns = _columns(source, width, is_long=len(text) > MAX_CELL_LENGTH)
     totals = []
-    while len(rows) > 2 and _is_summary(rows) and _filled(rows[-1])[0] not in cases:
-        totals.append(_filled(rows[-1])[0])
-        del rows[-1], lines[-1]
-    columns = (Column(*pair) for pair in zip(headers, zip(*rows, strict=True), strict=False))
-    skipped = rows and (header.line > 1 or totals)
+    while len(lines) > 2 and _ends_in_summary(columns) and _last_label(columns) not in cases:
+        totals.append(_last_label(columns))
+        lines = lines[:-1]
+        for column in columns:
+            column.pop()
+    skipped = lines and (header.line > 1 or totals)
     return Table(
-        [column for column in columns if column.header or column.values],
+        [column for column in map(Column, headers, columns) if column.header or column.values],
         lines,
         header.delimiter,
         f"lines {header.line}-{lines[-1]}" if skipped else None,
         totals,
     )
+
+
+def _columns(
+    source: Iterator[tuple[int, list[str]]], width: int, *, is_long: bool
+) -> tuple[Sequence[int], list[list[str]]]:
+    """Return the line of each row, and the cells of each column."""
+    lines, columns = array("q"), GrowingColumns(width)
+    while True:
+        batch: list[str] = []
+        for line, row in islice(source, _ROWS_AT_A_TIME):
+            # The csv module's own limit may have been raised by the program around us.
+            if is_long and max(map(len, row)) > MAX_CELL_LENGTH:
+                raise too_long("a cell", f"line {line}")
+            lines.append(line)
+            batch += row if len(row) == width else _fitted(row, width, line)
+        if not batch:
+            return lines, columns.cells
+        columns.extend(batch, width)
 
 
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
@@ -195,14 +213,18 @@ def may_label_a_total(label: str) -> bool:
     return names.key(label) in (*_SUMMARY_LABELS, "sum", "mean", *names.CERTAIN_SCORES)
 
 
-def _is_summary(rows: list[list[str]]) -> bool:
+def _last_label(columns: list[list[str]]) -> str:
+    return _filled([column[-1] for column in columns])[0]
+
+
+def _ends_in_summary(columns: list[list[str]]) -> bool:
     """Whether the last row is labelled as a total or mean, and its figures bear that out."""
-    label = _filled(rows[-1])[0]
+    label = _last_label(columns)
     is_plain = names.key(label) in _SUMMARY_LABELS
     # A case may well be called `mean` or `accuracy`, and then scores as other cases do.
     if not may_label_a_total(label):
         return False
-    for *above, last in zip(*rows, strict=True):
+    for *above, last in columns:
         stated = cells.rough_value(last)
         values = [value for value in map(cells.rough_value, above) if value is not None]
         if stated is not None and values and (is_plain or stated not in values):

@@ -2,15 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import islice
 from typing import Any
 
 import attrs
 
 from scopestore.errors import quoted
 from scopestore.importers import names
-from scopestore.importers.building import dicts_by_row
 from scopestore.importers.identity import typed
 from scopestore.importers.imported import text_digest
 from scopestore.importers.options import Options
@@ -24,9 +21,8 @@ from scopestore.importers.table.roles import OUTCOME_WORDS, says_task
 from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
 from scopestore.records.cases import CLASS_SLICE, CaseOutcome
+from scopestore.records.columns import Columns, packed
 from scopestore.records.runs import Run, Source
-
-_SAMPLE_ROWS = 1_000
 
 
 def draft_of(table: Table, layout: Layout, options: Options, source: Source) -> RunDraft:
@@ -63,9 +59,10 @@ def _figures(table: Table, layout: Layout, options: Options) -> dict[Column, Fig
         reading = layout.readings[column]
         known = stand_ins.without(column, reading.missing) if reading.missing else column
         if reading.role == "score":
-            figures[column] = reader.score(known, percent_before=reading.unit == "%")
+            found = reader.score(known, percent_before=reading.unit == "%")
         else:
-            figures[column] = reader.amount(known, reading.unit)
+            found = reader.amount(known, reading.unit)
+        figures[column] = attrs.evolve(found, values=packed(found.values))
     return figures
 
 
@@ -84,12 +81,11 @@ def _case_fields(
         "id": layout.keys.ids,
         "slices": _slices(layout),
         "outcome": _outcomes(table, layout, figures),
-        "scores": _by_row(scores),
+        "scores": Columns(scores),
         "latency_ms": amounts.get("latency", ()),
         "cost": amounts.get("cost", ()),
-        # An unknown kind of token stays as None, so that the others are not taken for the total.
-        "tokens": [known and dict.fromkeys(tokens) | known for known in _by_row(tokens)],
-        "counts": _by_row(counts),
+        "tokens": _tokens(tokens),
+        "counts": Columns(counts),
         "estimated": _estimates(layout),
         "input_digest": _input_digests(layout),
     }
@@ -118,7 +114,7 @@ def _estimates(layout: Layout) -> list[list[str] | None]:
         else:
             figure, _ = names.resource(named) or (named, None)
         marks[figure] = [cells.rough_value(cell) or None for cell in column.cells]
-    return [sorted(marked) if marked else None for marked in _by_row(marks)]
+    return [sorted(marked) if marked else None for marked in Columns(marks)]
 
 
 def _input_digests(layout: Layout) -> list[str | None]:
@@ -137,34 +133,25 @@ def _input_digests(layout: Layout) -> list[str | None]:
     return [text_digest(cell) if cell else None for cell in inputs]
 
 
-def _by_row(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any] | None]:
-    """As `dicts_by_row`, with None for a row in which nothing is known."""
-    if not columns:
-        return []
-    sample = list(islice(zip(*columns.values(), strict=True), _SAMPLE_ROWS))
-    if len(set(sample)) > len(sample) / 2:
-        return [members or None for members in dicts_by_row(columns)]
-
-    @cache  # As with pass/fail scores, few rows differ, and those that are alike can share a dict.
-    def known(*values: Any) -> dict[str, Any] | None:
-        return {name: v for name, v in zip(columns, values, strict=True) if v is not None} or None
-
-    return list(map(known, *columns.values()))
+def _tokens(by_kind: Mapping[str, Sequence[float | None]]) -> Sequence[dict[str, Any] | None]:
+    if not any(None in values for values in by_kind.values()):
+        return Columns(by_kind)
+    # An unknown kind of token stays as None, so that the others are not taken for the total.
+    return [known and dict.fromkeys(by_kind) | known for known in Columns(by_kind)]
 
 
-def _slices(layout: Layout) -> list[dict[str, Any] | None]:
+def _slices(layout: Layout) -> Columns:
     columns = layout.columns("slice")
-    by_name: dict[str, Sequence[str | None]] = {
+    by_name: dict[str, Sequence[Any]] = {
         layout.names[column]: [cell or None for cell in column.cells] for column in columns
     }
     if layout.predicted and layout.predicted.predictions.kind == "classes":
         if CLASS_SLICE in by_name:
             by_name[f"{CLASS_SLICE}_column"] = by_name[CLASS_SLICE]
         by_name[CLASS_SLICE] = layout.predicted.fields["label"]
-    found = _by_row(by_name)
     if any(cell.startswith('["') for column in columns for cell in column.values):
-        return [row and {name: _label(cell) for name, cell in row.items()} for row in found]
-    return found
+        by_name = {name: [cell and _label(cell) for cell in own] for name, own in by_name.items()}
+    return Columns(by_name)
 
 
 def _label(cell: str) -> str | list[str]:

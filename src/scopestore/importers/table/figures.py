@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import attrs
 
@@ -11,7 +12,7 @@ from scopestore.importers.table import cells
 from scopestore.importers.table.table import Column, Table
 from scopestore.option_names import option
 
-_NOT_PLAIN = re.compile(r"[^0-9.\n]")
+_PLAIN_CHARACTERS = b"0123456789.\n"
 _NOT_A_FLOAT = re.compile(r"[^0-9.\neE+-]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
 _LONGEST_STAND_IN = 40
@@ -19,7 +20,7 @@ _LONGEST_STAND_IN = 40
 
 @attrs.frozen
 class Figures:
-    values: list[float | None]
+    values: Sequence[float | None]
     unit: str | None
     errored: frozenset[str] = frozenset()  # The cells that say that a case ended in an error.
 
@@ -82,13 +83,15 @@ class FigureReader:
     def _plain(self, column: Column, power: int) -> list[float | None] | None:
         """Read a column of nothing but digits and points quickly; return None for any other."""
         text = "\n".join(column.cells)
-        if _NOT_PLAIN.search(text) or ("." in text and self._decimal_mark(column) != "."):
+        if not text.isascii() or text.encode().translate(None, _PLAIN_CHARACTERS):
+            return None
+        if "." in text and self._decimal_mark(column) != ".":
             return None
         try:
             if "." not in text and not power and max(map(len, column.cells)) < 16:
-                return [int(cell) if cell else None for cell in column.cells]
-            exponent = f"e{power}" if power else ""
-            values = [float(cell + exponent) if cell else None for cell in column.cells]
+                return _each(int, column.cells)
+            scaled = [cell and f"{cell}e{power}" for cell in column.cells] if power else None
+            values = _each(float, scaled or column.cells)
         except ValueError:
             return None
         return None if math.inf in values else values
@@ -156,6 +159,12 @@ class FigureReader:
             "If the column is text, add "
             f"{option('Options.columns', {column.name: 'detail'})}.",
         )
+
+
+def _each(read: Callable[[str], float], texts: Sequence[str]) -> list[float | None]:
+    with suppress(ValueError):  # As for an empty cell.
+        return list(map(read, texts))
+    return [read(text) if text else None for text in texts]
 
 
 def _score_words(column: Column) -> tuple[dict[str, float], dict[str, str]]:

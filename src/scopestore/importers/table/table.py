@@ -29,7 +29,8 @@ class Column:
 
     @cached_property
     def cells(self) -> list[str]:
-        return list(map(str.strip, self.raw))
+        stripped = list(map(str.strip, self.raw))
+        return self.raw if isinstance(self.raw, list) and stripped == self.raw else stripped
 
     @cached_property
     def values(self) -> list[str]:

@@ -63,7 +63,7 @@ def weights_in(table: Table, column: Column, keys: Keys, decimal: str | None) ->
                 raise table.problem(column, cell, "the row has no weight", hint)
             if not cells.is_number(cell):
                 raise table.problem(column, cell, f"{quoted(cell)} is not a weight", hint)
-        weights = reader.score(column, percent_before=False).values
+        weights = list(reader.score(column, percent_before=False).values)
     for cell, weight in zip(column.cells, weights, strict=True):
         if weight and weight < 0:
             raise table.problem(column, cell, f"the weight {cell} is negative", hint)

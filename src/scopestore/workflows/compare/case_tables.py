@@ -57,7 +57,7 @@ def case_table(run_set: RunSet, texts: CaseTexts | None) -> ResultTable:
     builder.add(CaseColumn("id", "case", _field(runs, "id")))
     labels = zip(runs, _repeat_labels(runs), strict=True)
     builder.add(
-        CaseColumn("repeat", "run", [label for run, label in labels for _ in run.cases.json])
+        CaseColumn("repeat", "run", [label for run, label in labels for _ in range(len(run.cases))])
     )
     for columns in (score_columns(run_set), slice_columns(runs), field_columns(run_set)):
         for column in columns:

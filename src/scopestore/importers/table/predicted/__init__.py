@@ -92,7 +92,7 @@ def _numbers(table: Table, label: Column, prediction: Column, decimal: str | Non
                     "Correct it, or leave the cell empty. If these are no amounts, add "
                     f"{option('Options.task', 'classes')} or {option('Options.task', 'text')}.",
                 )
-        fields[role] = reader.score(column, percent_before=False).values
+        fields[role] = list(reader.score(column, percent_before=False).values)
     return Predicted(
         predictions=Predictions(kind="numbers"), roles=roles, fields=fields, usual=["mae", "rmse"]
     )

@@ -109,7 +109,7 @@ def find_columns(free: Sequence[Column], given: Mapping[Column, str]) -> Predict
     if not (found["prediction"] or _best(free, _PREDICTIONS[2:])):
         found["prediction"] = _predicted_label(free, found["label"])
     free = [column for column in free if column not in found["prediction"]]
-    found["label"] = found["label"] or _best([c for c in free if c.values], _LABELS)
+    found["label"] = found["label"] or _best([c for c in free if any(c.cells)], _LABELS)
     free = [column for column in free if column not in found["label"]]
     if found["label"]:  # `actual` is the prediction beside `expected`, and else the label.
         found["prediction"] = found["prediction"] or _best(free, _PREDICTIONS[2:])
