@@ -74,6 +74,15 @@ def written_values(values: Sequence[Any], depth: int) -> list[str]:
     return ["null" if value is None else _written(value, depth) for value in values]
 
 
+def are_plain_texts(values: Sequence[Any]) -> bool:
+    """Whether the values are all text that is written as it is, between quotes."""
+    try:
+        text = "".join(values)
+    except TypeError:
+        return False
+    return text.isprintable() and '"' not in text and "\\" not in text
+
+
 def _written_numbers(numbers: list[float | None]) -> list[str]:
     text = f"{orjson.dumps(numbers).decode()[1:-1]},".replace(".0,", ",")
     items = text.split(",")[:-1]

@@ -28,7 +28,7 @@ def build_runs(draft: RunDraft) -> list[ImportedRun]:
     for repeat in columns.repeats:
         run = attrs.evolve(header, cases=cases.take(repeat.rows))
         run = with_identity(attrs.evolve(run, repeat=repeat.label), repeat.identity)
-        details = _details(run.cases.column("id"), texts.take(repeat.rows)) if texts else None
+        details = _details(run.cases.values("id"), texts.take(repeat.rows)) if texts else None
         imported.append(
             ImportedRun(
                 run,

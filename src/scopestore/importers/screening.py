@@ -18,7 +18,7 @@ from scopestore.records.runs import CaseDetails, Run
 
 def screened(part: ImportedRun, options: Options) -> tuple[ImportedRun, list[str]]:
     """Return a run with its keys hidden, and a sentence on each kind of thing that was hidden."""
-    ids = _hidden_ids(part.run.cases.column("id"))
+    ids = _hidden_ids(part.run.cases.values("id"))
     run, in_header = _screened_header(part.run)
     cases, in_cases = _screened_cases(run.cases, ids)
     details, in_text = None, list[str]()

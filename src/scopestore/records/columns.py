@@ -75,15 +75,7 @@ class Columns(Sequence[Row], canonical.SelfWritingArray):
         """Return the pieces that give each row's canonical text when they are joined."""
         pieces: list[_Piece] = []
         for name, key in self._keys.items():
-            column, lead = self.by_name[name], f",{key}:"
-            if isinstance(column, Columns):
-                own = column._pieces(rows, depth + 1)
-            else:
-                own = [canonical.written_values(column[rows.start : rows.stop], depth + 1)]
-            if isinstance(own[0], list) and name not in self._full:
-                pieces.append(["" if value == "null" else lead + value for value in own[0]])
-            else:
-                pieces += lead, *own
+            pieces += _member_pieces(f",{key}:", self.by_name[name], rows, depth + 1)
         if pieces and isinstance(pieces[0], str):
             return ["{" + pieces[0][1:], *pieces[1:], "}"]
         # The first member may be missing, so each row must lose its own first comma.
@@ -93,11 +85,6 @@ class Columns(Sequence[Row], canonical.SelfWritingArray):
     @cached_property
     def _keys(self) -> dict[str, str]:
         return canonical.written_keys(self.by_name)
-
-    @cached_property
-    def _full(self) -> set[str]:
-        """The names of the plain columns that have no None."""
-        return {name for name, column in self.by_name.items() if _is_full(column)}
 
     def _are_few_distinct(self) -> bool:
         columns = self.by_name.values()
@@ -125,10 +112,21 @@ def _has_values(column: Sequence[Any]) -> bool:
     return bool(column) and (column[0] is not None or column.count(None) < len(column))
 
 
-def _is_full(column: Sequence[Any]) -> bool:
+def _member_pieces(lead: str, column: Sequence[Any], rows: range, depth: int) -> list[_Piece]:
+    """Return a member's key and value for each row, and nothing for a row that lacks it."""
     if isinstance(column, Columns):
-        return False
-    return isinstance(column, array) or None not in column
+        first, *others = column._pieces(rows, depth)
+        if isinstance(first, str):
+            return [lead, first, *others]
+        written = first
+    else:
+        values = column[rows.start : rows.stop]
+        if isinstance(values, list) and canonical.are_plain_texts(values):
+            return [f'{lead}"', values, '"']
+        written = canonical.written_values(values, depth)
+        if isinstance(values, array) or None not in values:
+            return [lead, written]
+    return [["" if value == "null" else lead + value for value in written]]
 
 
 def _merged(pieces: list[_Piece]) -> list[_Piece]:

@@ -100,7 +100,7 @@ def align(baseline: RunSet, challenger: RunSet, settings: Settings) -> Alignment
 
 def _input_changes(runs: Sequence[Run], settings: Settings) -> _InputChanges:
     """Compare each run's inputs with those of the runs before it."""
-    if not any(any(run.cases.column("input_digest")) for run in runs):
+    if not any(any(run.cases.values("input_digest")) for run in runs):
         return _InputChanges(renames=[{} for _ in runs])
     changes = _InputChanges()
     known: Inputs = {}

@@ -83,6 +83,8 @@ def is_explained_failure(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
+    if cell.isascii() and cell.replace(".", "", 1).isdigit():  # Most are this plain.
+        return True
     return bool(number(cell, ".") or number(cell, ","))
 
 

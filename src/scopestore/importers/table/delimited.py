@@ -191,7 +191,8 @@ def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> No
     """Raise if the table is too large, before any row is held."""
     check_size(1, width)
     # Lines may be blank or inside a cell, so where there are too many, rows have to be counted.
-    if text.count("\n") + text.count("\r") > (most := MAX_CELLS // width):
+    most = MAX_CELLS // width
+    if len(text) > most and text.count("\n") + text.count("\r") > most:
         rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
         check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
 

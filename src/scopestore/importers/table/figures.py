@@ -16,6 +16,7 @@ _PLAIN_CHARACTERS = b"0123456789.\n"
 _NOT_A_FLOAT = re.compile(r"[^0-9.\neE+-]")
 _TO_MILLISECONDS = {"ms": 0, "s": 3}
 _LONGEST_STAND_IN = 40
+_SAMPLE, _FEW_VALUES = 200, 20
 
 
 @attrs.frozen
@@ -82,19 +83,24 @@ class FigureReader:
 
     def _plain(self, column: Column, power: int) -> list[float | None] | None:
         """Read a column of nothing but digits and points quickly; return None for any other."""
-        text = "\n".join(column.cells)
+        has_few_values = len(set(column.cells[:_SAMPLE])) <= _FEW_VALUES  # As pass/fail has.
+        texts = column.values if has_few_values else column.cells
+        text = "\n".join(texts)
         if not text.isascii() or text.encode().translate(None, _PLAIN_CHARACTERS):
             return None
         if "." in text and self._decimal_mark(column) != ".":
             return None
+        is_whole = "." not in text and not power and max(map(len, texts), default=0) < 16
+        scaled = [cell and f"{cell}e{power}" for cell in texts] if power else texts
         try:
-            if "." not in text and not power and max(map(len, column.cells)) < 16:
-                return _each(int, column.cells)
-            scaled = [cell and f"{cell}e{power}" for cell in column.cells] if power else None
-            values = _each(float, scaled or column.cells)
+            values = _each(int if is_whole else float, scaled)
         except ValueError:
             return None
-        return None if math.inf in values else values
+        if math.inf in values:
+            return None
+        if has_few_values:
+            return list(map(dict(zip(texts, values, strict=True)).get, column.cells))
+        return values
 
     def _numbers(self, column: Column, but: set[str]) -> dict[str, cells.Number]:
         decimal = self._decimal_mark(column)

@@ -1,6 +1,7 @@
 """Kinds of column that could be taken for an id, a score or a slice, and are none."""
 
 import re
+from collections.abc import Iterable
 
 from scopestore.importers import names
 from scopestore.importers.table import cells
@@ -121,7 +122,7 @@ def may_be_new_in_each_run(column: Column) -> bool:
     return not says_case and are_random_uuids(column.cells[:_SAMPLE])
 
 
-def are_random_uuids(texts: list[str]) -> bool:
+def are_random_uuids(texts: Iterable[str]) -> bool:
     return all(map(_RANDOM_UUID.fullmatch, texts))
 
 

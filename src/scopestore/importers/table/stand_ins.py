@@ -35,7 +35,7 @@ def _matcher(stand_ins: tuple[str, ...]) -> Callable[[str], bool]:
 
 def suspect(values: Sequence[float | None]) -> float | None:
     """Return a value that looks like a stand-in: the only negative one, or a 999 far above all."""
-    known = values if isinstance(values, array) else [v for v in values if v is not None]
+    known = values if isinstance(values, array) else {v for v in set(values) if v is not None}
     lowest, highest = min(known, default=0), max(known, default=0)
     if lowest == highest:
         return None

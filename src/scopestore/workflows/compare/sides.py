@@ -47,7 +47,7 @@ def load_challenger(
             f"{columns} is for a table that is being read, and both sides are already stored",
             hint=f"Import them again with {columns}.",
         )
-    ids = new.content.runs[0].cases.column("id")
+    ids = new.content.runs[0].cases.values("id")
     if any(label in ids and files.exists(file) for file, label in old.summary_rows):
         again = attrs.evolve(loader, hints=attrs.evolve(loader.hints, cases=ids))
         old = baseline_loader(again, baseline, challenger).load(baseline, RunSet)
@@ -64,8 +64,8 @@ def refuse_unpairable(old: RunSet, new: RunSet, options: Options) -> None:
     if rows and other_rows:
         refuse_unequal_lengths(rows, other_rows)
     id_columns = [name for name, reading in old.columns.items() if reading.role == "id"]
-    ids, others = old.runs[0].cases.column("id"), new.runs[0].cases.column("id")
-    if len(id_columns) == 1 and are_random_uuids(list(ids)) and set(ids).isdisjoint(others):
+    ids, others = old.runs[0].cases.values("id"), new.runs[0].cases.values("id")
+    if len(id_columns) == 1 and are_random_uuids(ids) and set(ids).isdisjoint(others):
         ignoring = option("Options.columns", {id_columns[0]: "ignore"})
         raise NotComparable(
             f"the runs have no case in common: {quoted(id_columns[0])} is new in each run",
@@ -78,7 +78,7 @@ def _refuse_lost_case(old: Loaded[RunSet], ids: Sequence[str]) -> None:
     run = old.content.runs[0]
     if run.source is None or run.source.format != TABLE_FORMAT or run.source.part is None:
         return
-    added = set(ids).difference(run.cases.column("id"))
+    added = set(ids).difference(run.cases.values("id"))
     if lost := sorted(filter(may_label_a_total, added)):
         raise NotComparable(
             f"the challenger has a case {quoted(lost[0])}, and the baseline was read without a row "

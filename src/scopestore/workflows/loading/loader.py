@@ -80,7 +80,7 @@ class Loader:
         items = _items(source)
         precedent = Precedent.of(like.runs[0]) if like else None
         hints = (
-            attrs.evolve(self.hints, cases=like.runs[0].cases.column("id")) if like else self.hints
+            attrs.evolve(self.hints, cases=like.runs[0].cases.values("id")) if like else self.hints
         )
         options = self.options.without(hints.ratios)
         reader = Reader(options, precedent, self.progress, self.same_cases, hints)
