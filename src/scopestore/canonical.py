@@ -4,6 +4,7 @@ orjson does the writing, but its output is not the RFC's for every value. So a w
 whatever orjson would write another way, and copies only the containers on the way to those.
 """
 
+import io
 import math
 import re
 from abc import ABC, abstractmethod
@@ -162,16 +163,15 @@ def _prepare(value: Any, depth: int) -> object:
 
 
 def _prepare_self_writing(items: SelfWritingArray, depth: int) -> object:
-    pieces: list[bytes] = []
-    size = 0
+    text = io.BytesIO()  # It grows in place, where joining would hold everything twice.
     try:
         for written in items.written_items(depth + 1):
-            pieces += b",", written
-            size += len(written)
-            _check_size(size)
+            text.writelines([b"," if text.tell() else b"[", written])
+            _check_size(text.tell())
     except InvalidValue:
         return _prepare_array(list(items), depth)  # It fails too, and can say at which path.
-    return orjson.Fragment(b"".join([b"[", *pieces[1:], b"]"]))
+    text.write(b"]" if text.tell() else b"[]")
+    return orjson.Fragment(text.getvalue())
 
 
 def _prepare_object(members: dict[str, Any], depth: int) -> object:

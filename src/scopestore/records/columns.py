@@ -151,4 +151,5 @@ def _known(names: Mapping[str, Any], values: Sequence[Any]) -> Row:
 def _taken(column: Sequence[Any], rows: Sequence[int]) -> Sequence[Any]:
     if isinstance(column, Columns):
         return column.take(rows)
-    return list(map(column.__getitem__, rows))
+    values = map(column.__getitem__, rows)
+    return array(column.typecode, values) if isinstance(column, array) else list(values)

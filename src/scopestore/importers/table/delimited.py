@@ -13,7 +13,7 @@ from typing import NamedTuple
 from scopestore.errors import CutShort, InvalidInput, UnknownFormat
 from scopestore.importers import names
 from scopestore.importers.table import cells
-from scopestore.importers.table.plain_text import GrowingColumns, plain_columns
+from scopestore.importers.table.plain_text import plain_columns, shared
 from scopestore.importers.table.table import (
     MAX_CELL_LENGTH,
     MAX_CELLS,
@@ -173,7 +173,8 @@ def _columns(
     source: Iterator[tuple[int, list[str]]], width: int, *, is_long: bool
 ) -> tuple[Sequence[int], list[list[str]]]:
     """Return the line of each row, and the cells of each column."""
-    lines, columns = array("q"), GrowingColumns(width)
+    lines = array("q")
+    columns: list[list[str]] = [[] for _ in range(width)]
     while True:
         batch: list[str] = []
         for line, row in islice(source, _ROWS_AT_A_TIME):
@@ -183,8 +184,9 @@ def _columns(
             lines.append(line)
             batch += row if len(row) == width else _fitted(row, width, line)
         if not batch:
-            return lines, columns.cells
-        columns.extend(batch, width)
+            return lines, columns
+        for position, column in enumerate(columns):
+            column += shared(batch[position::width])
 
 
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:

@@ -5,22 +5,15 @@ from collections.abc import Iterable
 from scopestore.importers.table.table import MAX_CELL_LENGTH
 
 _END = "\n"
+_SAMPLE = 1_000
 
 
-class GrowingColumns:
-    """Columns of cells. In one that starts with few values, equal cells share their text."""
-
-    def __init__(self, width: int) -> None:
-        self.cells: list[list[str]] = [[] for _ in range(width)]
-        self._shared: dict[int, dict[str, str]] = {}
-
-    def extend(self, row_after_row: list[str], stride: int) -> None:
-        for position, column in enumerate(self.cells):
-            added = row_after_row[position::stride]
-            if not column and 2 * len(set(added)) < len(added):
-                self._shared[position] = {}
-            shared = self._shared.get(position)
-            column += added if shared is None else map(shared.setdefault, added, added)
+def shared(cells: list[str]) -> list[str]:
+    """Return the cells with equal ones sharing their text, if they start with few values."""
+    if 2 * len(set(cells[:_SAMPLE])) > _SAMPLE:
+        return cells
+    first: dict[str, str] = {}
+    return list(map(first.setdefault, cells, cells))
 
 
 def plain_columns(blocks: Iterable[str], delimiter: str, width: int) -> list[list[str]] | None:
@@ -29,7 +22,8 @@ def plain_columns(blocks: Iterable[str], delimiter: str, width: int) -> list[lis
     Return None for text with a quote, a space before a cell, or a row of another width or with no
     first cell. Each block is of whole lines.
     """
-    columns, stride = GrowingColumns(width), width + 1
+    columns: list[list[str]] = [[] for _ in range(width)]
+    stride = width + 1
     for number, block in enumerate(blocks):
         if "\r" in block:
             block = block.replace("\r\n", "\n")
@@ -45,5 +39,16 @@ def plain_columns(blocks: Iterable[str], delimiter: str, width: int) -> list[lis
             return None
         if not all(map(str.strip, cells[::stride])):
             return None
-        columns.extend(cells if number else cells[stride:], stride)
-    return columns.cells
+        for position, column in enumerate(columns, 0 if number else stride):
+            if own := cells[position::stride]:
+                column.append(_END.join(own))
+    # Made last and a column at a time, each column's cells lie together in memory. They are then
+    # quicker to go through, and the memory of those that are not kept can be given back.
+    return list(map(_cells, columns))
+
+
+def _cells(blocks: list[str]) -> list[str]:
+    cells: list[str] = []
+    while blocks:
+        cells += shared(blocks.pop(0).split(_END))
+    return cells
