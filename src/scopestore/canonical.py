@@ -4,9 +4,13 @@ orjson does the writing, but its output is not the RFC's for every value. So a w
 whatever orjson would write another way, and copies only the containers on the way to those.
 """
 
+import io
 import math
 import re
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import NoneType
 from typing import Any
 
 import orjson
@@ -20,6 +24,12 @@ MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 200
 
 _INTEGER_START, _INTEGER_END = -(2**63), 2**64
+# orjson reserves eight times the length of a text, and crashes if that is refused.
+_LONG_TEXT = 2**20
+
+
+class TooLarge(InvalidInput):
+    """A value takes more bytes than a record may."""
 
 
 class RepeatedKey:
@@ -29,15 +39,77 @@ class RepeatedKey:
     """
 
 
+class SelfWritingArray(ABC):
+    """An array that is not held as a list, and is written without becoming one."""
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[object]: ...
+
+    @abstractmethod
+    def written_items(self, depth: int) -> Iterator[bytes]:
+        """Yield the canonical bytes of some items at a time, with commas. They lie at `depth`."""
+
+
 def canonical_bytes(value: object) -> bytes:
     """The RFC 8785 form of a JSON value; integers within 64 bits keep their exact digits."""
     data = _write(_prepare(value, depth=1))
-    if len(data) > MAX_BYTES:
-        raise InvalidInput(
-            f"the record takes {len(data) / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB",
-            hint="Split it, or leave out its longest text.",
-        )
+    _check_size(len(data))
     return data
+
+
+def written_values(values: Sequence[Any], depth: int) -> list[str]:
+    """Return the canonical text of each value. Text alone, or numbers alone, take no walk.
+
+    It is text and not bytes, since many small pieces of text are several times quicker to join.
+    """
+    kinds = {float} if isinstance(values, array) else set(map(type, values)) - {NoneType}
+    try:
+        if kinds <= {int, float}:
+            return _written_numbers(list(values))
+        if kinds == {str} and max(map(len, filter(None, values)), default=0) <= _LONG_TEXT:
+            # No text holds a raw line end, so the lines of the array are its items.
+            lines = orjson.dumps(values, option=orjson.OPT_INDENT_2).decode()
+            return lines[4:-2].split(",\n  ")
+    except orjson.JSONEncodeError:
+        pass  # A long integer or a lone surrogate, which the walk knows what to do with.
+    return ["null" if value is None else _written(value, depth) for value in values]
+
+
+def are_plain_texts(values: Sequence[Any]) -> bool:
+    """Whether the values are all text that is written as it is, between quotes."""
+    try:
+        text = "".join(values)
+    except TypeError:
+        return False
+    return text.isprintable() and '"' not in text and "\\" not in text
+
+
+def _written_numbers(numbers: list[float | None]) -> list[str]:
+    text = f"{orjson.dumps(numbers).decode()[1:-1]},".replace(".0,", ",")
+    items = text.split(",")[:-1]
+    # What orjson may write another way: an exponent, a small number, -0, and NaN as null.
+    marks = ["e", ".000000"]
+    if "-" in text:
+        marks.append("-0,")
+    if "n" in text and text.count("n") > numbers.count(None):
+        marks.append("n")
+    for mark in marks:
+        row = 0
+        for before in text.split(mark)[:-1]:
+            row += before.count(",")
+            items[row] = _written(numbers[row], depth=1)
+            row += mark.count(",")
+    return items
+
+
+def written_keys(names: Iterable[str]) -> dict[str, str]:
+    """Return the canonical text of an object's keys, in the order in which they are written."""
+    written = {name: _written(name, depth=1) for name in names}
+    return {name: written[name] for name in sorted(written, key=lambda n: n.encode("utf-16-be"))}
+
+
+def _written(value: object, depth: int) -> str:
+    return _write(_prepare(value, depth)).decode()
 
 
 def id_of(data: bytes) -> str:
@@ -55,6 +127,15 @@ def too_deep() -> InvalidValue:
     )
 
 
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLarge(
+            f"the record takes {size / 2**20:,.0f} MiB or more; the limit is "
+            f"{MAX_BYTES // 2**20} MiB",
+            hint="Split it, or leave out its longest text.",
+        )
+
+
 def _write(prepared: object) -> bytes:
     return orjson.dumps(prepared, option=orjson.OPT_SORT_KEYS)
 
@@ -63,6 +144,8 @@ def _prepare(value: Any, depth: int) -> object:
     """Return a value that orjson writes as the RFC does: the same object if it already is one."""
     kind = type(value)
     if kind is str:
+        if len(value) > _LONG_TEXT:
+            return _prepare_long_text(value)
         return value if value.isascii() else _whole_text(value)
     if kind is float:
         return _prepare_float(value)
@@ -74,7 +157,21 @@ def _prepare(value: Any, depth: int) -> object:
         return _prepare_array(value, depth)
     if value is None or kind is bool:
         return value
+    if isinstance(value, SelfWritingArray):
+        return _prepare_self_writing(value, depth)
     return _prepare(_plain(value), depth)
+
+
+def _prepare_self_writing(items: SelfWritingArray, depth: int) -> object:
+    text = io.BytesIO()  # It grows in place, where joining would hold everything twice.
+    try:
+        for written in items.written_items(depth + 1):
+            text.writelines([b"," if text.tell() else b"[", written])
+            _check_size(text.tell())
+    except InvalidValue:
+        return _prepare_array(list(items), depth)  # It fails too, and can say at which path.
+    text.write(b"]" if text.tell() else b"[]")
+    return orjson.Fragment(text.getvalue())
 
 
 def _prepare_object(members: dict[str, Any], depth: int) -> object:
@@ -88,7 +185,7 @@ def _prepare_object(members: dict[str, Any], depth: int) -> object:
         # The common values are settled here, since a call for each would double the time.
         kind = type(member)
         if kind is str:
-            if member.isascii():
+            if member.isascii() and len(member) <= _LONG_TEXT:
                 continue
         elif kind is float:
             if 1e-4 <= member < 1e15 and not member.is_integer():
@@ -161,6 +258,14 @@ def _prepare_long_integer(number: int) -> orjson.Fragment:
     if abs(number) < 10**21 and _ecmascript_text(float(number)) == str(number):
         return orjson.Fragment(str(number))
     raise InvalidValue("an integer beyond 64 bits would lose digits", hint="Write it as a string.")
+
+
+def _prepare_long_text(text: str) -> orjson.Fragment:
+    _check_size(len(text))
+    pieces = (text[start : start + _LONG_TEXT] for start in range(0, len(text), _LONG_TEXT))
+    data = b"".join([b'"', *(_write(_whole_text(piece))[1:-1] for piece in pieces), b'"'])
+    _check_size(len(data))
+    return orjson.Fragment(data)
 
 
 def _whole_text(text: str) -> str:

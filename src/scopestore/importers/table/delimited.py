@@ -3,20 +3,32 @@
 import csv
 import io
 import math
+import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from scopestore.errors import CutShort, InvalidInput, UnknownFormat
 from scopestore.importers import names
 from scopestore.importers.table import cells
-from scopestore.importers.table.table import MAX_CELLS, Column, Table, check_size
-from scopestore.io.files import MAX_FILE_BYTES
+from scopestore.importers.table.plain_text import plain_columns, shared
+from scopestore.importers.table.table import (
+    MAX_CELL_LENGTH,
+    MAX_CELLS,
+    Column,
+    Table,
+    check_size,
+    too_long,
+)
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 2**18
 _SAMPLE_ROWS = 60
+_ROWS_AT_A_TIME = 2_000
+_BLOCK_CHARACTERS = 2**18
+_LINE_END = re.compile(r"\r\n?|\n")
 _SUMMARY_LABELS = ("total", "totals", "grandtotal", "overall", "average", "avg")
 
 
@@ -32,7 +44,7 @@ class _Header(NamedTuple):
 
 def table_from_text(text: str, *, tabs: bool = False, cases: Collection[str] = ()) -> Table:
     # The limit is process-wide, and too low for a model's output. It is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
     sample = text[:_SAMPLE_CHARACTERS]
     delimiters = "\t" if tabs else _DELIMITERS
     guesses = [_find_header(sample, delimiter) for delimiter in delimiters]
@@ -49,11 +61,24 @@ def table_from_text(text: str, *, tabs: bool = False, cases: Collection[str] = (
     return _read(text, header, cases, quoted=False)  # Many writers of TSV give quotes no meaning.
 
 
+def _blocks(text: str) -> Iterator[str]:
+    """Yield the text in blocks of whole lines, so that it is never copied all at once."""
+    start = 0
+    while start < len(text):
+        least = start + _BLOCK_CHARACTERS
+        line_end = _LINE_END.search(text, least, least + MAX_CELL_LENGTH + 2)
+        end = line_end.end() if line_end else len(text)
+        if end - least > MAX_CELL_LENGTH:
+            raise too_long("the line", f"line {len(_LINE_END.findall(text, 0, least)) + 1}")
+        yield text[start:end]
+        start = end
+
+
 def _rows(
     text: str, delimiter: str, *, from_line: int = 1, strict: bool = True, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each row that is not empty, with the line that it starts on."""
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4x.
+    lines = chain.from_iterable(io.StringIO(block, newline="") for block in _blocks(text))
     reader = csv.reader(
         islice(lines, from_line - 1, None),
         delimiter=delimiter,
@@ -68,6 +93,8 @@ def _rows(
                 yield line, row
             line = from_line + reader.line_num
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise too_long("a cell", f"line {line}") from None
         raise InvalidInput(
             "a quoted cell is not closed properly",
             where=f"line {line}",
@@ -121,20 +148,20 @@ def _read(text: str, header: _Header, cases: Collection[str], *, quoted: bool) -
         )
     width = len(headers)
     _refuse_oversize(text, header, width, quoted)
-    lines, rows = [], []
-    for line, row in source:
-        if len(row) != width:
-            row = _fitted(row, width, line)
-        lines.append(line)
-        rows.append(row)
+    lines: Sequence[int]
+    if header.line == 1 and (plain := plain_columns(_blocks(text), header.delimiter, width)):
+        lines, columns = range(2, 2 + len(plain[0])), plain
+    else:
+        lines, columns = _columns(source, width, is_long=len(text) > MAX_CELL_LENGTH)
     totals = []
-    while len(rows) > 2 and _is_summary(rows) and _filled(rows[-1])[0] not in cases:
-        totals.append(_filled(rows[-1])[0])
-        del rows[-1], lines[-1]
-    columns = (Column(*pair) for pair in zip(headers, zip(*rows, strict=True), strict=False))
-    skipped = rows and (header.line > 1 or totals)
+    while len(lines) > 2 and _ends_in_summary(columns) and _last_label(columns) not in cases:
+        totals.append(_last_label(columns))
+        lines = lines[:-1]
+        for column in columns:
+            column.pop()
+    skipped = lines and (header.line > 1 or totals)
     return Table(
-        [column for column in columns if column.header or column.values],
+        [column for column in map(Column, headers, columns) if column.header or column.values],
         lines,
         header.delimiter,
         f"lines {header.line}-{lines[-1]}" if skipped else None,
@@ -142,11 +169,32 @@ def _read(text: str, header: _Header, cases: Collection[str], *, quoted: bool) -
     )
 
 
+def _columns(
+    source: Iterator[tuple[int, list[str]]], width: int, *, is_long: bool
+) -> tuple[Sequence[int], list[list[str]]]:
+    """Return the line of each row, and the cells of each column."""
+    lines = array("q")
+    columns: list[list[str]] = [[] for _ in range(width)]
+    while True:
+        batch: list[str] = []
+        for line, row in islice(source, _ROWS_AT_A_TIME):
+            # The csv module's own limit may have been raised by the program around us.
+            if is_long and max(map(len, row)) > MAX_CELL_LENGTH:
+                raise too_long("a cell", f"line {line}")
+            lines.append(line)
+            batch += row if len(row) == width else _fitted(row, width, line)
+        if not batch:
+            return lines, columns
+        for position, column in enumerate(columns):
+            column += shared(batch[position::width])
+
+
 def _refuse_oversize(text: str, header: _Header, width: int, quoted: bool) -> None:
     """Raise if the table is too large, before any row is held."""
     check_size(1, width)
     # Lines may be blank or inside a cell, so where there are too many, rows have to be counted.
-    if text.count("\n") + text.count("\r") > (most := MAX_CELLS // width):
+    most = MAX_CELLS // width
+    if len(text) > most and text.count("\n") + text.count("\r") > most:
         rows = _rows(text, header.delimiter, from_line=header.line, quoted=quoted)
         check_size(sum(1 for _ in islice(rows, 1, most + 2)), width)
 
@@ -168,14 +216,18 @@ def may_label_a_total(label: str) -> bool:
     return names.key(label) in (*_SUMMARY_LABELS, "sum", "mean", *names.CERTAIN_SCORES)
 
 
-def _is_summary(rows: list[list[str]]) -> bool:
+def _last_label(columns: list[list[str]]) -> str:
+    return _filled([column[-1] for column in columns])[0]
+
+
+def _ends_in_summary(columns: list[list[str]]) -> bool:
     """Whether the last row is labelled as a total or mean, and its figures bear that out."""
-    label = _filled(rows[-1])[0]
+    label = _last_label(columns)
     is_plain = names.key(label) in _SUMMARY_LABELS
     # A case may well be called `mean` or `accuracy`, and then scores as other cases do.
     if not may_label_a_total(label):
         return False
-    for *above, last in zip(*rows, strict=True):
+    for *above, last in columns:
         stated = cells.rough_value(last)
         values = [value for value in map(cells.rough_value, above) if value is not None]
         if stated is not None and values and (is_plain or stated not in values):
