@@ -47,7 +47,7 @@ def assert_whole(store):
     assert scopestore.audit(store=store, recompute=True).ok
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_store_opens_whole_and_only_a_write_upgrades_it(version):
     with copy_of(version) as store:
         assert_whole(store)

@@ -144,3 +144,17 @@ def test_slips_in_python(store, nights):
 
 def test_an_empty_store_has_no_spelling_to_go_by(store):
     assert list_records(store=store, where={"config.model": "a"}, sort="correct").rows == []
+
+
+def test_a_night_that_repeats_an_earlier_one_is_in_the_trend(store, git):
+    for night, values in enumerate([[1, 1], [1, 0], [1, 1], [1, 1]]):
+        git("commit", "--allow-empty", "-m", f"night {night}")
+        for _ in range(2):
+            scopestore.import_results(table("night.csv", values), store=store)
+    trend = list_records(store=store, metric="correct").rows
+    assert [row["change"] for row in trend] == [0, 0.5, -0.5, None]
+    assert [row["commit"] for row in trend] == git("log", "--format=%H").split()
+
+    git("switch", "-c", "idea")
+    scopestore.import_results("night.csv", store=store)
+    assert len(list_records(store=store, metric="correct", branch="idea")) == 1

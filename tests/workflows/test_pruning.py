@@ -153,3 +153,54 @@ def test_ages(text, days):
 def test_what_is_no_age(text):
     with pytest.raises(WrongUsage):
         time_ago(text)
+
+
+@pytest.mark.parametrize("names", [(), ("main",)])
+def test_a_pull_brings_it_back_and_passes_over_what_was_never_pushed(store, names):
+    for night in range(2):
+        scopestore.import_results(wordy(night), store=store, baseline="main")
+    scopestore.push("./backup", store=store)
+    scopestore.decide(scopestore.import_results(wordy(2), store=store), "rejected", store=store)
+    scopestore.import_results(wordy(3), store=store)
+    scopestore.prune(store=store, older_than="0", yes=True)
+    assert store.verify().pruned == 4
+    assert scopestore.pull("./backup", *names, store=store).records == 1
+    assert scopestore.table("main~1", store=store).rows[0]["output"] == prose((0, "c00"))
+    assert (store.verify().ok, store.verify().pruned) == (True, 3)
+
+
+def test_a_push_stops_at_what_was_pruned_first_unless_that_is_given_up(store, run_cli):
+    scopestore.import_results(wordy(0), store=store, baseline="main")
+    scopestore.push("./backup", store=store)
+    for night in (1, 2):
+        scopestore.import_results(wordy(night), store=store, baseline="main")
+    scopestore.prune(store=store, older_than="0", yes=True)
+    assert "--redact-pruned" in run_cli("push", "./backup", exit=3).stderr
+
+    run_cli("push", "./backup", "--redact-pruned")
+    texts = [text_of(store, f"main~{back}") for back in range(3)]
+    assert states(store, *texts) == ["held", "redacted", "pruned"]
+    with scopestore.Store("fresh") as fresh:
+        scopestore.pull("./backup", store=fresh)
+        assert (states(fresh, *texts), fresh.verify().ok) == (["held", "redacted", "held"], True)
+
+
+def test_a_redaction_from_elsewhere_reaches_what_is_pruned_here(store):
+    for night in range(2):
+        scopestore.import_results(wordy(night), store=store, baseline="main")
+    scopestore.push("./backup", store=store)
+    scopestore.prune(store=store, older_than="0", yes=True)
+    with scopestore.Store("other") as other:
+        scopestore.pull("./backup", store=other)
+        other.redact(text_of(other, "main~1"), reason="personal data")
+        scopestore.push("./backup", store=other, apply_redactions=True)
+    scopestore.pull("./backup", store=store, apply_redactions=True)
+    assert states(store, text_of(store, "main~1")) == ["redacted"]
+
+
+def test_every_report_says_that_a_run_was_pruned(store, run_cli):
+    run = scopestore.import_results(wordy(0), store=store)
+    scopestore.prune(store=store, older_than="0", yes=True)
+    for command in (["list"], ["show", run], ["lineage", run]):
+        assert "pruned" in run_cli(*command).stdout
+    assert scopestore.export_dataset("evals", store=store).skipped == [run]

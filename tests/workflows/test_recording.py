@@ -410,3 +410,24 @@ def test_list_shows_an_unfinished_recording(run_cli):
     as_json = run_cli("list", "--format", "json")
     assert (json.loads(as_json.stdout), "nightly" in as_json.stderr) == ([], True)
     assert "nightly" not in run_cli("list", "--schema", "run").output
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_run_is_credited_to_the_commit_that_it_began_on(store, git, is_resumed):
+    git("commit", "--allow-empty", "-m", "evaluated")
+    began = git("rev-parse", "HEAD")
+    recorder = scopestore.record("nightly", store=store)
+    recorder.log("a", correct=True)
+    git("commit", "--allow-empty", "-m", "made meanwhile")
+    if is_resumed:
+        recorder.close()
+        recorder = scopestore.record("nightly", store=store)
+    code = scopestore.show(recorder.finish(), store=store).receipt.code
+    assert (code.commit, code.dirty) == (began, is_resumed)
+
+
+def test_an_id_made_of_parts_is_refused(store):
+    with scopestore.record("nightly", store=store) as recorder:
+        with pytest.raises(InvalidInput, match="cannot be a case's id"):
+            recorder.log(("math", 1), correct=True)
+        recorder.log("math/1", correct=True)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pickle
 import shutil
 import sys
 from html.parser import HTMLParser
@@ -239,3 +240,23 @@ def test_a_terminal_gets_no_escapes_and_no_parquet(capsys, monkeypatch):
     assert capsys.readouterr().out == "id\n\\x1b[2Ja\n"
     with pytest.raises(InvalidInput, match="not for a terminal"):
         emit_file([b"PAR1"], "parquet")
+
+
+def test_repeats_are_shown_in_a_notebook(store, main):
+    html = scopestore.show(main, store=store)._repr_html_()
+    assert "2 repeats" in html
+    assert "<td>correct</td>" in html
+
+
+def test_a_stored_comparison_has_its_text_even_in_another_process(store):
+    old, new = ([{"id": "a", "correct": 1, "output": words}] for words in ("before", "after"))
+    scopestore.import_results(old, store=store, baseline="main")
+    result = compare("main", new, store=store)
+    for one in (result, pickle.loads(pickle.dumps(result))):
+        (row,) = one.table().rows
+        assert (row["baseline_output"], row["challenger_output"]) == ("before", "after")
+
+
+def test_a_table_is_not_exported_as_if_it_were_results(store, main):
+    with pytest.raises(InvalidInput, match="not evidence"):
+        scopestore.export(scopestore.list_records(store=store), "runs.csv", store=store)

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 @places_argument
 @redactions_option
 @click.option("--repair", is_flag=True, help="Read everything back, and replace what is damaged.")
+@click.option(
+    "--redact-pruned", is_flag=True, help="Give up for good what was pruned before it was pushed."
+)
 @config_option
 @format_option()
 @pass_store

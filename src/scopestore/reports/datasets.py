@@ -17,7 +17,7 @@ def dataset_notes(done: DatasetExport, folder: str) -> Iterator[str]:
         yield "Copies of the folder, and tables loaded from it, still hold what was redacted."
     if done.skipped:
         yield (
-            f"Skipped {counted(len(done.skipped), 'run')} whose results or text a shallow pull "
+            f"Skipped {counted(len(done.skipped), 'run')} whose results or text were pruned, or "
             "left on the remote. Pull without --shallow, or export with --no-details."
         )
 

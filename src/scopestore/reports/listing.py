@@ -62,8 +62,8 @@ def describer(store: Store) -> Callable[[str], str]:
 
 def about(description: Description) -> str:
     """Describe a record of any type in one line."""
-    if description.state == "redacted":
-        return "redacted"
+    if description.state in ("redacted", "pruned"):
+        return description.state
     if description.state != "held":
         return "left on the remote"
     if description.evidence and description.summary:

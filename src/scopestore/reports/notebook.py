@@ -51,15 +51,22 @@ def ranking_summary_html(result: Ranking) -> str:
 
 
 def run_html(run: Run) -> str:
-    """Return a run's size, configuration and figures."""
-    run_id = run.id
-    size = counted(len(run.cases), "case") + (", partial" if run.partial else "")
+    return runs_html(RunSet(run.id, [run]))
+
+
+def runs_html(evidence: RunSet) -> str:
+    """Return the size, configuration and figures of a run, or of repeats."""
+    run, repeats = evidence.runs[0], len(evidence.runs)
+    title = "Run" if repeats == 1 else counted(repeats, "repeat")
+    size = counted(len(run.cases), "case")
+    if any(run.partial for run in evidence.runs):
+        size += ", partial"
     rows = []
-    for name, metric in known_figures(RunSet(run_id, [run])).items():
+    for name, metric in known_figures(evidence).items():
         value = Notation.fitting(metric.value, percent=metric.percent).value(metric.value)
         rows.append((estimate_mark(metric.estimated) + name, value))
     parts = [
-        f"<p><strong>Run {short_id(run_id)}</strong>: {size}</p>",
+        f"<p><strong>{title} {short_id(evidence.id)}</strong>: {size}</p>",
         _paragraph(brief(run.dimensions())),
         _table(("figure", "value"), rows),
     ]

@@ -113,6 +113,8 @@ def facts(description: Description, full: bool = False) -> Iterator[tuple[str, s
         yield label, f"{local_time(gone.time)} by {who(gone.by)}: {gone.reason}"
     if description.state == "remote":
         yield "Body", "left on the remote; `scopestore pull` brings it"
+    if description.state == "pruned":
+        yield "Body", "pruned; `scopestore pull`, or importing its file again, brings it back"
 
 
 def _standing(page: Page, standing: Standing, full: bool, *, of_challenger: bool) -> None:

@@ -6,7 +6,7 @@ from scopestore.errors import InvalidInput, InvalidValue, StorageError
 from scopestore.records.base import Sealed
 from scopestore.records.codec import decode, seal
 from scopestore.records.history import Redaction, timestamp
-from scopestore.store import catalogue, lineage, objects
+from scopestore.store import cache, catalogue, lineage, objects
 from scopestore.store.database import Database
 from scopestore.store.pruning import schema_and_links
 from scopestore.store.sweeping import sweep
@@ -91,7 +91,7 @@ def erase(database: Database, *ids: str) -> None:
 
 
 def scrub(database: Database) -> None:
-    """Rewrite the file, so that it holds no trace of an erased body.
+    """Empty the cache and rewrite the file, so that neither holds a trace of an erased body.
 
     SQLite zeroes what it frees, but a row that once moved may have left a copy behind.
     """
@@ -101,3 +101,5 @@ def scrub(database: Database) -> None:
         error.message = f"the body is removed, but traces may be left in the file: {error.message}"
         error.hint = "Free twice the store's size, and run the command again."
         raise
+    finally:
+        cache.clear(database)

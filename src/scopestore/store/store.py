@@ -15,7 +15,6 @@ from scopestore.records.codec import decode, is_plainly_valid, record_type, seal
 from scopestore.records.history import BaselineMove, Redaction
 from scopestore.store import (
     baselines,
-    cache,
     catalogue,
     deletion,
     lineage,
@@ -409,11 +408,7 @@ class Store(RawStore):
                 transaction is open.
             StorageError: The body is gone, but the file could not be rewritten to clear traces.
         """
-        record_id = self.resolve(ref)
-        try:
-            return redaction.redact(self._database, record_id, by=current_user(), reason=reason)
-        finally:
-            cache.clear(self._database)
+        return redaction.redact(self._database, self.resolve(ref), by=current_user(), reason=reason)
 
     def verify(
         self,

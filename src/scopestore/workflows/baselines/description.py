@@ -55,6 +55,11 @@ class Description(Result):
     def __repr__(self) -> str:
         return f"Description(id={self.id!r}, schema={self.schema!r})"
 
+    def _repr_html_(self) -> str | None:
+        from scopestore.reports.notebook import runs_html
+
+        return runs_html(self.evidence) if self.evidence else None
+
     @cached_property
     def breakdown(self) -> Breakdown | None:
         """Every metric of runs, whole and by slice. A listing never asks for it."""
@@ -77,7 +82,7 @@ class Description(Result):
             NotFound: There is no such measure.
         """
         if self.state != "held":
-            raise NotFound("this record was redacted, or a pull left it on the remote")
+            raise NotFound("this record was redacted or pruned, or a pull left it on the remote")
         if self.breakdown is None:
             problem = f"only runs have measures, and this is of type {kind_of(self.schema)}"
             raise NotFound(problem, hint="Its content is in `record`.")

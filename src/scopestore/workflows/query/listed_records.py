@@ -12,7 +12,7 @@ from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store
 from scopestore.store.catalogue import Entry
 from scopestore.workflows.baselines.description import Description, describe, without_content
-from scopestore.workflows.loading.origins import Origin, origin_of
+from scopestore.workflows.loading.origins import Origin, occasions_of, origin_of
 from scopestore.workflows.query.levels import MetricLevel
 from scopestore.workflows.query.run_outlines import outline
 
@@ -38,12 +38,16 @@ class RecordFacts:
 
 @attrs.frozen
 class ListedRecord:
-    """`asked` names figures that are only worked out on request."""
+    """`asked` names figures that are only worked out on request.
+
+    With an `occasion`, it stands for one of the times that the same results came about.
+    """
 
     store: Store
     entry: Entry
     baselines: Sequence[str] = ()
     asked: Sequence[str] = ()
+    occasion: Origin | None = None
 
     @cached_property
     def facts(self) -> RecordFacts:
@@ -53,13 +57,18 @@ class ListedRecord:
             return RecordFacts(origin_of(store, entry, ()))
         runs = found.headers.runs
         return RecordFacts(
-            origin=origin_of(store, entry, runs),
+            origin=self.occasion or origin_of(store, entry, runs),
             cases=found.cases,
             repeats=len(runs),
             partial=any(run.partial for run in runs),
             configuration=_configuration(runs[0]),
             figures=found.figures,
         )
+
+    def by_occasion(self) -> list["ListedRecord"]:
+        found = outline(self.store, self.entry, self.asked)
+        occasions = occasions_of(self.store, self.entry, found.headers.runs if found else ())
+        return [attrs.evolve(self, occasion=occasion) for occasion in occasions]
 
     def description(self) -> Description:
         """Return enough for a line or `brief_json`. Runs come without their cases."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import attrs
@@ -147,7 +147,7 @@ def select(store: Store, query: Query, limit: int | None = None) -> RecordList:
     found: Iterable[ListedRecord] = _kept(store, query)
     changes = None
     if query.metric:
-        found = sorted(found, key=lambda listed: listed.facts.origin.time, reverse=True)
+        found = _as_trend(found)
         changes = _changes(found, query.metric)[: limit or None]
     elif query.sort:
         found = _by_figure(list(found), query.sort, worst_first=query.reverse)
@@ -174,8 +174,16 @@ def _kept(store: Store, query: Query) -> Iterator[ListedRecord]:
         wanted = query.everything or query.schemas or entry.id in names or is_main(store, entry)
         if in_time and wanted and has_fields(store, entry, query.where):
             listed = ListedRecord(store, entry, names.get(entry.id, ()), figures)
-            if _fits(listed, query):
-                yield listed
+            for one in listed.by_occasion() if query.metric else [listed]:
+                if _fits(one, query):
+                    yield one
+
+
+def _as_trend(found: Iterable[ListedRecord]) -> list[ListedRecord]:
+    """Order newest first. The same results twice in a row on one commit were only read again."""
+    in_time = sorted(found, key=lambda listed: listed.facts.origin.time)
+    alike = groupby(in_time, key=lambda listed: (listed.entry.id, listed.facts.origin.commits))
+    return [next(group) for _, group in alike][::-1]
 
 
 def _fits(listed: ListedRecord, query: Query) -> bool:

@@ -4,10 +4,12 @@ import shlex
 
 from scopestore.errors import InvalidInput, ScopestoreError, WrongUsage, quoted
 from scopestore.importers.options import Options
+from scopestore.importers.screening import log_hidden
 from scopestore.store import Store, database_of
+from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.recording.header import RecordingHeader, overlaid
 from scopestore.workflows.recording.journal import Journal
-from scopestore.workflows.storing.importing import import_results
+from scopestore.workflows.storing.importing import import_evidence
 
 
 def store_rows(store: Store, journal: Journal, header: RecordingHeader) -> str:
@@ -23,7 +25,9 @@ def store_rows(store: Store, journal: Journal, header: RecordingHeader) -> str:
     try:
         if database_of(store).in_transaction:  # A rollback would lose the only copy.
             raise WrongUsage("a recording cannot be stored inside a transaction")
-        run_id = import_results(rows, store=store, options=options, links=header.links)
+        report = import_evidence(
+            store, rows, options, Promotion(), links=header.links, several=False, code=header.code
+        )
     except ScopestoreError as error:
         command = f"scopestore recording store {shlex.quote(journal.name)}"
         error.hint = (
@@ -32,4 +36,5 @@ def store_rows(store: Store, journal: Journal, header: RecordingHeader) -> str:
         ).lstrip()
         raise
     journal.truncate(0)
-    return run_id
+    log_hidden(report.hidden)
+    return report.stored.ids[0]

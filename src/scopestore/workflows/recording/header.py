@@ -13,13 +13,14 @@ from scopestore.importers.options import Options
 from scopestore.importers.secrets import is_secret
 from scopestore.option_names import option
 from scopestore.records.base import Links
-from scopestore.records.runs import Run
+from scopestore.records.runs import Code, Run
 
 
 @attrs.frozen
 class RecordingHeader:
     options: Options  # Their `identity` holds the configuration.
     links: Links
+    code: Code | None = None  # The working tree when the recording began.
     ended: bool = False  # The loop came to its end, so the rows are all there.
 
     def to_bytes(self) -> bytes:
@@ -32,7 +33,15 @@ class RecordingHeader:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         fields = json.loads(data)
-        return cls(**fields | {"options": Options(**fields["options"])})
+        code = Code(**fields["code"]) if fields.get("code") else None
+        return cls(**fields | {"options": Options(**fields["options"]), "code": code})
+
+    def resuming(self, earlier: Self) -> Self:
+        """Return this header with the code that it began on, as dirty if that has changed since."""
+        code = earlier.code
+        if code and self.code and (self.code.dirty or self.code.commit != code.commit):
+            code = attrs.evolve(code, dirty=True)
+        return attrs.evolve(self, code=code)
 
     def differences(self, other: Self) -> Iterator[str]:
         """Yield, in words, each part of the identity or the links that `other` changes."""

@@ -16,6 +16,7 @@ from scopestore.errors import (
     WrongUsage,
     quoted,
 )
+from scopestore.git import working_tree
 from scopestore.importers.options import Options
 from scopestore.store import Store, StoreLike, as_store
 from scopestore.store.links import LinksLike, resolve_links
@@ -183,14 +184,16 @@ def record(
     store = as_store(store)
     journal = Journal(store, name)
     options = with_config(options or Options(), config or {})
-    header = RecordingHeader(options, resolve_links(store, links))
+    header = RecordingHeader(options, resolve_links(store, links), working_tree())
     check_run_relations(header.links)
     with store.transaction():  # This creates the store, and fails now if it cannot be written.
         pass
     journal.acquire()
     try:
         if journal.size:
-            _refuse_changes(name, journal.read_header(), header)
+            earlier = journal.read_header()
+            _refuse_changes(name, earlier, header)
+            header = header.resuming(earlier)
         recorder = Recorder(store, journal, header)
         journal.write_header(header)
     except BaseException:

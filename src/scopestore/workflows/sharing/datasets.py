@@ -32,7 +32,7 @@ class DatasetExport(Result):
         kept: There already.
         removed: Deleted, since the run was redacted.
         rewritten: Written again without their text, since that was redacted.
-        skipped: Not written, since a pull left the run or its text on a remote.
+        skipped: Not written, since the run or its text was pruned, or left on a remote.
     """
 
     added: list[str] = attrs.field(factory=list)
@@ -131,7 +131,7 @@ def _ref(item: Listed) -> str:
 
 def _is_here(store: Store, run_id: str, with_text: bool) -> bool:
     texts = store.ancestors(run_id, depth=1, relation="details") if with_text else ()
-    return all(store.entry(id).state != "remote" for id in (run_id, *texts))
+    return all(store.entry(id).state not in ("remote", "pruned") for id in (run_id, *texts))
 
 
 def _file(folder: Path, run_id: str) -> Path:

@@ -14,6 +14,7 @@ from scopestore.io.table_files import TABLE_WRITERS
 from scopestore.option_names import option
 from scopestore.records.base import Record, Sealed
 from scopestore.records.codec import as_sealed
+from scopestore.records.result_tables import ResultTable
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
 from scopestore.workflows.loading.loader import Loadable, Loader, only_system
@@ -70,6 +71,9 @@ def exported(
     history: bool,
     options: Options | None,
 ) -> tuple[str, Iterator[bytes]]:
+    if isinstance(ref, ResultTable):  # Its figures would be read as the scores of cases.
+        hint = "Export the ref that it came from, or write `table.to_pandas()` to a file."
+        raise WrongUsage("a table of results is not evidence", hint=hint)
     if format not in (None, "json"):
         if lineage or history:
             other = option("lineage" if lineage else "history")

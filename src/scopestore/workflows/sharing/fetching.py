@@ -43,13 +43,13 @@ class Fetcher:
 
     def lacks(self, record_id: str) -> bool:
         """Whether a record is still to be fetched: it is not here, and has not failed already."""
-        is_absent = objects.state(self.database, record_id) in (None, "remote")
+        is_absent = objects.state(self.database, record_id) in (None, "remote", "pruned")
         return is_absent and record_id not in self._failed
 
     def fetch(self, ids: Iterable[str], total: int = 0, *, optional: bool = False) -> None:
         """Fetch these records, even if the store holds them.
 
-        One that the remote lacks is reported as damage, unless `optional`.
+        One that the remote lacks is reported as damage, unless `optional` or pruned here.
         """
         done = 0
         for batch in batches(ids, _AT_A_TIME):
@@ -81,17 +81,20 @@ class Fetcher:
 
         Their bodies are erased only with `apply_redactions`.
         """
-        known = [id for id in self.redactions if not self.lacks(id) and id not in self._failed]
+        known = [id for id in self.redactions if self._knows(id)]
         redaction_ids = chain.from_iterable(self.redactions[id] for id in known)
         self.fetch(filter(self.lacks, redaction_ids))
         pending = redaction.pending(self.database)
         if not self.apply_redactions:
             self.result.pending_redactions = pending
         elif pending:
-            for record_id in pending:
-                redaction.erase(self.database, record_id)
+            redaction.erase(self.database, *pending)
             redaction.scrub(self.database)
             self.result.redacted = pending
+
+    def _knows(self, record_id: str) -> bool:
+        state = objects.state(self.database, record_id)
+        return state not in (None, "remote") and record_id not in self._failed
 
     def _show(self, done: int, total: int) -> None:
         self.progress(f"Received {self.result.records:,} records", done / total if total else None)
@@ -107,7 +110,7 @@ class Fetcher:
             self._failed.add(record_id)
             if isinstance(found, Damaged):
                 self.result.damage.append(found.message)
-            elif not optional:
+            elif not optional and objects.state(self.database, record_id) != "pruned":
                 self.result.damage.append(f"{record_key(record_id)} is missing")
         if records:
             partial.receive(self.database, records, self.marks)

@@ -22,7 +22,6 @@ from scopestore.store import (
     StoreLike,
     as_store,
     baselines,
-    cache,
     database_of,
     objects,
     partial,
@@ -114,11 +113,7 @@ def pull(
             heads |= profiles_and_seeds
         else:
             _fetch_everything(fetcher)
-        try:
-            fetcher.fetch_redactions()
-        finally:
-            if apply_redactions:
-                cache.clear(database)
+        fetcher.fetch_redactions()
     if not (names or shallow or result.damage) and store.exists:
         partial.unmark(database)
     elif not (shallow or result.damage):
@@ -312,12 +307,12 @@ def _pull_name(
 
 
 def _is_whole(store: Store, move: BaselineMove) -> bool:
-    """Whether a move is held, and none of its target and runs is left on the remote."""
+    """Whether a move is held, and none of its target and runs is still to be fetched."""
     database = database_of(store)
     if objects.state(database, move.id) != "held":
         return False
     evidence = [move.target, *evidence_in(store, [move.target])]
-    return all(objects.state(database, id) != "remote" for id in evidence)
+    return all(objects.state(database, id) not in ("remote", "pruned") for id in evidence)
 
 
 def _resolution(chosen: BaselineMove, other: BaselineMove, reason: str | None) -> BaselineMove:

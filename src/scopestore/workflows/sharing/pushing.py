@@ -5,12 +5,13 @@ from contextlib import closing
 
 from scopestore.canonical import short_id
 from scopestore.errors import Damaged
+from scopestore.git import current_user
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.io.spilling_set import SpillingSet
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove, Outcome
-from scopestore.remote import Slot
+from scopestore.remote import Remote, Slot
 from scopestore.remote.layout import folder_of
 from scopestore.store import (
     Store,
@@ -22,7 +23,9 @@ from scopestore.store import (
     objects,
     partial,
 )
+from scopestore.store.database import Database
 from scopestore.store.names import listed_names
+from scopestore.store.redaction import redact_all
 from scopestore.workflows.sharing.histories import Histories
 from scopestore.workflows.sharing.renames import with_renames
 from scopestore.workflows.sharing.scope import profile_and_seed_prefixes, with_lineage
@@ -38,6 +41,7 @@ def push(
     store: StoreLike,
     apply_redactions: bool = False,
     repair: bool = False,
+    redact_pruned: bool = False,
     config: PathLike | None = None,
     progress: Progress = no_progress,
 ) -> Transfer:
@@ -50,6 +54,7 @@ def push(
         store: A store, or the path of its folder.
         apply_redactions: Erase the remote's copies of records that were redacted here.
         repair: Read each record back, replace what is damaged, and restore lost moves.
+        redact_pruned: Redact what is to be sent, was pruned here, and is not on the remote.
         config: The file of settings. By default, the nearest at or above the working directory.
         progress: Called with each step, and the share of it that is done.
 
@@ -77,6 +82,8 @@ def push(
     else:
         ids = catalogue.ids_in_order(database)
         total = catalogue.size(database)
+    if redact_pruned:
+        _redact_pruned(database, remote, set(ids) if names else None)
     is_listed = total > _FEW_RECORDS and not (repair or partial.is_shallow(database))
     progress("Listing the remote")
     result = Transfer("push", remote.address)
@@ -98,6 +105,13 @@ def push(
         result.add_name(found, move, is_named=move.name in names)
     result.raise_if_unfinished(url)
     return result
+
+
+def _redact_pruned(database: Database, remote: Remote, among: set[str] | None) -> None:
+    """Redact the pruned records that a remote lacks, so that what links to them can be sent."""
+    pruned = objects.ids_where(database, objects.IS_PRUNED)
+    if lost := [id for id in pruned if (among is None or id in among) and not remote.has(id)]:
+        redact_all(database, lost, by=current_user(), reason="pruned before it was pushed")
 
 
 def _heads(store: Store, names: Sequence[str]) -> list[BaselineMove]:

@@ -12,6 +12,7 @@ from scopestore.canonical import short_id
 from scopestore.errors import Damaged, Unavailable
 from scopestore.io.progress import Progress
 from scopestore.io.spilling_set import SpillingSet
+from scopestore.option_names import option
 from scopestore.records.base import Sealed
 from scopestore.records.codec import as_sealed, seal
 from scopestore.records.history import Redaction
@@ -221,7 +222,16 @@ class Sender:
         try:
             return as_sealed(record_id, objects.read(self.database, record_id))
         except Unavailable:
-            raise Unavailable(
-                f"neither this store nor the remote holds record {short_id(record_id)}",
-                hint="Pull in full from the remote that this store came from, and push again.",
-            ) from None
+            raise self._held_by_neither(record_id) from None
+
+    def _held_by_neither(self, record_id: str) -> Unavailable:
+        if objects.state(self.database, record_id) == "pruned":
+            return Unavailable(
+                f"record {short_id(record_id)} was pruned here, and the remote lacks it",
+                hint="Pull it from another remote, or import its file again. To give up for good "
+                f"all that was pruned and never pushed here, add {option('redact_pruned')}.",
+            )
+        return Unavailable(
+            f"neither this store nor the remote holds record {short_id(record_id)}",
+            hint="Pull in full from the remote that this store came from, and push again.",
+        )

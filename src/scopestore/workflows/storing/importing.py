@@ -17,6 +17,7 @@ from scopestore.records.base import Links
 from scopestore.records.codec import seal
 from scopestore.records.history import BaselineMove, timestamp
 from scopestore.records.run_sets import RunSet
+from scopestore.records.runs import Code
 from scopestore.store import Store, StoreLike, as_store, database_of, partial
 from scopestore.store.baselines import leading_to, stand_at
 from scopestore.store.links import LinksLike, resolve_links
@@ -102,10 +103,12 @@ def import_evidence(
     *,
     links: LinksLike | None = None,
     several: bool = True,
+    code: Code | None = None,
 ) -> ImportReport:
     """Store each system in a source, and point the promotion's name at the only one.
 
-    A ref is stored already, so only the name moves.
+    A ref is stored already, so only the name moves. `code` is the working tree that made the
+    results, where that may not be the present one.
     """
     added = resolve_links(store, links)
     loader = Loader(store, options, progress, same_cases=True)
@@ -124,7 +127,7 @@ def import_evidence(
         systems = [only_system(systems)]
     progress("Storing")
     systems = [linked(loaded, added) for loaded in systems]
-    code = code_beside(systems[:1])
+    code = code or code_beside(systems[:1])
     records = [record for loaded in systems for record in import_records(loaded, code)]
     stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
     runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}

@@ -8,7 +8,7 @@ from scopestore.errors import InvalidInput, StorageError
 from scopestore.records.history import Receipt
 from scopestore.records.results import Result
 from scopestore.records.runs import CaseDetails
-from scopestore.store import Store, StoreLike, as_store, database_of, lineage, pruning
+from scopestore.store import Store, StoreLike, as_store, cache, database_of, lineage, pruning
 from scopestore.store.catalogue import Entry
 from scopestore.store.sweeping import bytes_held_only_by
 from scopestore.workflows.upkeep.ages import time_ago
@@ -64,6 +64,7 @@ def prune(*, store: StoreLike, older_than: timedelta | str = "90d", yes: bool = 
     with store.transaction():  # So that nothing comes to need a run between the plan and the act.
         plan = _plan(store, before)
         pruning.free(database, plan.ids)
+    cache.clear(database)
     try:
         pruning.share_whole_texts(database)
         database.compact()
