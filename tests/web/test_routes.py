@@ -165,7 +165,8 @@ def test_differences_are_marked_by_word():
 
 
 def test_html_needs_no_extra_and_review_says_which_it_needs():
-    code = "import sys; sys.modules.update(flask=None, waitress=None); import scopestore.__main__"
+    code = "import sys; sys.modules.update(flask=None, waitress=None)\n"
+    code += "from scopestore.__main__ import main; main()"
 
     def without_extra(*arguments):
         return subprocess.run(

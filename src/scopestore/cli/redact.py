@@ -29,10 +29,7 @@ def redact(
     Ids and links stay. For one record it prints the id of the redaction. Inputs and outputs are in
     a run's case-details, whose id `scopestore lineage RUN` shows.
 
-    \b
-    Example:
-      scopestore redact 4be1c07a --reason "an API key in an output"
-      scopestore redact --matching "$LEAKED" --reason "an API key" --yes
+    Example: scopestore redact --matching "$LEAKED" --reason "an API key" --yes
     """
     if matching is not None and ref is None:
         _redact_matching(store, matching, reason, yes, output)

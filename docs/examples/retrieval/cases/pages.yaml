@@ -27,6 +27,6 @@
   tags: [page]
 - id: two-moves-ago
   query: what a baseline pointed at two moves ago
-  required: [docs/store.md]
+  required: [docs/baselines.md]
   note: Refs
   tags: [page]

@@ -67,10 +67,10 @@ def _sheets(stream: BinaryIO) -> dict[str, list[list[Any]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
         shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in shown
-        }
+        sheets = {}
+        for name in shown:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            sheets[name] = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         problem = f"the workbook cannot be read ({error})"
         raise CutShort(problem, hint="Save it again, or export it as CSV.") from None
