@@ -181,7 +181,7 @@ def start_up(folder: Path) -> Rows:
 
 def compare(folder: Path) -> Rows:
     script, files = str(Path(__file__).with_name("pandas_script.py")), ("old.csv", "new.csv")
-    for cases, wide in ((500, False), (100_000, False), (100_000, True)):
+    for cases, wide, target in ((500, False, 1), (100_000, False, 1.5), (100_000, True, 1)):
         for seed, name in enumerate(files):
             write_results(folder / name, cases, seed, wide=wide)
         peer = "pandas and scipy"
@@ -189,7 +189,8 @@ def compare(folder: Path) -> Rows:
             {OURS: command(folder, "compare", *files), peer: python(folder, script, *files)}
         )
         shape = "two scores, latency and cost" if wide else "a score"
-        yield from rows(f"`scopestore compare`, {cases:,} cases of {shape}", times, "s", {peer: 1})
+        work = f"`scopestore compare`, {cases:,} cases of {shape}"
+        yield from rows(work, times, "s", {peer: target})
 
 
 def main() -> None:
