@@ -7,6 +7,7 @@ import attrs
 from scopestore.errors import InvalidInput
 from scopestore.records.base import Sealed
 from scopestore.records.history import BaselineMove
+from scopestore.records.run_sets import RunSet
 from scopestore.store import Store, database_of
 from scopestore.store.redaction import redacted_among
 from scopestore.workflows.baselines.promotion import promote
@@ -23,9 +24,16 @@ class Stored:
 
 
 def store_and_promote(
-    store: Store, records: Sequence[Sealed], ids: list[str], promotion: Promotion
+    store: Store,
+    records: Sequence[Sealed],
+    ids: list[str],
+    promotion: Promotion,
+    runs: RunSet | None = None,
 ) -> Stored:
-    """Store records, and point the promotion's name, if it has one, at the only one of `ids`."""
+    """Store records, and point the promotion's name, if it has one, at the only one of `ids`.
+
+    `runs` are those behind that id, if they are at hand.
+    """
     move = None
     if promotion.name is None:
         store.put_many(records)
@@ -39,5 +47,5 @@ def store_and_promote(
             promotion = attrs.evolve(promotion, expect=store.resolve(promotion.expect))
         with store.transaction():
             store.put_many(records)
-            move = promote(store, promotion, ids[0], by_hand=True)
+            move = promote(store, promotion, ids[0], by_hand=True, runs=runs)
     return Stored(ids, move, redacted_among(database_of(store), records))

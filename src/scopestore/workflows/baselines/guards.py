@@ -3,8 +3,7 @@
 The guards that bind `Store.set_baseline` too are in `store.guards`.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from scopestore.canonical import short_id
 from scopestore.comparison.history.wording import slide_in_words, way_out
@@ -12,8 +11,10 @@ from scopestore.errors import BlockingRegression, Conflict, InvalidInput, quoted
 from scopestore.measures.figures import counted
 from scopestore.option_names import option
 from scopestore.records.base import kind_of
+from scopestore.records.cases import Cases
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
@@ -70,20 +71,21 @@ def refuse_moved_since(store: Store, head: BaselineMove, target: str, comparison
         raise _compare_again(head.name, target, problem)
 
 
-def refuse_hollow(store: Store, target: str) -> None:
+def refuse_hollow(store: Store, target: str, run_set: RunSet | None) -> None:
     """Refuse runs that scored under half of their cases. Nothing could be judged against them."""
     if kind_of(store.entry(target).schema) not in ("run", "repeat-set"):
         return
-    if (run_set := find_run_set(store, target)) is None:
+    if (run_set := run_set or find_run_set(store, target)) is None:
         return
     cases, scored, failed = set(), set(), set()
     for run in run_set.runs:
-        for case in run.cases.json:
-            cases.add(case["id"])
-            if case.get("outcome") == "failed":
-                failed.add(case["id"])
-            elif any(result is not None for result in _results(case)):
-                scored.add(case["id"])
+        columns = run.cases.column("id"), run.cases.column("outcome"), *_results(run.cases)
+        for case, outcome, *results in zip(*columns, strict=True):
+            cases.add(case)
+            if outcome == "failed":
+                failed.add(case)
+            elif any(result is not None for result in results):
+                scored.add(case)
     if 2 * len(scored) >= len(cases) or not (failed or run_set.score_names):
         return
     problem = f"only {len(scored):,} of {counted(len(cases), 'case')} have a score"
@@ -96,10 +98,10 @@ def refuse_hollow(store: Store, target: str) -> None:
     )
 
 
-def _results(case: dict[str, Any]) -> Iterator[object]:
-    """Yield a case's scores, and what its formulas are worked out from."""
-    yield from (case.get("scores") or {}).values()
-    yield from map(case.get, ("prediction", "probability", "parts"))
+def _results(cases: Cases) -> Iterator[Sequence[object]]:
+    """Yield the columns of scores, and of what formulas are worked out from."""
+    yield from map(cases.scores, cases.score_names())
+    yield from map(cases.column, ("prediction", "probability", "parts"))
 
 
 def refuse_slide(

@@ -7,6 +7,7 @@ from scopestore.errors import StorageError
 from scopestore.git import current_user
 from scopestore.records.comparison import Comparison, RunComparison
 from scopestore.records.history import BaselineMove, Outcome, Receipt
+from scopestore.records.run_sets import RunSet
 from scopestore.records.selections import Selection
 from scopestore.store import Store, baselines, database_of
 from scopestore.workflows.baselines import guards
@@ -23,12 +24,13 @@ def promote(
     grounds: Comparison | Outcome | Selection | None = None,
     *,
     by_hand: bool = False,
+    runs: RunSet | None = None,
 ) -> BaselineMove | None:
     """Point the promotion's name at a stored record, and return the move that it then stands at.
 
     The grounds become the move's decision. `by_hand` is a person's own order, such as
     `baseline set`, which is bound only by what may never be a baseline unasked.
-    If anything is refused, nothing is written.
+    `runs` spares reading the target again. If anything is refused, nothing is written.
     """
     if (name := promotion.name) is None:
         return None
@@ -50,7 +52,7 @@ def promote(
         # Cases that stay unscored for good can be waived, and must then not stop every merge.
         is_waived = any(isinstance(one, RunComparison) and one.waived for one in comparisons)
         if not (promotion.allow_incomplete or is_waived):
-            guards.refuse_hollow(store, target)
+            guards.refuse_hollow(store, target, runs)
         if by_hand:
             return baselines.move(database, name, target, terms)
         if promotion.is_pinned:

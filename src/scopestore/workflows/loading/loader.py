@@ -155,12 +155,12 @@ class Loader:
         record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
         store = self._store_for(ref)
-        found = Loaded(record_id, store.get(record_id))
-        if move:
-            found = attrs.evolve(
-                found, label=ref, move=move, window=partial(window_at, store, move)
-            )
-        return self._with_runs(found)
+        label = ref if move else ""
+        found = self._with_runs(Loaded(record_id, store.get(record_id), label=label, move=move))
+        if move is None:
+            return found
+        runs = found.content if isinstance(found.content, RunSet) else None
+        return attrs.evolve(found, window=partial(window_at, store, move, runs))
 
     def _from_files(
         self, paths: Sequence[str], wanted: Sequence[type], reader: Reader

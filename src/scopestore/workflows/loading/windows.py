@@ -25,8 +25,11 @@ _MOST_BLOCKED = 8
 _MOST_REPEATS = 60  # In all, to bound the cost where each move has many.
 
 
-def window_at(holder: Holder, head: BaselineMove) -> Window:
-    """Return the last moves up to this one. Runs that are gone, or are no runs, are left out."""
+def window_at(holder: Holder, head: BaselineMove, at_head: RunSet | None = None) -> Window:
+    """Return the last moves up to this one. Runs that are gone, or are no runs, are left out.
+
+    `at_head` spares reading the head's runs again.
+    """
     moves = list(recent_moves(holder, head))
     targets = {move.id: move.target for move in moves}
     refused = {
@@ -44,7 +47,8 @@ def window_at(holder: Holder, head: BaselineMove) -> Window:
             if move is not last_choices[move.target]:
                 stops = _without_rolled_back(stops, last_choices[move.target])
             continue
-        if (runs := _runs(holder, move.target)) is None:
+        runs = at_head if at_head and move is head else _runs(holder, move.target)
+        if runs is None:
             if move is head:
                 break
             continue

@@ -129,8 +129,9 @@ def import_evidence(
     systems = [linked(loaded, added) for loaded in systems]
     code = code or code_beside(systems[:1])
     records = [record for loaded in systems for record in import_records(loaded, code)]
-    stored = store_and_promote(store, records, [loaded.id for loaded in systems], promotion)
     runs = {one.system: one.content for one in systems if isinstance(one.content, RunSet)}
+    ids = [loaded.id for loaded in systems]
+    stored = store_and_promote(store, records, ids, promotion, next(iter(runs.values()), None))
     notes = [note for one in systems for note in one.notes]
     return ImportReport(stored, runs, notes, [note for one in systems for note in one.hidden])
 
