@@ -11,8 +11,10 @@ from sklearn.metrics import f1_score
 
 import scopestore
 from scopestore import InvalidInput, NotComparable, Options
+from scopestore.comparison.ranking import rank_systems
+from scopestore.records.comparison import Settings
 from tests.builders import write
-from tests.support.simulation import Suite, separates_six_alike
+from tests.support.simulation import Suite, evidence, separates_six_alike
 
 
 def rows(passes, cases=100, **columns):
@@ -61,6 +63,20 @@ def test_what_compare_calls_a_tie_is_never_first_and_second():
 
 def test_alike_systems_are_seldom_separated():
     assert sum(separates_six_alike(Suite(100), 1, seed) for seed in range(60)) <= 5
+
+
+def test_shifting_runs_seldom_separate_alike_systems():
+    assert sum(separates_six_alike(Suite(100, shift=0.25), 3, seed) for seed in range(60)) <= 5
+
+
+def test_one_dead_run_does_not_blur_the_other_systems():
+    _, runs = Suite(200).draw(np.random.default_rng(0), 1, 18)
+    scores = dict(zip("abcdef", np.hsplit(runs, 6), strict=True))
+    scores["a"][:80] = 1
+    scores["f"][:, 0] = 0
+    systems = {name: evidence(own) for name, own in scores.items()}
+    best = rank_systems(systems, None, Settings()).systems[0]
+    assert (best.name, set(best.beats) - {"f"}) == ("a", set("bcde"))
 
 
 def test_one_table_of_several_systems(run_cli):

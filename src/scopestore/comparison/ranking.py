@@ -26,6 +26,7 @@ from scopestore.measures.grid import CaseIndex, Grid, Mask
 from scopestore.measures.metrics.resources import PER_CASE
 from scopestore.measures.metrics.run_metrics import RunMetrics
 from scopestore.measures.metrics.values import MetricValues
+from scopestore.measures.run_shifts import usual_shift
 from scopestore.measures.scales import have_two_scales
 from scopestore.option_names import option
 from scopestore.records.comparison import Settings
@@ -116,6 +117,11 @@ class _PairTests:
             for old, new in combinations(scores, 2)
             if (test := self._test(on_shared[old], on_shared[new]))
         }
+        # Of many pairs, some vary little from run to run by luck, and would look far apart.
+        usual = usual_shift([pair.test.shift for pair in tests.values()], len(scores))
+        for (old, new), pair in tests.items():
+            if pair.test.shift.variance < usual.variance:
+                tests[old, new] = contrast_for(pair.metric, least_shift=usual) or pair
         level, wins = FALSE_ALARMS * SUITE_SHARE / self.in_a_comparison, set()
         for (old, new), test in zip(tests, family([*tests.values()], FALSE_ALARMS), strict=True):
             if not test.real:

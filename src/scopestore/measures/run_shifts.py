@@ -45,6 +45,19 @@ def estimate_shift(*sides: Matrix) -> Shift:
     return Shift(max(0.0, (run_squares / run_degrees - case_noise) / cases), run_degrees)
 
 
+def usual_shift(of_pairs: Sequence[Shift], systems: int) -> Shift:
+    """Estimate the shift of several systems from that of each pair.
+
+    It is the mean, but at most twice the median, so that one dead run does not blur every pair.
+    """
+    seen = [shift for shift in of_pairs if shift.degrees]
+    if not seen:
+        return Shift()
+    degrees = sum(shift.degrees for shift in seen) // (systems - 1)
+    variances = [shift.variance for shift in seen]
+    return Shift(float(min(np.mean(variances), 2 * np.median(variances))), degrees)
+
+
 def shift_weight(side: Matrix) -> float:
     """How much of a shift's variance reaches the side's mean: 1/R when no value is missing."""
     share_of_mean = (~np.isnan(side) / counts(side)[:, None]).mean(axis=0)
