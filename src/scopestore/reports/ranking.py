@@ -72,6 +72,8 @@ def notes(ranking: Ranking) -> Iterator[str]:
         yield "The runs are deterministic, so every difference is real."
     else:
         yield "Ranks come from paired tests, which can part systems whose intervals overlap."
+        if all(system.repeats == 1 for system in ranking.systems):
+            yield "With one run each, an unlucky run looks like a worse system."
     if any(system.cost is not None or system.latency_ms is not None for system in ranking.systems):
         yield "Cost and latency are means per case, and are not tested."
 
