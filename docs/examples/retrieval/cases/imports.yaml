@@ -25,6 +25,7 @@
   required:
     - {id: src/scopestore/measures/run_shifts.py, tier: 0}
     - src/scopestore/comparison/history/tracks.py
+    - src/scopestore/comparison/ranking.py
     - src/scopestore/comparison/runs/differences.py
     - src/scopestore/measures/paired_bootstrap.py
     - src/scopestore/measures/paired_formulas.py
