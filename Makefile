@@ -24,7 +24,7 @@ retrieval: $(VENV)/.product
 	@sh docs/examples/retrieval/run.sh
 
 # Or some of them: make bench BENCHMARKS=peers
-BENCHMARKS ?= peers growth nightly listing large_trees gates predictions recording large_logs retrieval review_page crashes hierarchies verdicts history
+BENCHMARKS ?= peers growth nightly listing large_trees gates predictions recording large_logs retrieval review_page review_store crashes hierarchies verdicts history
 
 export OTAVA_PYTHON := $(CURDIR)/$(VENV)/otava/bin/python
 

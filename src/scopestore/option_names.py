@@ -1,4 +1,4 @@
-"""How a message names an option: by its keyword in Python, and by its flag on the command line."""
+"""How a message names an option: by its keyword in Python, by its flag, or by a page's control."""
 
 import json
 import shlex
@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_use_flags = ContextVar("use_flags", default=False)
+# None in Python. Otherwise flags are used, but for the keywords that have a control's label here.
+_controls = ContextVar[Mapping[str, str] | None]("controls", default=None)
 
 # Any other flag is its keyword with dashes.
 _FLAGS = {
@@ -21,13 +22,16 @@ _FLAGS = {
 
 
 @contextmanager
-def named_as_flags() -> Iterator[None]:
-    """Name options by their flags in every message that is made inside the block."""
-    token = _use_flags.set(True)
+def named_as_flags(controls: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Name options by their flags in every message that is made inside the block.
+
+    A page gives the labels of its `controls` by keyword, and those are named instead.
+    """
+    token = _controls.set(controls or {})
     try:
         yield
     finally:
-        _use_flags.reset(token)
+        _controls.reset(token)
 
 
 def option(keyword: str, value: object = None) -> str:
@@ -38,8 +42,8 @@ def option(keyword: str, value: object = None) -> str:
     who asked.
     """
     owner, _, name = keyword.rpartition(".")
-    if _use_flags.get():
-        return _flag(name, value)
+    if (controls := _controls.get()) is not None:
+        return f"“{controls[name]}”" if name in controls else _flag(name, value)
     if value is None:
         return f"`{keyword}`"
     literal = _literal(value)

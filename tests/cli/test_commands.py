@@ -137,7 +137,7 @@ def test_list_filters(run_cli, main, store):
     assert len(listed(run_cli, "--since", today - timedelta(1), "--until", today)) == 3
     assert listed(run_cli, "--until", date(2020, 1, 1)) == []
     assert listed(run_cli, "--since", today + timedelta(2)) == []
-    assert "[main] before.csv, correct 100.0%, 20 cases, host-asserted, model=small" in " ".join(
+    assert "[main] before.csv, correct 100.0%, 20 cases, model=small" in " ".join(
         run_cli("list").stdout.split()
     )
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import scopestore
 from scopestore import IncompleteEvidence, InvalidInput, NotComparable, compare
 from scopestore.cli import cli
-from scopestore.workflows.query.overview import undecided
+from scopestore.workflows.query.waiting import waiting_comparisons
 from tests.builders import ERROR, load_json, metric, repeats, run, table, write, write_json
 
 GREEN = Path(__file__).parents[1] / "data/green"
@@ -171,10 +171,10 @@ def test_a_review_that_automation_lets_through_still_waits_for_a_person(store):
     result = compare("main", with_side_figure(4), store=store, promote=True)
     assert (result.verdict, store.resolve("main")) == ("needs-review", *result.linked("challenger"))
     assert list(store.entries("outcome")) == []
-    assert [entry.id for entry in undecided(store)] == [result.id]
+    assert [entry.id for entry in waiting_comparisons(store)] == [result.id]
     assert scopestore.audit(store=store, recompute=True).ok
     scopestore.decide(result, "preferred", store=store)
-    assert list(undecided(store)) == []
+    assert list(waiting_comparisons(store)) == []
 
 
 def test_the_strict_setting_fails_on_a_review(store, run_cli):

@@ -95,7 +95,7 @@ def test_tasks_count_failed_attempts_and_keep_their_marks(shown):
     for form in ("text", "markdown"):
         report = render(compare(TASKS, TASKS), form, width=110)
         assert "~tokens_per_correct" in report
-        assert "host-asserted" in report
+        assert "host-asserted" not in report
 
 
 @pytest.mark.parametrize(

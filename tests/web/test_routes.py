@@ -15,23 +15,17 @@ from scopestore.comparison.assessments.side_by_side import side_by_side
 from scopestore.importers.assessments import assessment_from
 from scopestore.measures.flat_tree import Tree
 from scopestore.option_names import option
-from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.html.diffs import marked
 from scopestore.web.app import create_app
 from scopestore.web.session import ReviewSession
-from scopestore.workflows.compare.reviewing import ReviewedComparison
 from tests.builders import PAY, PROFILE, load_json, node, run, shop, table, write
+from tests.support.pages import form
 
 
 @pytest.fixture
 def address(store):
     old = scopestore.import_results(run([0, 1]), store=store, baseline="main")
     return f"/compare?old={old}&new={store.put(run([1, 1]))}"
-
-
-def form(client, address, **fields):
-    hidden = re.findall(r'name="(token|comparison)" value="(.*?)"', client.get(address).text)
-    return dict(hidden) | {"choice": "Tie"} | fields
 
 
 def test_every_type_of_record_has_a_page_and_looking_stores_nothing():
@@ -203,20 +197,6 @@ def test_an_opened_file_is_judged_by_the_profile_and_the_baseline_as_they_are_no
     assert client.post(address, data=before).status_code == 409
     store.set_baseline("main", store.put(shop(node("Refunds"))))
     assert client.get(f"/compare?old=main&new={new}", follow_redirects=True).status_code == 200
-
-
-def test_repeats_keep_their_numbers_where_one_lacks_the_case():
-    lines = [f"{id},{n},1,said {n}" for id in "ab" for n in (1, 2, 3)]
-    old = write("old.csv", "\n".join(["id,trial,correct,output", *lines]))
-    new = write("new.csv", "\n".join(["id,trial,correct,output", *lines[1:]]))
-    rows = (
-        ComparisonPage(ReviewedComparison(scopestore.compare(old, new), None)).body.case("a").texts
-    )
-    assert [(row.repeat, row.old == row.new) for row in rows] == [
-        ("repeat 1", False),
-        ("repeat 2", True),
-        ("repeat 3", True),
-    ]
 
 
 def test_a_request_names_options_by_their_flags(store):

@@ -22,7 +22,8 @@ def test_promotion_records_the_selection(store):
     assert (move.target, move.linked("decision")) == (selection.candidates[1].id, [selection.id])
     assert store.get(selection.id) == selection
     assert isinstance(store.get(selection.linked("gate")[0]), Gate)
-    assert all("host-asserted" in render(selection, form) for form in ("text", "markdown", "json"))
+    assert "host-asserted" in render(selection, "json")
+    assert "host-asserted" not in render(selection, "text") + render(selection, "markdown")
 
 
 def test_a_name_that_moved_meanwhile_stays(store):

@@ -119,15 +119,15 @@ def log(store: Store, name: str, metric: str | None, output: str) -> None:
     """
     from scopestore.records.results import moves_json
     from scopestore.reports.history import log_text
-    from scopestore.workflows.baselines import slides
+    from scopestore.workflows.baselines.history import MoveHistory
 
     if metric is not None:
         from scopestore.workflows.query.score_history import score_history
 
         emit_result(score_history(name, metric, store=store), output)
         return
-    slide = slides.slide(name, store=store)
+    history = MoveHistory(name, store)
     if output == "json":
-        emit_json(moves_json(store.baseline_history(name), slide))
+        emit_json(moves_json(store.baseline_history(name), history.slide))
     else:
-        emit(log_text(store.baseline_history(name), page(), slide))
+        emit(log_text(history, page()))

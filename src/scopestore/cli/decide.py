@@ -39,7 +39,9 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
     """
     from scopestore.canonical import short_id
     from scopestore.measures.figures import counted
+    from scopestore.reports.history import way_back
     from scopestore.workflows.baselines import deciding
+    from scopestore.workflows.baselines.rejection import rejection_of
     from scopestore.workflows.baselines.standing import standing
 
     outcome = deciding.decide(ref, judgement, store=store, **settings)
@@ -52,6 +54,9 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
         note_move(store.baseline_move(settings["promote"]), outcome.subject)
     else:
         note(f"{short_id(outcome.subject)} now stands {now.word}.")
+    for head in store.baselines().values():
+        if head.target == outcome.subject and (rejection := rejection_of(store, head)):
+            note(f"{head.name} still points at it. {way_back(rejection)}")
     if outcome.accepts:
         note(f"This accepts the loss of {counted(len(outcome.accepts), 'case')}.")
     if others := [short_id(id) for id in now.unsettled if id != outcome.id]:

@@ -132,7 +132,7 @@ def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[Run
     """Hide the runs' keys and seal them, in an order in which the names of files play no part."""
     details: list[Sealed] = []
     runs: dict[str, Sealed] = {}
-    typed = {}
+    typed, file_of = {}, {}
     copies: Counter[str] = Counter()
     hidden: list[str] = []
     for part in imported:
@@ -152,11 +152,19 @@ def sealed_runs(imported: Sequence[ImportedRun], options: Options) -> Loaded[Run
                     f"repeat {quoted(run.repeat)} is given twice", hint="Give each repeat once."
                 )
             sealed = seal(run := attrs.evolve(run, repeat=copies[sealed.id]))
-        runs[sealed.id], typed[sealed.id] = sealed, run
+        runs[sealed.id], typed[sealed.id], file_of[sealed.id] = sealed, run, part.file
     order = sorted(runs, key=lambda id: (files.natural_order(str(typed[id].repeat)), id))
     records = [*details, *(runs[id] for id in order)]
     if len(order) > 1:
         records.append(seal(RepeatSet(links={"run": order})))
     run_set = RunSet(records[-1].id, [typed[id] for id in order])
     hidden = list(dict.fromkeys(hidden))
-    return Loaded(run_set.id, run_set, unstored=records, notes=hidden, hidden=hidden)
+    repeat_files = [file_of[id] for id in order] if len(set(file_of.values())) > 1 else []
+    return Loaded(
+        run_set.id,
+        run_set,
+        unstored=records,
+        repeat_files=repeat_files,
+        notes=hidden,
+        hidden=hidden,
+    )

@@ -41,6 +41,7 @@ class Receipt(_Event):
     """An import, a comparison or a gate took place.
 
     Or a promotion was refused: the `blocked` runs failed against the move that is the subject.
+    `system` is the subject's label in its files, and `repeat_files` has each of its runs' file.
     """
 
     SCHEMA = "scopestore.receipt/1"
@@ -49,6 +50,8 @@ class Receipt(_Event):
 
     action: Action
     files: list[str] | None = None
+    system: str | None = None
+    repeat_files: list[str] | None = None
     code: Code | None = None
     ci_job: str | None = None
 

@@ -22,6 +22,7 @@ class Loaded(Generic[T_co]):
         move: The move that a name stood at, if it was loaded by name.
         unstored: The records that a store needs in order to hold it, its own last.
         system: Its label among the systems of a file that holds several.
+        repeat_files: The file of each of its runs, if they came from several.
         summary_rows: The file and the label of each last row that was left out as a total.
         notes: What a user should know of how it was read.
         hidden: Those of the notes that say which keys were kept out of it.
@@ -35,6 +36,7 @@ class Loaded(Generic[T_co]):
     move: BaselineMove | None = None
     unstored: Sequence[Sealed] = attrs.field(default=(), repr=False)
     system: str = ""
+    repeat_files: Sequence[str] = ()
     summary_rows: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()
     hidden: Sequence[str] = ()

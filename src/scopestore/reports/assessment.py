@@ -67,9 +67,8 @@ def assessment_facts(assessment: Assessment) -> Iterator[tuple[str, str]]:
 
 
 def outline(page: Page, assessment: Assessment, full: bool) -> None:
-    """Write the approved tree, or else the candidates. A long tree is cut to two levels."""
-    name, tops = list(assessment.trees.items())[-1]
-    lines = list(_lines(tops, 0))
+    """Write an assessment's tree. A long one is cut to two levels."""
+    name, lines = outline_lines(assessment)
     page.line(f"{name.capitalize()} ({counted(len(lines), 'node')})", "bold")
     shown = lines
     if not full and len(lines) > _MOST_NODES:
@@ -78,6 +77,12 @@ def outline(page: Page, assessment: Assessment, full: bool) -> None:
         page.paragraph(text, label="  " * min(depth + 1, 20))
     if len(shown) < len(lines):
         page.line(f"  and {len(lines) - len(shown):,} more (--full)", "dim")
+
+
+def outline_lines(assessment: Assessment) -> tuple[str, list[tuple[int, str]]]:
+    """Return the name of the approved tree, or else of the candidates, and its nodes by depth."""
+    name, tops = list(assessment.trees.items())[-1]
+    return name, list(_lines(tops, 0))
 
 
 def _lines(nodes: Sequence[Node], depth: int) -> Iterator[tuple[int, str]]:

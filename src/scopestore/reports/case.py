@@ -10,7 +10,7 @@ from scopestore.measures.formulas.inputs import class_name
 from scopestore.records.cases import is_estimate, total_of
 from scopestore.reports.markup import code, fitted
 from scopestore.reports.page import Page, TableRow, wrapped
-from scopestore.reports.text import brief, clipped, estimate_mark, json_text
+from scopestore.reports.text import brief, clipped, estimate_mark, json_text, provenance_mark
 from scopestore.workflows.compare.case_pairs import Attempt, CasePair
 
 _FIRST = ("input", "question", "choices", "prompt", "expected", "output")
@@ -18,26 +18,36 @@ _MOST_LINES = 12
 _LABEL_WIDTH = 14
 
 
+GAP = "-"
+
+ByRepeat = dict[str, str | None]  # By the repeat's label. None where a repeat lacks the case.
+
+
 @attrs.frozen
 class Field:
-    """One named text of a case, once per repeat on each side.
-
-    If every repeat of both sides has the same text, `old` holds it once and `new` is None.
-    """
+    """One named text of a case on each side. `shared` is the text, if every repeat has the same."""
 
     name: str
-    old: list[str]
-    new: list[str] | None = None
+    old: ByRepeat
+    new: ByRepeat
+
+    @property
+    def shared(self) -> str | None:
+        distinct = {*self.old.values(), *self.new.values()} - {None}
+        return distinct.pop() if len(distinct) == 1 else None
 
 
 def figures(pair: CasePair) -> Iterator[tuple[str, str, str]]:
-    """Yield each figure's name with its old and new values, in the order of the repeats."""
+    """Yield each figure's name with its old and new values, in the repeats' places."""
+    sides = pair.with_gaps()
+    if any(len(side) > 1 for side in sides):
+        yield "repeats", ", ".join(sides[0]), ", ".join(sides[1])
     old, new = (
-        [_figures(attempt) for attempt in side] for side in (pair.baseline, pair.challenger)
+        [_figures(attempt) if attempt else {} for attempt in side.values()] for side in sides
     )
     for name in dict.fromkeys(name for values in (*old, *new) for name in values):
-        first, second = (" ".join(values.get(name, "-") for values in side) for side in (old, new))
-        yield name, first or "absent", second or "absent"
+        first, second = (" ".join(values.get(name, GAP) for values in side) for side in (old, new))
+        yield name, first if pair.baseline else "absent", second if pair.challenger else "absent"
 
 
 def texts(pair: CasePair) -> Iterator[Field]:
@@ -46,13 +56,10 @@ def texts(pair: CasePair) -> Iterator[Field]:
     names = sorted({name for attempt in attempts for name in attempt.text})
     for name in sorted(names, key=lambda name: (*_FIRST, name).index(name)):
         old, new = (
-            [_text(a.text.get(name)) for a in side] for side in (pair.baseline, pair.challenger)
+            {label: _text(one.text.get(name)) if one else None for label, one in side.items()}
+            for side in pair.with_gaps()
         )
-        distinct = {*old, *new}
-        if len(distinct) == 1:
-            yield Field(name, list(distinct))
-        else:
-            yield Field(name, old, new)
+        yield Field(name, old, new)
 
 
 def case_text(pair: CasePair, page: Page, full: bool) -> str:
@@ -64,17 +71,18 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
     if slices:
         page.paragraph(brief(slices), "dim")
     width = max((page.width - _LABEL_WIDTH - 4) // 2, 12)
-    rows = [TableRow((pair.provenance.ljust(_LABEL_WIDTH), "old", "new"), "dim")]
+    rows = [TableRow((provenance_mark(pair.provenance).ljust(_LABEL_WIDTH), "old", "new"), "dim")]
     for name, *sides in figures(pair):
-        rows += _side_by_side(name, *(_wrapped([side], width, full) for side in sides))
+        rows += _side_by_side(name, *(_wrapped(side, width, full) for side in sides))
     for field in texts(pair):
-        if field.new is None:
+        if field.shared is not None:
             page.gap()
-            for number, line in enumerate(_wrapped(field.old, page.width - _LABEL_WIDTH - 2, full)):
+            lines = _wrapped(field.shared, page.width - _LABEL_WIDTH - 2, full)
+            for number, line in enumerate(lines):
                 label = "" if number else clipped(field.name, _LABEL_WIDTH)
                 page.line(f"{label:<{_LABEL_WIDTH}}  {line}")
         else:
-            columns = (_wrapped(side, width, full) for side in (field.old, field.new))
+            columns = (_each_repeat(side, width, full) for side in (field.old, field.new))
             rows += [TableRow(("", "", "")), *_side_by_side(field.name, *columns)]
     page.gap()
     page.table(rows, "<<<", flexible=2)
@@ -85,19 +93,24 @@ def case_text(pair: CasePair, page: Page, full: bool) -> str:
 
 
 def case_markdown(pair: CasePair) -> str:
-    def cell(values: Sequence[str], most: int) -> str:
-        lines = _wrapped(values, 150, full=True)
+    def cell(value: str | ByRepeat, most: int) -> str:
+        lines = _each_repeat({"": value} if isinstance(value, str) else value, 150, full=True)
         shown = [code(line) for line in lines[:most]]
         if len(lines) > most:
             shown.append("…")
         return "<br>".join(shown).replace("|", "\\|")
 
     def blocks(most: int) -> Iterator[str]:
-        yield f"### {code(pair.id)}\n\n| {pair.provenance} | Old | New |\n|:--|:--|:--|"
-        fields = [*(Field(name, [old], [new]) for name, old, new in figures(pair)), *texts(pair)]
-        for field in fields[:most]:
-            new = "the same" if field.new is None else cell(field.new, most)
-            yield f"| {cell([field.name], 1)} | {cell(field.old, most)} | {new} |"
+        yield f"### {code(pair.id)}\n"
+        yield f"| {provenance_mark(pair.provenance)} | Old | New |\n|:--|:--|:--|"
+        rows = [(name, cell(old, most), cell(new, most)) for name, old, new in figures(pair)]
+        for field in texts(pair):
+            if field.shared is None:
+                rows.append((field.name, cell(field.old, most), cell(field.new, most)))
+            else:
+                rows.append((field.name, cell(field.shared, most), "the same"))
+        for name, old, new in rows[:most]:
+            yield f"| {cell(name, 1)} | {old} | {new} |"
 
     return fitted(blocks)
 
@@ -143,20 +156,24 @@ def _text(value: Any) -> str:
     return json_text(value)
 
 
-def _wrapped(by_repeat: Sequence[str], width: int, full: bool) -> list[str]:
-    """Wrap each distinct text once. If repeats differ, a text starts with its repeats' numbers."""
-    repeats_of: dict[str, list[str]] = {}
-    for number, text in enumerate(by_repeat, 1):
-        repeats_of.setdefault(text, []).append(str(number))
+def _each_repeat(by_repeat: ByRepeat, width: int, full: bool) -> list[str]:
+    """Wrap each distinct text once. If repeats differ, a text starts with its repeats' labels."""
+    labels_of: dict[str | None, list[str]] = {}
+    for label, text in by_repeat.items():
+        labels_of.setdefault(text, []).append(label)
     lines = []
-    for text, numbers in repeats_of.items():
-        if text and len(repeats_of) > 1:
-            text = f"[{','.join(numbers)}] {text}"
-        own = [part for line in text.splitlines() for part in wrapped(line.expandtabs(4), width)]
-        cut = len(own) - _MOST_LINES
-        if cut > 1 and not full:
-            own = [*own[:_MOST_LINES], f"… {cut:,} more lines (--full)"]
-        lines += own
+    for text, labels in labels_of.items():
+        if text:
+            labelled = f"[{', '.join(labels)}] {text}" if len(labels_of) > 1 else text
+            lines += _wrapped(labelled, width, full)
+    return lines
+
+
+def _wrapped(text: str, width: int, full: bool) -> list[str]:
+    lines = [part for line in text.splitlines() for part in wrapped(line.expandtabs(4), width)]
+    cut = len(lines) - _MOST_LINES
+    if cut > 1 and not full:
+        return [*lines[:_MOST_LINES], f"… {cut:,} more lines (--full)"]
     return lines
 
 

@@ -9,9 +9,11 @@ from scopestore.records.history import BaselineMove
 from scopestore.records.slides import Slide
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.slide import write_slide
-from scopestore.reports.text import dirty_mark, local_time
+from scopestore.reports.text import dirty_mark, local_time, who
 
 if TYPE_CHECKING:
+    from scopestore.workflows.baselines.history import MoveHistory
+    from scopestore.workflows.baselines.rejection import Rejection
     from scopestore.workflows.query.score_history import Point, ScoreHistory
 
 _BAR_WIDTH = 12
@@ -24,18 +26,45 @@ def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
     return str(page)
 
 
-def log_text(moves: Iterable[BaselineMove], page: Page, slide: Slide | None) -> str:
-    write_slide(page, slide)
-    name = None
-    for steps, move in enumerate(moves):
-        name = name or move.name  # Moves from before a rename go by the present name.
-        ref = f"{name}~{steps}"
+def log_text(history: "MoveHistory", page: Page) -> str:
+    write_rejection(page, history.rejection)
+    write_slide(page, history.slide)
+    for steps, details in enumerate(history.from_the_start()):
+        move, ref = details.move, f"{history.name}~{steps}"
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
-        page.paragraph(_remark(move), label="    ")
+        page.prose(_remark(move), label="    ")
+        if details.notes and details.notes != move.reason:
+            page.prose(details.notes, label="    ")
+        if any(outcome.rejects(move.target) for outcome in details.since):
+            page.line("    rejected since", "red")
     return str(page)
 
 
+def rejection_in_words(rejection: "Rejection") -> str:
+    outcome = rejection.outcome
+    by = who(outcome.by, agent=outcome.decider == "agent")
+    return (
+        f"{rejection.head.name} points at a record that {by} rejected on {local_time(outcome.time)}"
+    )
+
+
+def write_rejection(page: Page, rejection: "Rejection | None") -> None:
+    if rejection is None:
+        return
+    page.paragraph(f"{rejection_in_words(rejection)}.", "bold red")
+    page.line(way_back(rejection))
+    page.gap()
+
+
+def way_back(rejection: "Rejection") -> str:
+    command = f"scopestore baseline set {rejection.head.name}"
+    if rejection.last_good is None:
+        return f"It has no earlier target to go back to. To move it: {command} REF"
+    return f"To move it back: {command} {short_id(rejection.last_good)}"
+
+
 def score_history_text(history: "ScoreHistory", page: Page) -> str:
+    write_rejection(page, history.rejection)
     return points_text(history.points, history.metric, page, history.slide)
 
 

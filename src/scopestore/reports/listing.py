@@ -25,11 +25,22 @@ from scopestore.reports.history import naming
 from scopestore.reports.page import Page
 from scopestore.reports.record import mean_text
 from scopestore.reports.selection import headline
-from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
+from scopestore.reports.text import (
+    brief,
+    clipped,
+    dirty_mark,
+    local_time,
+    named,
+    provenance_mark,
+    shortened,
+    who,
+)
 from scopestore.store import Store
 from scopestore.workflows.baselines.description import Description, describe, names_by_target
 from scopestore.workflows.baselines.outcomes import outcome_in_words
 
+_LONGEST_SETTINGS = 76
+_TELLING = {"config.model": 0, "host": 2, "dataset": 3}
 _SHORT_KINDS = {"regression-seed": "seed", "baseline-move": "move", "case-details": "details"}
 
 
@@ -75,7 +86,8 @@ def _about_runs(run_set: RunSet, summary: Summary, receipt: Receipt | None) -> s
     parts = []
     if receipt and receipt.files:
         first, *others = receipt.files
-        parts.append(f"{clipped(first, 36)} +{len(others)}" if others else clipped(first, 36))
+        first = shortened(f"{first}#{receipt.system}" if receipt.system else first, 48)
+        parts.append(f"{first} +{len(others)}" if others else first)
     if summary.scores:
         score = summary.scores[0]
         parts.append(f"{clipped(score.name, 30)} {mean_text(score)}")
@@ -83,15 +95,21 @@ def _about_runs(run_set: RunSet, summary: Summary, receipt: Receipt | None) -> s
     if summary.repeats > 1:
         size += f" x {summary.repeats}"
     run = run_set.runs[0]
-    dimensions = {name.removeprefix("config."): value for name, value in run.dimensions().items()}
-    parts += [size, run.traits()["provenance"], clipped(brief(dimensions), 76)]
+    # The model says the most, and the dataset the least, so that is what a cut takes away.
+    dimensions = sorted(run.dimensions().items(), key=lambda d: _TELLING.get(d[0], 1))
+    settings = brief({name.removeprefix("config."): value for name, value in dimensions})
+    if len(settings) > _LONGEST_SETTINGS:
+        settings = settings[: _LONGEST_SETTINGS - 1] + "…"
+    parts += [size, provenance_mark(run.traits()["provenance"]), settings]
     return ", ".join(filter(None, parts))
 
 
 def _about_comparison(result: Comparison) -> str:
     verdict = f"{result.verdict}, blocking" if result.blocking else result.verdict
-    ids = [*result.linked("baseline"), *result.linked("challenger")]
-    text = f"{verdict}: {' → '.join(map(short_id, ids))}"
+    context = result.context
+    labels = {"baseline": context.baseline_label, "challenger": context.challenger_label}
+    names = (named(labels[side], id) for side in labels for id in result.linked(side))
+    text = f"{verdict}: {' → '.join(names)}"
     if isinstance(result, AssessmentComparison):
         sides = (result.baseline, result.challenger)
         text += dirty_mark(any(side.dirty for side in sides if side))

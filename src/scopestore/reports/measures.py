@@ -10,7 +10,7 @@ from scopestore.measures.summary import Summary
 from scopestore.records.run_sets import RunSet
 from scopestore.records.totals import totals_by_file
 from scopestore.reports.page import Page, TableRow
-from scopestore.reports.text import ESTIMATE_NOTE, clipped, estimate_mark
+from scopestore.reports.text import ESTIMATE_NOTE, clipped, estimate_mark, provenance_mark
 
 _MOST_LINES = 40
 _MOST_REPEATS = 10
@@ -23,7 +23,7 @@ def measures_text(
     repeated = summary.repeats > 1
     hidden = [] if full else figures.routine_rates
     whole = [figures.figure(name) for name in figures.names if name not in hidden]
-    provenance = run_set.runs[0].traits()["provenance"]
+    provenance = provenance_mark(run_set.runs[0].traits()["provenance"])
     _table(page, provenance, [(figure.name, figure) for figure in whole], repeated)
     for line in _footnotes(whole, repeated):
         page.paragraph(line, "dim")

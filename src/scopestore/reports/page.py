@@ -42,6 +42,13 @@ class Page:
             margin = label if number == 0 else " " * len(label)
             self._lines.append(self._styled(margin + line, style))
 
+    def prose(self, text: str, style: str = "", *, label: str = "") -> None:
+        """Add a person's own words as `paragraph` does, and keep their line breaks."""
+        for number, line in enumerate(text.replace("\r\n", "\n").split("\n")):
+            self.paragraph(line, style, label=label if number == 0 else " " * len(label))
+            if number and not line.strip():
+                self.gap()
+
     def table(
         self,
         rows: Sequence[TableRow],

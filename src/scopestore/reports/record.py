@@ -23,7 +23,15 @@ from scopestore.reports.measures import disagreements_text, measures_text
 from scopestore.reports.page import Page
 from scopestore.reports.render import render
 from scopestore.reports.selection import selection_text
-from scopestore.reports.text import brief, clipped, dirty_mark, json_text, local_time, who
+from scopestore.reports.text import (
+    brief,
+    clipped,
+    dirty_mark,
+    json_text,
+    local_time,
+    provenance_mark,
+    who,
+)
 from scopestore.workflows.baselines.description import Description
 from scopestore.workflows.baselines.standing import Event, Standing
 
@@ -92,6 +100,14 @@ def event_text(event: Event) -> str:
 
 def facts(description: Description, full: bool = False) -> Iterator[tuple[str, str]]:
     """Yield the labelled facts about a record that come before its standing."""
+    yield from identity_facts(description)
+    if isinstance(description.record, Attachment):
+        yield "Save it", f"scopestore get {short_id(description.id)} -o FILE"
+    yield from attached_facts(description.attachments, full)
+
+
+def identity_facts(description: Description) -> Iterator[tuple[str, str]]:
+    """Yield what a record is, where it came from, and what has become of it."""
     if description.baselines:
         yield "Baseline", ", ".join(description.baselines)
     if description.stored_at:
@@ -106,8 +122,6 @@ def facts(description: Description, full: bool = False) -> Iterator[tuple[str, s
         yield from assessment_facts(description.record)
     if isinstance(description.record, Attachment):
         yield "File", file_text(description.record.name, description.record.size)
-        yield "Save it", f"scopestore get {short_id(description.id)} -o FILE"
-    yield from attached_facts(description.attachments, full)
     if gone := description.redaction:
         label = "Redacted" if description.state == "redacted" else "To redact"
         yield label, f"{local_time(gone.time)} by {who(gone.by)}: {gone.reason}"
@@ -132,7 +146,7 @@ def _standing(page: Page, standing: Standing, full: bool, *, of_challenger: bool
         page.line(f"{margin}{hidden:,} earlier events (--full)", "dim")
     for event in events:
         text = event_text(event) if full else clipped(event_text(event), 400)
-        page.paragraph(text, "" if event.live else "dim", label=f"{margin}{local_time(event.at)}  ")
+        page.prose(text, "" if event.live else "dim", label=f"{margin}{local_time(event.at)}  ")
 
 
 def _origin(receipt: Receipt | None) -> str:
@@ -155,7 +169,7 @@ def _run_facts(run_set: RunSet, summary: Summary) -> Iterator[tuple[str, str]]:
     traits = [counted(summary.cases, "case"), counted(summary.repeats, "repeat")]
     if summary.failed:
         traits.append(f"{summary.failed:,} errored")
-    traits += run.traits().values()
+    traits += filter(None, [run.traits()["kind"], provenance_mark(run.traits()["provenance"])])
     if all(repeat.deterministic for repeat in run_set.runs):
         traits.append("deterministic")
     if any(repeat.partial for repeat in run_set.runs):

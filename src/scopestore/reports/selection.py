@@ -10,6 +10,7 @@ from scopestore.records.selections import CandidateResult, RuleResult, Selection
 from scopestore.reports import markup
 from scopestore.reports.comparison.frame import dimensions_in_words
 from scopestore.reports.page import Page
+from scopestore.reports.text import named, provenance_mark
 
 _STYLES = {"qualifies": "green", "rejected": "red", "fails": "red", "unknown": "yellow"}
 _MARKS = {"qualifies": "🟢", "rejected": "🔴", "unknown": "🟡"}
@@ -20,7 +21,8 @@ _MOST_SLICES = 5
 def headline(selection: Selection) -> str:
     qualified = [name for name, candidate in ranked(selection) if candidate.rank]
     if len(qualified) > 1:
-        return f"Choose {qualified[0]}, the best of {len(qualified)} that qualify"
+        by = f" by {', then '.join(selection.rank_by)}" if selection.rank_by else ""
+        return f"Choose {qualified[0]}, the best{by} of {len(qualified)} that qualify"
     if qualified:
         return f"Choose {qualified[0]}"
     if unknown := sum(candidate.result == "unknown" for candidate in selection.candidates):
@@ -30,13 +32,12 @@ def headline(selection: Selection) -> str:
 
 def ranked(selection: Selection) -> list[tuple[str, CandidateResult]]:
     """Return each candidate with its name: those that qualify, best first, then the rest."""
-    named = [(name_of(selection, n, c.id), c) for n, c in enumerate(selection.candidates, 1)]
-    return sorted(named, key=lambda pair: pair[1].rank or len(named) + 1)
+    pairs = [(name_of(selection, n, c.id), c) for n, c in enumerate(selection.candidates, 1)]
+    return sorted(pairs, key=lambda pair: pair[1].rank or len(pairs) + 1)
 
 
 def name_of(selection: Selection, position: int, record_id: str) -> str:
-    label = selection.labels[position] if selection.labels else ""
-    return f"{label} ({short_id(record_id)})" if label else short_id(record_id)
+    return named(selection.labels[position] if selection.labels else "", record_id)
 
 
 def about(candidate: CandidateResult) -> str:
@@ -97,15 +98,16 @@ def details(rule: RuleResult, most: int | None = _MOST_SLICES) -> Iterator[str]:
         more = counted(len(rest), "more slice" if shown else "slice")
         yield f"holds on {more}" if holding == len(rest) else f"holds on {holding:,} of {more}"
     if rule.left_out:
-        named = listed(rule.left_out, 4 * most if most else len(rule.left_out))
-        yield f"too small to judge: {named}"
+        small = listed(rule.left_out, 4 * most if most else len(rule.left_out))
+        yield f"too small to judge: {small}"
     whole = [check for check in rule.checks if not check.slice]
     yield from dict.fromkeys(check.advice for check in (*whole, *shown) if check.advice)
 
 
 def facts(selection: Selection) -> Iterator[tuple[str, str]]:
     yield "Baseline", name_of(selection, 0, selection.linked("baseline")[0])
-    yield "Figures", selection.provenance
+    if provenance_mark(selection.provenance):
+        yield "Figures", selection.provenance
     if selection.rank_by:
         yield "Rank by", ", ".join(selection.rank_by)
 

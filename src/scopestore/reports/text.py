@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from scopestore.canonical import short_id
 from scopestore.measures.clipping import clipped as clipped
 
 ESTIMATE = "~"
@@ -15,6 +16,7 @@ ESTIMATE_NOTE = f"{ESTIMATE} marks a figure that is built on estimated values."
 
 _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji are spelt with them.
 _DIGEST = re.compile(r"^(\w+:[0-9a-f]{10})[0-9a-f]{54}$")
+_FOLDER_END = re.compile(r"[/\\](?=.)")
 _AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -71,9 +73,30 @@ def who(by: str | None, *, agent: bool = False) -> str:
     return f"an agent of {name}" if agent else name
 
 
+def named(label: str, record_id: str) -> str:
+    """Return `small.csv (4be1c07a11)`, or the short id alone if there is no label."""
+    return f"{shortened(label, 60)} ({short_id(record_id)})" if label else short_id(record_id)
+
+
+def shortened(path: str, most: int) -> str:
+    """Fit a path into so many characters by dropping folders, since its end says the most."""
+    if len(path) <= most:
+        return path
+    starts = [found.end() for found in _FOLDER_END.finditer(path.partition("#")[0])]
+    if not starts:
+        return clipped(path, most)
+    start = next((at for at in starts if len(path) - at + 2 <= most), starts[-1])
+    return clipped(f"…/{path[start:]}", most)
+
+
 def estimate_mark(estimated: bool | None) -> str:
     """Return what goes in front of a figure or its name: `~` for an estimate, or else nothing."""
     return ESTIMATE if estimated else ""
+
+
+def provenance_mark(provenance: str) -> str:
+    """Return `measured` for figures that scopestore took itself, and nothing for the usual kind."""
+    return "" if provenance == "host-asserted" else provenance
 
 
 def dirty_mark(dirty: bool | None) -> str:

@@ -11,14 +11,13 @@ from scopestore.records.comparison import Comparison
 from scopestore.records.history import Outcome
 from scopestore.records.selections import Selection
 from scopestore.reports.comparison.frame import headline
-from scopestore.reports.history import naming
+from scopestore.reports.history import naming, write_rejection
 from scopestore.reports.listing import describer
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.selection import headline as selection_headline
 from scopestore.reports.slide import write_slide
 from scopestore.reports.text import brief, clipped, dirty_mark, local_time, who
 from scopestore.workflows.baselines.history import MoveDetails, MoveHistory
-from scopestore.workflows.baselines.outcomes import outcome_in_words
 
 if TYPE_CHECKING:
     from scopestore.workflows.baselines.trends import CaseHistory
@@ -32,6 +31,7 @@ _MOST_CHANGES = 12
 
 def why_text(history: MoveHistory, page: Page, full: bool) -> str:
     about = describer(history.store)
+    write_rejection(page, history.rejection)
     write_slide(page, history.slide, full)
     moves = list(islice(history.from_the_start(), None if full else MOVES_ON_A_SCREEN + 1))
     shown = moves if full else moves[:MOVES_ON_A_SCREEN]
@@ -76,35 +76,40 @@ def _write_move(page: Page, ref: str, details: MoveDetails, about: About, full: 
     when = f"{ref}  {local_time(move.time)}"
     page.line(f"{when}  {who(move.by)}", "bold")
     for label, fact in move_facts(details, about):
-        page.paragraph(fact if full else clipped(fact, 3 * page.width), label=f"  {label:<10}")
+        page.prose(fact if full else clipped(fact, 3 * page.width), label=f"  {label:<10}")
     page.gap()
 
 
 def move_facts(details: MoveDetails, about: About) -> Iterator[tuple[str, str]]:
     move = details.move
+    yield "Was at" if move.deleted else "Target", f"{about(move.target)} ({short_id(move.target)})"
+    yield from choice_facts(details)
+
+
+def choice_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
+    """Yield the labelled facts about a move, other than its target."""
+    move = details.move
     if move.is_deletion_or_rename or details.restores:
         yield "Name", naming(move) or "restored"
-    yield "Was at" if move.deleted else "Target", f"{short_id(move.target)}: {about(move.target)}"
     if not move.is_deletion_or_rename:
-        yield from _choice_facts(details)
+        yield from _grounds_facts(details)
     elif move.reason:
         yield "Reason", move.reason
 
 
-def _choice_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
+def _grounds_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
     move, grounds, code = details.move, details.grounds, details.code
     if len(details.runs) > 1:
         yield "Runs", listed(list(map(short_id, details.runs)), 5)
     if code and code.commit:
         branch = f" on {code.branch}" if code.branch else ""
         yield "Commit", code.commit[:10] + branch + dirty_mark(code.dirty)
-    decision = details.decision
-    # A move with no reason of its own stores its outcome's words, which "Decision" shows.
-    default_reason = outcome_in_words(decision) if isinstance(decision, Outcome) else None
     if move.reason and move.rejected:
         yield "Reason", f"{move.reason} (overrules a rejection)"
-    elif move.reason and move.reason != default_reason:
-        yield "Reason", move.reason
+    elif details.given_reason:
+        yield "Reason", details.given_reason
+    for outcome in details.before:
+        yield "Before", _said(details, outcome)
     is_as_before = details.restores and details.replaced == move.target
     if others := move.linked("previous")[1:]:
         yield "Resolves", f"a conflict with move {listed(list(map(short_id, others)))}"
@@ -112,24 +117,36 @@ def _choice_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
         yield "Decision", _decision(details)
     if isinstance(grounds, Comparison):
         said = " ".join([f"{headline(grounds)}.", *grounds.reasons[:1]])
-        yield "Verdict", f"{short_id(grounds.id)}: {said}"
+        yield "Verdict", f"{said} ({short_id(grounds.id)})"
     elif isinstance(grounds, Selection):
-        yield "Gate", f"{short_id(grounds.id)}: {selection_headline(grounds)}"
+        yield "Gate", f"{selection_headline(grounds)} (selection {short_id(grounds.id)})"
+    for outcome in details.since:
+        yield "Since", _said(details, outcome)
 
 
 def _decision(details: MoveDetails) -> str:
-    decision, move = details.decision, details.move
+    decision = details.decision
     if details.decision_id is None:
         return "none was recorded"
     if isinstance(decision, Outcome):
-        by = who(decision.by, agent=decision.decider == "agent")
-        said = f"{outcome_in_words(decision)}, by {by}"
-        if decision.notes and decision.notes != move.reason:
-            said += f": {decision.notes}"
-        if decision.accepts:
-            said += f" (accepts the loss of {listed(decision.accepts)})"
-    elif isinstance(decision, Document):
+        said = _said(details, decision)
+        return f"withdrawn since; it was {said}" if details.is_withdrawn else said
+    if isinstance(decision, Document):
         said = brief(decision.content)
     else:
         said = kind_of(decision.schema) if decision else "redacted"
-    return f"{short_id(details.decision_id)}: {said}"
+    return f"{said} ({short_id(details.decision_id)})"
+
+
+def _said(details: MoveDetails, outcome: Outcome) -> str:
+    """Put an outcome into words, from the point of view of the move's target."""
+    word: str = "needs a human" if outcome.judgement == "needs-human" else outcome.judgement
+    if outcome.subject != details.move.target:
+        word = f"the one before it {word}"
+    by = who(outcome.by, agent=outcome.decider == "agent")
+    said = f"{word}, by {by} ({short_id(outcome.id)})"
+    if outcome.notes and outcome.notes != details.move.reason:
+        said += f": {outcome.notes}"
+    if outcome.accepts:
+        said += f" (accepts the loss of {listed(outcome.accepts)})"
+    return said

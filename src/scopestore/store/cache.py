@@ -37,6 +37,11 @@ def write(database: Database, key: bytes, sources: Sequence[str], data: bytes) -
         clear(database)
 
 
+def discard(database: Database, key: bytes) -> None:
+    with suppress(OSError):
+        _file(database, key).unlink()
+
+
 def clear(database: Database) -> None:
     folder = database.folder / _FOLDER_NAME
     try:

@@ -36,6 +36,18 @@ def neighbours(
     return [objects.id_from(digest) for (digest,) in rows]
 
 
+def held_links(database: Database, schema: str, relation: str) -> list[tuple[str, str]]:
+    """Return source and target of each such link from a record that is held, oldest first."""
+    sql = f"""
+        SELECT records.hash, other.hash FROM records
+        CROSS JOIN edges link ON link.source = records.n
+        CROSS JOIN records other ON other.n = link.target
+        WHERE records.schema = ?1 AND link.relation = ?2 AND {objects.STATE} = 'held'
+        ORDER BY records.n"""
+    rows = database.rows(sql, [schema, relation], bytes, bytes)
+    return [(objects.id_from(source), objects.id_from(target)) for source, target in rows]
+
+
 def walk(
     database: Database,
     starts: Iterable[str],

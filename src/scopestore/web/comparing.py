@@ -1,19 +1,19 @@
 """A comparison's page, and the decision on it."""
 
-import secrets
 from urllib.parse import urlencode
 
-from flask import Response, abort, redirect, request
+from flask import Response, redirect, request, url_for
 from werkzeug.wrappers import Response as AnyResponse
 
 from scopestore.errors import Conflict, InvalidInput, ScopestoreError
 from scopestore.git import current_user
+from scopestore.option_names import named_as_flags
 from scopestore.records.history import Judgement
 from scopestore.reports.html.comparison import ComparisonPage, Filter
-from scopestore.web.pages import fresh_cache, page_number, render, site, status_of
+from scopestore.store import Store
+from scopestore.web.pages import fresh_cache, is_own_form, page_number, render, site, status_of
 from scopestore.workflows.baselines.deciding import JudgedSide
-from scopestore.workflows.baselines.description import names_by_target
-from scopestore.workflows.baselines.standing import standing
+from scopestore.workflows.compare.decision_state import decision_state, own_notes
 from scopestore.workflows.compare.reviewing import decide_on
 
 CHOICES: dict[str, tuple[Judgement, JudgedSide]] = {
@@ -24,28 +24,40 @@ CHOICES: dict[str, tuple[Judgement, JudgedSide]] = {
     "Needs a human": ("needs-human", "new"),
 }
 
+# The form's controls by the keywords that they set, so that a refusal can name them.
+CONTROLS = {
+    "settle": "Overrule earlier decisions that disagree",
+    "allow_rejected": "Promote although it was rejected",
+    "allow_dirty": "Promote although it is dirty",
+    "reason": "Notes",
+}
+
 
 def compare() -> AnyResponse:
-    which = _which()
+    which, store = _which(), site().cache.store
+    for id in which.values():
+        if id in store and store.entry(id).state != "held":
+            return redirect(url_for("record", ref=id))  # That page says what became of it.
     if "kind" in request.args or any(request.args[key] != id for key, id in which.items()):
         # A name can move, so the address holds ids; and not the search that found them.
-        return redirect(f"?{urlencode(which)}")
+        notes = {"notes": request.args["notes"]} if "notes" in request.args else {}
+        return redirect(f"?{urlencode(which | notes)}")
     return _page(fresh_cache().comparison(*which.values()), which)
 
 
 def decide() -> AnyResponse:
-    if site().read_only:
-        abort(403, "This page is read-only.")
-    which, form = _which(), request.form
+    is_own, which = is_own_form(), _which()
     page = fresh_cache().comparison(*which.values())
-    if not secrets.compare_digest(form.get("token", "").encode(), site().token.encode()):
+    if not is_own:
         stale = Conflict("this form is not from this server", hint="Send it again from here.")
         return _page(page, which, stale, 403)
     try:
-        outcome_id = _decide(page)
+        with named_as_flags(CONTROLS):
+            outcome_id = _decide(page)
     except ScopestoreError as error:
         return _page(page, which, error, status_of(error))
     arguments = request.args.to_dict() | {"decided": outcome_id}
+    arguments.pop("notes", None)
     return redirect(f"?{urlencode(arguments)}#decide", 303)
 
 
@@ -105,7 +117,7 @@ def _page(
     error: ScopestoreError | None = None,
     status: int = 200,
 ) -> Response:
-    store, result, given = site().cache.store, page.review.comparison, request.args
+    store, review, given = site().cache.store, page.review, request.args
     wanted = Filter(
         show=given.get("show", ""),
         slice=given.get("slice", ""),
@@ -113,25 +125,30 @@ def _page(
         page=page_number(),
         at=given.get("at", type=int),
     )
-    sides = [*result.linked("baseline"), *result.linked("challenger")]
-    held = {id for id in (page.review.id, *sides) if id in store}
-    is_alone = bool(set(result.linked("baseline")) & set(result.linked("profile")))
-    moves = [] if is_alone else store.baselines().values()
+    old, new = review.sides
+    can_swap = old != new and not review.is_alone
     return render(
         "review.html",
         status,
         **page.variables(wanted),
         which=which,
-        held=held,
-        names=names_by_target(store),
-        standing=standing(sides[-1], store=store) if sides[-1] in held else None,
-        promotable=[move for move in moves if move.target == sides[0] != sides[-1]],
-        choices=_choices(is_alone),
-        is_pair=sides[0] != sides[-1],
+        held={id for id in (review.id, old, new) if id in store},
+        state=decision_state(review, store),
+        choices=_choices(review.is_alone),
+        controls=CONTROLS,
+        is_pair=old != new,
+        swapped=url_for("compare", old=new, new=old) if can_swap and "old" in which else None,
         decided=given.get("decided"),
         form=request.form,
+        notes=request.form.get("notes", own_notes(store, given.get("notes", ""))),
         error=error,
-        moved=_promotion()[0] if isinstance(error, Conflict) else None,
-        token=site().token,
+        has_moved=isinstance(error, Conflict) and _has_moved(store),
         user=current_user(),
     )
+
+
+def _has_moved(store: Store) -> bool:
+    """Whether the form asks to move a name that no longer stands where the page saw it."""
+    name, seen_move = _promotion()
+    head = store.baselines().get(name)
+    return head is not None and head.id != seen_move

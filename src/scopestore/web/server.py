@@ -13,6 +13,7 @@ from scopestore.errors import NotFound, StorageError, WrongUsage
 from scopestore.option_names import option
 from scopestore.web.app import create_app
 from scopestore.web.guard import is_loopback
+from scopestore.web.read_ahead import ReadAhead
 from scopestore.web.session import ReviewSession
 
 USUAL_PORT = 8471
@@ -38,7 +39,10 @@ def serve(
     app = create_app(session, host=host, read_only=read_only)
     with _listen(host, port) as listener:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        server = create_server(app, sockets=[listener], ident=None)
+        cache = app.extensions["site"].cache
+        server = create_server(
+            ReadAhead(app, cache.runs.read_ahead), sockets=[listener], ident=None
+        )
         path = f"compare?{urlencode(opened, safe=':')}" if opened else ""
         # Collect cycles, but rarely: a large run is millions of objects to look through.
         gc.set_threshold(200_000)

@@ -1,5 +1,6 @@
 """One session of `review`: how it compares, and the two sides that it was opened on."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,17 @@ import attrs
 
 from scopestore.config import load_config
 from scopestore.errors import Conflict, InvalidInput, NotComparable
+from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
 from scopestore.records.base import kind_of
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
+from scopestore.records.rankings import Ranking
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store, database_of
 from scopestore.store.names import head_id, listed_names
 from scopestore.store.redaction import redacted
 from scopestore.workflows.compare.comparing import compare
+from scopestore.workflows.compare.ranking import rank
 from scopestore.workflows.compare.reviewing import ReviewedComparison
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.windows import recent_ref
@@ -45,6 +49,18 @@ class ReviewSession:
             self.opened = _sides_of(self._first)
             self._files = {id: s for id, s in zip(self.opened, (old, new), strict=True) if id != s}
 
+    @property
+    def config(self) -> PathLike | None:
+        return self._settings.get("config")
+
+    def rank(self, ids: Sequence[str], by: str | None) -> Ranking:
+        """Rank stored runs, with the settings that comparisons of them have."""
+        settings = self._settings_for(ids[0], ids[1])
+        shared = {
+            key: settings[key] for key in ("deterministic", "options", "config") if key in settings
+        }
+        return rank(*ids, store=self.store, by=by, **shared)
+
     def resolve(self, ref: str) -> str:
         return ref if ref in self._files else self.store.resolve(ref)
 
@@ -64,7 +80,7 @@ class ReviewSession:
         That is the redactions, the policy, and the profiles and seeds in the store and in files.
         """
         store, database = self.store, database_of(self.store)
-        config = load_config(self._settings.get("config"))
+        config = load_config(self.config)
         names = listed_names(database)
         profiles_and_seeds = [
             name for name in names if name.startswith((PROFILE_PREFIX, SEED_PREFIX))
@@ -87,7 +103,7 @@ class ReviewSession:
         else:
             of_trees = isinstance(self._first.comparison, AssessmentComparison)
         settings = {k: v for k, v in self._settings.items() if (k in _FOR_TREES) == of_trees}
-        settings["config"] = self._settings.get("config")
+        settings["config"] = self.config
         if kind == "profile":
             settings.pop("profile", None)
         if new in self.store and "options" in settings:  # These are about a file that is read.

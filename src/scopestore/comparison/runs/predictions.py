@@ -40,15 +40,25 @@ def _collapses(recall: Contrast, before: float, after: float) -> bool:
 
 
 def confusions(pairing: Pairing) -> list[Confusion] | None:
-    """Return the mistakes whose number changed most, among the cases that both sides predicted."""
-    sides = (pairing.baseline, pairing.challenger)
+    """Return the mistakes whose number changed most."""
+    cells = confusion_matrix(pairing.baseline, pairing.challenger)
+    if cells is None:
+        return None
+    changed = (
+        one for one in cells if one.label != one.predicted and one.baseline != one.challenger
+    )
+    return sorted(changed, key=_largest_first)[:_MOST_CONFUSIONS]
+
+
+def confusion_matrix(*sides: Grid) -> list[Confusion] | None:
+    """Return the cells that either side fills, among the cases that both predicted a class for."""
     kinds = [side.run_set.predictions for side in sides]
     if not all(predictions and predictions.kind == "classes" for predictions in kinds):
         return None
     paired = np.all([grid.known(inputs.class_codes(side, "prediction")) for side in sides], axis=0)
-    old, new = (_mistakes(side, paired) for side in sides)
+    old, new = (_counts(side, paired) for side in sides)
     names = _class_names(*sides)
-    found = [
+    return [
         Confusion(
             label=names[label],
             predicted=names[predicted],
@@ -57,8 +67,6 @@ def confusions(pairing: Pairing) -> list[Confusion] | None:
         )
         for label, predicted in old.keys() | new.keys()
     ]
-    changed = sorted((one for one in found if one.baseline != one.challenger), key=_largest_first)
-    return changed[:_MOST_CONFUSIONS]
 
 
 def _largest_first(one: Confusion) -> tuple[float, float, str, str]:
@@ -66,13 +74,13 @@ def _largest_first(one: Confusion) -> tuple[float, float, str, str]:
     return -abs(change), -change, one.label, one.predicted
 
 
-def _mistakes(side: Grid, cases: Mask) -> Counter[tuple[float, float]]:
-    """Count the cases by label and wrong prediction. A case's repeats share its count of one."""
+def _counts(side: Grid, cases: Mask) -> Counter[tuple[float, float]]:
+    """Count the cases by label and prediction. A case's repeats share its count of one."""
     labels, predictions = (inputs.class_codes(side, f)[cases] for f in ("label", "prediction"))
-    is_wrong = ~np.isnan(labels + predictions) & (labels != predictions)
-    shares = 1 / grid.counts(predictions)[np.nonzero(is_wrong)[0]]
+    is_known = ~np.isnan(labels + predictions)
+    shares = 1 / grid.counts(predictions)[np.nonzero(is_known)[0]]
     found: Counter[tuple[float, float]] = Counter()
-    pairs = zip(labels[is_wrong].tolist(), predictions[is_wrong].tolist(), strict=True)
+    pairs = zip(labels[is_known].tolist(), predictions[is_known].tolist(), strict=True)
     for pair, share in zip(pairs, shares.tolist(), strict=True):
         found[pair] += share
     return found

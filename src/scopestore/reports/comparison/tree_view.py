@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import attrs
 
-from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted, listed
 from scopestore.records.tree_comparison import (
     Absent,
@@ -16,7 +15,7 @@ from scopestore.records.tree_comparison import (
     TreeChange,
 )
 from scopestore.reports.assessment import maker, subject
-from scopestore.reports.text import age, clipped
+from scopestore.reports.text import age, clipped, named
 
 # By kind of section. A kind is also the class name of its tests in a JUnit report.
 _TITLES = {
@@ -38,7 +37,7 @@ _TITLES = {
     "renamed": "Renamed",
     "moved": "Moved",
 }
-_FAULTS = {
+FAULTS = {
     "no-evidence": "cites nothing",
     "no-native-source": "cites no native source",
     "missing-file": "cites a file that the target does not have",
@@ -146,7 +145,7 @@ class TreeView:
         if result.dimensions_changed:
             yield "Changed", ", ".join(result.dimensions_changed)
         profiles = result.linked("profile")
-        profile = _named(result.context.profile_label, profiles[0]) if profiles else "no profile"
+        profile = named(result.context.profile_label, profiles[0]) if profiles else "no profile"
         yield "Against", f"{profile}, {counted(len(result.linked('seed')), 'seed')}"
 
     @property
@@ -163,7 +162,7 @@ class TreeView:
         return ", ".join(f"{name} {' → '.join(values)}" for name, values in figures) or "none"
 
     def _side(self, relation: str, side: AssessedSide, label: str, *more: str) -> str:
-        name = _named(label, self.comparison.linked(relation)[0])
+        name = named(label, self.comparison.linked(relation)[0])
         made = maker(side.engine, side.mode, side.missing_identity, spell_out=True)
         return "; ".join(
             [name, made, subject(side.target), ", ".join([counted(side.nodes, "node"), *more])]
@@ -214,7 +213,7 @@ class TreeView:
 
 def _fault(path: Sequence[str], kind: str, files: Sequence[str] | None) -> str:
     which = f": {listed([clipped(file, 120) for file in files])}" if files else ""
-    return f"{_path(path)} {_FAULTS[kind]}{which}"
+    return f"{_path(path)} {FAULTS[kind]}{which}"
 
 
 def _absent(node: Absent) -> str:
@@ -248,10 +247,6 @@ def _pair(change: TreeChange) -> str:
     else:
         said = f"{_name(new)}: from {_parent(old)} to {_parent(new)}"
     return f"{said} (doubtful)" if change.doubtful else said
-
-
-def _named(label: str, record_id: str) -> str:
-    return f"{clipped(label, 60)} ({short_id(record_id)})" if label else short_id(record_id)
 
 
 def _name(path: Sequence[str]) -> str:

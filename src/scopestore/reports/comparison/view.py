@@ -6,7 +6,6 @@ from functools import cached_property
 
 import attrs
 
-from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation, counted
 from scopestore.records.cases import CLASS_SLICE
 from scopestore.records.comparison import (
@@ -21,7 +20,14 @@ from scopestore.records.comparison import (
 from scopestore.reports.columns import describe_columns
 from scopestore.reports.comparison.frame import changed_dimensions
 from scopestore.reports.comparison.predictions import ConfusionRow, confusion_rows, kind_in_words
-from scopestore.reports.text import ESTIMATE_NOTE, age, clipped, estimate_mark
+from scopestore.reports.text import (
+    ESTIMATE_NOTE,
+    age,
+    clipped,
+    estimate_mark,
+    named,
+    provenance_mark,
+)
 from scopestore.reports.track_records import TrackLine, track_line
 
 
@@ -170,8 +176,7 @@ class RunView:
         return is_of_a_class and part.name == "accuracy"
 
     def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
-        record = short_id(self.comparison.linked(relation)[0])
-        name = f"{clipped(label, 60)} ({record})" if label else record
+        name = named(label, self.comparison.linked(relation)[0])
         return ", ".join([name, *side_facts(side), *more])
 
     def _added_scores(self) -> str:
@@ -233,7 +238,7 @@ def side_facts(side: Side) -> list[str]:
         size = f"{side.cases:,} of {size}"
     if side.repeats > 1:
         size += f" x {side.repeats} repeats"
-    facts = [size, side.provenance]
+    facts = list(filter(None, [size, provenance_mark(side.provenance)]))
     if side.commit:
         facts.append(f"commit {side.commit[:10]}")
     return facts

@@ -1,14 +1,15 @@
-"""Coordinates for the whisker and trend plots, in percent of a plot's width and height."""
+"""Coordinates for the plots, in percent of a plot's width and height."""
 
+import math
 from collections.abc import Sequence
+from typing import Self
 
 import attrs
 
-from scopestore.measures.figures import Notation
 from scopestore.records.comparison import Difference
-from scopestore.workflows.query.levels import MetricLevel
 
 _MARGIN = 4
+_MOST_STEPS = 5
 
 
 @attrs.frozen
@@ -37,56 +38,40 @@ def whisker(result: Difference, extent: float) -> Whisker | None:
     return Whisker(place(result.difference), interval, noise)
 
 
+@attrs.frozen
+class Axis:
+    """Places the values from `low` to `high` between two margins."""
+
+    low: float
+    high: float
+    margin: float
+
+    @classmethod
+    def holding(cls, values: Sequence[float], margin: float = _MARGIN) -> Self:
+        return cls(min(values, default=0), max(values, default=0), margin)
+
+    def place(self, value: float) -> float:
+        if self.high == self.low:
+            return 50
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.margin + (100 - 2 * self.margin) * share, 2)
+
+    def ticks(self) -> list[float]:
+        """Return a few round values between the ends."""
+        span = self.high - self.low
+        if not 0 < span < math.inf:
+            return [self.low]
+        unit = 10 ** math.floor(math.log10(span / _MOST_STEPS))
+        step = next(unit * size for size in (1, 2, 5, 10) if span / (unit * size) <= _MOST_STEPS)
+        steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return [number * step for number in steps]
+
+
 def on_one_axis(figures: Sequence[tuple[float, tuple[float, float] | None]]) -> list[Whisker]:
     """Place figures and their intervals on an axis that just holds them all."""
     ends = [end for value, interval in figures for end in (value, *(interval or ()))]
-    low, span = min(ends), max(ends) - min(ends)
-
-    def place(value: float) -> float:
-        return round(_MARGIN + (100 - 2 * _MARGIN) * (value - low) / span, 2) if span else 50
-
+    place = Axis.holding(ends).place
     return [
         Whisker(place(value), interval and (place(interval[0]), place(interval[1])), None)
         for value, interval in figures
     ]
-
-
-@attrs.frozen
-class Dot:
-    x: float
-    y: float
-    label: str
-
-
-@attrs.frozen
-class Trend:
-    """A score across moves, oldest on the left.
-
-    `links` join only neighbouring moves, so an unknown value leaves a gap.
-    """
-
-    dots: list[Dot]
-    links: list[tuple[Dot, Dot]]
-    latest: str
-    lowest: str
-    highest: str
-
-
-def trend(newest_first: Sequence[MetricLevel], name: str, skipped: int) -> Trend:
-    known = {n: level.value for n, level in enumerate(newest_first) if level.value is not None}
-    low, high = min(known.values(), default=0), max(known.values(), default=0)
-    percent = all(level.percent for level in newest_first if level.value is not None)
-    are_counts = not percent and all(float(value).is_integer() for value in known.values())
-    fitting = Notation.fitting(low, high, percent=percent, visible=high - low)
-    show = (Notation(percent=False, places=0) if are_counts else fitting).value
-    last = len(newest_first) - 1
-    dots = {
-        n: Dot(
-            round(100 - _MARGIN - (100 - 2 * _MARGIN) * n / last, 2) if last else 50,
-            round(88 - 76 * (value - low) / (high - low), 2) if high > low else 50,
-            f"{name}~{skipped + n}: {show(value)}",
-        )
-        for n, value in known.items()
-    }
-    links = [(dots[n + 1], dot) for n, dot in dots.items() if n + 1 in dots]
-    return Trend(list(dots.values()), links, show(newest_first[0].value), show(low), show(high))

@@ -12,14 +12,19 @@ from scopestore.reports.comparison.tree_view import TreeView
 from scopestore.reports.comparison.view import RunView
 from scopestore.reports.comparison.view_choice import view_of
 from scopestore.reports.formats import ReportSettings
-from scopestore.reports.html import assessments, runs
+from scopestore.reports.html.assessments import Fold, TreesPage
+from scopestore.reports.html.cases import ALL, CaseList, CaseRow
+from scopestore.reports.html.confusions import confusion_change
 from scopestore.reports.html.paging import Pagination, paginate
+from scopestore.reports.html.runs import RunsPage
 from scopestore.reports.html.templating import asset, standalone
+from scopestore.reports.html.tree_rows import TreeRow
+from scopestore.reports.text import printable
 from scopestore.workflows.compare.reviewing import ReviewedComparison
 
 CASES_ON_A_PAGE, LINES_ON_A_PAGE = 25, 150
 FOLDED_ON_A_PAGE = 25  # A longer fold is a link to its rows.
-CASES_IN_A_FILE, TEXT_IN_A_FILE, LINES_IN_A_FILE = 1_000, 5_000_000, 20_000
+CASES_WITH_TEXT, TEXT_IN_A_FILE = 1_000, 5_000_000
 
 
 @attrs.frozen(kw_only=True)
@@ -40,45 +45,32 @@ class ComparisonPage:
     review: ReviewedComparison
 
     @cached_property
-    def body(self) -> runs.RunsPage | assessments.TreesPage:
-        view = view_of(self.review.comparison)
+    def body(self) -> RunsPage | TreesPage:
+        review, view = self.review, view_of(self.review.comparison)
         if isinstance(view, RunView):
-            return runs.RunsPage(view, self.review.cases)
-        return assessments.TreesPage(view, self.review.matching)
+            matrix = confusion_change(review.confusion_matrix)
+            return RunsPage(view, CaseList(view, review.cases), matrix)
+        return TreesPage(view, review.matching)
 
     def variables(self, wanted: Filter) -> dict[str, Any]:
-        body = self.body
-        if isinstance(body, runs.RunsPage):
-            wanted = attrs.evolve(wanted, show=wanted.show or next(iter(body.groups)))
-            ids = body.case_ids(wanted.show, wanted.slice, wanted.q)
-            found: Pagination[Any] = paginate(ids, wanted.page, CASES_ON_A_PAGE)
-            found = attrs.evolve(found, items=list(map(body.case, found.items)))
-        else:
-            wanted = attrs.evolve(wanted, show=wanted.show or body.usual_filter)
-            lines = body.lines(wanted.show, wanted.q)
-            page = _page_with_row(lines, wanted.at) or wanted.page
-            found = paginate(lines, page, LINES_ON_A_PAGE)
-        return self._variables(wanted, found, FOLDED_ON_A_PAGE)
+        if isinstance(self.body, RunsPage):
+            return self._shared() | _page_of_cases(self.body.cases, wanted)
+        return self._shared() | _page_of_nodes(self.body, wanted)
 
     def as_file(self) -> str:
         body = self.body
-        if isinstance(body, runs.RunsPage):
-            show = runs.ALL
-            found: Pagination[Any] = _cases_in_a_file(body)
-        else:
-            show = body.usual_filter
-            found = paginate(body.lines(show, ""), 1, LINES_IN_A_FILE)
-        variables = self._variables(Filter(show=show), found, LINES_IN_A_FILE)
-        return standalone("comparison.html", variables, script=asset("page.js"))
+        listed = _every_case(body.cases) if isinstance(body, RunsPage) else _every_node(body)
+        script = asset("page.js") + asset("file.js")
+        return standalone("comparison.html", self._shared() | listed, script=script)
 
-    def _variables(
-        self, wanted: Filter, found: Pagination[Any], longest_fold: int
-    ) -> dict[str, Any]:
-        result, view = self.review.comparison, self.body.view
+    def _shared(self) -> dict[str, Any]:
+        review, result, view = self.review, self.review.comparison, self.body.view
         of_runs = isinstance(view, RunView)
         return {
-            "id": self.review.id,
+            "id": review.id,
             "result": result,
+            "labels": dict(zip(("baseline", "challenger"), review.labels, strict=True)),
+            "attachments": review.attachments,
             "headline": frame.headline(result, alone=isinstance(view, TreeView) and view.alone),
             "warnings": frame.warnings(result),
             "waived": waivers.waived_lines(result),
@@ -89,9 +81,6 @@ class ComparisonPage:
             "view": view,
             "body": self.body,
             "of_runs": of_runs,
-            "filter": wanted,
-            "pagination": found,
-            "longest_fold": longest_fold,
             "maker": maker,
             "subject": subject,
         }
@@ -101,23 +90,83 @@ def html_report(comparison: Comparison, settings: ReportSettings) -> str:
     return ComparisonPage(ReviewedComparison(comparison, settings.store)).as_file()
 
 
-def _page_with_row(
-    lines: list[assessments.TreeRow | assessments.Fold], row: int | None
-) -> int | None:
+def _page_of_cases(cases: CaseList, wanted: Filter) -> dict[str, Any]:
+    groups = cases.matching(wanted.slice, wanted.q)
+    if wanted.show not in groups:
+        show = next((title for title, ids in groups.items() if ids), ALL)
+        wanted = attrs.evolve(wanted, show=show)
+    found: Pagination[Any] = paginate(groups[wanted.show], wanted.page, CASES_ON_A_PAGE)
+    return {
+        "filter": wanted,
+        "tabs": {title: len(ids) for title, ids in groups.items()},
+        "pagination": attrs.evolve(found, items=list(map(cases.case, found.items))),
+    }
+
+
+def _page_of_nodes(body: TreesPage, wanted: Filter) -> dict[str, Any]:
+    tabs = body.tabs(wanted.q)
+    if wanted.show not in tabs:
+        wanted = attrs.evolve(wanted, show=body.usual_filter)
+    lines = body.lines(wanted.show, wanted.q)
+    found = paginate(lines, _page_with_row(lines, wanted.at) or wanted.page, LINES_ON_A_PAGE)
+    return {
+        "filter": wanted,
+        "tabs": tabs,
+        "pagination": found,
+        "ancestors": body.ancestors(found.items[0]) if found.number > 1 else [],
+        "longest_fold": FOLDED_ON_A_PAGE,
+    }
+
+
+def _page_with_row(lines: list[TreeRow | Fold], row: int | None) -> int | None:
     """Return the number of the page that shows a row outside a fold, if there is one."""
     for position, line in enumerate(lines):
-        if isinstance(line, assessments.TreeRow) and line.number == row:
+        if isinstance(line, TreeRow) and line.number == row:
             return position // LINES_ON_A_PAGE + 1
     return None
 
 
-def _cases_in_a_file(body: runs.RunsPage) -> Pagination[runs.CaseRow]:
-    """Return the first cases, up to a file's limits on their number and on their text."""
-    ids = body.groups[runs.ALL]
-    cases, room = [], TEXT_IN_A_FILE
-    for case in map(body.case, ids[:CASES_IN_A_FILE]):
-        cases.append(case)
-        room -= sum(len(text) for row in case.texts for text, _ in (*row.old, *(row.new or ())))
+def _every_node(body: TreesPage) -> dict[str, Any]:
+    lines = body.lines(body.usual_filter, "")
+    return {
+        "filter": Filter(show=body.usual_filter),
+        "tabs": body.tabs(""),
+        "pagination": paginate(lines, 1, len(lines) or 1),
+        "ancestors": [],
+        "longest_fold": len(body.rows),
+    }
+
+
+def _every_case(cases: CaseList) -> dict[str, Any]:
+    """Return the first cases whole, up to a file's limits, and the rest as data without text."""
+    ids = cases.groups[ALL]
+    whole, room = [], TEXT_IN_A_FILE
+    for case in map(cases.case, ids[:CASES_WITH_TEXT]):
+        whole.append(case)
+        room -= sum(row.length for row in case.texts)
         if room < 0:
             break
-    return Pagination(cases, number=1, first=1, has_next=len(cases) < len(ids), total=len(ids))
+    # Many cases have the same results, so each distinct set of them is written once.
+    places: dict[tuple[Any, ...], int] = {}
+    rest = []
+    for case_id in ids[len(whole) :]:
+        results = _results(cases, cases.case(case_id, with_text=False))
+        rest.append((printable(case_id), places.setdefault(results, len(places))))
+    return {
+        "filter": Filter(show=ALL),
+        "tabs": {title: len(ids) for title, ids in cases.groups.items()},
+        "pagination": paginate(whole, 1, len(whole) or 1),
+        "rest": {"cases": rest, "results": list(places)} if rest else None,
+    }
+
+
+def _results(cases: CaseList, case: CaseRow) -> tuple[Any, ...]:
+    """Return what file.js shows of a case: its groups, slices, track record, brief and figures."""
+    track = cases.view.tracks.get(case.id)
+    ranks = ((f"rank of {item}", old, new) for item, old, new, _ in case.ranks)
+    brief, figures = (
+        tuple(tuple(map(printable, row)) for row in rows)
+        for rows in (case.brief, [*case.figures, *ranks])
+    )
+    words = printable(f"{track.strip} {track.words}") if track else ""
+    return tuple(case.groups), tuple(case.slices), words, brief, figures

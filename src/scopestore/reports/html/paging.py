@@ -22,11 +22,14 @@ class Pagination(Generic[T]):
 
 
 def paginate(items: Iterable[T], number: int, size: int) -> Pagination[T]:
-    """Return the page with this number, from 1. Past the end of a sequence, return its last."""
-    total = len(items) if isinstance(items, Sequence) else None
-    if total is not None:
-        number = min(number, math.ceil(total / size))
-    number = max(number, 1)
+    """Return the page with this number, from 1. Past the end, return the last page."""
+    total: int | None
+    if isinstance(items, Sequence):
+        total = len(items)
+    else:
+        items = list(islice(items, number * size + 1))
+        total = len(items) if len(items) <= number * size else None
+    number = max(min(number, math.ceil(len(items) / size)), 1)
     start = (number - 1) * size
-    found = list(islice(items, start, start + size + 1))
-    return Pagination(found[:size], number, start + 1, len(found) > size, total)
+    has_next = len(items) > start + size
+    return Pagination(items[start : start + size], number, start + 1, has_next, total)

@@ -13,7 +13,8 @@ from markupsafe import Markup
 from scopestore.canonical import short_id
 from scopestore.measures.figures import counted
 from scopestore.records.base import kind_of
-from scopestore.reports.text import clipped, local_time, printable, who
+from scopestore.reports.attachments import file_text
+from scopestore.reports.text import clipped, local_time, printable, shortened, who
 
 
 def environment(*more_packages: str) -> jinja2.Environment:
@@ -32,6 +33,9 @@ def environment(*more_packages: str) -> jinja2.Environment:
         "kind": kind_of,
         "counted": counted,
         "clipped": clipped,
+        "shortened": shortened,
+        "file_text": file_text,
+        "with_code": _with_code,
         "when": local_time,
         "who": who,
         "number": "{:,}".format,
@@ -65,6 +69,12 @@ def _visible(value: Any) -> Any:
         return value
     lines = value.replace("\r\n", "\n").split("\n")
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
+
+
+def _with_code(text: str) -> Markup:
+    """Set what a message has between backticks as code."""
+    parts = enumerate(_visible(text).split("`"))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
 
 
 def _hash(text: str) -> str:

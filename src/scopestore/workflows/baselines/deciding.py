@@ -56,7 +56,7 @@ def decide(
         judgement: "preferred", "tied", "rejected", "superseded" or "needs-human".
         store: A store, or the path of its folder.
         side: The side of a comparison that is judged: "new" or "old".
-        notes: Why. By default, the reason.
+        notes: Why. By default, the decider's notes on the same judgement, or else the reason.
         reason: Why the name moves. Unlike the notes, it can never be redacted.
         by: Who decides. By default, git's user.
         agent: Whether the decider is a program.
@@ -73,6 +73,7 @@ def decide(
         BlockingRegression: The name has a slide, and the decider is a program.
     """
     store = as_store(store)
+    has_notes = bool((notes or "").strip() or (reason and promote is None))
     notes = (notes or reason or "").strip() or None
     _check(judgement, side, notes, promote)
     if allow_rejected and not notes:
@@ -92,6 +93,8 @@ def decide(
             notes=notes,
             links=_links(store, record_id, side, head),
         )
+        if not has_notes:
+            draft = attrs.evolve(draft, notes=_earlier_notes(store, draft) or notes)
         if not agent and side == "new" and draft.favours(draft.subject):
             draft = attrs.evolve(draft, accepts=sorted(_accepted_losses(store, draft)) or None)
         overrule = allow_rejected and promote is not None
@@ -142,6 +145,15 @@ def _links(store: Store, record_id: str, side: JudgedSide, head: BaselineMove | 
         raise InvalidInput(f"this comparison has no {side} side", hint="Judge the other.")
     subjects = old + new if side == "old" else new + old
     return {"subject": list(dict.fromkeys(subjects)), "comparison": [record_id]}
+
+
+def _earlier_notes(store: Store, draft: Outcome) -> str | None:
+    """Return the notes of the decider's own same judgement, which this one would replace."""
+    for one in reversed(live_outcomes(store, draft.subject)):
+        is_own = (one.by, one.decider) == (draft.by, draft.decider)
+        if is_own and (one.subject, one.judgement) == (draft.subject, draft.judgement):
+            return one.notes
+    return None
 
 
 def _accepted_losses(store: Store, outcome: Outcome) -> set[str]:

@@ -19,6 +19,7 @@ from scopestore.records.history import Receipt, Redaction, timestamp
 from scopestore.records.profiles import RegressionSeed
 from scopestore.records.results import Result, plain
 from scopestore.records.run_sets import RunSet
+from scopestore.records.selections import Selection
 from scopestore.records.totals import totals_by_file
 from scopestore.store import Store, database_of
 from scopestore.store.catalogue import Entry
@@ -28,6 +29,7 @@ from scopestore.store.retired_seeds import is_retired
 from scopestore.workflows.baselines.standing import Standing, standing
 from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.attached_files import AttachedFile, attached_files
+from scopestore.workflows.loading.labels import with_labels
 from scopestore.workflows.loading.receipts import receipts_of
 from scopestore.workflows.loading.stored_runs import find_run_set
 
@@ -165,6 +167,7 @@ def show_stored(store: Store, ref: str) -> Description:
     redaction = next(iter(redactions_of(database_of(store), entry.id)), None)
     return attrs.evolve(
         shown,
+        record=shown.record and with_labels(store, shown.record),
         standing=standing(entry.id, store=store),
         redaction=redaction,
         attachments=attached_files(store, entry.id),
@@ -191,6 +194,8 @@ def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Desc
     # A repeat set may lack a run or not hold together, and can still be looked at.
     if run_set := find_run_set(store, entry.id, record):
         return with_runs(shown, run_set)
+    if isinstance(record, Selection):
+        record = with_labels(store, record)
     return attrs.evolve(shown, record=record)
 
 

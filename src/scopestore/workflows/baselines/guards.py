@@ -124,8 +124,7 @@ def refuse_unsettled(store: Store, target: str, decision: str | None) -> None:
     if others := [id for id in standing(target, store=store).unsettled if id != decision]:
         raise Conflict(
             f"{short_id(target)} needs a human: see outcome {short_id(others[-1])}",
-            hint="The baseline stays. A person can overrule that with `decide` and "
-            f"{option('settle', True)}.",
+            hint=f"The baseline stays, unless a person decides with {option('settle', True)}.",
         )
 
 

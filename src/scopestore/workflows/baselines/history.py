@@ -16,8 +16,12 @@ from scopestore.records.selections import Selection
 from scopestore.records.slides import Slide
 from scopestore.store import Store, StoreLike, as_store, database_of
 from scopestore.store.partial import require_history
+from scopestore.workflows.baselines.outcomes import given_reason
+from scopestore.workflows.baselines.rejection import Rejection, rejection_of
 from scopestore.workflows.baselines.slides import slide
+from scopestore.workflows.loading.labels import with_labels
 from scopestore.workflows.loading.receipts import code_of, receipts_of
+from scopestore.workflows.loading.windows import about
 
 
 @attrs.frozen
@@ -53,7 +57,8 @@ class MoveDetails:
     @cached_property
     def decision(self) -> Record | None:
         """An outcome, a gate's selection, or whatever else was given as the reason."""
-        return self._store.find(self.decision_id) if self.decision_id else None
+        found = self._store.find(self.decision_id) if self.decision_id else None
+        return with_labels(self._store, found) if isinstance(found, Selection) else found
 
     @cached_property
     def grounds(self) -> Comparison | Selection | None:
@@ -63,6 +68,63 @@ class MoveDetails:
             linked = self._store.ancestors(self.decision_id, depth=1, relation="comparison")
             found = next(map(self._store.find, linked), None)
         return found if isinstance(found, Comparison | Selection) else None
+
+    @cached_property
+    def _others(self) -> list[Outcome]:
+        """People's outcomes on the target, oldest first, other than the decision itself."""
+        if self.move.is_deletion_or_rename:
+            return []
+        said = about(self._store, self.move.target, Outcome)
+        return [one for one in said if one.id != self.decision_id and one.decider == "person"]
+
+    @cached_property
+    def _superseded(self) -> set[str]:
+        return {id for outcome in self._others for id in outcome.linked("supersedes")}
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether a later outcome has replaced the decision, and not just said the same again."""
+        return self.decision_id in self._superseded and not any(
+            one.favours(self.move.target) for one in self.since
+        )
+
+    @property
+    def before(self) -> list[Outcome]:
+        """What was noted for the target before the move, as when it was promoted in two steps."""
+        own_notes = self.decision.notes if isinstance(self.decision, Outcome) else None
+        return [
+            one
+            for one in self._others
+            if one.time <= self.move.time
+            and one.id not in self._superseded
+            and one.subject == self.move.target
+            and one.favours(one.subject)
+            and one.notes not in (None, own_notes)
+        ]
+
+    @property
+    def since(self) -> list[Outcome]:
+        """What was said later of the target itself, or of it against what it replaced."""
+        return [
+            one
+            for one in self._others
+            if one.time > self.move.time
+            and one.id not in self._superseded
+            and one.subject in (self.move.target, self.replaced)
+        ]
+
+    @property
+    def notes(self) -> str | None:
+        """The words that best say why it moved: a person's notes, or a reason that was given."""
+        decision = self.decision if isinstance(self.decision, Outcome) else None
+        if decision and decision.decider == "person" and decision.notes:
+            return decision.notes
+        return self.given_reason or next((one.notes for one in reversed(self.before)), None)
+
+    @property
+    def given_reason(self) -> str | None:
+        """The move's reason, unless it only puts the decision into words."""
+        return given_reason(self._store, self.move)
 
     @cached_property
     def target(self) -> Record | None:
@@ -99,6 +161,8 @@ def move_details_json(details: MoveDetails, slide: Slide | None = None) -> dict[
         "replaced": details.replaced,
         "decision": decision_json,
         "comparison": grounds and {"id": grounds.id, **said},
+        "said_before": list(map(identified_json, details.before)),
+        "said_since": list(map(identified_json, details.since)),
         "runs": details.runs,
         "code": set_fields(details.code) or None,
         **turn_json(slide, move.id),
@@ -125,6 +189,11 @@ class MoveHistory(Result, Iterator[MoveDetails]):
     @cached_property
     def slide(self) -> Slide | None:
         return slide(self.name, store=self.store)
+
+    @cached_property
+    def rejection(self) -> Rejection | None:
+        """Set if the name points at a record that has been rejected since."""
+        return rejection_of(self.store, next(self.store.baseline_history(self.name)))
 
     def to_json(self) -> Any:
         return [plain(move_details_json(details, self.slide)) for details in self.from_the_start()]

@@ -1,6 +1,6 @@
 """Making an outcome, linked to the earlier ones that it supersedes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import attrs
 
@@ -8,7 +8,7 @@ from scopestore.canonical import short_id
 from scopestore.errors import InvalidInput
 from scopestore.git import current_user
 from scopestore.records.comparison import Comparison, RunComparison
-from scopestore.records.history import Outcome, timestamp
+from scopestore.records.history import BaselineMove, Outcome, timestamp
 from scopestore.store import Store, database_of
 from scopestore.store.outcomes import Decision, decisions
 
@@ -71,13 +71,21 @@ def with_superseded(
     return attrs.evolve(draft, links={**(draft.links or {}), "supersedes": supersedes})
 
 
-def outcome_in_words(outcome: Outcome) -> str:
+def outcome_in_words(outcome: Outcome, name: Callable[[str], str] = short_id) -> str:
     word = "needs a human" if outcome.judgement == "needs-human" else outcome.judgement
-    said = f"{short_id(outcome.subject)} {word}"
+    said = f"{name(outcome.subject)} {word}"
     if outcome.rival is None:
         return said
     link = {"preferred": "to", "tied": "with"}.get(outcome.judgement, "against")
-    return f"{said} {link} {short_id(outcome.rival)}"
+    return f"{said} {link} {name(outcome.rival)}"
+
+
+def given_reason(store: Store, move: BaselineMove) -> str | None:
+    """Return a move's reason, unless that only puts its outcome into words."""
+    for outcome in map(store.find, move.linked("decision")):
+        if isinstance(outcome, Outcome) and move.reason == outcome_in_words(outcome):
+            return None
+    return move.reason
 
 
 def _is_replaced(earlier: Decision, new: Outcome, settle: bool) -> bool:

@@ -15,7 +15,8 @@ from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of, partial
 from scopestore.store.names import head_id
 from scopestore.store.outcomes import Decision, decisions
-from scopestore.workflows.baselines.outcomes import outcome_in_words
+from scopestore.workflows.baselines.outcomes import given_reason, outcome_in_words
+from scopestore.workflows.loading.labels import file_label
 from scopestore.workflows.loading.loader import Loadable
 from scopestore.workflows.loading.stored_ids import stored_id
 
@@ -85,7 +86,7 @@ def standing(ref: Loadable, *, store: StoreLike) -> Standing:
     said = decisions(database_of(store), record_id)
     moves, heads = _moves(store, record_id)
     events = [*(_outcome_event(store, one, record_id) for one in said)]
-    events += (_move_event(move, record_id) for move in moves)
+    events += (_move_event(store, move, record_id) for move in moves)
     events.sort(key=lambda event: event.at)
     live = [one for one in said if one.is_live]
     doubts = (one for one in _unsettled(live) if _is_objection(store, one, record_id, heads))
@@ -103,21 +104,15 @@ def standing(ref: Loadable, *, store: StoreLike) -> Standing:
     return Standing(word, events, unsettled, partial.is_shallow(database_of(store)))
 
 
-def is_settled(store: Store, comparison_id: str) -> bool:
-    """Whether a comparison has a decision that still counts, and that no other disputes."""
-    own = set(store.backlinks(comparison_id, "comparison", "outcome"))
-    sides = store.ancestors(comparison_id, depth=1, relation="challenger") if own else ()
-    live = [one for side in sides for one in decisions(database_of(store), side) if one.is_live]
-    return bool(own) and own.isdisjoint(one.id for one in _unsettled(live))
+def is_unsettled(outcome: Outcome, live: Sequence[Outcome]) -> bool:
+    """Whether an outcome asks for a human, or disagrees with another that still counts."""
+    return outcome.judgement == "needs-human" or any(map(outcome.contradicts, live))
 
 
 def _unsettled(live: Sequence[Decision]) -> Iterator[Decision]:
-    """Yield the outcomes that ask for a human, disagree with another, or can no longer be read."""
+    """Yield the outcomes that are unsettled, or can no longer be read."""
     known = [one.outcome for one in live if one.outcome]
-    for one in live:
-        said = one.outcome
-        if not said or said.judgement == "needs-human" or any(map(said.contradicts, known)):
-            yield one
+    return (one for one in live if not one.outcome or is_unsettled(one.outcome, known))
 
 
 def _is_overruled(rejection: Decision, heads: Sequence[BaselineMove]) -> bool:
@@ -151,7 +146,7 @@ def _outcome_event(store: Store, decision: Decision, record_id: str) -> Event:
         stored_at = store.entry(decision.id).stored_at
         return Event(decision.id, stored_at, None, "judged, in words that cannot be read here")
     gives: Word | None = said.judgement
-    what = outcome_in_words(said)
+    what = outcome_in_words(said, lambda id: _named(store, id))
     if said.subject != record_id and said.judgement != "tied":
         lost = said.judgement == "preferred" and _is_old_side(store, said, record_id)
         gives = "superseded" if lost else None
@@ -161,8 +156,13 @@ def _outcome_event(store: Store, decision: Decision, record_id: str) -> Event:
     )
 
 
-def _move_event(move: BaselineMove, record_id: str) -> Event:
-    what = f"{move.name} moved to {short_id(move.target)}"
+def _named(store: Store, record_id: str) -> str:
+    label = file_label(store, record_id)
+    return f"{label} ({short_id(record_id)})" if label else short_id(record_id)
+
+
+def _move_event(store: Store, move: BaselineMove, record_id: str) -> Event:
+    what = f"{move.name} moved to {_named(store, move.target)}"
     gives: Word | None = "baseline" if move.target == record_id else "superseded"
     if move.renamed_from:
         what = f"{move.name} took over from {move.renamed_from}"
@@ -170,7 +170,7 @@ def _move_event(move: BaselineMove, record_id: str) -> Event:
         what, gives = f"{move.name} was renamed to {move.renamed_to}", None
     elif move.deleted:
         what, gives = f"{move.name} was deleted", "superseded"
-    return Event(move.id, move.time, move.by, what, move.reason, gives)
+    return Event(move.id, move.time, move.by, what, given_reason(store, move), gives)
 
 
 def _moves(store: Store, record_id: str) -> tuple[list[BaselineMove], list[BaselineMove]]:

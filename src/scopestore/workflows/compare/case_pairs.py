@@ -1,7 +1,7 @@
 """`compare --case`: one case on both sides, repeat by repeat, with its text."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from scopestore.comparison.runs.alignment import align
 from scopestore.comparison.runs.identity import refuse_unlike
 from scopestore.errors import NotFound, WrongUsage, quoted, suggestion
 from scopestore.importers.options import Options
+from scopestore.io.files import natural_order
 from scopestore.io.progress import Progress, no_progress
 from scopestore.measures.spellings import Spellings
 from scopestore.records.base import set_fields
@@ -24,6 +25,7 @@ from scopestore.store import Store, StoreLike, as_optional_store
 from scopestore.workflows.compare.case_texts import CaseTexts
 from scopestore.workflows.compare.preferences import load_both_sides
 from scopestore.workflows.compare.sides import baseline_loader, load_challenger
+from scopestore.workflows.loading.labels import repeat_labels
 from scopestore.workflows.loading.loader import Loadable, Loader
 
 _MOST_SUGGESTED = 5_000
@@ -31,21 +33,33 @@ _MOST_SUGGESTED = 5_000
 
 @attrs.frozen
 class Attempt:
-    """A case in one repeat, under that run's own id for it."""
+    """A case in one repeat, under that run's own id for it. `label` names the repeat."""
 
     repeat: int | str | None
     case: Case
     text: Mapping[str, Any]
+    label: str = ""
 
 
 @attrs.frozen
 class CasePair(Result):
-    """One case on both sides, each with an `Attempt` for every repeat that has it."""
+    """One case on both sides, each with an `Attempt` for every repeat that has it.
+
+    `labels` name all the repeats of each side, also those that lack the case.
+    """
 
     id: str
     baseline: list[Attempt]
     challenger: list[Attempt]
     provenance: str
+    labels: tuple[Sequence[str], Sequence[str]] = ((), ())
+
+    def with_gaps(self) -> list[dict[str, Attempt | None]]:
+        """Return each side's attempts by label, with None where a repeat lacks the case."""
+        return [
+            dict.fromkeys(labels) | {attempt.label: attempt for attempt in attempts}
+            for labels, attempts in zip(self.labels, (self.baseline, self.challenger), strict=True)
+        ]
 
     def to_json(self) -> Any:
         def side(attempts: list[Attempt]) -> list[dict[str, Any]]:
@@ -111,9 +125,12 @@ class CasePairs:
     ) -> None:
         self._old_runs, self._with_text = len(old.content.runs), with_text
         self._runs = [*old.content.runs, *new.content.runs]
+        old_labels, new_labels = repeat_labels(store, old), repeat_labels(store, new)
+        self._run_labels = [*old_labels, *new_labels]
+        self._labels = sorted(old_labels, key=natural_order), sorted(new_labels, key=natural_order)
         self._texts = CaseTexts(store, [*old.unstored, *new.unstored])
-        renames = align(old.content, new.content, Settings(pair_by=pair_by)).renames
-        renames = renames or [{}] * len(self._runs)
+        self.alignment = align(old.content, new.content, Settings(pair_by=pair_by))
+        renames = self.alignment.renames or [{}] * len(self._runs)
         self._positions = [
             {new_ids.get(id, id): position for position, id in enumerate(run.cases.column("id"))}
             for run, new_ids in zip(self._runs, renames, strict=True)
@@ -122,12 +139,16 @@ class CasePairs:
 
     def pair(self, case: str) -> CasePair:
         attempts = [
-            self._attempt(run, positions[case]) if case in positions else None
-            for run, positions in zip(self._runs, self._positions, strict=True)
+            self._attempt(run, positions[case], label) if case in positions else None
+            for run, positions, label in zip(
+                self._runs, self._positions, self._run_labels, strict=True
+            )
         ]
         old, new = attempts[: self._old_runs], attempts[self._old_runs :]
         provenance = self._runs[0].traits()["provenance"]
-        return CasePair(case, list(filter(None, old)), list(filter(None, new)), provenance)
+        return CasePair(
+            case, list(filter(None, old)), list(filter(None, new)), provenance, self._labels
+        )
 
     @cached_property
     def slices(self) -> dict[str, set[str]]:
@@ -141,8 +162,8 @@ class CasePairs:
                         members[name, value].add(case)
         return {f"{name}={value}": members[name, value] for name, value in sorted(members)}
 
-    def _attempt(self, run: Run, position: int) -> Attempt:
+    def _attempt(self, run: Run, position: int, label: str) -> Attempt:
         case = run.cases[position]
         details = run.linked("details") if self._with_text else []
         texts = (self._texts.of(id).get(case.id, {}) for id in details)
-        return Attempt(run.repeat, case, dict(ChainMap(*texts)))
+        return Attempt(run.repeat, case, dict(ChainMap(*texts)), label)

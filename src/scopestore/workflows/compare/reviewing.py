@@ -9,11 +9,13 @@ import attrs
 
 from scopestore.canonical import short_id
 from scopestore.comparison.assessments.matching import Matching, match
+from scopestore.comparison.runs.predictions import confusion_matrix
 from scopestore.errors import InvalidInput, NotFound
 from scopestore.measures.flat_tree import Tree
+from scopestore.measures.grid import CaseIndex, Grid
 from scopestore.records.assessments import Assessment
 from scopestore.records.base import kind_of
-from scopestore.records.comparison import Comparison, Context, RunComparison
+from scopestore.records.comparison import Comparison, Confusion, RunComparison
 from scopestore.records.history import Judgement, Outcome
 from scopestore.records.loaded import Loaded
 from scopestore.records.run_sets import RunSet
@@ -21,7 +23,9 @@ from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.store import Store
 from scopestore.workflows.baselines.deciding import JudgedSide, decide
 from scopestore.workflows.compare.case_pairs import CasePairs
+from scopestore.workflows.loading.attached_files import AttachedFile, attached_files
 from scopestore.workflows.loading.kinds import narrowed
+from scopestore.workflows.loading.labels import label_of
 from scopestore.workflows.loading.loader import Loader
 from scopestore.workflows.loading.receipts import code_beside, comparison_records, receipts_of
 
@@ -39,6 +43,30 @@ class ReviewedComparison:
     def id(self) -> str:
         return self.comparison.id
 
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The ids of the old and the new side. An assessment with no baseline is both."""
+        ids = [*self.comparison.linked("baseline"), *self.comparison.linked("challenger")]
+        return ids[0], ids[-1]
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether the old side is a profile, which is no rival."""
+        return self.sides[0] in self.comparison.linked("profile")
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What to call each side: the file that was given, or else what the store knows it as."""
+        context, labels = self.comparison.context, []
+        given = (context.baseline_label, context.challenger_label)
+        for id, label, loaded in zip(
+            self.sides, given, (context.baseline, context.challenger), strict=True
+        ):
+            if self.store and not (loaded and loaded.files):
+                label = label_of(self.store, id) or label
+            labels.append(label)
+        return labels
+
     @cached_property
     def cases(self) -> CasePairs | None:
         result = self.comparison
@@ -48,6 +76,29 @@ class ReviewedComparison:
                 pair_by, with_text = result.settings.pair_by, result.context.with_text
                 return CasePairs(self.store, old, new, pair_by, with_text=with_text)
         return None
+
+    @cached_property
+    def confusion_matrix(self) -> list[Confusion]:
+        """Every filled cell for two classifiers. The comparison keeps only the largest changes."""
+        if self.cases is None:
+            return []
+        sides = self.cases.alignment.baseline, self.cases.alignment.challenger
+        if not all(side.predictions for side in sides):
+            return []
+        row_of = CaseIndex([run for side in sides for run in side.runs])
+        return confusion_matrix(*(Grid(side, row_of) for side in sides)) or []
+
+    @property
+    def attachments(self) -> dict[str, list[AttachedFile]]:
+        """The files attached to the `baseline`, to the `challenger` and to the `comparison`."""
+        store, result = self.store, self.comparison
+        owners = {side: result.linked(side) for side in ("baseline", "challenger")}
+        return {
+            owner: [
+                file for id in ids if store and id in store for file in attached_files(store, id)
+            ]
+            for owner, ids in (owners | {"comparison": [self.id]}).items()
+        }
 
     @cached_property
     def matching(self) -> Matching | None:
@@ -79,13 +130,7 @@ def stored_review(store: Store, ref: str) -> ReviewedComparison:
     if not isinstance(record := store.get(ref), Comparison):
         problem = f"{short_id(store.resolve(ref))} is a {kind_of(record.schema)}, not a comparison"
         raise InvalidInput(problem, hint="Pick two records to compare.")
-    old, new = (_first_file(store, record.linked(side)) for side in ("baseline", "challenger"))
-    return ReviewedComparison(attrs.evolve(record, context=Context(old, new)), store)
-
-
-def _first_file(store: Store, ids: Sequence[str]) -> str:
-    receipts = (receipt for id in ids for receipt in receipts_of(store, id))
-    return next((receipt.files[0] for receipt in receipts if receipt.files), "")
+    return ReviewedComparison(record, store)
 
 
 def decide_on(

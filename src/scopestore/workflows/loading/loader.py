@@ -27,6 +27,7 @@ from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Frame, RepeatSet, Run
 from scopestore.store import Store
 from scopestore.workflows.loading.kinds import IMPORTABLE, Content, narrowed, wrong_kind
+from scopestore.workflows.loading.labels import label_of
 from scopestore.workflows.loading.single_records import given_record, record_in_file
 from scopestore.workflows.loading.stored_runs import run_set_of
 from scopestore.workflows.loading.windows import exported_window, window_at
@@ -155,8 +156,9 @@ class Loader:
         record_id, move = self.look_up(ref)
         self.progress(f"Loading {ref}")
         store = self._store_for(ref)
-        label = ref if move else ""
-        found = self._with_runs(Loaded(record_id, store.get(record_id), label=label, move=move))
+        record = store.get(record_id)
+        label = ref if move else label_of(store, record_id, record)
+        found = self._with_runs(Loaded(record_id, record, label=label, move=move))
         if move is None:
             return found
         runs = found.content if isinstance(found.content, RunSet) else None

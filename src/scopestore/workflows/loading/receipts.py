@@ -35,7 +35,7 @@ def receipt(
         action=action,
         at=timestamp(),
         by=git.current_user(),
-        files=[hide_in_name(_portable(name)) for name in files] or None,
+        files=_stored_names(files),
         code=code and attrs.evolve(code, branch=code.branch and hide_in_name(code.branch)),
         ci_job=job and hide_in_name(job),
         links={"subject": [subject], **({"via": list(via)} if via else {})},
@@ -46,7 +46,12 @@ def import_records(loaded: Loaded[RunSet | Record], code: Code | None) -> list[S
     """Return what a store needs in order to hold what was loaded. Evidence gets a receipt."""
     if not loaded.is_new or not isinstance(loaded.content, RunSet | Assessment):
         return list(loaded.unstored)
-    return [*loaded.unstored, seal(receipt("import", loaded.id, code, loaded.files))]
+    own = attrs.evolve(
+        receipt("import", loaded.id, code, loaded.files),
+        system=hide_in_name(loaded.system) or None,
+        repeat_files=_stored_names(loaded.repeat_files),
+    )
+    return [*loaded.unstored, seal(own)]
 
 
 def code_beside(parts: Iterable[Loaded[object]]) -> Code | None:
@@ -114,6 +119,10 @@ def code_of(runs: Iterable[Run], receipts: Sequence[Receipt]) -> Code | None:
     is_dirty = only_imported_dirty(receipts)
     codes = (receipt.code for receipt in receipts)
     return next((code for code in codes if code and bool(code.dirty) == is_dirty), None)
+
+
+def _stored_names(files: Sequence[str]) -> list[str] | None:
+    return [hide_in_name(_portable(name)) for name in files] or None
 
 
 def _portable(name: str) -> str:

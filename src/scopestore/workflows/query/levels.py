@@ -7,6 +7,7 @@ import attrs
 from scopestore.comparison.assessments.measuring import measures_alone
 from scopestore.config import load_config
 from scopestore.measures.figures import rounded
+from scopestore.measures.intervals import Interval
 from scopestore.records.assessments import Assessment
 from scopestore.records.run_sets import RunSet
 from scopestore.records.runs import Direction
@@ -25,15 +26,19 @@ class MetricLevel:
     percent: bool = False
     is_score: bool = True
     better: Direction = "unknown"
+    interval: Interval | None = None
 
 
-def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
+def levels(
+    store: Store, record_id: str, also: Sequence[str] = (), *, intervals: bool = False
+) -> dict[str, MetricLevel]:
     """Return the figures of runs; or those of an assessment, by the active profile and seeds.
 
-    `also` names figures of runs that are only worked out on request.
+    `also` names figures of runs that are only worked out on request. With `intervals`, the scores
+    of runs have their 95% interval.
     """
     if run_set := find_run_set(store, record_id):
-        return run_levels(run_set, also)
+        return run_levels(run_set, also, intervals=intervals)
     if isinstance(assessment := store.find(record_id), Assessment):
         judge = AssessmentJudge.of(Loader(store), load_config(), assessment.slug, None)
         measures = measures_alone(judge.inspect(assessment))
@@ -41,8 +46,16 @@ def levels(store: Store, record_id: str, also: Sequence[str] = ()) -> dict[str, 
     return {}
 
 
-def run_levels(run_set: RunSet, also: Sequence[str] = ()) -> dict[str, MetricLevel]:
+def run_levels(
+    run_set: RunSet, also: Sequence[str] = (), *, intervals: bool = False
+) -> dict[str, MetricLevel]:
     return {
-        name: MetricLevel(rounded(metric.value), metric.percent, metric.is_score, metric.better)
+        name: MetricLevel(
+            rounded(metric.value),
+            metric.percent,
+            metric.is_score,
+            metric.better,
+            metric.interval() if intervals and metric.is_score else None,
+        )
         for name, metric in known_figures(run_set, also).items()
     }

@@ -34,6 +34,7 @@ class RecordFacts:
     partial: bool | None = None
     configuration: dict[str, Any] = attrs.field(factory=dict)
     figures: dict[str, MetricLevel] = attrs.field(factory=dict)
+    header: Run | None = None  # The first run, without its cases.
 
 
 @attrs.frozen
@@ -63,6 +64,7 @@ class ListedRecord:
             partial=any(run.partial for run in runs),
             configuration=_configuration(runs[0]),
             figures=found.figures,
+            header=runs[0],
         )
 
     def by_occasion(self) -> list["ListedRecord"]:

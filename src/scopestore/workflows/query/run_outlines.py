@@ -66,7 +66,7 @@ def kept_outline(
 
 
 def _key(entry: Entry, figures: Sequence[str] | None) -> bytes:
-    return repr((_release(), entry.id, None if figures is None else list(figures))).encode()
+    return repr((release(), entry.id, None if figures is None else list(figures))).encode()
 
 
 def _sources(store: Store, entry: Entry) -> list[str]:
@@ -76,8 +76,8 @@ def _sources(store: Store, entry: Entry) -> list[str]:
 
 
 @memoized
-def _release() -> str:
-    """Another release may define a figure in another way."""
+def release() -> str:
+    """Return the version, for a cache's key. Another release may define a figure in another way."""
     try:
         return metadata.version("scopestore")
     except metadata.PackageNotFoundError:  # It runs from a checkout.

@@ -11,6 +11,7 @@ from scopestore.records.history import BaselineMove
 from scopestore.records.results import Result, moves_json
 from scopestore.records.slides import Slide
 from scopestore.store import Store, StoreLike, as_store
+from scopestore.workflows.baselines.rejection import Rejection, rejection_of
 from scopestore.workflows.baselines.slides import slide
 from scopestore.workflows.query.levels import MetricLevel, levels
 
@@ -45,6 +46,10 @@ class ScoreHistory(Result, Iterator[Point]):
     @cached_property
     def slide(self) -> Slide | None:
         return slide(self.name, store=self._store)
+
+    @cached_property
+    def rejection(self) -> Rejection | None:
+        return rejection_of(self._store, next(self._store.baseline_history(self.name)))
 
     def to_json(self) -> Any:
         moves = moves_json((point.move for point in self.points), self.slide)

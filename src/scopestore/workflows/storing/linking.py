@@ -34,8 +34,16 @@ def linked(loaded: Loaded[Content], links: Links) -> Loaded[Content]:
         return attrs.evolve(loaded, id=sealed.id, content=validate(sealed.data), unstored=[sealed])
     check_run_relations(links)
     runs = [attrs.evolve(run, links=merged(run.links or {}, links)) for run in loaded.content.runs]
-    again = sealed_runs([ImportedRun(run, record_id=loaded.id) for run in runs], Options())
+    parts = [
+        ImportedRun(run, file=file, record_id=loaded.id)
+        for run, file in zip(runs, loaded.repeat_files or [""] * len(runs), strict=True)
+    ]
+    again = sealed_runs(parts, Options())
     text = [one for one in loaded.unstored if one.schema not in (Run.SCHEMA, RepeatSet.SCHEMA)]
     return attrs.evolve(
-        loaded, id=again.id, content=again.content, unstored=[*text, *again.unstored]
+        loaded,
+        id=again.id,
+        content=again.content,
+        unstored=[*text, *again.unstored],
+        repeat_files=again.repeat_files,
     )

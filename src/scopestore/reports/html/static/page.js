@@ -1,15 +1,16 @@
-// The pages work without this. It adds keys, and the filters of a self-contained file.
+// Keys and focus, for the review page and the one-file report alike. Both work without this.
 "use strict";
 
-const all = (selector) => [...document.querySelectorAll(selector)];
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function step(by) {
-  const rows = all(".case > summary, .fold > summary, .pair:not(.same) summary").filter(
+  const rows = all(".case > summary, .fold > summary, .pair:not(.same, .context) summary").filter(
     (row) => row.checkVisibility(),
   );
-  const linked = document.querySelector(".pair:target summary");
-  const at = rows.indexOf(document.activeElement === document.body ? linked : document.activeElement);
-  rows[Math.min(Math.max(at + by, 0), rows.length - 1)]?.focus();
+  const here = document.activeElement;
+  const way = by > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+  const ahead = rows.filter((row) => here.compareDocumentPosition(row) & way);
+  (by > 0 ? ahead[0] : ahead.at(-1))?.focus();
 }
 
 const keys = {
@@ -29,40 +30,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-function filterCases() {
-  const group = all("[data-show][aria-current]")[0].dataset.show;
-  const slice = all("select[name=slice]")[0]?.value;
-  const words = all("input[name=q]")[0].value.trim().toLowerCase();
-  const rows = all("[data-case]");
-  for (const row of rows) {
-    const found = JSON.parse(row.dataset.case);
-    row.hidden = !(
-      (group === "all" || found.groups.includes(group)) &&
-      (!slice || found.slices.includes(slice)) &&
-      found.id.toLowerCase().includes(words)
-    );
-  }
-  all(".empty")[0].hidden = rows.some((row) => !row.hidden);
+// A link to a row only scrolls to it. Keys need the focus there too.
+function focusLinkedRow() {
+  all(".pair:target summary").at(-1)?.focus({ preventScroll: true });
 }
-
-const tabs = all("[data-show]");
-for (const tab of tabs) {
-  tab.addEventListener("click", () => {
-    tabs.forEach((other) => other.removeAttribute("aria-current"));
-    tab.setAttribute("aria-current", "true");
-    filterCases();
-  });
-}
-if (tabs.length) document.addEventListener("input", filterCases);
-
-// Paging and filtering load a new page, and notes that are half written must outlast that.
-const notes = document.getElementById("notes");
-if (notes) {
-  const draft = `notes on ${notes.form.comparison.value}`;
-  if (document.querySelector("#decide [role=status]")) sessionStorage.removeItem(draft);
-  notes.value ||= sessionStorage.getItem(draft) ?? "";
-  notes.addEventListener("input", () => sessionStorage.setItem(draft, notes.value));
-}
-
-// A page that the browser brings back must show the decisions made since.
-window.addEventListener("pageshow", (event) => event.persisted && location.reload());
+window.addEventListener("hashchange", focusLinkedRow);
+window.addEventListener("load", focusLinkedRow);
+document.addEventListener("click", (event) => {
+  if (event.target.closest("a[href^='#row-']")) setTimeout(focusLinkedRow);
+});
