@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint assess retrieval bench
+.PHONY: demo test lint docs assess retrieval bench
 
 demo: $(VENV)/.product
 	@sh docs/examples/demo.sh
@@ -16,6 +16,9 @@ lint: $(VENV)/.tools
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy" --strict src
 	"$(BIN)/lint-imports"
+
+docs: $(VENV)/.product
+	"$(BIN)/python" -m scripts.command_reference
 
 assess: $(VENV)/.product
 	"$(BIN)/scopestore" assess --fail-on-regression

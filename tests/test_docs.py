@@ -6,17 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-import click
 import grimp
 import pytest
 import yaml
 
 import scopestore
-from scopestore.cli import cli
 from scopestore.config import load_config
+from scripts.command_reference import commands, reference
 from tests.builders import shop, write
 
 ROOT = Path(__file__).parent.parent
@@ -112,82 +110,13 @@ def test_the_sample_files_load():
     assert len(scopestore.compare(write("p.yaml", profile), shop()).challenger.missing) == 4
 
 
-def run_job(recipe, event, evaluation, shell, **variables):
-    """A workflow's own commands, in a fresh checkout. Gives the first failing step's exit code."""
-    workflow = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
-    folder, code = Path(tempfile.mkdtemp(dir=Path.cwd())), 0
-    subprocess.run(["git", "clone", "--quiet", "origin.git", folder], check=True)
-    write(folder / "evaluate", f"#!/bin/sh\npython {evaluation}\n").chmod(0o755)
-    variables = os.environ | variables | {"GITHUB_STEP_SUMMARY": "../summary.md"}
-    Path("summary.md").write_text("")
-    for step in yaml.safe_load(workflow[recipe])["jobs"]["evaluate"]["steps"]:
-        condition = step.get("if", "")
-        is_due = event in condition or "event_name" not in condition
-        is_due &= not code or "!cancelled()" in condition
-        is_due &= "hashFiles" not in condition or (folder / "report.md").exists()
-        if is_due and step.get("name") not in (None, "Install", "Comment"):
-            done = subprocess.run([shell, "-e", "-c", step["run"]], cwd=folder, env=variables)
-            code = code or done.returncode
-    return code, Path("summary.md").read_text("utf-8")
+def test_the_command_reference_is_what_help_prints():
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == reference(), "Run `make docs`."
 
 
-@pytest.mark.parametrize("recipe", [0, 1], ids=["bucket", "committed file"])
-def test_a_ci_recipe_from_the_first_run_to_the_merge(recipe, shell, git, request):
-    git("add", "sentences.*")
-    git("commit", "-m", "the project")
-    git("clone", "--bare", ".", "origin.git")
-    remote = {"REMOTE": request.getfixturevalue("bucket")} if recipe == 0 else {}
-
-    def job(event, version):
-        return run_job(recipe, event, f"sentences.py {version}", shell, **remote)
-
-    assert job("pull_request", 1)[0] == 3
-    assert job("push", 1)[0] == 0
-    code, summary = job("pull_request", 2)
-    assert (code, "New is better" in summary) == (0, True)
-    assert job("push", 2)[0] == 0
-    # The first version is a loss only if the merge moved the baseline.
-    code, summary = job("pull_request", 1)
-    assert (code, "Old is better" in summary) == (11, True)
-    assert job("push", 1)[0] == 11
-    assert "Tie" in job("pull_request", 2)[1]
-    assert job("push", 2)[0] == 0
-    if remote:
-        scopestore.pull(remote["REMOTE"], store=(store := request.getfixturevalue("store")))
-        assert scopestore.audit(store=store, recompute=True).ok
-        assert len(list(store.baseline_history("main"))) == 2
-
-
-@pytest.mark.parametrize("recipe", [0, 1], ids=["bucket", "committed file"])
-def test_a_ci_recipe_judges_with_history(recipe, shell, git, request):
-    git("add", "support_bot.py")
-    git("commit", "-m", "the project")
-    git("clone", "--bare", ".", "origin.git")
-    remote = {"REMOTE": request.getfixturevalue("bucket")} if recipe == 0 else {}
-    for merge in range(5):
-        assert run_job(recipe, "push", f"support_bot.py {merge}", shell, **remote)[0] == 0
-    change = "support_bot.py 5 --new-prompt"
-    for event in ("pull_request", "push"):
-        code, summary = run_job(recipe, event, change, shell, **remote)
-        assert (code, "`refund-1` passed in all of the last 5 runs" in summary) == (11, True)
-
-
-def commands(group, prefix=""):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{name} ")
-        else:
-            yield prefix + name, command
-
-
-def test_every_command_and_option_is_documented():
-    reference = (ROOT / "docs/cli.md").read_text("utf-8")
-    for name, command in commands(cli):
-        assert f"`{name}" in reference
+def test_every_command_has_an_example():
+    for name, command in commands():
         assert f"Example: scopestore {name}" in command.help
-        for option in (param for param in command.params if isinstance(param, click.Option)):
-            assert f"`{option.opts[0]}" in reference
 
 
 def test_every_public_name_loads_and_is_documented():

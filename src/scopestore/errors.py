@@ -149,7 +149,7 @@ def keeping_result(result: object) -> Iterator[None]:
 def missing_extra(extra: str, error: ModuleNotFoundError) -> NotFound:
     return NotFound(
         f"this needs the {extra} extra, and {error.name} is not installed",
-        hint=f'Install scopestore with it; in a clone: pip install ".[{extra}]"',
+        hint=f"Install it again from its git URL as scopestore[{extra}], or as scopestore[all].",
     )
 
 

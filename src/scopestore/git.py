@@ -72,7 +72,11 @@ def tag(folder: Path) -> str | None:
 def origin(folder: Path) -> str | None:
     """Where a repository was cloned from, without the password or token that may be in that."""
     address = _git("config", "remote.origin.url", folder=folder)
-    return address and _LOGIN.sub("", address)
+    return address and without_logins(address)
+
+
+def without_logins(text: str) -> str:
+    return _LOGIN.sub("", text)
 
 
 def ci_job() -> str | None:

@@ -10,17 +10,17 @@ from importlib import import_module
 
 import click
 
+from scopestore.cli.help import COMMAND_GROUPS, summary, write_groups
 from scopestore.cli.interrupts import quiet_interrupts
 from scopestore.cli.options import store_option
 from scopestore.cli.output import reported_errors
 from scopestore.option_names import named_as_flags
 
-# Each has a module of its name.
-_COMMANDS = """
-    assess attach audit baseline blame compare decide eval_retrieval export flaky gate get import_
-    lineage list_ profile prune pull push put rank recording redact review schema seed show
-    verify why"""
-_MODULES = {module.strip("_").replace("_", "-"): module for module in _COMMANDS.split()}
+_NAMES = sorted(name for names in COMMAND_GROUPS.values() for name in names.split())
+_MODULES = {name: name.replace("-", "_") for name in _NAMES} | {
+    "import": "import_",
+    "list": "list_",
+}
 
 
 class _LazyGroup(click.Group):
@@ -34,6 +34,13 @@ class _LazyGroup(click.Group):
             for module in _MODULES.values():
                 self._load(module)
         return self.commands.get(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups = {
+            title: [summary(one) for name in names.split() if (one := self.get_command(ctx, name))]
+            for title, names in COMMAND_GROUPS.items()
+        }
+        write_groups(formatter, groups)
 
     def _load(self, module: str) -> None:
         with reported_errors():  # This comes before the group's own body.
@@ -64,6 +71,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with quiet_interrupts():
-            cli(prog_name="scopestore")
+            # On Windows, Click would expand even a quoted glob, which is one side's repeats.
+            cli(prog_name="scopestore", windows_expand_args=False)
     finally:
         gc.freeze()  # Spares the search for cycles at exit too.

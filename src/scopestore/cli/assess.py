@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     KeyValue,
     fail_option,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from scopestore.workflows.assessment.assessing import Assessed
 
 
-@click.command()
+@command(own=["--from", "--set"])
 @click.argument("path", required=False)
 @click.option("--from", "from_file", metavar="FILE", help="Take an analysis that has already run.")
 @click.option(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import pass_store
 from scopestore.cli.output import emit, note_stored, progress
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("ref")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @pass_store

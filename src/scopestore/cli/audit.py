@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import config_option, format_option, pass_store
 from scopestore.cli.output import progress
 from scopestore.cli.reporting import emit_result
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--recompute", is_flag=True, help="Work each stored verdict out again.")
 @config_option

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import group
 from scopestore.cli.options import (
     allow_incomplete_option,
     format_option,
@@ -25,7 +26,7 @@ _expect_option = click.option(
 )
 
 
-@click.group()
+@group()
 def baseline() -> None:
     """Point names at records, delete or rename them, and see their history."""
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import config_option, format_option, full_option, pass_store
 from scopestore.cli.reporting import emit_result
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.option("--measure", metavar="NAME", help="Follow this measure. Default: all of them.")
 @click.option("--capability", metavar="NAME", help="Follow this capability instead.")
 @click.option("--target", metavar="SLUG", help="The repository, if several were assessed.")

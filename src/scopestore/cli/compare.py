@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     allow_options,
     deterministic_option,
@@ -13,6 +14,7 @@ from scopestore.cli.options import (
     full_option,
     history_option,
     no_store_option,
+    pair_by_option,
     pass_store,
     reading_options,
     reason_option,
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
 _CASE_FORMATS = ("text", "json", "markdown")
 
 
-@click.command()
+@command()
 @click.argument("baseline")
 @click.argument("challenger", required=False)
 @format_option(*EXTRA_FORMATS)
@@ -46,9 +48,7 @@ _CASE_FORMATS = ("text", "json", "markdown")
 @deterministic_option
 @history_option
 @click.option("--subset", is_flag=True, help="Judge a smoke run on its own cases alone.")
-@click.option(
-    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
-)
+@pair_by_option
 @click.option("--case", metavar="ID", help="Show this case side by side, and no verdict.")
 @tree_options
 @click.option("--promote", is_flag=True, help="Move BASELINE, if the comparison passes.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import allow_options, format_option, pass_store, reason_option
 from scopestore.cli.output import emit, emit_json, note, note_move
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("ref")
 @click.argument(
     "judgement", type=click.Choice(["preferred", "tied", "rejected", "superseded", "needs-human"])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     KeyValue,
     allow_incomplete_option,
@@ -40,7 +41,7 @@ def _budgets(_: click.Context, __: click.Parameter, text: str | None) -> list[in
     return None if words is None else list(map(int, words))
 
 
-@click.command("eval-retrieval")
+@command("eval-retrieval", own=["--set"])
 @click.argument("cases", required=False)
 @click.option("--retriever", metavar="COMMAND", help="A command, or module:function.")
 @click.option("--budget", callback=_budgets, metavar="N[,N...]", help="Run at each token budget.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.list_filters import FILTERS, filter_options
 from scopestore.cli.options import pass_store, reading_options
 from scopestore.cli.output import emit, note, progress
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command(own=["--history"])
 @click.argument("ref", required=False)
 @click.option(
     "-o", "--output", "path", default="-", metavar="FILE", help="Default: standard output."

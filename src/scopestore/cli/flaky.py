@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import config_option, format_option, full_option, pass_store
 from scopestore.cli.reporting import emit_result
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("name")
 @click.option("--score", metavar="NAME", help="The score to go by. Default: the primary one.")
 @config_option

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     allow_rejected_option,
     deterministic_option,
@@ -12,6 +13,7 @@ from scopestore.cli.options import (
     full_option,
     history_option,
     no_store_option,
+    pair_by_option,
     pass_store,
     reading_options,
     reason_option,
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("rules", metavar="GATE.toml")
 @click.argument("baseline")
 @click.argument("candidates", nargs=-1, required=True, metavar="CANDIDATE...")
@@ -33,9 +35,7 @@ if TYPE_CHECKING:
 @allow_rejected_option
 @deterministic_option
 @history_option
-@click.option(
-    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
-)
+@pair_by_option
 @no_store_option
 @pass_store
 @reading_options

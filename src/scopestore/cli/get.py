@@ -3,13 +3,14 @@ from pathlib import Path
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import named_store, store_option
 from scopestore.cli.output import emit_json
 from scopestore.cli.table_output import emit_file
 from scopestore.errors import WrongUsage
 
 
-@click.command()
+@command()
 @click.argument("ref")
 @click.option(
     "-o",

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     KeyValue,
     allow_incomplete_option,
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command("import")
+@command("import")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option(
     "--link",

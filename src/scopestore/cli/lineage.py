@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import format_option, full_option, pass_store
 from scopestore.cli.output import note
 from scopestore.cli.reporting import emit_result
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("ref")
 @click.option("--down", is_flag=True, help="Walk to what links to it, not to what it links to.")
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="At most N links away.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.list_filters import filter_options
 from scopestore.cli.options import format_option, pass_store
 from scopestore.cli.output import emit, emit_json, note, page
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command("list")
+@command("list", own=["--metric"])
 @click.option("--schema", "schemas", multiple=True, metavar="TYPE", help="Such as run.")
 @filter_options
 @click.option("--sort", metavar="FIGURE", help="List runs by this figure, best first.")

@@ -109,6 +109,10 @@ deterministic_option: Decorator = click.option(
     help="Whether the runs are free of noise. Default: as they say.",
 )
 
+pair_by_option: Decorator = click.option(
+    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
+)
+
 history_option: Decorator = click.option(
     "--history/--no-history",
     default=True,

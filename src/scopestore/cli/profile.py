@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import group
 from scopestore.cli.options import pass_store
 from scopestore.cli.output import emit
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.group()
+@group()
 def profile() -> None:
     """Draft and store the tree that a repository should have."""
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import config_option, format_option, pass_store, reason_option
 from scopestore.cli.sharing import places_argument, redactions_option, transfer
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @places_argument
 @click.option("--shallow", is_flag=True, help="Only the present evidence, without case text.")
 @click.option(

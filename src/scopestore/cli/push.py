@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import config_option, format_option, pass_store
 from scopestore.cli.sharing import places_argument, redactions_option, transfer
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @places_argument
 @redactions_option
 @click.option("--repair", is_flag=True, help="Read everything back, and replace what is damaged.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import KeyValue, allow_incomplete_option, pass_store, promotion_options
 from scopestore.cli.output import emit, note, note_stored, progress
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "--link", "links", type=KeyValue(), multiple=True, metavar="REL=REF", help="Link to a record."

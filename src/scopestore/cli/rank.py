@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import (
     config_option,
     deterministic_option,
     format_option,
+    pair_by_option,
     pass_store,
     reading_options,
 )
@@ -17,14 +19,12 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("sides", nargs=-1, required=True, metavar="SIDE...")
 @click.option("--by", metavar="NAME", help="The score to rank by. Default: the primary one.")
 @format_option("markdown", "html")
 @deterministic_option
-@click.option(
-    "--pair-by", type=click.Choice(["id"]), help="Pair cases by id, whatever their inputs."
-)
+@pair_by_option
 @config_option
 @pass_store
 @reading_options

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scopestore.cli.help import group
 from scopestore.cli.options import format_option, pass_store, reading_options
 from scopestore.cli.output import emit, emit_json, note, page
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.group()
+@group()
 def recording() -> None:
     """List, store or discard unfinished recordings."""
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import format_option, pass_store
 from scopestore.cli.output import emit, emit_json
 from scopestore.cli.reporting import emit_result
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("ref", required=False)
 @click.option("--reason", metavar="TEXT", help="Why. Leave the secret out of it.")
 @click.option(

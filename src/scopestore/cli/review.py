@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import deterministic_option, pass_store, reading_options, tree_options
 from scopestore.cli.output import emit, note, progress
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("sides", nargs=-1, metavar="[BASELINE CHALLENGER]")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 for any free one.")
 @click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Default: 127.0.0.1.")

@@ -1,9 +1,10 @@
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.output import emit, emit_json
 
 
-@click.command()
+@command()
 @click.argument("name", metavar="[TYPE]", required=False)
 def schema(name: str | None) -> None:
     """Print the JSON Schema of a record type, or list the types.

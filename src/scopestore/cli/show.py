@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import format_option, full_option, pass_store, reading_options
 from scopestore.cli.output import progress
 from scopestore.cli.reporting import emit_result
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("ref")
 @format_option()
 @full_option

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import format_option, pass_store
 from scopestore.cli.output import progress
 from scopestore.cli.reporting import emit_result
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.option("--repair", is_flag=True, help="Rebuild the indexes, if there is damage.")
 @click.option("--from", "url", metavar="URL", help="With --repair: take good copies from a remote.")
 @click.option("--expect", multiple=True, metavar="ID", help="Fail unless this is still there.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scopestore.cli.help import command
 from scopestore.cli.options import format_option, full_option, pass_store
 from scopestore.cli.reporting import emit_result
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from scopestore.store import Store
 
 
-@click.command()
+@command()
 @click.argument("name")
 @click.option("--case", metavar="ID", help="Find the move at which this case began to fail.")
 @format_option()

@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -23,14 +24,25 @@ _POLL_SECONDS = 0.2
 
 
 def split_command(command: str | Sequence[str]) -> list[str]:
-    """Return a command's words. A string is split as a shell would, but no shell runs it."""
+    """Return a command's words. A string is split as a shell would, but no shell runs it.
+
+    On Windows a backslash is part of a path, and escapes nothing.
+    """
     try:
-        words = shlex.split(command) if isinstance(command, str) else list(command)
+        words = _words(command) if isinstance(command, str) else list(command)
     except ValueError as error:
         raise InvalidInput(f"cannot split the command: {error}", hint="Check its quotes.") from None
     if not words:
         raise InvalidInput("the command is empty", hint="Name a program to run.")
     return words
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""
+    return list(lexer)
 
 
 @attrs.frozen
@@ -88,7 +100,8 @@ def run_for_json(
             _stop(process)
         printed = Printed(who, None, _tail(stderr))
         if problem:
-            hint = f"Nothing was stored. To try it alone, in {folder}: {shlex.join(words)}"
+            join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+            hint = f"Nothing was stored. To try it alone, in {folder}: {join(words)}"
             raise CommandFailed(f"{who} {problem}", hint=hint, stderr=printed.stderr)
         stdout.seek(0)
         try:

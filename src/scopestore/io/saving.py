@@ -17,7 +17,11 @@ _REMOTE_PARTS = (_REMOTE_FILE, "records", "baselines", "about", "redactions")
 
 
 def save_as(
-    path: PathLike, chunks: Iterable[bytes], *, store: Path, inputs: Sequence[os.stat_result] = ()
+    path: PathLike,
+    chunks: Iterable[bytes],
+    *,
+    store: Path | None = None,
+    inputs: Sequence[os.stat_result] = (),
 ) -> None:
     """Write or replace a regular file, whole or not at all, if `check_output` allows it."""
     try:

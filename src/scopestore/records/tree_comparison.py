@@ -21,12 +21,12 @@ LossKind = Literal[
 ]
 
 _LABELS = {
-    "coverage": "profile coverage",
+    "coverage": "expected nodes found",
     "expected_evidence": "expected evidence cited",
     "forbidden": "forbidden capabilities",
     "known_bad": "known-bad patterns",
-    "misplaced": "misplaced nodes",
-    "native_precision": "native-utility precision",
+    "misplaced": "nodes under a wrong parent",
+    "native_precision": "own capabilities that hold up",
     "grounded_claims": "claims with solid sources",
     "native_claims": "claims with native source",
     "overbroad_claims": "claims that cite everything",
@@ -64,6 +64,7 @@ class TreeMeasure(Part):
 
     @property
     def label(self) -> str:
+        """What it measures, in a few words. Reports and options go by its `name`."""
         return _LABELS.get(self.name, self.name)
 
 

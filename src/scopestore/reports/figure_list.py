@@ -5,12 +5,11 @@ from typing import Any
 
 from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
+from scopestore.reports import bars
 from scopestore.reports.listing import listing_json, listing_text
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import brief, clipped, local_time
 from scopestore.workflows.query.listed_records import ListedRecord, RecordList
-
-_BAR_WIDTH = 10
 
 
 def list_json(listing: RecordList) -> list[dict[str, Any]]:
@@ -38,14 +37,12 @@ def list_text(listing: RecordList, page: Page) -> str:
 def _trend_text(
     found: Sequence[ListedRecord], metric: str, changes: Sequence[float | None], page: Page
 ) -> str:
-    """Tabulate a figure run by run, with its change and a bar that starts at zero."""
+    """Tabulate a figure run by run, with its change and its place among the others."""
     notation = _notation(found, metric)
-    sizes = [abs(listed.figure(metric) or 0) for listed in found]
-    largest = max(sizes, default=0) or 1
     columns = [
         [clipped(metric, 30), *_values(found, metric)],
         ["change", *("" if change is None else notation.change(change) for change in changes)],
-        ["", *("█" * round(_BAR_WIDTH * size / largest) for size in sizes)],
+        [bars.HEADING, *bars.dots_on_a_line([listed.figure(metric) for listed in found])],
     ]
     return _table(found, columns, ">><", page)
 

@@ -7,6 +7,7 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import Notation
 from scopestore.records.history import BaselineMove
 from scopestore.records.slides import Slide
+from scopestore.reports import bars
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.slide import write_slide
 from scopestore.reports.text import dirty_mark, local_time, who
@@ -16,13 +17,11 @@ if TYPE_CHECKING:
     from scopestore.workflows.baselines.rejection import Rejection
     from scopestore.workflows.query.score_history import Point, ScoreHistory
 
-_BAR_WIDTH = 12
-
 
 def baselines_text(moves: Iterable[BaselineMove], page: Page) -> str:
     rows = [TableRow((m.name, _target(m), local_time(m.time), _remark(m))) for m in moves]
     if rows:
-        page.table(rows, "<<<<", flexible=3, headed=False)
+        page.table(rows, "<<<<", flexible=3, headed=False, wrap=True)
     return str(page)
 
 
@@ -32,7 +31,7 @@ def log_text(history: "MoveHistory", page: Page) -> str:
     for steps, details in enumerate(history.from_the_start()):
         move, ref = details.move, f"{history.name}~{steps}"
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
-        page.prose(_remark(move), label="    ")
+        page.prose(": ".join(filter(None, [naming(move), move.reason])), label="    ")
         if details.notes and details.notes != move.reason:
             page.prose(details.notes, label="    ")
         if any(outcome.rejects(move.target) for outcome in details.since):
@@ -69,7 +68,7 @@ def score_history_text(history: "ScoreHistory", page: Page) -> str:
 
 
 def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide | None) -> str:
-    """Tabulate a metric at each move, with its change and a bar that starts at zero.
+    """Tabulate a metric at each move, with its change and its place among the others.
 
     A change is measured from the last earlier move that has a value.
     """
@@ -77,19 +76,18 @@ def points_text(points: Sequence["Point"], metric: str, page: Page, slide: Slide
     values = [point.value for point in points if point.value is not None]
     percent = all(point.percent for point in points if point.value is not None)
     notation = Notation.fitting(*values, percent=percent)
-    largest = max(map(abs, values), default=0)
+    dots = bars.dots_on_a_line([point.value for point in points])
     rows, before = [], None
     for steps, point in reversed(list(enumerate(points))):
         move, value = point.move, point.value
         change = "" if value is None or before is None else notation.change(value - before)
-        bar = "█" * round(_BAR_WIDTH * abs(value or 0) / (largest or 1))
-        figures = (notation.value(value), change, bar)
+        figures = (notation.value(value), change, dots[steps])
         ref = f"{points[0].move.name}~{steps}"
         rows.append(TableRow((ref, local_time(move.time), *figures, _remark(move))))
         if value is not None:
             before = value
-    header = TableRow(("", "", metric, "change", "", ""), "dim")
-    page.table([header, *reversed(rows)], "<<>><<", flexible=5, spare=4)
+    header = TableRow(("", "", metric, "change", bars.HEADING, ""), "dim")
+    page.table([header, *reversed(rows)], "<<>><<", flexible=5, spare=4, wrap=True)
     return str(page)
 
 
@@ -103,7 +101,7 @@ def naming(move: BaselineMove) -> str:
 
 
 def _remark(move: BaselineMove) -> str:
-    return ": ".join(filter(None, [naming(move), move.reason]))
+    return " ".join(": ".join(filter(None, [naming(move), move.reason])).split())
 
 
 def _target(move: BaselineMove) -> str:

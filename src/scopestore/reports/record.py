@@ -30,6 +30,7 @@ from scopestore.reports.text import (
     json_text,
     local_time,
     provenance_mark,
+    shortened,
     who,
 )
 from scopestore.workflows.baselines.description import Description
@@ -153,7 +154,7 @@ def _origin(receipt: Receipt | None) -> str:
     if receipt is None:
         return ""
     text = ""
-    if files := ", ".join(receipt.files or ()):
+    if files := ", ".join(shortened(file, 60) for file in receipt.files or ()):
         text += f" from {clipped(files, 200)}"
     if receipt.by:
         text += f" by {who(receipt.by)}"

@@ -10,9 +10,9 @@ from scopestore.records.base import Record
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX, Profile, RegressionSeed
-from scopestore.store import catalogue, lineage, objects, outcomes
+from scopestore.store import catalogue, objects, outcomes
 from scopestore.store.database import Database
-from scopestore.store.retired_seeds import is_retired
+from scopestore.store.retired_seeds import seeds_marking
 
 _GUARDED = (Assessment.SCHEMA, Profile.SCHEMA, RegressionSeed.SCHEMA)
 
@@ -74,8 +74,7 @@ def check_rejection(
 
 
 def _refuse_known_bad(database: Database, target: str) -> None:
-    seeds = lineage.neighbours(database, target, "descendants", "assessment", RegressionSeed.SCHEMA)
-    seeds = [seed for seed in seeds if not is_retired(database, seed)]
+    seeds = seeds_marking(database, target)
     if not seeds:
         return
     seed = _guarded(database, seeds[0])

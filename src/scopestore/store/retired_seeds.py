@@ -5,9 +5,18 @@ from contextlib import suppress
 from scopestore.errors import Unavailable
 from scopestore.records.codec import decode
 from scopestore.records.history import BaselineMove
+from scopestore.records.profiles import RegressionSeed
 from scopestore.store import lineage, objects
 from scopestore.store.database import Database
 from scopestore.store.names import head_id
+
+
+def seeds_marking(database: Database, assessment: str) -> list[str]:
+    """Return the seeds that say that an assessment is bad, without the retired ones."""
+    seeds = lineage.neighbours(
+        database, assessment, "descendants", "assessment", RegressionSeed.SCHEMA
+    )
+    return [seed for seed in seeds if not is_retired(database, seed)]
 
 
 def is_retired(database: Database, seed: str) -> bool:

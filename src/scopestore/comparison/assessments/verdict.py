@@ -173,7 +173,7 @@ class AssessmentGrounds:
         yield f"No profile or seed explains these changes: {tally}."
 
     def _movements(self, change: str, opening: str) -> Iterator[str]:
-        if names := [m.label for m in self.measures if m.change == change]:
+        if names := [m.name for m in self.measures if m.change == change]:
             yield f"{opening} {', '.join(names)}."
 
     def _summary(self, said_more: bool) -> Iterator[str]:

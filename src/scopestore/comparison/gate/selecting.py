@@ -18,7 +18,7 @@ from scopestore.comparison.runs.rules import direction_option
 from scopestore.errors import InvalidInput, InvalidValue, NotComparable, quoted, suggestion
 from scopestore.measures.figures import Notation, listed, rounded
 from scopestore.measures.formulas.names import metric_if_possible
-from scopestore.measures.metrics.table import ALIASES, METRICS, is_built_on
+from scopestore.measures.metrics.table import ALIASES, METRICS, UNLISTED, is_built_on
 from scopestore.records.comparison import Settings
 from scopestore.records.gates import Gate
 from scopestore.records.run_sets import RunSet, cost_units
@@ -174,7 +174,7 @@ def _ranking_warnings(pairing: CandidatePairing, gate: Gate, rank_by: list[str])
 
 def _refuse_unknown_metrics(gate: Gate, pairings: Sequence[CandidatePairing]) -> None:
     sides = [side for pairing in pairings for side in (pairing.old, pairing.new)]
-    known = {name for side in sides for name in side.names}.union(METRICS)
+    known = {name for side in sides for name in side.names}.union(METRICS, UNLISTED)
     totals = reported.reported_names(pairings)
     reported.refuse_more_than_bounds(gate, totals)
     known |= totals

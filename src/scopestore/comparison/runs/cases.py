@@ -65,7 +65,22 @@ def case_lists(pairing: Pairing, edited: Sequence[str]) -> CaseLists:
 
 def also_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
     """Return the lists with these cases moved to `regressed`, unless they failed."""
-    if not (cases := cases - set(lists.failed)):
+    return _as_regressed(lists, cases - set(lists.failed))
+
+
+def with_counted(lists: CaseLists, pairing: Pairing, tests: Sequence[CaseTest]) -> CaseLists:
+    """Return the lists with every case that a real loss counts under `regressed`.
+
+    Such a case may be flaky on another score, or have errored once. The verdict's count must
+    still agree with the list.
+    """
+    real = {test.name for test in tests if test.real and not test.of_clusters}
+    scores = (score for score in pairing.primary if score.name in real)
+    return _as_regressed(lists, {id for score in scores for id in pairing.ids(regressed_on(score))})
+
+
+def _as_regressed(lists: CaseLists, cases: Set[str]) -> CaseLists:
+    if cases <= set(lists.regressed):
         return lists
     return attrs.evolve(
         lists,

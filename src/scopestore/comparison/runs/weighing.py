@@ -78,17 +78,17 @@ class AlignedRuns:
         if pairing.deterministic or is_steady:
             faults = new_faults(self.baseline, self.challenger)
         falls = track_records.steady_falls(pairing)
+        by_repeats = cases.case_tests(pairing, suite)
+        by_history = track_records.steady_case_tests(pairing, falls, self.slicing.proper)
+        lists = cases.also_regressed(cases.case_lists(pairing, self.edited), faults.keys())
         return RunGrounds(
             pairing=pairing,
             suite=suite,
             slices=slices,
-            case_tests=[
-                *cases.case_tests(pairing, suite),
-                *track_records.steady_case_tests(pairing, falls, self.slicing.proper),
-            ],
+            case_tests=[*by_repeats, *by_history],
             steady_falls=falls,
             dead_repeats=cases.dead_repeats(pairing),
-            cases=cases.also_regressed(cases.case_lists(pairing, self.edited), faults.keys()),
+            cases=cases.with_counted(lists, pairing, by_repeats),
             gaps=coverage.gaps(self.pairing, len(self.edited), self.settings.max_missing),
             untested_losses=list(filter(may_be_a_loss, self.reported)),
             new_faults=faults,

@@ -11,7 +11,7 @@ from scopestore.measures.metrics.aggregations import MEAN_OVER_CASES
 from scopestore.measures.metrics.definition import MetricDefinition, ScoreRules
 from scopestore.measures.metrics.reported import reported_values
 from scopestore.measures.metrics.scores import score_of
-from scopestore.measures.metrics.table import ALIASES, METRICS
+from scopestore.measures.metrics.table import ALIASES, METRICS, UNLISTED
 from scopestore.measures.metrics.values import MetricValues
 from scopestore.records.preferences import holds_preferences
 from scopestore.records.run_sets import RunSet
@@ -102,6 +102,8 @@ class RunMetrics:
             return self._score(name, resolve_rules([name], {name: declared})[name])
         if name in self.reported:
             return reported_values(name, self.reported[name], self.grid)
+        if name in UNLISTED and name not in self._count_names():
+            return self.measure(UNLISTED[name])
         counts, estimates = self.grid.count(name), self.grid.estimated(name)
         design = self.design.unweighted()
         return MetricValues(name, "lower", counts, self.grid.listed, estimates, design=design)

@@ -79,9 +79,9 @@ def _run_checks(view: RunView) -> Iterator[_Check]:
 
 
 def _tree_checks(view: TreeView) -> Iterator[_Check]:
-    for label, old, new, word in view.measures:
+    for name, old, new, word, _ in view.measures:
         figures = f"{old} → {new}" if old else new
-        yield _Check("measures", label, f"{figures} {word}".rstrip())
+        yield _Check("measures", name, f"{figures} {word}".rstrip())
     kind = "failure" if view.comparison.blocking else None
     for section in view.sections():
         if section.concerning:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scopestore.reports.comparison import frame
 from scopestore.reports.comparison.tree_view import TreeView
-from scopestore.reports.markup import fitted, folded, more, text
+from scopestore.reports.markup import code, fitted, folded, more, text
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.text import clipped
 
@@ -14,8 +14,8 @@ _MOST_ITEMS = 3
 def tree_text(view: TreeView, page: Page, full: bool) -> str:
     frame.text_head(view.comparison, page, alone=view.alone)
     if view.measures:
-        rows = [TableRow(cells, frame.WORD_STYLES.get(cells[-1], "")) for cells in view.measures]
-        page.table([TableRow(("", "old", "new", ""), "dim"), *rows], "<>><")
+        rows = [TableRow(cells, frame.WORD_STYLES.get(cells[3], "")) for cells in view.measures]
+        page.table([TableRow(("", "old", "new", "", ""), "dim"), *rows], "<>><<", spare=4)
     page.gap()
     for section in view.sections():
         page.line(section.heading, "bold")
@@ -36,10 +36,10 @@ def tree_markdown(view: TreeView) -> str:
     def blocks(most: int) -> Iterator[str]:
         yield from frame.markdown_head(view.comparison, most, alone=view.alone)
         if view.measures:
-            yield "| Measure | Old | New | |\n|:--|--:|--:|:--|"
-            for label, old, new, word in view.measures:
+            yield "| Measure | Old | New | | Meaning |\n|:--|--:|--:|:--|:--|"
+            for name, old, new, word, meaning in view.measures:
                 change = f"**{word}**" if word else ""
-                yield f"| {text(label)} | {old} | {new} | {change} |"
+                yield f"| {code(name)} | {old} | {new} | {change} | {text(meaning)} |"
             yield ""
         for section in sections:
             items = [f"- {text(item, 600)}" for item in section.items[:most]]

@@ -72,14 +72,14 @@ class TreeView:
         return self.comparison.baseline is None
 
     @property
-    def measures(self) -> list[tuple[str, str, str, str]]:
-        """Each measure's label, old value, new value, and `better`, `worse` or an empty string."""
-        rows: list[tuple[str, str, str, str]] = []
+    def measures(self) -> list[tuple[str, str, str, str, str]]:
+        """Each measure's name, old and new value, `better`, `worse` or nothing, and meaning."""
+        rows: list[tuple[str, str, str, str, str]] = []
         for measure in self.comparison.measures:
             show = Notation(percent=measure.is_share, places=1 if measure.is_share else 0).value
             old = "" if self.alone else show(measure.baseline)
             word = measure.change if measure.change in ("better", "worse") else ""
-            rows.append((measure.label, old, show(measure.challenger), word))
+            rows.append((measure.name, old, show(measure.challenger), word, measure.label))
         return rows
 
     def sections(self) -> list[ReportSection]:

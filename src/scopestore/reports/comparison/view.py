@@ -177,7 +177,7 @@ class RunView:
 
     def _side(self, relation: str, side: Side, label: str, *more: str) -> str:
         name = named(label, self.comparison.linked(relation)[0])
-        return ", ".join([name, *side_facts(side), *more])
+        return ", ".join([name, *side_facts(side, len(self.comparison.cases.edited)), *more])
 
     def _added_scores(self) -> str:
         """Return the scores of the added cases, in brackets to follow their count in the tally."""
@@ -232,8 +232,9 @@ class RunView:
         )
 
 
-def side_facts(side: Side) -> list[str]:
-    size = counted(side.subset_of or side.cases, "case")
+def side_facts(side: Side, edited: int) -> list[str]:
+    """Describe a side. Its stored count of cases leaves out those that were edited."""
+    size = counted(side.subset_of or side.cases + edited, "case")
     if side.subset_of:
         size = f"{side.cases:,} of {size}"
     if side.repeats > 1:

@@ -57,7 +57,8 @@ class RunsPage:
     @property
     def sides(self) -> dict[str, str]:
         result, context = self.view.comparison, self.view.comparison.context
-        old, new = side_facts(result.baseline), side_facts(result.challenger)
+        edited = len(result.cases.edited)
+        old, new = side_facts(result.baseline, edited), side_facts(result.challenger, edited)
         if context.baseline_since:
             old.append(age(context.baseline_since))
         return {"baseline": ", ".join(old), "challenger": ", ".join(new)}

@@ -25,7 +25,7 @@ from scopestore.store import Store, database_of
 from scopestore.store.catalogue import Entry
 from scopestore.store.objects import BodyState
 from scopestore.store.redaction import redactions_of
-from scopestore.store.retired_seeds import is_retired
+from scopestore.store.retired_seeds import seeds_marking
 from scopestore.workflows.baselines.standing import Standing, standing
 from scopestore.workflows.loading.added_metrics import with_added_metrics
 from scopestore.workflows.loading.attached_files import AttachedFile, attached_files
@@ -186,8 +186,7 @@ def describe(store: Store, entry: Entry, names: Mapping[str, list[str]]) -> Desc
     if (record := store.find(entry.id)) is None:
         return shown
     if isinstance(record, Assessment):
-        marking = store.backlinks(entry.id, "assessment")
-        seeds = (store.find(id) for id in marking if not is_retired(database_of(store), id))
+        seeds = map(store.find, seeds_marking(database_of(store), entry.id))
         shown = attrs.evolve(
             shown, seeds=[seed for seed in seeds if isinstance(seed, RegressionSeed)]
         )

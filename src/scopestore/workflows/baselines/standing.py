@@ -15,13 +15,21 @@ from scopestore.records.runs import RepeatSet, Run
 from scopestore.store import Store, StoreLike, as_store, baselines, database_of, partial
 from scopestore.store.names import head_id
 from scopestore.store.outcomes import Decision, decisions
+from scopestore.store.retired_seeds import seeds_marking
 from scopestore.workflows.baselines.outcomes import given_reason, outcome_in_words
 from scopestore.workflows.loading.labels import file_label
 from scopestore.workflows.loading.loader import Loadable
 from scopestore.workflows.loading.stored_ids import stored_id
 
 Word = Literal[
-    "baseline", "challenger", "preferred", "tied", "rejected", "superseded", "needs-human"
+    "baseline",
+    "challenger",
+    "preferred",
+    "tied",
+    "rejected",
+    "superseded",
+    "needs-human",
+    "known-bad",
 ]
 
 _EVIDENCE = (Run.SCHEMA, RepeatSet.SCHEMA, Assessment.SCHEMA)
@@ -92,7 +100,9 @@ def standing(ref: Loadable, *, store: StoreLike) -> Standing:
     doubts = (one for one in _unsettled(live) if _is_objection(store, one, record_id, heads))
     unsettled = [one.id for one in doubts]
     word: Word | None = "challenger" if entry.schema in _EVIDENCE else None
-    if unsettled:
+    if entry.schema == Assessment.SCHEMA and seeds_marking(database_of(store), record_id):
+        word = "known-bad"
+    elif unsettled:
         word = "needs-human"
     elif any(one.rejects(record_id) and not _is_overruled(one, heads) for one in live):
         word = "rejected"

@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from scopestore.cli.help import command
+from scopestore.cli.options import (
+    config_option,
+    deterministic_option,
+    format_option,
+    full_option,
+    pair_by_option,
+    reading_options,
+)
+from scopestore.cli.output import emit, emit_report, exit_unless_ok, note, progress
+
+
+@command(own=["--baseline", "--promote"])
+@click.argument("results")
+@click.option("--baseline", "name", default="main", metavar="NAME", help="Default: main.")
+@click.option("--remote", metavar="URL", help="Where it lives. Default: the configured remote.")
+@click.option("--file", metavar="PATH", help="Or the committed file that it lives in.")
+@click.option("--promote", is_flag=True, help="For a merge: move and publish it, if this passes.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["regression", "needs-review"]),
+    help="With needs-review, also exit 12 on that verdict.",
+)
+@format_option("markdown")
+@full_option
+@click.option("--junit", metavar="FILE", help="Write a JUnit report too.")
+@deterministic_option
+@pair_by_option
+@config_option
+@reading_options
+def ci(
+    results: str,
+    name: str,
+    remote: str | None,
+    file: str | None,
+    promote: bool,
+    output: str,
+    full: bool,
+    junit: str | None,
+    **settings: Any,
+) -> None:
+    """Check a pull request or a merge against a shared baseline.
+
+    It fetches the baseline and compares, and exits 11 on a real loss and 12 if it cannot tell. With
+    --promote it makes or moves the baseline and pushes that, to the remote or as a commit on this
+    branch, and starts again if another merge got there first. It uses no store on this machine.
+
+    Example: scopestore ci results.csv --remote s3://evidence/support-bot --promote
+    """
+    from scopestore.io.inputs import noting_inputs
+    from scopestore.io.saving import save_as
+    from scopestore.reports.ci import event_in_words, junit_report, uncompared_report
+    from scopestore.workflows.ci.branch import Branch
+    from scopestore.workflows.ci.checking import check
+    from scopestore.workflows.ci.homes import home_of
+
+    branch = Branch.current() if promote else None
+    home = home_of(remote, file, branch, settings["config"])
+    with noting_inputs() as inputs, progress() as step:
+        checked = check(results, name, home, branch, step, **settings)
+    for text in checked.notes:
+        note(text)
+    if junit:
+        save_as(junit, [junit_report(checked)], inputs=inputs)
+    if checked.comparison is None:
+        emit(uncompared_report(checked, output))
+        return
+    emit_report(checked.comparison, output, full)
+    if checked.slide:
+        raise checked.slide
+    if promote:
+        note(event_in_words(checked) or f"Baseline {name} stays where it is.")
+    exit_unless_ok(checked.comparison)

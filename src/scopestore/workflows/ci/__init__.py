@@ -1,0 +1,1 @@
+"""`ci`: the whole check of a pull request or a merge."""
