@@ -66,7 +66,7 @@ def check(pull_request: dict[str, Any]) -> tuple[int, str]:
         return WRONG_USAGE, not_judged(f"The input `options` cannot be read: {error}.")
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode in VERDICTS and done.stdout:
-        return done.returncode, f"{done.stdout}\n{markup.text(' '.join(done.stderr.split()), 2000)}"
+        return done.returncode, done.stdout
     return done.returncode, not_judged(done.stderr)
 
 

@@ -15,11 +15,11 @@ import pytest
 
 import scopestore
 from scopestore import InvalidInput, NotFound, Result, Run, Store, render
-from scopestore.cli import cli
 from scopestore.records.base import Part
+from scripts.command_reference import commands
 from tests.builders import ENGINE, PAY, PROFILE, SHIP, run, shop, table, write, write_json
 from tests.support.nightly import grow, results
-from tests.test_docs import ROOT, commands
+from tests.test_docs import ROOT
 
 
 def documented_twins():
@@ -30,7 +30,7 @@ def documented_twins():
     return {command: re.findall(r"`([\w.]+)`", cell) for command, cell in rows}
 
 
-@pytest.mark.parametrize("name", dict(commands(cli)))
+@pytest.mark.parametrize("name", dict(commands()))
 def test_a_command_has_a_documented_twin(name):
     rows = documented_twins()
     assert rows.get(name), f"docs/python.md names no twin of `{name}`"
@@ -40,7 +40,7 @@ def test_a_command_has_a_documented_twin(name):
 
 
 def test_every_row_is_of_a_real_command():
-    real = dict(commands(cli))
+    real = dict(commands())
     for row in documented_twins():
         name, _, flag = row.partition(" --")
         assert not flag or any(f"--{flag}" in option.opts for option in real[name].params)

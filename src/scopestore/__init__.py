@@ -83,6 +83,8 @@ if TYPE_CHECKING:
     from scopestore.workflows.baselines.standing import standing as standing
     from scopestore.workflows.baselines.trends import CaseHistory as CaseHistory
     from scopestore.workflows.baselines.trends import case_history as case_history
+    from scopestore.workflows.ci.checking import Checked as Checked
+    from scopestore.workflows.ci.checking import ci as ci
     from scopestore.workflows.compare.case_pairs import CasePair as CasePair
     from scopestore.workflows.compare.case_pairs import compare_case as compare_case
     from scopestore.workflows.compare.comparing import compare as compare
@@ -133,6 +135,7 @@ _MODULES = {
     "CaseHistory": "workflows.baselines.trends",
     "CasePair": "workflows.compare.case_pairs",
     "CaseSet": "records.retrieval",
+    "Checked": "workflows.ci.checking",
     "Code": "records.runs",
     "ColumnReading": "records.runs",
     "Comparison": "records.comparison",
@@ -198,6 +201,7 @@ _MODULES = {
     "audit": "workflows.audit.auditing",
     "blame": "workflows.assessment.blaming",
     "case_history": "workflows.baselines.trends",
+    "ci": "workflows.ci.checking",
     "compare": "workflows.compare.comparing",
     "compare_case": "workflows.compare.case_pairs",
     "decide": "workflows.baselines.deciding",

@@ -9,6 +9,7 @@ import pytest
 import scopestore
 from scopestore.workflows.ci import checking
 from tests.builders import write
+from tests.support.nightly import grow, results
 
 
 def arguments(home):
@@ -56,7 +57,7 @@ def test_a_lost_race_is_judged_again_against_the_winner(
     during_the_comparison(lambda: run_job(earlier, home).check_returncode())
     with monkeypatch.context() as patched:
         patched.chdir(later)
-        assert "now points at these results" in run_cli(*arguments(home)).stderr
+        assert "now points at these results" in run_cli(*arguments(home)).stdout
     assert moves_of_main(project, home, store) == 3
 
 
@@ -103,3 +104,17 @@ def test_a_remote_that_lost_its_baselines_is_not_started_afresh(project, store):
     store.put({"a": 1})
     scopestore.push(remote := str(Path("shared").absolute()), store=store)
     assert run_job(project.checkout("sentences.py 1"), {"remote": remote}).returncode == 3
+
+
+def test_a_baseline_that_has_slid_fails_the_merge_and_says_why(store):
+    grow(store, 8, text=True)
+    lost = [f"c{number:02}" for number in range(5)]
+    for step in range(1, 8):
+        new = results(10 + step, lost[:step], text=True)
+        scopestore.compare("main", new, store=store, promote=True, history=False)
+    scopestore.push("./shared", store=store)
+    checked = scopestore.ci(results(30, lost, text=True), remote="./shared", promote=True)
+    assert (checked.event, checked.comparison.passed) == ("kept", True)
+    assert scopestore.render(checked, "markdown").startswith("main has slid")
+    with pytest.raises(scopestore.BlockingRegression, match="has slid"):
+        checked.assert_ok()

@@ -13,12 +13,13 @@ from scopestore.cli.options import (
     pair_by_option,
     reading_options,
 )
-from scopestore.cli.output import emit, emit_report, exit_unless_ok, note, progress
+from scopestore.cli.output import exit_unless_ok, progress
+from scopestore.cli.reporting import emit_result
 
 
 @command(own=["--baseline", "--promote"])
 @click.argument("results")
-@click.option("--baseline", "name", default="main", metavar="NAME", help="Default: main.")
+@click.option("--baseline", default="main", metavar="NAME", help="Default: main.")
 @click.option("--remote", metavar="URL", help="Where it lives. Default: the configured remote.")
 @click.option("--file", metavar="PATH", help="Or the committed file that it lives in.")
 @click.option("--promote", is_flag=True, help="For a merge: move and publish it, if this passes.")
@@ -34,17 +35,7 @@ from scopestore.cli.output import emit, emit_report, exit_unless_ok, note, progr
 @pair_by_option
 @config_option
 @reading_options
-def ci(
-    results: str,
-    name: str,
-    remote: str | None,
-    file: str | None,
-    promote: bool,
-    output: str,
-    full: bool,
-    junit: str | None,
-    **settings: Any,
-) -> None:
+def ci(results: str, output: str, full: bool, junit: str | None, **settings: Any) -> None:
     """Check a pull request or a merge against a shared baseline.
 
     It fetches the baseline and compares, and exits 11 on a real loss and 12 if it cannot tell. With
@@ -55,25 +46,12 @@ def ci(
     """
     from scopestore.io.inputs import noting_inputs
     from scopestore.io.saving import save_as
-    from scopestore.reports.ci import event_in_words, junit_report, uncompared_report
-    from scopestore.workflows.ci.branch import Branch
-    from scopestore.workflows.ci.checking import check
-    from scopestore.workflows.ci.homes import home_of
+    from scopestore.reports.render import render
+    from scopestore.workflows.ci import checking
 
-    branch = Branch.current() if promote else None
-    home = home_of(remote, file, branch, settings["config"])
     with noting_inputs() as inputs, progress() as step:
-        checked = check(results, name, home, branch, step, **settings)
-    for text in checked.notes:
-        note(text)
+        checked = checking.ci(results, progress=step, **settings)
+    emit_result(checked, output, full)
     if junit:
-        save_as(junit, [junit_report(checked)], inputs=inputs)
-    if checked.comparison is None:
-        emit(uncompared_report(checked, output))
-        return
-    emit_report(checked.comparison, output, full)
-    if checked.slide:
-        raise checked.slide
-    if promote:
-        note(event_in_words(checked) or f"Baseline {name} stays where it is.")
-    exit_unless_ok(checked.comparison)
+        save_as(junit, [render(checked, "junit").encode()], inputs=inputs)
+    exit_unless_ok(checked)

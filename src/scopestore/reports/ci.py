@@ -1,31 +1,44 @@
-"""What `ci` says of a job."""
+"""What `ci` did: its comparison, and what became of the baseline."""
 
 from scopestore.reports import markup
-from scopestore.reports.render import render
-from scopestore.reports.text import json_text
+from scopestore.reports.comparison.junit import junit_report
+from scopestore.reports.comparison.markdown import markdown_report
+from scopestore.reports.comparison.terminal import text_report
+from scopestore.reports.comparison.waivers import suggestion_text
+from scopestore.reports.formats import ReportSettings
+from scopestore.reports.page import Page
 from scopestore.workflows.ci.checking import Checked
 
 _EVENTS = {
     "promoted": "The baseline {} now points at these results.",
+    "kept": "The baseline {} stays where it is.",
     "created": "There was no baseline {}, so these results are its first. Nothing was compared.",
     "overtaken": "A later merge has moved the baseline {} already. Nothing was compared.",
 }
 
 
-def event_in_words(checked: Checked) -> str:
-    return _EVENTS.get(checked.event, "").format(checked.name)
+def checked_text(checked: Checked, page: Page, settings: ReportSettings) -> str:
+    for sentence in _sentences(checked):
+        page.paragraph(sentence, "bold red" if checked.refusal else "bold")
+    parts = [str(page)]
+    if comparison := checked.comparison:
+        parts += [text_report(comparison, settings), suggestion_text(comparison).strip()]
+    return "\n\n".join(filter(None, parts))
 
 
-def uncompared_report(checked: Checked, format: str) -> str:
-    """Return the report of a job that has no comparison to show."""
-    if format == "json":
-        return json_text({"baseline": checked.name, "event": checked.event})
-    words = event_in_words(checked)
-    return markup.text(words) if format == "markdown" else words
+def checked_markdown(checked: Checked, settings: ReportSettings) -> str:
+    parts = [markup.text(sentence, 800) for sentence in _sentences(checked)]
+    if checked.comparison:
+        parts.append(markdown_report(checked.comparison, settings))
+    return "\n\n".join(parts)
 
 
-def junit_report(checked: Checked) -> bytes:
-    """Return the comparison as JUnit XML, or a report of no tests if there was none."""
+def checked_junit(checked: Checked, settings: ReportSettings) -> str:
     if checked.comparison is None:
-        return b'<testsuites name="scopestore" tests="0"/>\n'
-    return render(checked.comparison, "junit").encode()
+        return '<testsuites name="scopestore" tests="0"/>'
+    return junit_report(checked.comparison, settings)
+
+
+def _sentences(checked: Checked) -> list[str]:
+    event = _EVENTS.get(checked.event, "").format(checked.baseline)
+    return list(filter(None, [checked.refusal or event, *checked.notes]))

@@ -21,6 +21,11 @@ LAYOUTS: Mapping[str, Mapping[str, str]] = {
     "Blame": {"text": "blame:blame_text"},
     "CaseHistory": {"text": "why:case_history_text"},
     "CasePair": {"text": "case:case_text", "markdown": "case:case_markdown"},
+    "Checked": {
+        "text": "ci:checked_text",
+        "markdown": "ci:checked_markdown",
+        "junit": "ci:checked_junit",
+    },
     "Comparison": WRITERS,
     "DatasetExport": {"text": "datasets:dataset_text"},
     "Description": {"text": "record:record_text"},
