@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import scopestore
-from tests.builders import PAY, PROFILE, ROUTE, node, run, shop, table
+from tests.builders import PAY, PROFILE, ROUTE, node, run, shop, table, write
 from tests.conftest import require
 from tests.support.browsers import QUIET, report_file
 from tests.support.team import LONG_SLICE, team_store
@@ -179,6 +179,7 @@ def test_a_draft_outlasts_a_reload_after_a_decision_and_back_resets_the_filters(
     expect(page.get_by_role("status")).to_be_visible()
     expect(page.get_by_label("Notes", exact=True)).to_have_value("")
     page.get_by_label("Notes", exact=True).fill("second")
+    write("scopestore.toml", "[compare]\ndeterministic = true")  # The comparison gets another id.
     page.reload()
     expect(page.get_by_label("Notes", exact=True)).to_have_value("second")
 
@@ -208,6 +209,8 @@ def test_runs_are_found_sorted_ticked_and_ranked(store, page, serve):
     page.get_by_role("button", name="Rank 3").click()
     expect(page.locator(".ranking .interval")).to_have_count(3)
     expect(page.locator(".scatter .marker")).to_have_count(3)
+    page.go_back()
+    expect(page.locator(".runs input:checked")).to_have_count(3)
 
     page.get_by_role("link", name="scopestore").click()
     page.get_by_role("button", name="Move animals back").click()

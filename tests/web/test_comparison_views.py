@@ -56,6 +56,15 @@ def test_a_case_that_only_one_trial_has_keeps_its_place():
     assert ("correct", "1 1 1", "- 0 -") in case.figures
 
 
+def test_repeats_whose_labels_only_overlap_are_paired_in_order():
+    old, new = (
+        [{"id": "a", "trial": n, "correct": n % 2, "output": f"said {n}"} for n in trials]
+        for trials in ((0, 1), (1, 2))
+    )
+    texts = body_of(scopestore.compare(old, new)).cases.case("a").texts
+    assert [row.repeat for row in texts] == ["0 → 1", "1 → 2"]
+
+
 def test_tabs_count_what_the_filter_leaves(store):
     old, new = store.put_many([run([1, 1, 0, 0]), run([0, 0, 1, 0])])
     page = client_of(store).get(f"/compare?old={old}&new={new}&show=regressed&q=002")

@@ -132,3 +132,35 @@ def test_a_baselines_page_marks_its_moves_and_orders_its_cases(store):
     kinds = re.findall(r"ticket-\d+ \S (turned|flaky)", words(page, "cases"))
     assert (len(kinds), kinds) == (25, sorted(kinds, reverse=True))
     assert "21–23 of 23" in words(client.get("/baseline/main?page=9"))  # noqa: RUF001
+
+
+def test_rejecting_what_ci_promoted_does_not_make_it_wait(store, run_cli):
+    scopestore.import_results(table("old.csv", [0] * 30), store=store, baseline="main")
+    result = scopestore.compare("main", table("new.csv", [1] * 30), store=store, promote=True)
+    assert "main still points at" in run_cli("decide", result.id, "rejected").stderr
+    assert not waits(store)
+
+
+def test_preferring_the_old_side_afterwards_offers_the_way_back(store, blocking, run_cli):
+    scopestore.decide(blocking.id, "preferred", store=store, promote="main")
+    scopestore.decide(blocking.id, "preferred", side="old", store=store, notes="A mistake.")
+    assert all("decided against" in text for text in everywhere(store, run_cli))
+    home = words(client_of(store).get("/"), "baselines")
+    assert re.search("withdrawn .* Since: the one before it preferred.*A mistake", home)
+
+
+def test_a_redacted_rejection_still_warns_and_a_redacted_promotion_does_not(store, blocking):
+    def warns():
+        return "may stand rejected" in words(client_of(store).get("/"))
+
+    promotion = scopestore.decide(blocking.id, "preferred", store=store, promote="main")
+    store.redact(promotion.id, reason="a key")
+    assert not warns()
+    store.redact(scopestore.decide("main", "rejected", store=store).id, reason="a key")
+    assert warns()
+
+
+def test_a_moved_baseline_is_told_under_its_new_name(store, blocking):
+    store.set_baseline("main", store.put(run([0] * 30)))
+    store.rename_baseline("main", "trunk")
+    assert "trunk has moved since" in words(client_of(store).get(f"/compare?id={blocking.id}"))

@@ -72,6 +72,8 @@ def test_filters(client):
         ("figure.correct", "at least", "0.6"): ["b", "a10"],
         ("figure.correct", "at most", "50%"): ["a9"],
         ("figure.correct", "is", "66.7"): ["b"],
+        ("figure.correct", "is", "0.667"): ["b"],
+        ("cases", "at most", "1,000"): ["b", "a9", "a10"],
         ("config.model", "is not", "GPT"): ["b", "a10"],
         ("config.sampling.temperature", "at most", "2"): ["b", "a10"],
         ("branch", "is", "try-gpt"): ["a9"],

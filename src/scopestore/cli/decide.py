@@ -56,8 +56,8 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
     else:
         note(f"{short_id(outcome.subject)} now stands {now.word}.")
     for head in store.baselines().values():
-        if head.target == outcome.subject and (rejection := rejection_of(store, head)):
-            note(f"{head.name} still points at it. {way_back(rejection)}")
+        if head.target in outcome.linked("subject") and (rejection := rejection_of(store, head)):
+            note(f"{head.name} still points at {short_id(head.target)}. {way_back(rejection)}")
     if outcome.accepts:
         note(f"This accepts the loss of {counted(len(outcome.accepts), 'case')}.")
     if others := [short_id(id) for id in now.unsettled if id != outcome.id]:

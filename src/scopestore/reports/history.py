@@ -10,7 +10,8 @@ from scopestore.records.slides import Slide
 from scopestore.reports import bars
 from scopestore.reports.page import Page, TableRow
 from scopestore.reports.slide import write_slide
-from scopestore.reports.text import dirty_mark, local_time, who
+from scopestore.reports.text import dirty_mark, local_time, who, with_names
+from scopestore.workflows.loading.labels import file_label
 
 if TYPE_CHECKING:
     from scopestore.workflows.baselines.history import MoveHistory
@@ -31,7 +32,11 @@ def log_text(history: "MoveHistory", page: Page) -> str:
     for steps, details in enumerate(history.from_the_start()):
         move, ref = details.move, f"{history.name}~{steps}"
         page.line(f"{ref}  {_target(move)}  {local_time(move.time)}  {move.by or ''}".rstrip())
-        page.prose(": ".join(filter(None, [naming(move), move.reason])), label="    ")
+        reason = move.reason
+        if reason and not details.given_reason:  # It names both sides, and only by their ids.
+            sides = filter(None, [move.target, details.replaced])
+            reason = with_names(reason, {id: file_label(history.store, id) for id in sides})
+        page.prose(": ".join(filter(None, [naming(move), reason])), label="    ")
         if details.notes and details.notes != move.reason:
             page.prose(details.notes, label="    ")
         if any(outcome.rejects(move.target) for outcome in details.since):
@@ -40,11 +45,12 @@ def log_text(history: "MoveHistory", page: Page) -> str:
 
 
 def rejection_in_words(rejection: "Rejection") -> str:
-    outcome = rejection.outcome
+    name, outcome = rejection.head.name, rejection.outcome
+    if outcome is None:
+        return f"{name} points at a record that may stand rejected, by a decision that was redacted"
     by = who(outcome.by, agent=outcome.decider == "agent")
-    return (
-        f"{rejection.head.name} points at a record that {by} rejected on {local_time(outcome.time)}"
-    )
+    verb = "rejected" if outcome.judgement == "rejected" else "decided against"
+    return f"{name} points at a record that {by} {verb} on {local_time(outcome.time)}"
 
 
 def write_rejection(page: Page, rejection: "Rejection | None") -> None:

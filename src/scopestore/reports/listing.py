@@ -16,7 +16,7 @@ from scopestore.records.history import BaselineMove, Outcome, Receipt, Redaction
 from scopestore.records.profiles import Profile, RegressionSeed
 from scopestore.records.retrieval import CaseSet
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import CaseDetails
+from scopestore.records.runs import CaseDetails, RepeatSet
 from scopestore.records.selections import Selection
 from scopestore.records.tree_comparison import AssessmentComparison
 from scopestore.reports.assessment import maker
@@ -149,6 +149,8 @@ def _about_bookkeeping(record: Record | None) -> str:
             return f"{receipt.action} of {short_id(receipt.linked('subject')[0])}"
         case CaseDetails(cases=cases) | CaseSet(cases=cases):
             return counted(len(cases), "case")
+        case RepeatSet():
+            return "repeats, of which some are gone or do not agree"
         case Attachment() as attachment:
             return about_attachment(attachment)
         case Document(content=content) if content not in (None, {}, ""):

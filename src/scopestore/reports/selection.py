@@ -10,7 +10,7 @@ from scopestore.records.selections import CandidateResult, RuleResult, Selection
 from scopestore.reports import markup
 from scopestore.reports.comparison.frame import dimensions_in_words
 from scopestore.reports.page import Page
-from scopestore.reports.text import named, provenance_mark
+from scopestore.reports.text import named, provenance_mark, with_names
 
 _STYLES = {"qualifies": "green", "rejected": "red", "fails": "red", "unknown": "yellow"}
 _MARKS = {"qualifies": "🟢", "rejected": "🔴", "unknown": "🟡"}
@@ -125,7 +125,7 @@ def selection_text(selection: Selection, page: Page, full: bool) -> str:
             for line in details(rule, None if full else _MOST_SLICES):
                 page.paragraph(line, label=" " * 13)
     page.gap()
-    for warning in _warnings(selection):
+    for warning in warnings(selection):
         page.paragraph(warning, "yellow", label=f"{'Warning':<10}")
     for label, fact in facts(selection):
         page.paragraph(fact, "dim", label=f"{label:<10}")
@@ -147,13 +147,15 @@ def selection_markdown(selection: Selection) -> str:
                 yield f"| {rule.result} | {markup.text(title(rule))} | {lines} |"
             yield markup.more(len(candidate.rules) - most)
         yield markup.more(len(selection.candidates) - most)
-        yield from (f"- **Warning:** {markup.text(warning)}" for warning in _warnings(selection))
+        yield from (f"- **Warning:** {markup.text(warning)}" for warning in warnings(selection))
         yield from (f"- **{label}:** {markup.text(fact)}" for label, fact in facts(selection))
         yield f"\n<sub>scopestore selection {short_id(selection.id)}</sub>"
 
     return markup.fitted(blocks)
 
 
-def _warnings(selection: Selection) -> list[str]:
+def warnings(selection: Selection) -> list[str]:
     slid = [slide_warning(selection.slide)] if selection.slide else []
-    return [*selection.warnings, *slid]
+    ids = [*selection.linked("baseline"), *(candidate.id for candidate in selection.candidates)]
+    labels = dict(zip(ids, selection.labels, strict=False))
+    return [*(with_names(warning, labels) for warning in selection.warnings), *slid]

@@ -17,6 +17,7 @@ ESTIMATE_NOTE = f"{ESTIMATE} marks a figure that is built on estimated values."
 _JOINERS = "\u200c\u200d"  # Invisible, but some scripts and emoji are spelt with them.
 _DIGEST = re.compile(r"^(\w+:[0-9a-f]{10})[0-9a-f]{54}$")
 _FOLDER_END = re.compile(r"[/\\](?=.)")
+_WORD = re.compile(r"(?<![\w(])\w+")  # An id in brackets has its label already.
 _AGES = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -76,6 +77,12 @@ def who(by: str | None, *, agent: bool = False) -> str:
 def named(label: str, record_id: str) -> str:
     """Return `small.csv (4be1c07a11)`, or the short id alone if there is no label."""
     return f"{shortened(label, 60)} ({short_id(record_id)})" if label else short_id(record_id)
+
+
+def with_names(text: str, labels: Mapping[str, str]) -> str:
+    """Put its label before each of these records that a message names by its short id."""
+    by_short_id = {short_id(id): named(label, id) for id, label in labels.items()}
+    return _WORD.sub(lambda found: by_short_id.get(found[0], found[0]), text)
 
 
 def shortened(path: str, most: int) -> str:

@@ -109,7 +109,7 @@ def _grounds_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
     elif details.given_reason:
         yield "Reason", details.given_reason
     for outcome in details.before:
-        yield "Before", _said(details, outcome)
+        yield "Before", outcome_on_move(details, outcome)
     is_as_before = details.restores and details.replaced == move.target
     if others := move.linked("previous")[1:]:
         yield "Resolves", f"a conflict with move {listed(list(map(short_id, others)))}"
@@ -121,7 +121,7 @@ def _grounds_facts(details: MoveDetails) -> Iterator[tuple[str, str]]:
     elif isinstance(grounds, Selection):
         yield "Gate", f"{selection_headline(grounds)} (selection {short_id(grounds.id)})"
     for outcome in details.since:
-        yield "Since", _said(details, outcome)
+        yield "Since", outcome_on_move(details, outcome)
 
 
 def _decision(details: MoveDetails) -> str:
@@ -129,7 +129,7 @@ def _decision(details: MoveDetails) -> str:
     if details.decision_id is None:
         return "none was recorded"
     if isinstance(decision, Outcome):
-        said = _said(details, decision)
+        said = outcome_on_move(details, decision)
         return f"withdrawn since; it was {said}" if details.is_withdrawn else said
     if isinstance(decision, Document):
         said = brief(decision.content)
@@ -138,7 +138,7 @@ def _decision(details: MoveDetails) -> str:
     return f"{said} ({short_id(details.decision_id)})"
 
 
-def _said(details: MoveDetails, outcome: Outcome) -> str:
+def outcome_on_move(details: MoveDetails, outcome: Outcome) -> str:
     """Put an outcome into words, from the point of view of the move's target."""
     word: str = "needs a human" if outcome.judgement == "needs-human" else outcome.judgement
     if outcome.subject != details.move.target:

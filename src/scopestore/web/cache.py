@@ -3,16 +3,16 @@
 import threading
 from functools import lru_cache
 
-import attrs
-
+from scopestore.canonical import short_id
 from scopestore.records.history import BaselineMove
 from scopestore.reports.html.comparison import ComparisonPage
 from scopestore.reports.listing import about
+from scopestore.reports.text import with_names
 from scopestore.store import catalogue, database_of
 from scopestore.web.session import ReviewSession
 from scopestore.workflows.baselines.description import describe
 from scopestore.workflows.compare import reviewing
-from scopestore.workflows.loading.labels import label_of, with_labels
+from scopestore.workflows.loading.labels import label_of
 from scopestore.workflows.query import overview
 from scopestore.workflows.query.levels import levels
 from scopestore.workflows.query.run_index import RunIndex
@@ -58,8 +58,10 @@ class PageCache:
 
     def _about(self, record_id: str) -> str:
         found = describe(self.store, self.store.entry(record_id), {})
-        labelled = found.record and with_labels(self.store, found.record)
-        return about(attrs.evolve(found, record=labelled))
+        links = found.record.links if found.record and found.record.links else {}
+        linked = (id for ids in links.values() for id in ids)
+        text = about(found)
+        return with_names(text, {id: self.label(id) for id in linked if short_id(id) in text})
 
     def _make_page(self, *ids: str) -> ComparisonPage:
         if len(ids) == 2:

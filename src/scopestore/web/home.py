@@ -1,5 +1,6 @@
 """The home page: what waits, the baselines, and the records to pick from."""
 
+from functools import partial
 from typing import Any
 
 from flask import Response, request
@@ -7,10 +8,12 @@ from flask import Response, request
 from scopestore.errors import WrongUsage
 from scopestore.records.profiles import PROFILE_PREFIX, SEED_PREFIX
 from scopestore.reports.html.paging import paginate
+from scopestore.reports.why import outcome_on_move
 from scopestore.web.cache import PageCache
 from scopestore.web.pages import fresh_cache, page_number, render
 from scopestore.workflows.baselines.description import names_by_target
 from scopestore.workflows.baselines.rejection import rejection_of
+from scopestore.workflows.baselines.standing import standing
 from scopestore.workflows.query import overview, run_table
 from scopestore.workflows.query.listed_records import RUN_SCHEMAS
 from scopestore.workflows.query.run_index import as_text
@@ -46,6 +49,8 @@ def home() -> Response:
         deleted=list(store.baselines(deleted=True)),
         waiting=paginate(waiting_comparisons(store), page_number("waiting"), _WAITING),
         comparison=store.get,
+        standing=partial(standing, store=store),
+        outcome_on_move=outcome_on_move,
         opened=cache.session.opened,
         kinds=["runs", *overview.KINDS],
         kind=kind,

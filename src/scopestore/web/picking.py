@@ -24,7 +24,7 @@ def rank() -> Response:
     scores = [
         name
         for name, level in levels[0].items()
-        if level.is_score and all(name in at for at in levels)
+        if level.is_score and level.better != "unknown" and all(name in at for at in levels)
     ]
     return render("rank.html", **ranking_variables(ranking), scores=scores, picked=ids)
 

@@ -146,15 +146,15 @@ def _unmarked(text: str | None) -> Marked | None:
 def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, str | None, str | None]]:
     """Yield a label for each pair of repeats to set side by side, and each one's own.
 
-    A side that ran once is set against each repeat of the other. Sides that have no label in
-    common are paired in order.
+    A side that ran once is set against each repeat of the other. Repeats are paired by label
+    where one side has all of the other's, and otherwise in order.
     """
     if len(old) == 1:
         yield from ((label, old[0], label) for label in new)
     elif len(new) == 1:
         yield from ((label, label, new[0]) for label in old)
-    elif set(old).isdisjoint(new):
+    elif not (set(old) <= set(new) or set(new) <= set(old)):
         for pair in zip_longest(old, new):
             yield " → ".join(filter(None, pair)), *pair
     else:
-        yield from ((label, label, label) for label in dict.fromkeys([*old, *new]))
+        yield from ((label, label, label) for label in max(old, new, key=len))

@@ -14,7 +14,7 @@ from scopestore.canonical import short_id
 from scopestore.measures.figures import counted
 from scopestore.records.base import kind_of
 from scopestore.reports.attachments import file_text
-from scopestore.reports.text import clipped, local_time, printable, shortened, who
+from scopestore.reports.text import clipped, local_time, printable, shortened, who, with_names
 
 
 def environment(*more_packages: str) -> jinja2.Environment:
@@ -36,6 +36,7 @@ def environment(*more_packages: str) -> jinja2.Environment:
         "shortened": shortened,
         "file_text": file_text,
         "with_code": _with_code,
+        "with_names": with_names,
         "when": local_time,
         "who": who,
         "number": "{:,}".format,

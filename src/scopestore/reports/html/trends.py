@@ -91,6 +91,7 @@ def move_marks(details: MoveDetails, slide: Slide | None = None) -> list[str]:
         and any(one.had_effect for one in grounds.waived or ()),
         "slide": slide and any(turn.move == move.id for turn in slide.turns),
         "rejected": move.rejected or any(one.rejects(move.target) for one in details.since),
+        "withdrawn": details.is_withdrawn,
         "dirty": move.dirty,
     }
     return [word for word, applies in found.items() if applies]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import attrs
 
 from scopestore.git import current_user
-from scopestore.records.history import BaselineMove, Outcome
+from scopestore.records.history import BaselineMove
 from scopestore.store import Store
 from scopestore.workflows.baselines.rejection import Rejection, rejection_of
 from scopestore.workflows.baselines.standing import Standing, standing
 from scopestore.workflows.compare.reviewing import ReviewedComparison
+from scopestore.workflows.loading.windows import live_outcomes
 
 
 @attrs.frozen
@@ -32,7 +33,8 @@ def decision_state(review: ReviewedComparison, store: Store) -> DecisionState:
     old, new = review.sides
     heads = list(store.baselines().values())
     rejections = (rejection_of(store, head) for head in heads if head.target in (old, new))
-    if review.is_alone or old == new:
+    is_gone = new in store and store.entry(new).state != "held"
+    if review.is_alone or old == new or is_gone:
         heads = []
     had_old = _names_that_had(store, old)
     return DecisionState(
@@ -43,18 +45,24 @@ def decision_state(review: ReviewedComparison, store: Store) -> DecisionState:
     )
 
 
-def own_notes(store: Store, comparison_id: str) -> str:
-    """Return what the present user last noted on a comparison, to carry to another."""
-    if not comparison_id or comparison_id not in store:
+def own_notes(store: Store, old: str | None, new: str) -> str:
+    """Return what the present user last noted on two records, to carry to another comparison."""
+    if old is None or new not in store:
         return ""
-    ids = store.backlinks(comparison_id, "comparison", "outcome")
     user = current_user()
-    for outcome in map(store.find, reversed(ids)):
-        if isinstance(outcome, Outcome) and (outcome.by, outcome.decider) == (user, "person"):
+    for outcome in reversed(live_outcomes(store, new)):
+        if old in outcome.linked("subject") and (outcome.by, outcome.decider) == (user, "person"):
             return outcome.notes or ""
     return ""
 
 
 def _names_that_had(store: Store, target: str) -> set[str]:
+    """Return the names that have pointed at a record, and what they were renamed to."""
     ids = store.backlinks(target, "target", "baseline-move") if target in store else []
-    return {move.name for move in map(store.find, ids) if isinstance(move, BaselineMove)}
+    waiting = [move.name for move in map(store.find, ids) if isinstance(move, BaselineMove)]
+    deleted, names = store.baselines(deleted=True), set()
+    while waiting:
+        names.add(name := waiting.pop())
+        if name in deleted and (renamed := deleted[name].renamed_to) and renamed not in names:
+            waiting.append(renamed)
+    return names

@@ -51,7 +51,8 @@ class RunRow:
 
     @cached_property
     def figures_text(self) -> str:
-        return " ".join(as_text(level) for level in self.figures.values())
+        sizes = [f"{self.cases} {self.cases:,}"] if self.cases else []
+        return " ".join([*sizes, *map(as_text, self.figures.values())])
 
 
 def as_text(value: object) -> str:

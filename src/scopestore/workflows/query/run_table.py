@@ -1,5 +1,6 @@
 """The table of runs: searched, filtered and sorted on any of its columns."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, time
 
@@ -7,6 +8,7 @@ import attrs
 
 from scopestore.errors import WrongUsage, quoted
 from scopestore.io.files import natural_order
+from scopestore.measures.figures import rounded
 from scopestore.workflows.query.figure_bounds import FigureBound
 from scopestore.workflows.query.levels import MetricLevel
 from scopestore.workflows.query.listing import moment
@@ -22,6 +24,7 @@ _OWN_COLUMNS: Mapping[str, Callable[[RunRow], object]] = {
     "branch": lambda row: " ".join(row.branches) or None,
     "cases": lambda row: row.cases,
 }
+_THOUSANDS = re.compile(r"(?<=[1-9]),(?=\d{3}\b)|(?<=\d0),(?=\d{3}\b)")
 _SIGNS = {"is": "=", "at least": ">=", "at most": "<="}
 
 
@@ -137,9 +140,8 @@ def _passes(value: object, wanted: ColumnFilter) -> bool:
         shown = value.replace(second=0, microsecond=0)
         is_early, is_late = bool(first and shown < first), bool(last and shown > last)
     elif (number := _number(value)) is not None:
-        if wanted.test == "is" and given.removesuffix("%") == as_text(value).removesuffix("%"):
-            return True  # As it is shown, which is rounded.
-        return _bound(value, wanted).holds(number)
+        bound = _bound(value, wanted)
+        return bound.holds(number) or bound.holds(_as_shown(value))
     elif wanted.column in ("commit", "branch") and wanted.test == "is":
         words = as_text(value).casefold().split()
         return any(w.startswith(given) if wanted.column == "commit" else w == given for w in words)
@@ -149,15 +151,21 @@ def _passes(value: object, wanted: ColumnFilter) -> bool:
     return not ((is_early and wanted.test != "at most") or (is_late and wanted.test != "at least"))
 
 
+def _as_shown(value: object) -> float:
+    """Return a number as it reads in the table, where it is rounded."""
+    text = as_text(value).replace(",", "")
+    return rounded(float(text[:-1]) / 100) if text.endswith("%") else float(text)
+
+
 def _bound(value: object, wanted: ColumnFilter) -> FigureBound:
     """Read a filter's number. A rate is shown in percent, so there 90 means 90%."""
     try:
-        bound = FigureBound.parse(f"figure{_SIGNS[wanted.test]}{wanted.value.strip()}")
+        bound = FigureBound.parse(f"figure{_SIGNS[wanted.test]}{_THOUSANDS.sub('', wanted.value)}")
     except WrongUsage:
         hint = "Write it like 0.9 or 90%, or choose the test “has”."
         raise WrongUsage(f"{quoted(wanted.value)} is not a number", hint=hint) from None
     if isinstance(value, MetricLevel) and value.percent and bound.bound > 1:
-        return attrs.evolve(bound, bound=bound.bound / 100)
+        return attrs.evolve(bound, bound=rounded(bound.bound / 100))
     return bound
 
 

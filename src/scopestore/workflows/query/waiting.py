@@ -15,7 +15,8 @@ from scopestore.workflows.loading.windows import live_outcomes
 def waiting_comparisons(store: Store) -> Iterator[Entry]:
     """Yield the newest comparison of each pair of records that nobody has decided on.
 
-    A challenger that was promoted or rejected by any route waits no longer.
+    A challenger that was promoted or rejected by any route waits no longer, nor does one that is
+    gone.
     """
     database = database_of(store)
     olds = dict(lineage.held_links(database, Comparison.SCHEMA, "baseline"))
@@ -29,7 +30,7 @@ def waiting_comparisons(store: Store) -> Iterator[Entry]:
         seen.add((old, new))
         if old in profiles and not getattr(store.get(entry.id), "blocking", True):
             continue  # The profile was met.
-        if not answers.has_one(entry, old, new):
+        if not answers.has_one(entry, old, new) and store.entry(new).state == "held":
             yield entry
 
 
@@ -48,6 +49,9 @@ class _Answers:
         answers = [one for one in said if _answers(one, old, new)]
         if not answers:
             return self._was_promoted(comparison, old, new)
+        people = [one for one in said if one.decider == "person"]
+        if any(one.rejects(new) and not is_unsettled(one, people) for one in people):
+            return True  # Whatever CI had made of it.
         if not any(is_unsettled(one, said) for one in answers):
             return True
         by_hand = (move for move in self._moves_to(new) if not move.linked("decision"))

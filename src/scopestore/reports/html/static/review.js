@@ -3,8 +3,10 @@
 // Paging and filtering load a new page, and a decision that is half made must outlast that.
 const decision = document.querySelector("form.decision");
 if (decision) {
-  const draftOf = (comparison) => JSON.parse(sessionStorage.getItem(`draft on ${comparison}`));
-  const key = `draft on ${decision.comparison.value}`;
+  // It goes by the two sides, since a new waiver or profile gives their comparison another id.
+  const keyFor = (oldSide) => `draft on ${oldSide} ${decision.dataset.new}`;
+  const draftOf = (oldSide) => JSON.parse(sessionStorage.getItem(keyFor(oldSide)));
+  const key = keyFor(decision.dataset.old);
   const controls = all("input:not([type=hidden]), select, textarea", decision);
   const isTicked = (control) => ["radio", "checkbox"].includes(control.type);
   const save = () => sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(
@@ -18,7 +20,7 @@ if (decision) {
   };
 
   const address = new URL(location);
-  const draft = draftOf(decision.comparison.value);
+  const draft = draftOf(decision.dataset.old);
   const carried = draftOf(address.searchParams.get("notes"))?.notes;
   if (address.searchParams.has("decided")) {
     sessionStorage.removeItem(key);
@@ -39,12 +41,17 @@ window.addEventListener("pageshow", (event) => event.persisted && location.reloa
 
 const picks = all("input[name=pick]");
 const pickButton = document.getElementById("pick");
-function labelPickButton() {
-  const count = picks.filter((pick) => pick.checked).length;
+function notePicks() {
+  const ticked = picks.filter((pick) => pick.checked).map((pick) => pick.value);
+  const count = ticked.length;
+  history.replaceState({ ticked }, "");
   pickButton.disabled = count < 2;
   pickButton.textContent = count > 2 ? `Rank ${count}` : "Compare";
 }
 if (pickButton) {
-  picks.forEach((pick) => pick.addEventListener("input", labelPickButton));
-  labelPickButton();
+  for (const pick of picks) {
+    pick.checked = history.state?.ticked.includes(pick.value) ?? pick.checked; // After Back.
+    pick.addEventListener("input", notePicks);
+  }
+  notePicks();
 }
