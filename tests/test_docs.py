@@ -18,9 +18,10 @@ from scripts.command_reference import commands, reference
 from tests.builders import shop, write
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 STEP = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+SENTENCES = "python sentences.py 1 > before.csv; python sentences.py 2 > after.csv\n"
 MARK = "--- next step ---\n"
 
 
@@ -57,6 +58,8 @@ def test_the_examples_on_a_page(page, shell, request):
         git = request.getfixturevalue("git")
         git("add", ".")
         git("commit", "-m", "the project")
+    if page == PAGES[0]:
+        subprocess.run([shell, "-c", SENTENCES], check=True)
     if page.name == "tools.md":
         shutil.copytree(ROOT / "tests/data/tools", ".", dirs_exist_ok=True)
     namespace = {}
@@ -69,9 +72,8 @@ def test_the_examples_on_a_page(page, shell, request):
 
 def test_the_readmes_first_screen_is_a_real_report(shell):
     blocks = re.findall(r"```(?:sh|text)\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
-    results = "python sentences.py 1 > before.csv; python sentences.py 2 > after.csv\n"
     assert blocks[1] in subprocess.check_output(
-        [shell, "-c", results + blocks[0]], encoding="utf-8"
+        [shell, "-c", SENTENCES + blocks[0]], encoding="utf-8"
     )
 
 
@@ -92,6 +94,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_lists_every_page():
+    contents = (ROOT / "docs/README.md").read_text("utf-8")
+    pages = {page.name for page in (ROOT / "docs").glob("*.md")} - {"README.md"}
+    assert set(re.findall(r"\]\(([\w-]+\.md)", contents)) == pages
 
 
 def test_the_sample_files_load():

@@ -14,7 +14,7 @@ from scopestore.importers import formats, registry
 from scopestore.importers.building import build_runs
 from tests.builders import table, write
 
-PAGE = (Path(__file__).parents[2] / "docs/importers.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/shapes.md").read_text("utf-8")
 MODULE, ENTRY_POINT = re.findall(r"```(?:python|toml)\n(.*?)```", PAGE, re.DOTALL)
 SOURCE = Path(__file__).parents[2] / "src"  # Another checkout may be the installed one.
 PROJECT = """

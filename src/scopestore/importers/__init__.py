@@ -1,1 +1,1 @@
-"""Outside formats -> records. docs/importers.md says how to add one."""
+"""Outside formats -> records. docs/shapes.md says how to add one."""

@@ -17,11 +17,11 @@
 - id: pull-request-comment
   query: posting reports as pull request comments
   required: [docs/ci.md]
-  note: With a bucket
+  note: The action
   tags: [page]
 - id: agent-tasks
   query: recording agent tasks by hand
-  required: [docs/hosts.md]
+  required: [docs/tools.md]
   forbidden: [docs/assessment-method.md]
   note: Agent tasks
   tags: [page]

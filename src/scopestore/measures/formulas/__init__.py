@@ -1,4 +1,4 @@
 """Figures that are worked out from what cases predicted or counted, such as F1, RMSE and BLEU.
 
-docs/metrics.md defines them.
+docs/measures.md defines them.
 """

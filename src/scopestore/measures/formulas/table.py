@@ -174,7 +174,7 @@ def _parts(asked: Asked, fits: Callable[[int], bool]) -> list[Matrix]:
     if parts and not fits(len(parts)):
         raise InvalidInput(
             f"the formula of {quoted(asked.name)} cannot use {len(parts)} parts",
-            hint="docs/metrics.md says which parts each formula takes.",
+            hint="docs/measures.md says which parts each formula takes.",
         )
     return parts
 
