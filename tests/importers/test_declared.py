@@ -15,7 +15,7 @@ from tests.builders import load_json, write, write_json
 from tests.importers.test_shapes import CASES, lines, load, scores
 
 PAGE = (Path(__file__).parents[2] / "docs/shapes.md").read_text("utf-8")
-(ENTRY,) = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
+ENTRY, _ = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
 CHECKS = [
     {"area": "x", "title": "a", "verdict": "green", "review": {"stars": 4}},
     {"area": "y", "title": "a", "verdict": "red", "review": {"stars": -1}},

@@ -15,7 +15,8 @@ from scopestore.importers.building import build_runs
 from tests.builders import table, write
 
 PAGE = (Path(__file__).parents[2] / "docs/shapes.md").read_text("utf-8")
-MODULE, ENTRY_POINT = re.findall(r"```(?:python|toml)\n(.*?)```", PAGE, re.DOTALL)
+SECTION = PAGE.partition("## Adding a format in Python")[2]
+MODULE, ENTRY_POINT = re.findall(r"```(?:python|toml)\n(.*?)```", SECTION, re.DOTALL)
 SOURCE = Path(__file__).parents[2] / "src"  # Another checkout may be the installed one.
 PROJECT = """
 [build-system]
