@@ -41,8 +41,13 @@ def closed_endpoint():
 def _own_folder(tmp_path, monkeypatch, closed_endpoint):
     """No test sees the developer's store, repository, git settings or buckets."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("SCOPESTORE", raising=False)
-    monkeypatch.delenv("NO_COLOR", raising=False)
+    for name in (
+        "SCOPESTORE",
+        "NO_COLOR",
+        "GITHUB_BASE_REF",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    ):
+        monkeypatch.delenv(name, raising=False)
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("AWS_ENDPOINT_URL", closed_endpoint)

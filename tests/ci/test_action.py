@@ -42,6 +42,7 @@ def job(project, shell):
             "COMMENTS": here / "comments.json",
             "GITHUB_ACTION_PATH": ROOT,
             "GITHUB_ACTOR": "someone",
+            "GITHUB_BASE_REF": "" if event == "push" else "trunk",
             "GITHUB_EVENT_PATH": here / "event.json",
             "GITHUB_OUTPUT": here / write("outputs", ""),
             "GITHUB_REPOSITORY": "team/project",

@@ -78,7 +78,7 @@ def test_a_merge_that_lands_meanwhile_is_kept(project, run_cli, monkeypatch, dur
     run_cli(*arguments(home))
     assert project.git("status", "--porcelain") == "?? results.csv"
     subjects = project.git("--git-dir", project.origin, "log", "--format=%s", "-2").splitlines()
-    assert subjects == ["Update the baseline main [skip ci]", "a feature"]
+    assert subjects == ["Add a run to the history of main [scopestore] [skip ci]", "a feature"]
     assert project.git("--git-dir", project.origin, "show", "trunk:feature.txt") == "new"
 
 
@@ -118,3 +118,13 @@ def test_a_baseline_that_has_slid_fails_the_merge_and_says_why(store):
     assert scopestore.render(checked, "markdown").startswith("main has slid")
     with pytest.raises(scopestore.BlockingRegression, match="has slid"):
         checked.assert_ok()
+
+
+def test_a_slow_job_does_not_bring_back_what_a_later_merge_reverted(project, bucket):
+    home = {"remote": bucket}
+    run_job(project.checkout("sentences.py 1"), home).check_returncode()
+    project.merge()
+    slow = project.checkout("sentences.py 2")
+    project.merge()
+    run_job(project.checkout("sentences.py 1"), home).check_returncode()
+    assert "A later merge has moved" in run_job(slow, home).stdout

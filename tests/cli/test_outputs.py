@@ -18,12 +18,23 @@ from tests.builders import TOOLS, table, write
 FILE_WRITERS = {
     ("export", "--output"): "export main -o",
     ("get", "--output"): "get main -o",
+    ("ci", "--junit"): "ci a.csv --remote ./remote --junit",
 }
 FOLDER_WRITERS = {
     ("export", "--dataset"): "export --dataset",
     ("push", "URL"): "push",
 }
-ONLY_READ = {"--store", "--config", "--qrels", "--from", "--evidence", "--rows", "--where"}
+# `ci --file` is written as a commit, and never to the disk.
+ONLY_READ = {
+    "--file",
+    "--store",
+    "--config",
+    "--qrels",
+    "--from",
+    "--evidence",
+    "--rows",
+    "--where",
+}
 WRITERS = FILE_WRITERS | FOLDER_WRITERS
 
 

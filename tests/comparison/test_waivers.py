@@ -232,7 +232,7 @@ def test_a_suggested_waiver_of_a_loss_names_its_cases_and_ends():
     with time_machine.travel(datetime(2027, 3, 1, tzinfo=UTC)):
         policy(text := "\n".join(suggestion_lines(compare(*sides))))
         assert len(compare(*sides).waived[0].regressed) == 21
-    assert "max_loss = 0.21" in text
+    assert "max_loss = 0.28" in text  # The loss of 0.21, and room for noise.
     assert "until = 2027-03-15" in text
 
 

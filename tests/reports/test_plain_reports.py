@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+from scipy.stats import binomtest
+
 import scopestore
 from tests.builders import PAY, PROFILE, ROUTE, SHIP, run, shop, table, write
 
@@ -68,3 +71,18 @@ def test_a_long_path_keeps_its_end(run_cli):
     path = table("some-experiments/2026-autumn/with-the-longer-prompt/second-try/after.csv", [1])
     report = run_cli("compare", table("before.csv", [1]), path).stdout
     assert "New      …/2026-autumn/with-the-longer-prompt/second-try/after.csv (" in report
+
+
+def test_why_lists_the_earlier_moves_that_someone_explained(store, run_cli):
+    for move in range(9):
+        reason = "the new model" if move == 2 else None
+        results = run([1, 0], recorded_at=f"2026-03-0{move + 1}")
+        scopestore.import_results(results, store=store, baseline="main", reason=reason)
+    assert re.search(r"main~6 .* the new model", run_cli("why", "main").stdout)
+
+
+def test_a_recall_of_zero_rests_on_its_own_class_alone():
+    rows = [{"id": n, "y_true": int(n < 212), "y_pred": 0} for n in range(569)]
+    shown = scopestore.show(rows, options=scopestore.Options(metrics=["recall"]))
+    wilson = binomtest(0, 212).proportion_ci(method="wilson")
+    assert shown.measures["recall"].interval == pytest.approx(list(wilson))

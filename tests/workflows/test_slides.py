@@ -110,7 +110,7 @@ def test_a_waiver_ends_a_slide_that_it_covers(slid, run_cli, waiver, covers):
 
 def test_a_person_accepts_the_new_level(slid, run_cli):
     for notes in ("known", "known, and meant"):
-        assert "accepts the loss" in run_cli("decide", "main", "preferred", "--notes", notes).stderr
+        assert "This accepts" in run_cli("decide", "main", "preferred", "--notes", notes).stderr
     assert stays_ended(slid)
 
 

@@ -170,7 +170,7 @@ def test_assessments_have_a_row_for_each_change():
         allow_unbound=True,
     )
     assert result.table().to_polars()["change"].to_list().count("moved") == 5
-    assert "profile coverage" in result._repr_html_()
+    assert "<td>coverage</td>" in result._repr_html_()
     assert compare(shop(), shop()).table().to_pandas().shape == (0, 4)
 
 

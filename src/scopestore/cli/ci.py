@@ -45,10 +45,13 @@ def ci(results: str, output: str, full: bool, junit: str | None, **settings: Any
     Example: scopestore ci results.csv --remote s3://evidence/support-bot --promote
     """
     from scopestore.io.inputs import noting_inputs
-    from scopestore.io.saving import save_as
+    from scopestore.io.saving import check_output, save_as
     from scopestore.reports.render import render
+    from scopestore.store import Store
     from scopestore.workflows.ci import checking
 
+    if junit:
+        check_output(junit, store=Store().path)  # Before anything is published.
     with noting_inputs() as inputs, progress() as step:
         checked = checking.ci(results, progress=step, **settings)
     emit_result(checked, output, full)

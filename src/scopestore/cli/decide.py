@@ -59,6 +59,7 @@ def decide(store: Store, ref: str, judgement: Any, output: str, **settings: Any)
         if head.target in outcome.linked("subject") and (rejection := rejection_of(store, head)):
             note(f"{head.name} still points at {short_id(head.target)}. {way_back(rejection)}")
     if outcome.accepts:
-        note(f"This accepts the loss of {counted(len(outcome.accepts), 'case')}.")
+        fallen = counted(len(outcome.accepts), "case")
+        note(f"This accepts {fallen} that fell, so no slide counts them.")
     if others := [short_id(id) for id in now.unsettled if id != outcome.id]:
         note(f"Still unsettled: {', '.join(others)}. --settle overrules that.")

@@ -218,6 +218,15 @@ class Run(Record):
         """This run with other cases, given in their JSON form."""
         return attrs.evolve(self, cases=Cases(list(rows)))
 
+    def imported_from(self, *formats: str) -> bool:
+        return self.source is not None and self.source.format in formats
+
+    def unretrieved(self) -> set[str]:
+        """Return the queries that a file of rankings has nothing for, though they were scored."""
+        if self.kind != "retrieval" or self.provenance != "measured" or self.source is None:
+            return set()
+        return {case["id"] for case in self.cases.json if case.get("counts") == {"retrieved": 0}}
+
     def dimensions(self) -> dict[str, Any]:
         """What makes this a configuration: the host without its run, the dataset, the config."""
         host = set_fields(self.host)

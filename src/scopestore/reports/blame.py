@@ -12,6 +12,7 @@ from scopestore.reports.text import dirty_mark
 from scopestore.workflows.assessment.blaming import AssessedRelease, Blame
 
 _MOST_FALLS, _MOST_ROWS = 5, 15
+_OF_CLAIMS = {"grounded_claims", "native_claims"}
 
 
 def blame_text(blame: Blame, page: Page, full: bool) -> str:
@@ -45,6 +46,10 @@ def _write_fall(page: Page, earlier: AssessedRelease, release: AssessedRelease) 
         else:
             said = f"{name}: {_value(earlier.measures[name])} → {_value(release.measures[name])}"
         page.paragraph(said, label="  ")
+    if not _OF_CLAIMS.isdisjoint(release.worse):
+        page.paragraph(
+            "Here every claim counts. `compare` counts those that both have.", label="  "
+        )
     if release.target_changed:
         page.paragraph(
             f"The target changed, and may be the cause: {subject(release.target)}.", label="  "
@@ -70,7 +75,7 @@ def _write_history(page: Page, blame: Blame, full: bool) -> None:
             *_followed(blame, release),
         )
         rows.append(TableRow(cells))
-    page.table(rows, "<<<<<<", flexible=4)
+    page.table(rows, "<<<<<<", flexible=4, wrap=True)
     if len(shown) < len(newest_first):
         page.line(f"and {len(newest_first) - len(shown):,} earlier (--full)", "dim")
 

@@ -72,6 +72,10 @@ def audit_text(result: "Audit", page: Page) -> str:
     else:
         page.line(f"{counted(len(result.findings), 'finding')} in {scope}:", "bold red")
     _findings(page, result.findings)
+    if not result.ok:
+        page.paragraph(
+            "To accept one, list its id under `accept` in [audit] in scopestore.toml.", "dim"
+        )
     others = {
         "Not checked:": result.unchecked,
         "Accepted:": result.accepted,

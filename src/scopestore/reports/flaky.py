@@ -26,6 +26,9 @@ def flaky_text(found: "Flakiness", page: Page, full: bool) -> str:
     page.gap()
     _names(page, "Changed once", found.changed, full)
     _names(page, "Never passed", found.never_passed, full)
+    if found.other_scores:
+        page.gap()
+        page.paragraph(f"For {listed(found.other_scores)}, add --score NAME.", "dim")
     return str(page)
 
 

@@ -95,7 +95,7 @@ def _tree_measures(result: AssessmentComparison) -> str:
         word = measure.change if measure.change in ("better", "worse") else ""
         rows.append(
             (
-                measure.label,
+                measure.name,
                 notation.value(measure.baseline),
                 notation.value(measure.challenger),
                 word,

@@ -62,7 +62,7 @@ class Page:
         """Add a table. `align` has < or > for each column, and `headed` means a heading row.
 
         On a narrow page the `flexible` column is cut, and then the `spare` one goes. With `wrap`,
-        a cell of it that is too long goes below its row instead.
+        a cell of it that is too long gets lines of its own: above its row if it comes first.
         """
         cells = [list(map(printable, row.cells)) for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -80,13 +80,16 @@ class Page:
         room = max(self.width - others - len(gap) * gaps, _NARROWEST_COLUMN)
         widths[flexible] = min(widths[flexible], room)
         for row, texts in zip(rows, cells, strict=True):
-            below = ""
+            apart = ""
             if wrap and cell_len(texts[flexible]) > widths[flexible]:
-                below, texts[flexible] = texts[flexible], ""
+                apart, texts[flexible] = texts[flexible], ""
+            if flexible == 0:
+                self.paragraph(apart, row.style)
             columns = zip(texts, widths, align, strict=True)
             fitted = (_fit(text, width, side) for text, width, side in columns if width)
             self._lines.append(self._styled(gap.join(fitted).rstrip(), row.style))
-            self.paragraph(below, row.style, label="    ")
+            if flexible > 0:
+                self.paragraph(apart, row.style, label="    ")
 
     def _styled(self, text: str, style: str) -> str:
         return Style.parse(style).render(text) if self.color and style else text

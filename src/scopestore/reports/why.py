@@ -26,7 +26,7 @@ About = Callable[[str], str]  # A record's id -> what to recognise it by.
 
 MOVES_ON_A_SCREEN = 4
 
-_MOST_CHANGES = 12
+_MOST_CHANGES, _MOST_EXPLAINED, _SEARCHED_MOVES = 12, 5, 100
 
 
 def why_text(history: MoveHistory, page: Page, full: bool) -> str:
@@ -38,8 +38,26 @@ def why_text(history: MoveHistory, page: Page, full: bool) -> str:
     for steps, details in enumerate(shown):
         _write_move(page, f"{history.name}~{steps}", details, about, full)
     if len(shown) < len(moves):
+        _write_earlier_words(page, history)
         page.line("There are earlier moves (--full).", "dim")
     return str(page)
+
+
+def _write_earlier_words(page: Page, history: MoveHistory) -> None:
+    """List the earlier moves that someone explained or waived. Most are ties that CI promoted."""
+    earlier = islice(enumerate(history.from_the_start()), MOVES_ON_A_SCREEN, _SEARCHED_MOVES)
+    said = ((steps, details.move, _explanation(details)) for steps, details in earlier)
+    for steps, move, words in islice((one for one in said if one[2]), _MOST_EXPLAINED):
+        label = f"{history.name}~{steps}  {local_time(move.time)}  "
+        page.paragraph(clipped(" ".join(words.split()), 2 * page.width), label=label)
+    page.gap()
+
+
+def _explanation(details: MoveDetails) -> str:
+    decision = details.decision
+    if not details.notes and isinstance(decision, Outcome) and decision.accepts:
+        return decision.notes or ""  # An agent's notes name the waivers.
+    return details.notes or ""
 
 
 def case_history_text(history: "CaseHistory", page: Page, full: bool) -> str:

@@ -44,6 +44,7 @@ class Flakiness(Result):
     flaky: Sequence[FlakyCase] = attrs.field(repr=False)
     changed: Sequence[FlakyCase] = attrs.field(repr=False)
     never_passed: Sequence[FlakyCase] = attrs.field(repr=False)
+    other_scores: Sequence[str] = ()  # The other primary ones.
 
 
 def flakiness(runs: PromotedRuns, score: MetricValues) -> Flakiness:
@@ -80,4 +81,5 @@ def flakiness(runs: PromotedRuns, score: MetricValues) -> Flakiness:
         flaky=cases(flips > 1),
         changed=cases(flips == 1),
         never_passed=cases((passes == 0) & (flips == 0) & score.percent),
+        other_scores=[other.name for other in runs.scores if other.name != score.name],
     )

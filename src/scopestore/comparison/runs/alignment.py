@@ -11,7 +11,6 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 import attrs
 
-from scopestore.comparison.runs.ranks import unretrieved
 from scopestore.errors import NotComparable
 from scopestore.measures.figures import counted, listed
 from scopestore.option_names import option
@@ -199,7 +198,7 @@ def _renamed(run: Run, renames: Mapping[str, str], without: Set[str]) -> Run:
 
 
 def _subset(old: Sequence[Run], new: Sequence[Run]) -> tuple[list[Run], list[Run]]:
-    asked = _ids(new) - set.intersection(*map(unretrieved, new))
+    asked = _ids(new) - set.intersection(*map(Run.unretrieved, new))
     if not asked & _ids(old):
         return list(old), list(new)
     return [_only(run, asked) for run in old], [_only(run, asked) for run in new]

@@ -8,7 +8,6 @@ from scopestore.comparison.runs import preferences
 from scopestore.comparison.runs.differences import contrast_for
 from scopestore.comparison.runs.doubts import rescaled
 from scopestore.comparison.runs.pairing import Pairing
-from scopestore.comparison.runs.ranks import unretrieved
 from scopestore.comparison.runs.verdict import RunGrounds
 from scopestore.measures.design import stated
 from scopestore.measures.figures import counted, listed
@@ -40,7 +39,7 @@ def warnings(pairing: Pairing, disputed: dict[str, int], may_suggest: bool) -> I
         yield Caveat(
             "No primary score has a known direction. Set one with --better NAME=higher or =lower."
         )
-    before, now = (unretrieved(side.runs[0]) for side in (pairing.baseline, pairing.challenger))
+    before, now = (side.runs[0].unretrieved() for side in (pairing.baseline, pairing.challenger))
     if lacking := sorted(now - before):
         text = f"Queries that the challenger's file lacks score 0: {listed(lacking)}."
         yield Caveat(text, about_challenger=True)

@@ -6,7 +6,6 @@ from typing import Any
 
 from scopestore.records.comparison import RankChange
 from scopestore.records.run_sets import RunSet
-from scopestore.records.runs import Run
 
 
 def rank_changes(baseline: RunSet, challenger: RunSet) -> list[RankChange] | None:
@@ -77,10 +76,3 @@ def _positions(retrieval: dict[str, Any]) -> dict[str, float]:
 
 def _rank(position: float) -> int | None:
     return None if position == math.inf else int(position)
-
-
-def unretrieved(run: Run) -> set[str]:
-    """Return the queries that a file of rankings has nothing for, though they were scored."""
-    if run.kind != "retrieval" or run.provenance != "measured" or run.source is None:
-        return set()
-    return {case["id"] for case in run.cases.json if case.get("counts") == {"retrieved": 0}}

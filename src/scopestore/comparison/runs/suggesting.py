@@ -1,7 +1,7 @@
 """Finds the waivers that would let a failed comparison pass. Each suggestion is tried first."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -9,7 +9,7 @@ import attrs
 
 from scopestore.comparison.runs.compare import compare_runs
 from scopestore.errors import NotComparable
-from scopestore.records.comparison import RunComparison
+from scopestore.records.comparison import Difference, RunComparison
 from scopestore.records.run_sets import RunSet
 from scopestore.records.waivers import Waiver
 from scopestore.records.windows import History
@@ -36,7 +36,7 @@ def suggest_waivers(
             )
             if attrs.evolve(tried, context=context).passed:
                 used = (waived for waived in tried.waived or () if waived.waiver in waivers)
-                return [_fitted(waived.waiver, waived.losses, today) for waived in used]
+                return [_fitted(waived.waiver, waived.losses, result, today) for waived in used]
     return []
 
 
@@ -82,14 +82,22 @@ def _of_loss(result: RunComparison, score: str, part: str | None = None) -> Waiv
     return Waiver(score=score, slice=part, max_loss=1 if is_rate else _ANY_LOSS, reason=_REASON)
 
 
-def _fitted(waiver: Waiver, losses: dict[str, float] | None, today: date) -> Waiver:
-    """Accept just the loss that there is, rounded up to two digits, and only for a while.
+def _fitted(
+    waiver: Waiver, losses: dict[str, float] | None, result: RunComparison, today: date
+) -> Waiver:
+    """Accept the loss that there is, rounded up to two digits, and only for a while.
 
-    After the merge, a waiver of a loss would accept the same loss again.
+    Half of the noise is added, since the merge runs the suite again. After the merge, a waiver of
+    a loss would accept the same loss again.
     """
     if not losses:
         return waiver
+    scope: Sequence[Difference] = result.metrics
+    if waiver.slice:
+        scope = [part for part in result.slices if f"{part.slice}={part.value}" == waiver.slice]
+    noise = max((one.noise or 0 for one in scope if one.name in losses), default=0)
     loss = max(losses.values())
+    loss = min(loss + min(noise, loss) / 2, waiver.max_loss or math.inf)
     accepted = float(f"{loss:.2g}")
     if accepted < loss:
         step = 10.0 ** (math.floor(math.log10(loss)) - 1)

@@ -25,10 +25,12 @@ class PooledFigure:
 
     `values` only stand in for the figure in lists of single cases, and say which results are known.
     The formula's inputs are `beside` them. A share is from 0 to 1, and first takes the labels.
+    A figure that is `of_class` rests only on the results with that code in that one of its inputs.
     """
 
     formula: Formula
     is_share: bool = False
+    of_class: tuple[float, int] | None = None
 
     name = "mean over runs of each run's figure"
 

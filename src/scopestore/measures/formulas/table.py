@@ -54,16 +54,22 @@ def _accuracy(asked: Asked) -> Worked:
 
 
 def _of_classes(
-    of_tallies: Callable[[Tallies], Tallied | None], asked: Asked, *, is_share: bool = True
+    of_tallies: Callable[[Tallies], Tallied | None],
+    asked: Asked,
+    *,
+    is_share: bool = True,
+    of_class: tuple[float, int] | None = None,
 ) -> Worked:
-    pooled = PooledFigure(ClassFormula(of_tallies), is_share)
+    pooled = PooledFigure(ClassFormula(of_tallies), is_share, of_class)
     return Worked(_accuracy(asked).values, pooled, inputs.classes(asked.runs, asked.name))
 
 
 def _of_one_class(of_tallies: Callable[[float, Tallies], Tallied | None], asked: Asked) -> Worked:
     if not asked.of:
         return Worked(asked.nothing)
-    return _of_classes(partial(of_tallies, inputs.class_code(asked.of[0]) or 0.0), asked)
+    code = inputs.class_code(asked.of[0]) or 0.0
+    counted_in = 1 if of_tallies is classes.precision else 0  # The predictions, or the labels.
+    return _of_classes(partial(of_tallies, code), asked, of_class=(code, counted_in))
 
 
 def _positives(asked: Asked) -> tuple[Matrix, Matrix]:

@@ -155,6 +155,9 @@ class MetricValues:
         """Return how many cases a perfect figure rests on. A rare class makes them few."""
         if not self.formula:
             return len(self.values)
+        if self.formula.of_class:
+            code, counted_in = self.formula.of_class
+            return max(int((self.filled & (self.beside[counted_in] == code)).any(axis=1).sum()), 1)
         labels = grid.highest(np.where(self.filled, self.beside[0], np.nan))
         sizes = np.unique(labels, return_counts=True)[1]
         return len(sizes) ** 2 / float((1 / sizes).sum())

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import attrs
+
 from scopestore.measures.figures import counted
 from scopestore.records.comparison import Comparison
 from scopestore.reports.comparison import frame
@@ -85,7 +87,8 @@ def _slices(page: Page, lines: Sequence[Line], full: bool) -> None:
         title = f"worst {len(shown)} of {title}"
     page.gap()
     header = (title, "cases", "old", "new", "change", "noise", "", "", "")
-    page.table([TableRow(header, "dim"), *(_row(line, "") for line in shown)], "<>>>>>><<")
+    rows = (_row(attrs.evolve(line, label=clipped(line.label, page.width)), "") for line in shown)
+    page.table([TableRow(header, "dim"), *rows], "<>>>>>><<", wrap=True)
 
 
 def _ranks(page: Page, ranks: Sequence[Sequence[str]], full: bool) -> None:

@@ -1,9 +1,9 @@
-"""The branch that a merge landed on, as `origin` has it. The working tree is never touched."""
+"""The branch that a job is for, as `origin` has it. The working tree is never touched."""
 
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +11,8 @@ import attrs
 
 from scopestore import git
 from scopestore.errors import StorageError
+
+OWN_COMMIT = "[scopestore] [skip ci]"  # How the subject of a job's own commit ends.
 
 _TIMEOUT_SECONDS = 300
 _AUTHOR = {"NAME": "scopestore", "EMAIL": "scopestore@localhost"}
@@ -27,6 +29,12 @@ class Branch:
         code = git.working_tree()
         return cls((code and code.branch) or os.environ.get("CI_COMMIT_BRANCH"))
 
+    @classmethod
+    def target(cls) -> "Branch | None":
+        """Return the branch that this job's pull request is for, where the CI service says so."""
+        names = map(os.environ.get, ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"))
+        return next((cls(name) for name in names if name), None)
+
     def fetch(self) -> str:
         """Return the commit at the tip."""
         if self.name is None:
@@ -34,21 +42,26 @@ class Branch:
         _run("fetch", "--quiet", "origin", f"refs/heads/{self.name}")
         return _text("rev-parse", "FETCH_HEAD")
 
-    def has_gone_on_to(self, commit: str) -> bool:
-        """Whether a commit comes after the one that is checked out, as far as git can tell."""
-        with suppress(StorageError):
-            self.fetch()  # A shallow clone knows no later commit.
+    def has_gone_on_to(self, commits: Set[str]) -> bool:
+        """Whether any of these commits came after the one that is checked out, if git can tell."""
         try:
-            later = _text("rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}")
-            return later != _text("rev-parse", "HEAD") == _text("merge-base", "HEAD", later)
+            later = _text("rev-list", "--ancestry-path", f"HEAD..{self.fetch()}").split()
         except StorageError:
             return False
+        return any(one.startswith(tuple(commits)) for one in later)
+
+    def was_edited_later(self, tip: str, path: str) -> bool:
+        """Whether anyone but a CI job has changed a file since the commit that is checked out."""
+        file = f":(top,literal){_from_the_top(path)}"
+        later = _text("log", "--first-parent", "--format=%s", f"HEAD..{tip}", "--", file)
+        return any(not subject.endswith(OWN_COMMIT) for subject in later.splitlines())
 
     def read(self, tip: str, path: str) -> bytes | None:
         """Return a file at a commit, or None if that has no such file."""
-        if not _run("ls-tree", tip, "--", path):
+        path = _from_the_top(path)
+        if not _run("ls-tree", "--full-tree", tip, "--", path):
             return None
-        return _run("cat-file", "blob", f"{tip}:{_from_the_top(path)}")
+        return _run("cat-file", "blob", f"{tip}:{path}")
 
     def push_file(self, tip: str, path: str, content: bytes, message: str) -> bool:
         """Push a commit of one file on top of `tip`. Return False if the branch has left that."""

@@ -1,13 +1,14 @@
 """`ci`: fetch a baseline and judge results by it; on a merge, promote them and publish that."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Literal
 
 import attrs
 
-from scopestore.errors import BlockingRegression, Conflict, NotFound, quoted
+from scopestore.errors import BlockingRegression, Conflict, NotComparable, NotFound, quoted
 from scopestore.importers.options import Options
 from scopestore.io import PathLike
 from scopestore.io.progress import Progress, no_progress
@@ -18,12 +19,16 @@ from scopestore.store import Store
 from scopestore.workflows.baselines.history import MoveDetails
 from scopestore.workflows.baselines.request import Promotion
 from scopestore.workflows.ci.branch import Branch
-from scopestore.workflows.ci.homes import LostRace, home_of
+from scopestore.workflows.ci.homes import Home, LostRace, home_of
 from scopestore.workflows.compare.comparing import compare
 from scopestore.workflows.loading.loader import Loadable
+from scopestore.workflows.loading.receipts import receipts_of
+from scopestore.workflows.query.overview import moves_at_hand
 from scopestore.workflows.storing.importing import import_evidence
 
 _ATTEMPTS = 5
+
+Event = Literal["compared", "promoted", "kept", "created", "overtaken"]
 
 
 @attrs.frozen
@@ -34,11 +39,11 @@ class Checked(Result):
         event: `compared` for a pull request. For a merge, the baseline was `promoted`, `kept` or
             `created`; or the job was `overtaken` by a later merge, and did nothing.
         refusal: Why a comparison that passed was not promoted: the baseline has slid.
-        notes: What a user should know of how a first baseline was read.
+        notes: Which baseline a pull request was judged by, or how a first one was read.
     """
 
     baseline: str
-    event: Literal["compared", "promoted", "kept", "created", "overtaken"]
+    event: Event
     comparison: Comparison | None = None
     refusal: str | None = None
     notes: Sequence[str] = ()
@@ -112,21 +117,21 @@ def ci(
         config=config,
         progress=progress,
     )
+    if branch is None:
+        return _pull_request(baseline, home, partial(judge, save=False))
     for _ in range(_ATTEMPTS):
-        with tempfile.TemporaryDirectory() as folder, Store(folder) as store:
+        with _empty_store() as store:
             progress(f"Fetching {baseline}")
             exists = home.fetch(store, baseline)
-            if branch is None:
-                if not exists:
-                    raise _no_baseline(baseline, home.place)
-                return Checked(baseline, "compared", judge(store=store, save=False))
-            if not exists:
+            if home.was_edited_later() or (
+                exists and _is_of_a_later_merge(store, baseline, branch)
+            ):
+                return Checked(baseline, "overtaken")
+            if exists:
+                checked = _merge(baseline, home, partial(judge, store=store, promote=True))
+            else:
                 report = import_evidence(store, results, options, Promotion(baseline), progress)
                 checked = Checked(baseline, "created", notes=report.notes)
-            elif _is_overtaken(store, baseline, branch):
-                return Checked(baseline, "overtaken")
-            else:
-                checked = _promoted(baseline, partial(judge, store=store, promote=True))
             progress(f"Publishing {baseline}")
             try:
                 home.publish(store, baseline)
@@ -137,21 +142,57 @@ def ci(
     raise Conflict(problem, hint="Run the job again.")
 
 
-def _no_baseline(name: str, place: str) -> NotFound:
-    hint = f"The first merge makes it, with {option('promote', True)}."
-    return NotFound(f"there is no baseline {quoted(name)} yet", where=place, hint=hint)
+@contextmanager
+def _empty_store() -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as folder, Store(folder) as store:
+        yield store
 
 
-def _is_overtaken(store: Store, name: str, branch: Branch) -> bool:
-    code = MoveDetails(next(store.baseline_history(name)), store).code
-    return bool(code and code.commit and branch.has_gone_on_to(code.commit))
+def _pull_request(name: str, home: Home, judge: Callable[..., Comparison]) -> Checked:
+    """Judge by the pull request's own baseline only if that carries on the shared one."""
+    with _empty_store() as shared, _empty_store() as proposed:
+        exists = home.fetch(shared, name)
+        own = moves_at_hand(proposed, name) if home.fetch_proposal(proposed, name) else []
+        if not (exists or own):
+            hint = f"The first merge makes it, with {option('promote', True)}."
+            raise NotFound(f"there is no baseline {quoted(name)} yet", where=home.place, hint=hint)
+        theirs = moves_at_hand(shared, name) if exists else []
+        if not exists or theirs[0] in own[1:]:
+            notes = [_about_own_move(MoveDetails(own[0], proposed))]
+            if exists:
+                with suppress(NotComparable):
+                    notes.append(f"Without that: {' '.join(judge(store=shared).reasons[:2])}")
+            return Checked(name, "compared", judge(store=proposed), notes=notes)
+        notes = []
+        if own and own[0] not in theirs:
+            notes.append(
+                f"{home.place} here does not carry on the history of {name}, so the target "
+                "branch's was used."
+            )
+        return Checked(name, "compared", judge(store=shared), notes=notes)
 
 
-def _promoted(name: str, judge_and_promote: Callable[[], Comparison]) -> Checked:
+def _about_own_move(details: MoveDetails) -> str:
+    why = f": {details.notes}" if details.notes else "."
+    return f"This pull request moves the baseline {details.move.name} itself{why}"
+
+
+def _is_of_a_later_merge(store: Store, name: str, branch: Branch) -> bool:
+    """Whether a later commit gave the baseline's results. Several may have given the same."""
+    details = MoveDetails(next(store.baseline_history(name)), store)
+    codes = [details.code, *(one.code for one in receipts_of(store, details.move.target))]
+    return branch.has_gone_on_to({code.commit for code in codes if code and code.commit})
+
+
+def _merge(name: str, home: Home, judge_and_promote: Callable[[], Comparison]) -> Checked:
+    refusal = None
     try:
         comparison = judge_and_promote()
     except BlockingRegression as slide:
         if not isinstance(slide.result, Comparison):
             raise
-        return Checked(name, "kept", slide.result, f"{slide.message}. {slide.hint}")
-    return Checked(name, "promoted" if comparison.passed else "kept", comparison)
+        comparison, refusal = slide.result, f"{slide.message}. {slide.hint}"
+    context = attrs.evolve(comparison.context, stored=home.keeps_verdicts)
+    is_promoted = comparison.passed and refusal is None
+    event: Event = "promoted" if is_promoted else "kept"
+    return Checked(name, event, attrs.evolve(comparison, context=context), refusal)
