@@ -31,6 +31,11 @@ def capture(address: str, views: dict[str, str], folder: Path) -> None:
                     page.goto(address + path)
                     page.evaluate("document.querySelector('.case')?.setAttribute('open', '')")
                     page.screenshot(path=folder / f"{view}-{width}-{scheme}.png", full_page=True)
+        if "baseline" in views:
+            page = browser.new_page(viewport={"width": 1100, "height": 1540})
+            page.goto(address + views["baseline"])
+            page.evaluate("document.querySelector('.bar > span').remove()")  # The store's path.
+            page.screenshot(path=folder / "review.png")
 
 
 def main(folder: Path, wanted: list[str]) -> None:

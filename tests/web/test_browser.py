@@ -254,6 +254,20 @@ def test_the_file_of_two_trees_filters_searches_and_lists_changes(page):
     expect(page.get_by_text("No node matches.")).to_be_visible()
 
 
+BROKEN_WORDS = """() => [...document.querySelectorAll("th")].flatMap(heading => {
+  const texts = document.createTreeWalker(heading, NodeFilter.SHOW_TEXT), broken = [];
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (range.getClientRects().length > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+})"""
+
+
 def test_no_view_scrolls_sideways_or_squeezes_its_labels(store, page, serve):
     views, address = team_store(store), serve()
     for width in (360, 900, 1440):
@@ -261,6 +275,7 @@ def test_no_view_scrolls_sideways_or_squeezes_its_labels(store, page, serve):
         for path in views.values():
             assert page.goto(address + path).ok
             assert page.evaluate("document.documentElement.scrollWidth") == width, (width, path)
+            assert page.evaluate(BROKEN_WORDS) == [], (width, path)
         page.goto(address + views["runs"])
         label = page.locator(".differences th", has_text=LONG_SLICE).first
         assert label.bounding_box()["width"] >= 150
