@@ -4,6 +4,8 @@ Run as: python -m benchmarks.review_page
 """
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -36,8 +38,19 @@ def seconds(client, address: str) -> float:
     return time.perf_counter() - start
 
 
+def one_file(store: scopestore.Store, *arguments: str) -> str:
+    command = [sys.executable, "-m", "scopestore", "compare", *arguments]
+    start = time.perf_counter()
+    done = subprocess.run(
+        [*command, "--format=html", f"--store={store.path}"], stdout=subprocess.PIPE, check=False
+    )
+    assert done.stdout.rstrip().endswith(b"</html>")
+    return f"{time.perf_counter() - start:.1f} s, {len(done.stdout) / 1e6:.1f} MB"
+
+
 def main() -> None:
-    print("| comparison | first page | later, median | later, slowest |\n|---|---|---|---|")
+    print("| comparison | first page | later, median | later, slowest | as one file |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, scopestore.Store(Path(folder)) as store:
         runs = [scopestore.import_results(results(seed), store=store) for seed in (1, 3)]
         trees = store.put_many({"schema": SCHEMA, "candidates": tops} for tops in edited(NODES))
@@ -55,8 +68,9 @@ def main() -> None:
             later = [
                 seconds(client, f"{address}&{f}&page={n}") for f in filters for n in (1, 2, 999)
             ]
-            median = statistics.median(later)
-            print(f"| {label} | {first:.1f} s | {median:.2f} s | {max(later):.2f} s |")
+            times = f"{first:.1f} s | {statistics.median(later):.2f} s | {max(later):.2f} s"
+            flags = ["--allow-unbound"] if old in trees else []
+            print(f"| {label} | {times} | {one_file(store, old, new, *flags)} |")
 
 
 if __name__ == "__main__":
