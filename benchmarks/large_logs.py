@@ -30,6 +30,9 @@ def samples(template: dict[str, Any], megabytes: int) -> Iterator[dict[str, Any]
 def write_logs(folder: Path, megabytes: int) -> None:
     header = json.loads(TEMPLATE.read_text("utf-8"))
     template = header.pop("samples")[0]
+    # The reader holds a log to the samples and totals that it states.
+    header["eval"]["dataset"] = {"samples": SAMPLES}
+    header["results"] = {"total_samples": SAMPLES, "completed_samples": SAMPLES, "scores": []}
     with (
         (folder / "log.json").open("w") as text,
         zipfile.ZipFile(folder / "log.eval", "w") as archive,
