@@ -79,6 +79,11 @@ class SliceResult(Difference):
     slice: str
     value: str
 
+    @property
+    def label(self) -> str:
+        """The slice as reports and waivers name it, such as `language=de`."""
+        return f"{self.slice}={self.value}"
+
 
 @attrs.frozen(kw_only=True)
 class CaseTest(Part):

@@ -54,10 +54,12 @@ def _write_earlier_words(page: Page, history: MoveHistory) -> None:
 
 
 def _explanation(details: MoveDetails) -> str:
+    if notes := details.notes:
+        return notes
     decision = details.decision
-    if not details.notes and isinstance(decision, Outcome) and decision.accepts:
+    if isinstance(decision, Outcome) and decision.accepts:
         return decision.notes or ""  # An agent's notes name the waivers.
-    return details.notes or ""
+    return ""
 
 
 def case_history_text(history: "CaseHistory", page: Page, full: bool) -> str:

@@ -55,7 +55,7 @@ def _candidates(result: RunComparison) -> Iterator[list[Waiver]]:
     worse = [part for part in result.slices if part.change == "worse" and not part.waived]
     if worse:
         part = min(worse, key=lambda part: (part.p or 0, -abs(part.difference or 0)))
-        yield [*_of_cases(lost), _of_loss(result, part.name, f"{part.slice}={part.value}")]
+        yield [*_of_cases(lost), _of_loss(result, part.name, part.label)]
     if any(test.real and test.earlier_runs for test in result.case_tests):
         yield from _naming([*lost, *(one.id for one in result.track_records or () if one.steady)])
     if not result.deterministic:
@@ -94,7 +94,7 @@ def _fitted(
         return waiver
     scope: Sequence[Difference] = result.metrics
     if waiver.slice:
-        scope = [part for part in result.slices if f"{part.slice}={part.value}" == waiver.slice]
+        scope = [part for part in result.slices if part.label == waiver.slice]
     noise = max((one.noise or 0 for one in scope if one.name in losses), default=0)
     loss = max(losses.values())
     loss = min(loss + min(noise, loss) / 2, waiver.max_loss or math.inf)

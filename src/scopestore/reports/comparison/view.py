@@ -82,7 +82,7 @@ class RunView:
         ranked = []
         for part in self.comparison.slices:
             score = self._scores[part.name]
-            label = f"{estimate_mark(score.estimated)}{part.slice}={part.value}"
+            label = f"{estimate_mark(score.estimated)}{part.label}"
             if self._is_recall(part):
                 label += ": recall"
             elif several:

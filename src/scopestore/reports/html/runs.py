@@ -73,8 +73,7 @@ class RunsPage:
         results: list[Difference] = [metric, *kept]
         extent = charts.reach(results, 1 if metric.pass_fail else math.inf)
         slices = [
-            Plotted(self.view.line(f"{p.slice}={p.value}", p, metric), charts.whisker(p, extent))
-            for p in kept
+            Plotted(self.view.line(p.label, p, metric), charts.whisker(p, extent)) for p in kept
         ]
         shown = len(slices) if len(slices) <= _OPEN_SLICES + 1 else _OPEN_SLICES
         return ScoreBlock(

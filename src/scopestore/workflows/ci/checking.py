@@ -151,15 +151,14 @@ def _empty_store() -> Iterator[Store]:
 def _pull_request(name: str, home: Home, judge: Callable[..., Comparison]) -> Checked:
     """Judge by the pull request's own baseline only if that carries on the shared one."""
     with _empty_store() as shared, _empty_store() as proposed:
-        exists = home.fetch(shared, name)
+        theirs = moves_at_hand(shared, name) if home.fetch(shared, name) else []
         own = moves_at_hand(proposed, name) if home.fetch_proposal(proposed, name) else []
-        if not (exists or own):
+        if not (theirs or own):
             hint = f"The first merge makes it, with {option('promote', True)}."
             raise NotFound(f"there is no baseline {quoted(name)} yet", where=home.place, hint=hint)
-        theirs = moves_at_hand(shared, name) if exists else []
-        if not exists or theirs[0] in own[1:]:
+        if not theirs or theirs[0] in own[1:]:
             notes = [_about_own_move(MoveDetails(own[0], proposed))]
-            if exists:
+            if theirs:
                 with suppress(NotComparable):
                     notes.append(f"Without that: {' '.join(judge(store=shared).reasons[:2])}")
             return Checked(name, "compared", judge(store=proposed), notes=notes)
